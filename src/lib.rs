@@ -1,0 +1,1 @@
+//! A polyhedral loop optimiser.
