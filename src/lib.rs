@@ -1,1 +1,28 @@
 //! A polyhedral loop optimiser.
+
+pub mod ir;
+
+pub mod frontend;
+
+mod tree;
+
+mod scop;
+
+mod deps;
+
+mod scheduler;
+
+mod optimize;
+
+mod scan;
+
+mod lower;
+
+mod exchange;
+
+#[cfg(feature = "jit")]
+mod runtime;
+
+mod backend;
+
+mod driver;

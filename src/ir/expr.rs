@@ -1,0 +1,338 @@
+//! Expressions: immutable trees without side effects, cheap to clone, equal by structure.
+
+use std::sync::Arc;
+
+use super::{ArrayId, Type, Value, VarId};
+
+/// A typed expression.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr(Arc<Node>);
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Node {
+    ty: Type,
+    lanes: u8,
+    kind: ExprKind,
+}
+
+/// Operands have one type and one count of lanes, unless a variant says otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ExprKind {
+    Const(Value),
+    Var(VarId),
+    Load(Access),
+    Unary(UnaryOp, Expr),
+    Binary(BinaryOp, Expr, Expr),
+    /// Gives `Bool`. With a NaN only `Ne` holds.
+    Compare(CompareOp, Expr, Expr),
+    /// Condition, then, else. A scalar condition evaluates only the side it picks; a vector one both.
+    Select(Expr, Expr, Expr),
+    /// Rust's `as` to the node's type, and `!= 0` to `Bool`.
+    Cast(Expr),
+    /// The same bits in the node's type, which has the same size.
+    Bitcast(Expr),
+    /// A function of `math.h`, on `F32` or `F64`.
+    Math(MathFn, Vec<Expr>),
+    /// The number of elements that an array really has, as `I64`.
+    Length(ArrayId),
+    /// The byte address of an array's first element, as `I64`, for tests of overlap.
+    Address(ArrayId),
+    /// A scalar in every lane.
+    Splat(Expr),
+    /// The integers 0, 1, 2, ..., one a lane.
+    LaneIndex,
+    /// Lane `l` is lane `picks[l]` of the two operands laid end to end.
+    Shuffle(Expr, Expr, Arc<[u8]>),
+    /// One lane, as a scalar.
+    Extract(Expr, u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum UnaryOp {
+    /// Wraps for integers.
+    Neg,
+    /// Logical for `Bool`, bitwise for integers.
+    Not,
+    /// Wraps for integers.
+    Abs,
+}
+
+/// What integer overflow means. Either way the machine wraps, and memory stays safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Overflow {
+    /// The program relies on wrapping. Floats carry this one too.
+    Wraps,
+    /// The program promises that there is none, as C does for signed integers.
+    Absent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BinaryOp {
+    Add(Overflow),
+    Sub(Overflow),
+    Mul(Overflow),
+    /// Integers truncate and trap on a zero divisor; the least value over -1 wraps.
+    Div,
+    /// The remainder of `Div`, for integers.
+    Rem,
+    /// Rounds down. The divisor is a positive integer constant.
+    FloorDiv,
+    /// The remainder of `FloorDiv`, never negative.
+    FloorMod,
+    /// `a < b ? a : b`, for floats too.
+    Min,
+    /// `a > b ? a : b`, for floats too.
+    Max,
+    /// Bitwise. On a scalar `Bool` the right side is evaluated only if the left is true.
+    And,
+    /// Bitwise. On a scalar `Bool` the right side is evaluated only if the left is false.
+    Or,
+    Xor,
+    /// The count is taken modulo the width.
+    Shl,
+    /// Arithmetic for signed types. The count is taken modulo the width.
+    Shr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CompareOp {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+/// The functions of `math.h`, with the results of the platform's maths library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MathFn {
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Rint,
+    Exp,
+    Exp2,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Cbrt,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Erf,
+    Erfc,
+    Pow,
+    Atan2,
+    Hypot,
+    Fmod,
+    Fmin,
+    Fmax,
+    Copysign,
+    /// `a * b + c`, rounded once.
+    Fma,
+}
+
+/// An element of an array, or one for each lane.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub array: ArrayId,
+    /// Scalar `I64` subscripts: one for each extent, or a single offset into the whole array.
+    pub index: Vec<Expr>,
+    /// Whether the offset is tested against the array's length. Only a proof may clear it.
+    pub checked: bool,
+    pub volatile: bool,
+    /// Present on exactly the vector accesses, which are never `checked`.
+    pub lanes: Option<Box<Lanes>>,
+}
+
+/// Where the lanes of a vector access lie.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Lanes {
+    /// Elements from one lane to the next, a scalar `I64`. `index` names lane 0.
+    pub stride: Expr,
+    /// A `Bool` vector. A lane that is off touches no memory, and loads zero.
+    pub mask: Option<Expr>,
+}
+
+impl Access {
+    /// A scalar access that is tested against the array's length.
+    pub fn checked(array: ArrayId, index: Vec<Expr>) -> Access {
+        Access {
+            array,
+            index,
+            checked: true,
+            volatile: false,
+            lanes: None,
+        }
+    }
+
+    /// A scalar access that the caller has proved to be in bounds.
+    pub fn proved(array: ArrayId, index: Vec<Expr>) -> Access {
+        Access {
+            checked: false,
+            ..Access::checked(array, index)
+        }
+    }
+
+    /// The subscripts, then the stride and the mask.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let lanes = self
+            .lanes
+            .iter()
+            .flat_map(|l| std::iter::once(&l.stride).chain(&l.mask));
+        self.index.iter().chain(lanes)
+    }
+
+    /// This access with `f` applied to each of its operands, in their order.
+    pub fn map_operands(&self, mut f: impl FnMut(&Expr) -> Expr) -> Access {
+        let index = self.index.iter().map(&mut f).collect();
+        let lanes = self.lanes.as_ref().map(|lanes| {
+            Box::new(Lanes {
+                stride: f(&lanes.stride),
+                mask: lanes.mask.as_ref().map(&mut f),
+            })
+        });
+        Access {
+            index,
+            lanes,
+            ..*self
+        }
+    }
+}
+
+impl Expr {
+    pub(crate) fn new(ty: Type, lanes: u8, kind: ExprKind) -> Expr {
+        Expr(Arc::new(Node { ty, lanes, kind }))
+    }
+
+    /// The type of the result.
+    pub fn ty(&self) -> Type {
+        self.0.ty
+    }
+
+    /// 1 for a scalar.
+    pub(crate) fn lanes(&self) -> u8 {
+        self.0.lanes
+    }
+
+    pub(crate) fn kind(&self) -> &ExprKind {
+        &self.0.kind
+    }
+
+    pub(crate) fn constant(value: Value) -> Expr {
+        Expr::new(value.ty(), 1, ExprKind::Const(value))
+    }
+
+    /// An `I64` constant.
+    pub(crate) fn int(value: i64) -> Expr {
+        Expr::constant(Value::from_int(Type::I64, value))
+    }
+
+    pub(crate) fn bool(value: bool) -> Expr {
+        Expr::constant(Value::from_int(Type::Bool, i64::from(value)))
+    }
+
+    /// A loop's counter, or any other scalar `I64` variable.
+    pub(crate) fn counter(var: VarId) -> Expr {
+        Expr::new(Type::I64, 1, ExprKind::Var(var))
+    }
+
+    pub(crate) fn unary(op: UnaryOp, a: Expr) -> Expr {
+        Expr::new(a.ty(), a.lanes(), ExprKind::Unary(op, a))
+    }
+
+    pub(crate) fn binary(op: BinaryOp, a: Expr, b: Expr) -> Expr {
+        Expr::new(a.ty(), a.lanes(), ExprKind::Binary(op, a, b))
+    }
+
+    pub(crate) fn compare(op: CompareOp, a: Expr, b: Expr) -> Expr {
+        Expr::new(Type::Bool, a.lanes(), ExprKind::Compare(op, a, b))
+    }
+
+    pub(crate) fn choose(condition: Expr, a: Expr, b: Expr) -> Expr {
+        Expr::new(a.ty(), a.lanes(), ExprKind::Select(condition, a, b))
+    }
+
+    /// This value converted to `ty` as by Rust's `as`; to `Bool`, whether it is not zero.
+    pub fn cast(self, ty: Type) -> Expr {
+        if self.ty() == ty {
+            self
+        } else {
+            Expr::new(ty, self.lanes(), ExprKind::Cast(self))
+        }
+    }
+
+    /// The value of an integer or `Bool` constant that fits `i64`.
+    pub(crate) fn as_int(&self) -> Option<i64> {
+        match self.kind() {
+            ExprKind::Const(value) => value.as_integer()?.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// Calls `f` on each direct operand, from left to right.
+    pub(crate) fn for_each_operand<'a>(&'a self, mut f: impl FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match self.kind() {
+            Const(_) | Var(_) | Length(_) | Address(_) | LaneIndex => {}
+            Load(access) => access.operands().for_each(f),
+            Unary(_, a) | Cast(a) | Bitcast(a) | Splat(a) | Extract(a, _) => f(a),
+            Binary(_, a, b) | Compare(_, a, b) | Shuffle(a, b, _) => [a, b].into_iter().for_each(f),
+            Select(c, a, b) => [c, a, b].into_iter().for_each(f),
+            Math(_, arguments) => arguments.iter().for_each(f),
+        }
+    }
+
+    /// This node with `f` applied to each direct operand, from left to right.
+    pub(crate) fn map_operands(&self, mut f: impl FnMut(&Expr) -> Expr) -> Expr {
+        use ExprKind::*;
+        let kind = match self.kind() {
+            Const(_) | Var(_) | Length(_) | Address(_) | LaneIndex => return self.clone(),
+            Load(access) => Load(access.map_operands(f)),
+            Unary(op, a) => Unary(*op, f(a)),
+            Binary(op, a, b) => Binary(*op, f(a), f(b)),
+            Compare(op, a, b) => Compare(*op, f(a), f(b)),
+            Select(c, a, b) => Select(f(c), f(a), f(b)),
+            Cast(a) => Cast(f(a)),
+            Bitcast(a) => Bitcast(f(a)),
+            Math(function, arguments) => Math(*function, arguments.iter().map(f).collect()),
+            Splat(a) => Splat(f(a)),
+            Shuffle(a, b, picks) => Shuffle(f(a), f(b), picks.clone()),
+            Extract(a, lane) => Extract(f(a), *lane),
+        };
+        Expr::new(self.ty(), self.lanes(), kind)
+    }
+
+    /// Calls `f` on every node, operands first.
+    pub(crate) fn visit<'a>(&'a self, f: &mut impl FnMut(&'a Expr)) {
+        self.for_each_operand(|operand| operand.visit(f));
+        f(self);
+    }
+
+    /// Replaces each outermost node for which `f` gives a replacement.
+    pub(crate) fn rewrite(&self, f: &mut impl FnMut(&Expr) -> Option<Expr>) -> Expr {
+        f(self).unwrap_or_else(|| self.map_operands(|operand| operand.rewrite(f)))
+    }
+
+    /// Whether `test` holds for some node.
+    pub(crate) fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+        let mut found = test(self);
+        self.for_each_operand(|operand| found = found || operand.any(test));
+        found
+    }
+
+    pub(crate) fn uses(&self, var: VarId) -> bool {
+        self.any(&mut |node| *node.kind() == ExprKind::Var(var))
+    }
+}

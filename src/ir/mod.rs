@@ -1,0 +1,19 @@
+//! The loop IR: what front ends make, the optimiser rewrites and back ends compile.
+
+mod expr;
+mod function;
+mod index;
+mod machine;
+mod stmt;
+mod types;
+
+pub use expr::Expr;
+pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, MathFn, Overflow, UnaryOp};
+pub(crate) use function::{
+    ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarDecl, VarId,
+};
+pub use function::{Effect, Function};
+pub use machine::FloatMode;
+pub(crate) use machine::Machine;
+pub(crate) use stmt::{CallArgument, Event, For, Plan, Stmt, StmtKind, Threads};
+pub use types::{Span, Type, Value};
