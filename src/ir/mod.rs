@@ -4,6 +4,7 @@ mod expr;
 mod function;
 mod index;
 mod machine;
+mod remark;
 mod stmt;
 mod types;
 
@@ -15,5 +16,6 @@ pub(crate) use function::{
 pub use function::{Effect, Function};
 pub use machine::FloatMode;
 pub(crate) use machine::Machine;
+pub use remark::{Remark, RemarkKind};
 pub(crate) use stmt::{CallArgument, Event, For, Plan, Stmt, StmtKind, Threads};
 pub use types::{Span, Type, Value};
