@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Access, Expr, ExprKind, Span, Stmt, Type, Value};
+use super::{Access, Expr, ExprKind, Host, Span, Stmt, Type, Value};
 
 macro_rules! typed_index {
     ($(#[$doc:meta] $name:ident;)*) => {$(
@@ -88,6 +88,7 @@ pub(crate) struct Callee {
     pub name: String,
     pub effect: Effect,
     pub returns: Option<Type>,
+    pub host: Host,
 }
 
 /// What a called function may do.

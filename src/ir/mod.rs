@@ -1,19 +1,28 @@
 //! The loop IR: what front ends make, the optimiser rewrites and back ends compile.
 
+mod buffer;
+mod call;
+pub(crate) mod eval;
 mod expr;
 mod function;
+mod host;
 mod index;
 mod machine;
 mod remark;
 mod stmt;
 mod types;
 
+pub use buffer::{Buffer, Element};
+pub(crate) use call::RawArgument;
+pub use call::{Argument, CallError, Outcome, Parameter, Signature};
 pub use expr::Expr;
 pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, MathFn, Overflow, UnaryOp};
 pub(crate) use function::{
     ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarDecl, VarId,
 };
 pub use function::{Effect, Function};
+pub(crate) use host::Host;
+pub use host::HostCall;
 pub use machine::FloatMode;
 pub(crate) use machine::Machine;
 pub use remark::{Remark, RemarkKind};

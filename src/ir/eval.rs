@@ -1,0 +1,231 @@
+//! What each scalar operation computes. The interpreter and every constant folder share this.
+
+use super::{BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, VarId};
+
+// The standard library already links the platform's maths library, but does not expose these.
+unsafe extern "C" {
+    safe fn erf(x: f64) -> f64;
+    safe fn erff(x: f32) -> f32;
+    safe fn erfc(x: f64) -> f64;
+    safe fn erfcf(x: f32) -> f32;
+    safe fn fmin(x: f64, y: f64) -> f64;
+    safe fn fminf(x: f32, y: f32) -> f32;
+    safe fn fmax(x: f64, y: f64) -> f64;
+    safe fn fmaxf(x: f32, y: f32) -> f32;
+}
+
+fn single(value: Value) -> f32 {
+    f32::from_bits(value.bits() as u32)
+}
+
+fn double(value: Value) -> f64 {
+    f64::from_bits(value.bits())
+}
+
+impl Value {
+    /// This value converted to `ty` as by Rust's `as`; to `Bool`, whether it is not zero.
+    pub fn cast(self, ty: Type) -> Value {
+        if self.ty() == ty {
+            return self;
+        }
+        let Some(float) = self.as_float() else {
+            return match (self.ty(), ty) {
+                (Type::U64, Type::F32) => Value::from(self.bits() as f32),
+                (Type::U64, Type::F64) => Value::from(self.bits() as f64),
+                _ => Value::from_int(ty, self.bits() as i64),
+            };
+        };
+        match ty {
+            Type::Bool => Value::from(float != 0.0),
+            Type::F32 | Type::F64 => Value::from_float(ty, float),
+            _ => {
+                let (least, greatest) = ty.range();
+                Value::from_bits(ty, (float as i128).clamp(least, greatest) as u64)
+            }
+        }
+    }
+}
+
+pub(crate) fn unary(op: UnaryOp, a: Value) -> Value {
+    let (ty, bits) = (a.ty(), a.bits());
+    let sign = 1 << (ty.bits() - 1);
+    let result = match op {
+        UnaryOp::Neg if ty.is_float() => bits ^ sign,
+        UnaryOp::Abs if ty.is_float() => bits & !sign,
+        UnaryOp::Neg => bits.wrapping_neg(),
+        UnaryOp::Abs if ty.is_signed() => (bits as i64).unsigned_abs(),
+        UnaryOp::Abs => bits,
+        UnaryOp::Not if ty == Type::Bool => bits ^ 1,
+        UnaryOp::Not => !bits,
+    };
+    Value::from_bits(ty, result)
+}
+
+/// `None` for an integer division by zero.
+pub(crate) fn binary(op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    use BinaryOp::*;
+    macro_rules! float {
+        ($x:expr, $y:expr) => {{
+            let (x, y) = ($x, $y);
+            return Some(match op {
+                Add(_) => Value::from(x + y),
+                Sub(_) => Value::from(x - y),
+                Mul(_) => Value::from(x * y),
+                Div => Value::from(x / y),
+                Min => {
+                    if x < y {
+                        a
+                    } else {
+                        b
+                    }
+                }
+                Max => {
+                    if x > y {
+                        a
+                    } else {
+                        b
+                    }
+                }
+                And => Value::from_bits(a.ty(), a.bits() & b.bits()),
+                Or => Value::from_bits(a.ty(), a.bits() | b.bits()),
+                Xor => Value::from_bits(a.ty(), a.bits() ^ b.bits()),
+                Rem | FloorDiv | FloorMod | Shl | Shr => return None,
+            });
+        }};
+    }
+    let ty = a.ty();
+    match ty {
+        Type::F32 => float!(single(a), single(b)),
+        Type::F64 => float!(double(a), double(b)),
+        _ => {}
+    }
+    let (x, y, signed) = (a.bits(), b.bits(), ty.is_signed());
+    let result = match op {
+        Add(_) => x.wrapping_add(y),
+        Sub(_) => x.wrapping_sub(y),
+        Mul(_) => x.wrapping_mul(y),
+        Div | Rem | FloorDiv | FloorMod if y == 0 => return None,
+        Div if signed => (x as i64).wrapping_div(y as i64) as u64,
+        Rem if signed => (x as i64).wrapping_rem(y as i64) as u64,
+        FloorDiv if signed => (x as i64).wrapping_div_euclid(y as i64) as u64,
+        FloorMod if signed => (x as i64).wrapping_rem_euclid(y as i64) as u64,
+        Div | FloorDiv => x / y,
+        Rem | FloorMod => x % y,
+        Min if compare(CompareOp::Lt, a, b) => x,
+        Max if compare(CompareOp::Gt, a, b) => x,
+        Min | Max => y,
+        And => x & y,
+        Or => x | y,
+        Xor => x ^ y,
+        Shl => x << (y as u32 % ty.bits()),
+        Shr if signed => (x as i64 >> (y as u32 % ty.bits())) as u64,
+        Shr => x >> (y as u32 % ty.bits()),
+    };
+    Some(Value::from_bits(ty, result))
+}
+
+pub(crate) fn compare(op: CompareOp, a: Value, b: Value) -> bool {
+    macro_rules! test {
+        ($x:expr, $y:expr) => {
+            match op {
+                CompareOp::Eq => $x == $y,
+                CompareOp::Ne => $x != $y,
+                CompareOp::Lt => $x < $y,
+                CompareOp::Le => $x <= $y,
+                CompareOp::Gt => $x > $y,
+                CompareOp::Ge => $x >= $y,
+            }
+        };
+    }
+    match a.ty() {
+        Type::F32 => test!(single(a), single(b)),
+        Type::F64 => test!(double(a), double(b)),
+        Type::U64 => test!(a.bits(), b.bits()),
+        _ => test!(a.bits() as i64, b.bits() as i64),
+    }
+}
+
+impl MathFn {
+    pub(crate) fn arity(self) -> usize {
+        use MathFn::*;
+        match self {
+            Pow | Atan2 | Hypot | Fmod | Fmin | Fmax | Copysign => 2,
+            Fma => 3,
+            _ => 1,
+        }
+    }
+}
+
+/// There are `function.arity()` arguments, of one float type.
+pub(crate) fn math(function: MathFn, arguments: &[Value]) -> Value {
+    use MathFn::*;
+    macro_rules! call {
+        ($get:ident, $erf:ident, $erfc:ident, $fmin:ident, $fmax:ident) => {{
+            let x = $get(arguments[0]);
+            let y = || $get(arguments[1]);
+            Value::from(match function {
+                Sqrt => x.sqrt(),
+                Floor => x.floor(),
+                Ceil => x.ceil(),
+                Trunc => x.trunc(),
+                Round => x.round(),
+                Rint => x.round_ties_even(),
+                Exp => x.exp(),
+                Exp2 => x.exp2(),
+                Expm1 => x.exp_m1(),
+                Log => x.ln(),
+                Log2 => x.log2(),
+                Log10 => x.log10(),
+                Log1p => x.ln_1p(),
+                Cbrt => x.cbrt(),
+                Sin => x.sin(),
+                Cos => x.cos(),
+                Tan => x.tan(),
+                Asin => x.asin(),
+                Acos => x.acos(),
+                Atan => x.atan(),
+                Sinh => x.sinh(),
+                Cosh => x.cosh(),
+                Tanh => x.tanh(),
+                Erf => $erf(x),
+                Erfc => $erfc(x),
+                Pow => x.powf(y()),
+                Atan2 => x.atan2(y()),
+                Hypot => x.hypot(y()),
+                Fmod => x % y(),
+                Fmin => $fmin(x, y()),
+                Fmax => $fmax(x, y()),
+                Copysign => x.copysign(y()),
+                Fma => x.mul_add(y(), $get(arguments[2])),
+            })
+        }};
+    }
+    match arguments[0].ty() {
+        Type::F32 => call!(single, erff, erfcf, fminf, fmaxf),
+        _ => call!(double, erf, erfc, fmin, fmax),
+    }
+}
+
+/// The value of a scalar expression that reads no memory, unless it traps or a variable is unknown.
+pub(crate) fn expr(e: &Expr, var: &dyn Fn(VarId) -> Option<Value>) -> Option<Value> {
+    let of = |operand| expr(operand, var);
+    match e.kind() {
+        ExprKind::Const(value) => Some(*value),
+        ExprKind::Var(id) => var(*id),
+        ExprKind::Unary(op, a) => Some(unary(*op, of(a)?)),
+        ExprKind::Binary(op, a, b) => match (op, of(a)?) {
+            (BinaryOp::And, left) if left == Value::from(false) => Some(left),
+            (BinaryOp::Or, left) if left == Value::from(true) => Some(left),
+            (_, left) => binary(*op, left, of(b)?),
+        },
+        ExprKind::Compare(op, a, b) => Some(compare(*op, of(a)?, of(b)?).into()),
+        ExprKind::Select(c, a, b) => of(if of(c)?.bits() != 0 { a } else { b }),
+        ExprKind::Cast(a) => Some(of(a)?.cast(e.ty())),
+        ExprKind::Bitcast(a) => Some(Value::from_bits(e.ty(), of(a)?.bits())),
+        ExprKind::Math(function, arguments) => {
+            let values: Option<Vec<Value>> = arguments.iter().map(of).collect();
+            Some(math(*function, &values?))
+        }
+        _ => None,
+    }
+}
