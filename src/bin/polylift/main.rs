@@ -1,0 +1,27 @@
+//! The `polylift` command, built on the library's public API alone.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A polyhedral loop optimiser and JIT.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Why a command ends with status 1.
+type Failure = Box<dyn std::error::Error>;
+
+fn main() -> ExitCode {
+    let result: Result<ExitCode, Failure> = match Cli::parse().command {};
+    result.unwrap_or_else(|failure| {
+        eprintln!("error: {failure}");
+        ExitCode::FAILURE
+    })
+}
