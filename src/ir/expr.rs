@@ -12,6 +12,8 @@ pub struct Expr(Arc<Node>);
 struct Node {
     ty: Type,
     lanes: u8,
+    depth: u16,
+    size: u32,
     kind: ExprKind,
 }
 
@@ -211,9 +213,44 @@ impl Access {
     }
 }
 
+impl ExprKind {
+    fn for_each_operand<'a>(&'a self, mut f: impl FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match self {
+            Const(_) | Var(_) | Length(_) | Address(_) | LaneIndex => {}
+            Load(access) => access.operands().for_each(f),
+            Unary(_, a) | Cast(a) | Bitcast(a) | Splat(a) | Extract(a, _) => f(a),
+            Binary(_, a, b) | Compare(_, a, b) | Shuffle(a, b, _) => [a, b].into_iter().for_each(f),
+            Select(c, a, b) => [c, a, b].into_iter().for_each(f),
+            Math(_, arguments) => arguments.iter().for_each(f),
+        }
+    }
+}
+
 impl Expr {
     pub(crate) fn new(ty: Type, lanes: u8, kind: ExprKind) -> Expr {
-        Expr(Arc::new(Node { ty, lanes, kind }))
+        let (mut depth, mut size) = (0, 1u32);
+        kind.for_each_operand(|operand| {
+            depth = operand.0.depth.max(depth);
+            size = size.saturating_add(operand.0.size);
+        });
+        Expr(Arc::new(Node {
+            ty,
+            lanes,
+            depth: depth.saturating_add(1),
+            size,
+            kind,
+        }))
+    }
+
+    /// The number of nodes on the longest path down from this one.
+    pub(crate) fn depth(&self) -> usize {
+        self.0.depth.into()
+    }
+
+    /// The number of nodes, counting a shared one each time that it is used.
+    pub(crate) fn size(&self) -> usize {
+        self.0.size as usize
     }
 
     /// The type of the result.
@@ -282,16 +319,8 @@ impl Expr {
     }
 
     /// Calls `f` on each direct operand, from left to right.
-    pub(crate) fn for_each_operand<'a>(&'a self, mut f: impl FnMut(&'a Expr)) {
-        use ExprKind::*;
-        match self.kind() {
-            Const(_) | Var(_) | Length(_) | Address(_) | LaneIndex => {}
-            Load(access) => access.operands().for_each(f),
-            Unary(_, a) | Cast(a) | Bitcast(a) | Splat(a) | Extract(a, _) => f(a),
-            Binary(_, a, b) | Compare(_, a, b) | Shuffle(a, b, _) => [a, b].into_iter().for_each(f),
-            Select(c, a, b) => [c, a, b].into_iter().for_each(f),
-            Math(_, arguments) => arguments.iter().for_each(f),
-        }
+    pub(crate) fn for_each_operand<'a>(&'a self, f: impl FnMut(&'a Expr)) {
+        self.kind().for_each_operand(f);
     }
 
     /// This node with `f` applied to each direct operand, from left to right.

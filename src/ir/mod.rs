@@ -7,10 +7,13 @@ mod expr;
 mod function;
 mod host;
 mod index;
+mod interpret;
 mod machine;
+mod print;
 mod remark;
 mod stmt;
 mod types;
+mod verify;
 
 pub use buffer::{Buffer, Element};
 pub(crate) use call::RawArgument;
@@ -28,3 +31,4 @@ pub(crate) use machine::Machine;
 pub use remark::{Remark, RemarkKind};
 pub(crate) use stmt::{CallArgument, Event, For, Plan, Stmt, StmtKind, Threads};
 pub use types::{Span, Type, Value};
+pub use verify::{VerifyError, verify};

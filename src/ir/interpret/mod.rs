@@ -1,0 +1,144 @@
+//! The reference interpreter.
+//!
+//! A function is first turned into closures, one a node, which pass values as `Value::bits`. A
+//! vector expression is a scalar closure that is run once for each lane. Every plan runs in order.
+//!
+//! An expression that traps records the trap and gives zero; a statement looks for one before it
+//! changes memory. Every access is tested, so even a wrong optimisation stays inside its arrays.
+
+mod exprs;
+mod stmts;
+
+use super::{
+    Argument, ArrayId, Buffer, CallError, Event, Formal, Function, Label, Outcome, Span, Storage,
+    Value, verify,
+};
+
+type Eval<'f> = Box<dyn Fn(&mut State) -> u64 + 'f>;
+type Run<'f> = Box<dyn Fn(&mut State) -> Flow + 'f>;
+
+#[derive(Clone, Copy)]
+enum Flow {
+    Next,
+    Exit(Label),
+    /// A return or a trap.
+    Stop,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Memory {
+    address: usize,
+    length: u64,
+}
+
+struct State {
+    /// One for each lane of each variable.
+    slots: Box<[u64]>,
+    arrays: Box<[Memory]>,
+    /// The lane being computed.
+    lane: usize,
+    trap: Option<CallError>,
+    returned: u64,
+    events: Vec<Event>,
+}
+
+impl State {
+    fn fail(&mut self, error: CallError) -> Flow {
+        self.trap.get_or_insert(error);
+        Flow::Stop
+    }
+
+    #[inline(always)]
+    fn trapped(&self) -> bool {
+        self.trap.is_some()
+    }
+}
+
+/// Makes the closures for one statement's own expressions.
+#[derive(Clone, Copy)]
+struct Translator<'f> {
+    function: &'f Function,
+    /// The first slot of each variable.
+    slots: &'f [usize],
+    span: Span,
+}
+
+impl Translator<'_> {
+    fn out_of_bounds(&self, array: ArrayId, checked: bool, offset: u64) -> CallError {
+        let (array, span) = (self.function.array(array).name.clone(), self.span);
+        if checked {
+            return CallError::OutOfBounds { array, span };
+        }
+        let problem = format!(
+            "an unchecked access to `{array}` at offset {} is out of bounds",
+            offset as i64
+        );
+        CallError::Malformed { problem, span }
+    }
+}
+
+impl Function {
+    /// Runs the function slowly, as written. Compiled code must give the same results and errors.
+    pub fn interpret<'a>(
+        &self,
+        arguments: impl IntoIterator<Item = Argument<'a>>,
+    ) -> Result<Outcome, CallError> {
+        verify(self).map_err(|error| CallError::Malformed {
+            problem: error.message().to_owned(),
+            span: error.span(),
+        })?;
+        let arguments = self.signature().check(arguments)?;
+        let mut slots = vec![0];
+        for var in &self.vars {
+            slots.push(slots[slots.len() - 1] + usize::from(var.lanes));
+        }
+        let mut state = State {
+            slots: vec![0; slots[self.vars.len()]].into(),
+            arrays: vec![Memory::default(); self.arrays.len()].into(),
+            lane: 0,
+            trap: None,
+            returned: 0,
+            events: Vec::new(),
+        };
+        for (formal, raw) in self.arguments.iter().zip(arguments.iter()) {
+            match formal {
+                Formal::Scalar(var) => state.slots[slots[var.index()]] = raw.bits,
+                Formal::Array(array) => {
+                    state.arrays[array.index()] = Memory {
+                        address: raw.bits as usize,
+                        length: raw.length,
+                    };
+                }
+            }
+        }
+        let mut tables = Vec::new();
+        for (array, memory) in self.arrays.iter().zip(&mut state.arrays) {
+            if let Storage::Constant(values) = &array.storage {
+                let mut table = Buffer::zeroed(array.element, values.len()).ok_or_else(|| {
+                    CallError::OutOfMemory {
+                        array: array.name.clone(),
+                        span: array.span,
+                    }
+                })?;
+                for (index, value) in values.iter().enumerate() {
+                    table.set(index, *value);
+                }
+                *memory = Memory {
+                    address: table.address(),
+                    length: values.len() as u64,
+                };
+                tables.push(table);
+            }
+        }
+        let translator = Translator {
+            function: self,
+            slots: &slots,
+            span: Span::default(),
+        };
+        translator.body(&self.body)(&mut state);
+        let value = self.returns.map(|ty| Value::from_bits(ty, state.returned));
+        state
+            .trap
+            .map_or(Ok(Outcome::new(value, state.events)), Err)
+    }
+}
