@@ -1,1 +1,3 @@
 //! The `backend` module.
+
+pub(crate) mod c;
