@@ -1,1 +1,3 @@
-//! The `frontend` module.
+//! Front ends: each turns a source language into loop IR.
+
+pub mod c;

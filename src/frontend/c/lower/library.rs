@@ -1,0 +1,346 @@
+//! The functions of `math.h`, `stdlib.h` and `string.h`.
+
+use super::arithmetic::{compare, constant, convert, folded, number, reinterpret, select};
+use super::declare::Binding;
+use super::exprs::{as_number, as_pointer};
+use super::memory::Cell;
+use super::pointer::Pointer;
+use super::types::CType;
+use super::{Lowering, Object, Operand};
+use crate::frontend::c::error::{Result, malformed, unsupported};
+use crate::frontend::c::syntax::{self, Call, ExprKind as Kind};
+use crate::frontend::c::unit::Name;
+use crate::ir::{
+    Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Overflow, Span, StmtKind, Storage, Type,
+    UnaryOp, Value,
+};
+
+fn math_function(name: &str) -> Option<MathFn> {
+    use MathFn::*;
+    Some(match name {
+        "sqrt" => Sqrt,
+        "floor" => Floor,
+        "ceil" => Ceil,
+        "trunc" => Trunc,
+        "round" | "lround" | "llround" => Round,
+        "rint" | "nearbyint" | "lrint" | "llrint" => Rint,
+        "exp" => Exp,
+        "exp2" => Exp2,
+        "expm1" => Expm1,
+        "log" => Log,
+        "log2" => Log2,
+        "log10" => Log10,
+        "log1p" => Log1p,
+        "cbrt" => Cbrt,
+        "sin" => Sin,
+        "cos" => Cos,
+        "tan" => Tan,
+        "asin" => Asin,
+        "acos" => Acos,
+        "atan" => Atan,
+        "sinh" => Sinh,
+        "cosh" => Cosh,
+        "tanh" => Tanh,
+        "erf" => Erf,
+        "erfc" => Erfc,
+        "pow" => Pow,
+        "atan2" => Atan2,
+        "hypot" => Hypot,
+        "fmod" => Fmod,
+        "fmin" => Fmin,
+        "fmax" => Fmax,
+        "copysign" => Copysign,
+        "fma" => Fma,
+        _ => return None,
+    })
+}
+
+fn absolute(x: Expr) -> Expr {
+    folded(Expr::unary(UnaryOp::Abs, x))
+}
+
+/// `isnan` and its like, of a float.
+fn classify(name: &str, x: Expr) -> Expr {
+    let infinity = Expr::constant(Value::from_float(x.ty(), f64::INFINITY));
+    let integer = if x.ty() == Type::F32 {
+        Type::I32
+    } else {
+        Type::I64
+    };
+    let negative = compare(
+        CompareOp::Lt,
+        reinterpret(x.clone(), integer),
+        number(integer, 0),
+    );
+    let int = |value| number(Type::I32, value);
+    let holds = match name {
+        "isnan" => compare(CompareOp::Ne, x.clone(), x),
+        "isfinite" => compare(CompareOp::Lt, absolute(x), infinity),
+        "signbit" => negative,
+        _ => {
+            return select(
+                compare(CompareOp::Eq, absolute(x), infinity),
+                select(negative, int(-1), int(1)),
+                int(0),
+            );
+        }
+    };
+    convert(holds, Type::I32)
+}
+
+/// The call under any casts, if it is to `malloc` or `calloc`.
+fn allocation<'a, 't>(mut e: &'t syntax::Expr<'a>) -> Option<&'t Call<'a>> {
+    while let Kind::Cast(_, inner) = &e.kind {
+        e = inner;
+    }
+    match &e.kind {
+        Kind::Call(call) if matches!(call.name, "malloc" | "calloc") => Some(call),
+        _ => None,
+    }
+}
+
+impl<'a> Lowering<'a, '_> {
+    fn numbers(
+        &mut self,
+        call: &Call<'a>,
+        count: usize,
+        ty: Option<Type>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let values = self
+            .arguments(call, count, span)?
+            .into_iter()
+            .zip(&call.arguments);
+        let converted = |e: Expr| convert(e.clone(), ty.unwrap_or(e.ty()));
+        values
+            .map(|(value, written)| as_number(value, written.span).map(converted))
+            .collect()
+    }
+
+    /// `None` if there is no such function.
+    pub(super) fn library_call(&mut self, call: &Call<'a>, span: Span) -> Result<Option<Operand>> {
+        let name = call.name.strip_prefix("__builtin_").unwrap_or(call.name);
+        let mut one = |ty| {
+            self.numbers(call, 1, ty, span)
+                .map(|mut values| values.remove(0))
+        };
+        let value = match name {
+            "inf" | "huge_val" => Expr::constant(f64::INFINITY.into()),
+            "inff" | "huge_valf" => Expr::constant(f32::INFINITY.into()),
+            "nan" => Expr::constant(f64::NAN.into()),
+            "nanf" => Expr::constant(f32::NAN.into()),
+            "fabs" => absolute(one(Some(Type::F64))?),
+            "fabsf" => absolute(one(Some(Type::F32))?),
+            "abs" => absolute(one(Some(Type::I32))?),
+            "labs" | "llabs" => absolute(one(Some(Type::I64))?),
+            "isnan" | "isinf" | "isinf_sign" | "isfinite" | "signbit" => match one(None)? {
+                x if !x.ty().is_float() => {
+                    return malformed(span, format!("`{name}` takes a `float` or a `double`"));
+                }
+                x if x.size() > super::MAX_SUBSTITUTED => classify(name, self.spill("t", x)),
+                x => classify(name, x),
+            },
+            "expect" => self.numbers(call, 2, Some(Type::I64), span)?.remove(0),
+            "assume_aligned" => return Ok(Some(self.arguments(call, 2, span)?.remove(0))),
+            "memset" | "memcpy" | "memmove" => {
+                return self.memory_function(name, call, span).map(Some);
+            }
+            "free" => return self.arguments(call, 1, span).map(|_| Some(Operand::Void)),
+            "malloc" | "calloc" => {
+                return unsupported(
+                    span,
+                    format!("`{name}`, except to set a pointer in the block that declares it,"),
+                );
+            }
+            _ => return Ok(self.math_call(name, call, span)?.map(Operand::Number)),
+        };
+        Ok(Some(Operand::Number(value)))
+    }
+
+    fn math_call(&mut self, name: &str, call: &Call<'a>, span: Span) -> Result<Option<Expr>> {
+        let single = || Some((math_function(name.strip_suffix('f')?)?, Type::F32));
+        let Some((function, ty)) = math_function(name)
+            .map(|function| (function, Type::F64))
+            .or_else(single)
+        else {
+            return Ok(None);
+        };
+        let arguments = self.numbers(call, function.arity(), Some(ty), span)?;
+        let value = folded(Expr::new(ty, 1, ExprKind::Math(function, arguments)));
+        let gives_long = name.starts_with('l') && matches!(function, MathFn::Round | MathFn::Rint);
+        Ok(Some(if gives_long {
+            convert(value, Type::I64)
+        } else {
+            value
+        }))
+    }
+
+    /// The same address, as a pointer to an element of the object that it points into.
+    fn to_elements(&mut self, mut pointer: Pointer) -> Pointer {
+        while !pointer.pointee.extents.is_empty() {
+            pointer.decay();
+        }
+        let scalar = self
+            .stored_type(&pointer)
+            .or(pointer.pointee.scalar)
+            .or(Some(Type::U8));
+        let pointee = CType {
+            scalar,
+            ..pointer.pointee.clone()
+        };
+        if pointee.unit() == pointer.pointee.unit() {
+            Pointer { pointee, ..pointer }
+        } else {
+            self.retarget(pointer, pointee)
+        }
+    }
+
+    fn memory_function(&mut self, name: &str, call: &Call<'a>, span: Span) -> Result<Operand> {
+        let mut arguments = self.arguments(call, 3, span)?;
+        let bytes = convert(as_number(arguments.remove(2), span)?, Type::U64);
+        let (source, mut result) = (arguments.remove(1), arguments.remove(0));
+        let to = self.to_elements(*as_pointer(result.clone(), span)?);
+        let (element, size) = (to.pointee.scalar.unwrap_or(Type::U8), to.pointee.unit());
+        if constant(&bytes).is_some_and(|bytes| bytes.bits() % size as u64 != 0) {
+            return unsupported(span, format!("`{name}` on part of an element"));
+        }
+        if to.pointee.is_const {
+            return malformed(span, format!("`{name}` writes to `const` memory"));
+        }
+        let (count, position) = (self.exact_quotient(&bytes, size), self.out.stmts.len());
+        let single = count.as_int() == Some(1);
+        let range = |this: &Self, cell: &Cell, ty: Type| -> Result<Access> {
+            match cell {
+                Cell::Element(access) if this.cell_type(cell) == ty => Ok(access.clone()),
+                _ => unsupported(
+                    span,
+                    format!("`{name}` on several types of element, or past a scalar,"),
+                ),
+            }
+        };
+        if name == "memset" {
+            let value = repeated_byte(as_number(source, span)?, element);
+            if single {
+                self.store(&to, &value, span)?;
+            } else {
+                let cells = self.cells(&to, span)?;
+                self.for_each_cell(&cells, &mut |this, cell| {
+                    let to = range(this, cell, element)?;
+                    this.emit(StmtKind::Fill {
+                        to,
+                        value: value.clone(),
+                        count: count.clone(),
+                    });
+                    Ok(())
+                })?;
+            }
+        } else {
+            let from = self.to_elements(*as_pointer(source, span)?);
+            if single && from.pointee.unit() == size {
+                let value = reinterpret(self.load(&from, span)?, element);
+                self.store(&to, &value, span)?;
+            } else {
+                let (targets, sources) = (self.cells(&to, span)?, self.cells(&from, span)?);
+                self.for_each_cell(&targets, &mut |this, target| {
+                    this.for_each_cell(&sources, &mut |this, source| {
+                        let (to, from) =
+                            (range(this, target, element)?, range(this, source, element)?);
+                        this.emit(StmtKind::Copy {
+                            to,
+                            from,
+                            count: count.clone(),
+                        });
+                        Ok(())
+                    })
+                })?;
+            }
+        }
+        self.protect(&mut result, position);
+        self.converted(
+            result,
+            &CType {
+                is_pointer: true,
+                ..CType::default()
+            },
+            span,
+        )
+    }
+
+    /// The value to keep in a variable `name` of type `ty`, declared in this block.
+    pub(super) fn stored_value(
+        &mut self,
+        e: &syntax::Expr<'a>,
+        ty: &CType,
+        name: &str,
+    ) -> Result<Operand> {
+        let Some(call) = allocation(e).filter(|_| ty.is_pointer && ty.scalar.is_some()) else {
+            let value = self.value(e)?;
+            return self.converted(value, ty, e.span);
+        };
+        let factors = self.numbers(
+            call,
+            if call.name == "calloc" { 2 } else { 1 },
+            Some(Type::U64),
+            e.span,
+        )?;
+        let bytes = factors.into_iter().fold(Expr::int(1), |product, factor| {
+            product.times(&convert(factor, Type::I64))
+        });
+        let count = self
+            .quotient(&bytes, ty.unit(), &mut None)
+            .unwrap_or_else(|| bytes.floor_div(ty.unit()));
+        let site = self.site(call.position);
+        let flat = CType {
+            extents: vec![Some(self.bind(site, "extent", count))],
+            ..ty.pointee()
+        };
+        let array = self.add_array(site, name, &flat, Storage::Local, e.span)?;
+        self.objects.insert(site, Object::Heap(array, self.blocks));
+        Ok(Operand::Pointer(Box::new(Pointer::to_object(
+            site,
+            ty.pointee(),
+        ))))
+    }
+
+    /// Translates the statement `p = malloc(..)`, if that is what this is.
+    pub(super) fn allocation_to(
+        &mut self,
+        target: &syntax::Expr<'a>,
+        source: &syntax::Expr<'a>,
+    ) -> Result<bool> {
+        let (Kind::Name(name), Some(_)) = (&target.kind, allocation(source)) else {
+            return Ok(false);
+        };
+        match self.lookup(Name::Plain(name), target.span)? {
+            Binding::Pointer(var) if self.is_in_this_block(&var) => {
+                let ty = CType {
+                    is_pointer: true,
+                    ..var.value.pointee.clone()
+                };
+                let value = as_pointer(self.stored_value(source, &ty, name)?, source.span)?;
+                self.reassign_pointer(&var, *value, target.span)
+                    .map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
+/// The element whose every byte is the low byte of `byte`.
+fn repeated_byte(byte: Expr, element: Type) -> Expr {
+    let (byte, unsigned) = match element.bytes() {
+        1 => return convert(convert(byte, Type::U8), element),
+        2 => (convert(byte, Type::U8), Type::U16),
+        4 => (convert(byte, Type::U8), Type::U32),
+        _ => (convert(byte, Type::U8), Type::U64),
+    };
+    let ones = number(unsigned, 0x0101_0101_0101_0101);
+    reinterpret(
+        folded(Expr::binary(
+            BinaryOp::Mul(Overflow::Wraps),
+            convert(byte, unsigned),
+            ones,
+        )),
+        element,
+    )
+}

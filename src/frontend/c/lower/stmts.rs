@@ -1,0 +1,320 @@
+//! Statements.
+
+use super::Lowering;
+use super::arithmetic::{compare, convert, logical, not, promoted};
+use super::exprs::{as_condition, as_number};
+use super::fold::{exits, labelled, leaves};
+use crate::frontend::c::error::{Result, malformed};
+use crate::frontend::c::syntax::{self, Loop, Section, StmtKind as Kind};
+use crate::ir::{BinaryOp, CompareOp, Expr, Label, Span, Stmt, StmtKind, Value};
+
+/// A `switch` with more sections is not turned into a chain of `else`s, which would nest deeply.
+const MAX_CHAINED: usize = 16;
+
+/// A loop's condition, between its side effects.
+struct Test {
+    before: Vec<Stmt>,
+    holds: Expr,
+    after: Vec<Stmt>,
+}
+
+/// The `or` of conditions, as a balanced tree.
+fn any(conditions: &[Expr]) -> Expr {
+    match conditions {
+        [] => Expr::bool(false),
+        [only] => only.clone(),
+        _ => {
+            let (left, right) = conditions.split_at(conditions.len().div_ceil(2));
+            logical(BinaryOp::Or, any(left), any(right))
+        }
+    }
+}
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn statements(&mut self, body: &[syntax::Stmt<'a>]) -> Result<()> {
+        body.iter().try_for_each(|stmt| self.statement(stmt))
+    }
+
+    fn statement(&mut self, stmt: &syntax::Stmt<'a>) -> Result<()> {
+        let outer = std::mem::replace(&mut self.span, stmt.span);
+        self.nested(stmt.span, |this| match &stmt.kind {
+            Kind::Expr(e) => this.effect(e),
+            Kind::Declaration(declaration) => this.declaration(declaration, false),
+            Kind::Block(body) => this.scoped(|this| this.statements(body)),
+            Kind::If(condition, then, otherwise) => {
+                this.branch(condition, then, otherwise.as_deref())
+            }
+            Kind::Loop(repeated) => this.scoped(|this| this.repetition(repeated)),
+            Kind::Do(body, condition) => this.do_while(body, condition),
+            Kind::Switch(value, sections) => this.switch(value, sections),
+            Kind::Break => this.jump(
+                this.frame.break_label,
+                "`break` is outside any loop or `switch`",
+            ),
+            Kind::Continue => {
+                this.jump(this.frame.continue_label, "`continue` is outside any loop")
+            }
+            Kind::Return(value) => this.return_statement(value.as_deref()),
+        })?;
+        self.settle(0, &mut super::Operand::Void);
+        self.span = outer;
+        Ok(())
+    }
+
+    fn jump(&mut self, label: Option<Label>, problem: &str) -> Result<()> {
+        let Some(label) = label else {
+            return malformed(self.span, problem);
+        };
+        self.emit(StmtKind::Exit(label));
+        Ok(())
+    }
+
+    fn sub_statement(&mut self, stmt: &syntax::Stmt<'a>, dead: bool) -> Result<Vec<Stmt>> {
+        Ok(self
+            .isolated(dead, |this| this.scoped(|this| this.statement(stmt)))?
+            .0)
+    }
+
+    pub(super) fn emit_if(&mut self, condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
+        match condition.as_int() {
+            Some(0) => self.out.stmts.extend(otherwise),
+            Some(_) => self.out.stmts.extend(then),
+            None => self.emit(StmtKind::If(condition, then, otherwise)),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        condition: &syntax::Expr<'a>,
+        then: &syntax::Stmt<'a>,
+        otherwise: Option<&syntax::Stmt<'a>>,
+    ) -> Result<()> {
+        let holds = as_condition(self.sequenced(condition)?, condition.span)?;
+        let then = self.sub_statement(then, holds.as_int() == Some(0))?;
+        let otherwise = match otherwise {
+            Some(otherwise) => self.sub_statement(otherwise, holds.as_int() == Some(1))?,
+            None => Vec::new(),
+        };
+        self.emit_if(holds, then, otherwise);
+        Ok(())
+    }
+
+    fn test(&mut self, condition: Option<&syntax::Expr<'a>>) -> Result<Test> {
+        let (before, (holds, after)) = self.isolated(false, |this| {
+            let holds = match condition {
+                Some(condition) => as_condition(this.value(condition)?, condition.span)?,
+                None => Expr::bool(true),
+            };
+            Ok((holds, std::mem::take(&mut this.out.pending)))
+        })?;
+        Ok(Test {
+            before,
+            holds,
+            after,
+        })
+    }
+
+    /// A loop's body, and the label that its `break`s leave.
+    fn loop_body(&mut self, body: &syntax::Stmt<'a>) -> Result<(Vec<Stmt>, Label)> {
+        let (leave, next) = (self.label(), self.label());
+        let outer = (
+            self.frame.break_label.replace(leave),
+            self.frame.continue_label.replace(next),
+        );
+        let body = self.sub_statement(body, false)?;
+        (self.frame.break_label, self.frame.continue_label) = outer;
+        Ok((labelled(next, body, self.span), leave))
+    }
+
+    fn repetition(&mut self, repeated: &Loop<'a>) -> Result<()> {
+        if let Some(init) = &repeated.init {
+            self.statement(init)?;
+        }
+        let test = self.test(repeated.condition.as_deref())?;
+        let (mut body, leave) = self.loop_body(&repeated.body)?;
+        if let Some(step) = &repeated.step {
+            let head = std::mem::replace(&mut self.span, step.span);
+            body.extend(self.isolated(false, |this| this.effect(step))?.0);
+            self.span = head;
+        }
+        self.emit_loop(test, body, leave);
+        Ok(())
+    }
+
+    fn emit_loop(
+        &mut self,
+        Test {
+            before,
+            holds,
+            after,
+        }: Test,
+        body: Vec<Stmt>,
+        leave: Label,
+    ) {
+        let span = self.span;
+        let stmts = if before
+            .iter()
+            .all(|stmt| matches!(stmt.kind, StmtKind::Assign(..)))
+        {
+            // Repeating the assignments keeps the condition where a counted loop has it.
+            let pass = after
+                .iter()
+                .cloned()
+                .chain(body)
+                .chain(before.clone())
+                .collect();
+            before
+                .into_iter()
+                .chain([Stmt::new(StmtKind::While(holds, pass), span)])
+                .chain(after)
+                .collect()
+        } else {
+            let pass = check(
+                Test {
+                    before,
+                    holds,
+                    after,
+                },
+                leave,
+                span,
+            )
+            .into_iter()
+            .chain(body);
+            vec![Stmt::new(
+                StmtKind::While(Expr::bool(true), pass.collect()),
+                span,
+            )]
+        };
+        self.out.stmts.extend(labelled(leave, stmts, span));
+    }
+
+    fn do_while(&mut self, body: &syntax::Stmt<'a>, condition: &syntax::Expr<'a>) -> Result<()> {
+        let (mut body, leave) = self.loop_body(body)?;
+        let test = self.test(Some(condition))?;
+        if test.holds.as_int() == Some(0) {
+            body.extend(test.before.into_iter().chain(test.after));
+        } else {
+            body.extend(check(test, leave, self.span));
+            body = vec![Stmt::new(
+                StmtKind::While(Expr::bool(true), body),
+                self.span,
+            )];
+        }
+        self.out.stmts.extend(labelled(leave, body, self.span));
+        Ok(())
+    }
+
+    fn switch(&mut self, value: &syntax::Expr<'a>, sections: &[Section<'a>]) -> Result<()> {
+        let tested = as_number(self.sequenced(value)?, value.span)?;
+        if tested.ty().is_float() {
+            return malformed(value.span, "a `switch` needs an integer");
+        }
+        let leave = self.label();
+        let outer = self.frame.break_label.replace(leave);
+        let bodies = self.scoped(|this| {
+            let body = |section: &Section<'a>| {
+                this.blocks += 1;
+                let (body, ()) = this.isolated(false, |this| this.statements(&section.body))?;
+                this.blocks -= 1;
+                Ok(body)
+            };
+            sections.iter().map(body).collect::<Result<Vec<_>>>()
+        })?;
+        self.frame.break_label = outer;
+        // Every section tests the value, so it must survive those before.
+        let mut tested = convert(tested.clone(), promoted(tested.ty()));
+        let mut changes = !tested.is_plain() || tested.size() > super::MAX_SUBSTITUTED;
+        for stmt in bodies.iter().flatten() {
+            stmt.visit(&mut |stmt| {
+                changes |= matches!(stmt.kind, StmtKind::Assign(var, _) if tested.uses(var))
+            });
+        }
+        if changes {
+            tested = self.spill("switched", tested);
+        }
+        let position = self.out.stmts.len();
+        self.dispatch(&tested, sections, bodies, leave)?;
+        let stmts = self.out.stmts.split_off(position);
+        self.out.stmts.extend(labelled(leave, stmts, self.span));
+        Ok(())
+    }
+
+    /// A section runs if the value is one of its cases, or of a section that falls into it.
+    fn dispatch(
+        &mut self,
+        tested: &Expr,
+        sections: &[Section<'a>],
+        bodies: Vec<Vec<Stmt>>,
+        leave: Label,
+    ) -> Result<()> {
+        let (mut cases, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let (mut first_case, mut has_default, mut falls) = (0, false, false);
+        let mut runs = Vec::new();
+        for (section, mut body) in sections.iter().zip(bodies) {
+            for case in &section.cases {
+                let value = Value::from_bits(tested.ty(), self.integer_constant(case)? as u64);
+                if !seen.insert(value) {
+                    return malformed(case.span, format!("the case {value} occurs twice"));
+                }
+                cases.push(compare(
+                    CompareOp::Eq,
+                    tested.clone(),
+                    Expr::constant(value),
+                ));
+            }
+            has_default |= section.is_default;
+            let (run, ends) = ((first_case..cases.len(), has_default), leaves(&body));
+            if ends {
+                body.pop_if(|last| exits(last, leave));
+                (first_case, has_default) = (cases.len(), false);
+            }
+            falls |= !ends && runs.len() + 1 < sections.len();
+            runs.push((run, body));
+        }
+        let chained = !falls && runs.len() <= MAX_CHAINED;
+        if chained {
+            runs.sort_by_key(|((_, has_default), _)| *has_default);
+        }
+        let mut stmts = Vec::new();
+        for ((run, has_default), body) in runs.into_iter().rev() {
+            let condition = match has_default {
+                true if chained => Expr::bool(true),
+                true => not(any(&[&cases[..run.start], &cases[run.end..]].concat())),
+                false => any(&cases[run]),
+            };
+            self.spend(condition.size(), self.span)?;
+            let otherwise = if chained {
+                stmts.pop().unwrap_or_default()
+            } else {
+                Vec::new()
+            };
+            let position = self.out.stmts.len();
+            self.emit_if(condition, body, otherwise);
+            stmts.push(self.out.stmts.split_off(position));
+        }
+        self.out.stmts.extend(stmts.into_iter().rev().flatten());
+        Ok(())
+    }
+}
+
+/// Statements that leave `label` unless the test holds.
+fn check(
+    Test {
+        mut before,
+        holds,
+        after,
+    }: Test,
+    label: Label,
+    span: Span,
+) -> Vec<Stmt> {
+    let leave = after
+        .iter()
+        .cloned()
+        .chain([Stmt::new(StmtKind::Exit(label), span)]);
+    before.push(Stmt::new(
+        StmtKind::If(not(holds), leave.collect(), Vec::new()),
+        span,
+    ));
+    before.extend(after);
+    before
+}

@@ -1,0 +1,42 @@
+//! C source to loop IR. `docs/input.md` describes the subset.
+//!
+//! ```
+//! let source = "double sum(int n, const double *x) {
+//!     double s = 0;
+//!     for (int i = 0; i < n; i++) s += x[i];
+//!     return s;
+//! }";
+//! let function = polylift::frontend::c::parse(source, None)?;
+//! let outcome = function.interpret(polylift::args![3, &[1.0, 2.0, 4.0]])?;
+//! assert_eq!(outcome.value(), Some(7.0.into()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod lex;
+mod literal;
+mod lower;
+mod preprocess;
+mod syntax;
+mod unit;
+
+pub use error::{Error, ErrorKind};
+
+use crate::ir::{Function, Span};
+
+const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+/// Translates one function of a C file, with the helpers that it calls inlined.
+///
+/// Without a name it takes the only function that holds `#pragma scop`, or else the only one that
+/// no other calls. Declarations that the function does not use are skipped, whatever they hold.
+pub fn parse(source: &str, function: Option<&str>) -> Result<Function, Error> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
+        return error::past_limit(Span::default(), message);
+    }
+    let texts = preprocess::Texts::default();
+    let tokens = preprocess::preprocess(source, &texts)?;
+    let unit = unit::Unit::new(tokens)?;
+    lower::lower(&unit, unit.choose(function)?)
+}

@@ -1,0 +1,153 @@
+//! The syntax tree.
+
+use crate::ir::{BinaryOp, CompareOp, Span, Type, Value};
+
+pub(crate) struct Expr<'a> {
+    pub kind: ExprKind<'a>,
+    pub span: Span,
+}
+
+pub(crate) enum ExprKind<'a> {
+    Number(Value),
+    /// A `long double` constant, which only a cast may use.
+    LongDouble(Value),
+    String(Vec<u8>),
+    Name(&'a str),
+    Prefix(Prefix, Box<Expr<'a>>),
+    /// `x++` or `x--`.
+    Postfix(BinaryOp, Box<Expr<'a>>),
+    /// Operators applied from left to right. A list keeps a long sum from making a deep tree.
+    Chain(Box<Expr<'a>>, Vec<(Infix, Expr<'a>)>),
+    Assign(Option<BinaryOp>, Box<Expr<'a>>, Box<Expr<'a>>),
+    Conditional(Box<Expr<'a>>, Box<Expr<'a>>, Box<Expr<'a>>),
+    Cast(Box<TypeName<'a>>, Box<Expr<'a>>),
+    SizeOfType(Box<TypeName<'a>>),
+    Index(Box<Expr<'a>>, Box<Expr<'a>>),
+    Call(Call<'a>),
+}
+
+pub(crate) struct Call<'a> {
+    pub name: &'a str,
+    pub arguments: Vec<Expr<'a>>,
+    /// The number of its token, which tells it from every other call and declarator.
+    pub position: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Prefix {
+    Plus,
+    Minus,
+    Not,
+    Complement,
+    Dereference,
+    AddressOf,
+    SizeOf,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Infix {
+    Arithmetic(BinaryOp),
+    Compare(CompareOp),
+    And,
+    Or,
+    Comma,
+}
+
+impl Infix {
+    pub fn is_shift(self) -> bool {
+        matches!(self, Infix::Arithmetic(BinaryOp::Shl | BinaryOp::Shr))
+    }
+}
+
+pub(crate) struct Specifiers<'a> {
+    pub base: Base<'a>,
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub is_typedef: bool,
+    /// `static` or `extern`.
+    pub is_static: bool,
+    pub span: Span,
+}
+
+pub(crate) enum Base<'a> {
+    Void,
+    Scalar(Type),
+    Typedef(&'a str),
+    Enum(Option<&'a str>, Vec<Enumerator<'a>>),
+}
+
+pub(crate) struct Enumerator<'a> {
+    pub name: &'a str,
+    pub value: Option<Expr<'a>>,
+    pub span: Span,
+}
+
+pub(crate) struct Declarator<'a> {
+    /// Empty in a type's name.
+    pub name: &'a str,
+    /// In the order in which they apply to the specifiers' type.
+    pub derived: Vec<Derived<'a>>,
+    pub span: Span,
+    /// The number of its token, which tells it from every other call and declarator.
+    pub position: u32,
+}
+
+pub(crate) enum Derived<'a> {
+    Pointer,
+    Array(Option<Expr<'a>>),
+    Function(Vec<TypeName<'a>>),
+}
+
+/// A parameter, or the type in a cast.
+pub(crate) struct TypeName<'a> {
+    pub specifiers: Specifiers<'a>,
+    pub declarator: Declarator<'a>,
+}
+
+pub(crate) struct Declaration<'a> {
+    pub specifiers: Specifiers<'a>,
+    pub declarators: Vec<(Declarator<'a>, Option<Initializer<'a>>)>,
+    /// A function's definition has one declarator and a body.
+    pub body: Option<Vec<Stmt<'a>>>,
+}
+
+pub(crate) enum Initializer<'a> {
+    Single(Expr<'a>),
+    /// Each entry with its designators, such as `[2][0] =`.
+    List(Vec<(Vec<Expr<'a>>, Initializer<'a>)>),
+}
+
+pub(crate) struct Stmt<'a> {
+    pub kind: StmtKind<'a>,
+    /// For a statement that holds others, only its head.
+    pub span: Span,
+}
+
+pub(crate) enum StmtKind<'a> {
+    Expr(Box<Expr<'a>>),
+    Declaration(Box<Declaration<'a>>),
+    Block(Vec<Stmt<'a>>),
+    If(Box<Expr<'a>>, Box<Stmt<'a>>, Option<Box<Stmt<'a>>>),
+    /// `for` and `while`.
+    Loop(Box<Loop<'a>>),
+    Do(Box<Stmt<'a>>, Box<Expr<'a>>),
+    Switch(Box<Expr<'a>>, Vec<Section<'a>>),
+    Break,
+    Continue,
+    Return(Option<Box<Expr<'a>>>),
+}
+
+pub(crate) struct Loop<'a> {
+    pub init: Option<Stmt<'a>>,
+    pub condition: Option<Box<Expr<'a>>>,
+    pub step: Option<Box<Expr<'a>>>,
+    pub body: Stmt<'a>,
+}
+
+/// A run of labels in a `switch`, and the statements up to the next.
+#[derive(Default)]
+pub(crate) struct Section<'a> {
+    pub cases: Vec<Expr<'a>>,
+    pub is_default: bool,
+    pub body: Vec<Stmt<'a>>,
+}
