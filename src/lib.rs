@@ -1,5 +1,7 @@
 //! A polyhedral loop optimiser.
 
+pub mod presburger;
+
 pub mod ir;
 
 pub mod frontend;

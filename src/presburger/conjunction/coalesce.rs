@@ -1,0 +1,313 @@
+//! Replacing pairs of conjunctions by one with the same integer points.
+//!
+//! For a pair, each constraint of one is valid for the other, or misses it by at most 1, or cuts
+//! deeper. The candidate for their union has:
+//!
+//! - the valid constraints;
+//! - each constraint that misses by 1, moved out by 1;
+//! - the other's invalid constraints, turned about that moved constraint until they are valid.
+//!
+//! The candidate contains both by construction, and is taken only if an exact test shows that it
+//! has no other integer point. The rules above therefore decide what is found, never what is true.
+
+use super::Conjunction;
+use crate::presburger::arith::row::{self, Row};
+use crate::presburger::arith::{Int, Matrix};
+use crate::presburger::solve::Solver;
+use crate::presburger::{Budget, Result};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// Fewer conjunctions with the same points, of which none is empty.
+pub(in crate::presburger) fn coalesce(
+    pieces: &[Arc<Conjunction>],
+    budget: &Budget,
+) -> Result<Vec<Conjunction>> {
+    let mut done = Vec::<Candidate>::new();
+    for piece in pieces {
+        budget.charge(done.len())?;
+        if done
+            .iter()
+            .any(|other| piece.is_obviously_within(&other.set))
+        {
+            continue;
+        }
+        let Some(mut current) = Candidate::tidied(Conjunction::clone(piece), budget)? else {
+            continue;
+        };
+        let mut i = done.len();
+        while i > 0 {
+            i -= 1;
+            let union = match fuse(&mut done[i], &mut current, budget)? {
+                Fusion::Impossible => continue,
+                Fusion::First => done.remove(i),
+                Fusion::Second => {
+                    done.remove(i);
+                    continue;
+                }
+                Fusion::New(set) => {
+                    done.remove(i);
+                    Candidate::tidied(set, budget)?.expect("a union of points has a point")
+                }
+            };
+            current = union;
+            i = done.len();
+        }
+        done.push(current);
+    }
+    Ok(done
+        .into_iter()
+        .filter_map(|candidate| candidate.set.simplified())
+        .collect())
+}
+
+/// A conjunction that has an integer point.
+struct Candidate {
+    set: Conjunction,
+    rows: Matrix,
+    solver: Solver,
+    point: Row,
+}
+
+enum Fusion {
+    Impossible,
+    First,
+    Second,
+    New(Conjunction),
+}
+
+/// How a constraint of one conjunction stands to the other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Valid,
+    /// Its least value there is -1.
+    Near,
+    Cuts,
+}
+
+type Statuses = SmallVec<[Status; 32]>;
+
+impl Candidate {
+    fn tidied(mut set: Conjunction, budget: &Budget) -> Result<Option<Self>> {
+        let Some(mut solver) = set.expose_flat_rows(budget)? else {
+            return Ok(None);
+        };
+        let (before, width) = (set.inequalities.len(), set.width());
+        set.drop_redundant(&mut solver, budget)?;
+        if set.inequalities.len() < before && set.n_locals() > 0 {
+            set.simplify();
+            debug_assert!(set.width() <= width);
+            return Self::new(set, budget);
+        }
+        Self::with_solver(set, solver, budget)
+    }
+
+    fn new(set: Conjunction, budget: &Budget) -> Result<Option<Self>> {
+        set.solver(budget)?
+            .map_or(Ok(None), |solver| Self::with_solver(set, solver, budget))
+    }
+
+    fn with_solver(set: Conjunction, mut solver: Solver, budget: &Budget) -> Result<Option<Self>> {
+        set.charge(budget)?;
+        Ok(solver.point(budget)?.map(|point| Self {
+            rows: set.half_spaces(),
+            set,
+            solver,
+            point,
+        }))
+    }
+
+    /// Whether a constraint without locals keeps all of `other` more than 1 away.
+    fn is_far_from(&self, other: &mut Candidate, budget: &Budget) -> Result<bool> {
+        let end = self.set.first_local();
+        budget.charge(self.rows.len())?;
+        for row in self.rows.iter().filter(|row| row::is_zero(&row[end..])) {
+            if row::dot(&row[..end], &other.point) < Int::MINUS_ONE
+                && !other
+                    .solver
+                    .may_allow(&row::shifted(&row[..end], &Int::ONE), budget)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// How each of `rows` stands to this conjunction.
+    fn judge(&mut self, rows: &Matrix, budget: &Budget) -> Result<Statuses> {
+        let status = |row: &[Int]| {
+            if self
+                .set
+                .obvious_minimum(row)
+                .is_some_and(|least| !least.is_negative())
+            {
+                return Ok(Status::Valid);
+            }
+            let value = row::dot(row, &self.point);
+            let beyond = row::violated(row);
+            // With floors, the rational points are too poor a guide to the integer ones.
+            let mut allows = |row: &[Int]| {
+                if self.set.n_locals() > 0 {
+                    self.solver.allows(row, budget)
+                } else {
+                    self.solver.may_allow(row, budget)
+                }
+            };
+            Ok(if !value.is_negative() && !allows(&beyond)? {
+                Status::Valid
+            } else if value >= Int::MINUS_ONE && !allows(&row::shifted(&beyond, &Int::MINUS_ONE))? {
+                Status::Near
+            } else {
+                Status::Cuts
+            })
+        };
+        rows.iter().map(status).collect()
+    }
+
+    /// Adds to `hull` each of `rows` plus the least multiple of `ridge` that makes it valid here.
+    /// `ridge` is at least 1 here, or else not negative.
+    fn wrap<'a>(
+        &self,
+        rows: impl Iterator<Item = &'a [Int]>,
+        ridge: &[Int],
+        limit: &Int,
+        hull: &mut Matrix,
+        budget: &Budget,
+    ) -> Result<()> {
+        // The cone over the conjunction, cut where `ridge` is 1. Variable 0 scales the constants.
+        let width = self.set.width() + 1;
+        let homogeneous =
+            |row: &[Int]| -> Row { [Int::ZERO].into_iter().chain(row.iter().cloned()).collect() };
+        let mut bounds = self.set.with_undefined_locals().half_spaces();
+        bounds.insert_columns(0, 1);
+        bounds.push(&row::unit(2, 1));
+        let Some(mut cone) = Solver::with(&Matrix::new(width), &bounds, budget)? else {
+            return Ok(());
+        };
+        if !cone.push_equality(&row::shifted(&homogeneous(ridge), &Int::MINUS_ONE), budget)? {
+            return Ok(());
+        }
+        let mut touching = None;
+        for row in rows {
+            let Some(least) = cone.rational_minimum(&homogeneous(row), budget)? else {
+                continue;
+            };
+            let mut turned = row::copy(row);
+            row::combine(&mut turned, &least.denominator, &-&least.numerator, ridge);
+            if !row::tighten(&mut turned) || turned[1..].iter().any(|a| a.cmp_abs(limit).is_gt()) {
+                continue;
+            }
+            // The cut misses the points where `ridge` is 0, so the result is checked.
+            if touching
+                .get_or_insert_with(|| self.solver.clone())
+                .implies(&turned, budget)?
+            {
+                hull.push(&turned);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn fuse(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result<Fusion> {
+    if a.is_far_from(b, budget)? || b.is_far_from(a, budget)? {
+        return Ok(Fusion::Impossible);
+    }
+    if a.set.definitions == b.set.definitions {
+        return fuse_aligned(a, b, budget);
+    }
+    // Existentials can be paired in any way: each side may choose its own values for them.
+    let (mut first, mut second) = (a.set.clone(), b.set.clone());
+    let hidden = |set: &Conjunction| set.width() - set.first_existential();
+    let n_hidden = hidden(&first).max(hidden(&second));
+    for set in [&mut first, &mut second] {
+        set.insert_columns(set.width(), n_hidden - hidden(set));
+        set.expose_existentials();
+    }
+    let second = first.adopt(&second);
+    let (Some(mut first), Some(mut second)) = (
+        Candidate::new(first, budget)?,
+        Candidate::new(second, budget)?,
+    ) else {
+        return Ok(Fusion::Impossible);
+    };
+    Ok(match fuse_aligned(&mut first, &mut second, budget)? {
+        Fusion::New(set) => set
+            .hiding(a.set.n_vars, n_hidden)
+            .simplified()
+            .map_or(Fusion::Impossible, Fusion::New),
+        other => other,
+    })
+}
+
+/// The same, for conjunctions that have the same columns.
+fn fuse_aligned(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result<Fusion> {
+    let all_valid = |statuses: &Statuses| statuses.iter().all(|&status| status == Status::Valid);
+    let of_a = b.judge(&a.rows, budget)?;
+    if all_valid(&of_a) {
+        return Ok(Fusion::First);
+    }
+    let of_b = a.judge(&b.rows, budget)?;
+    if all_valid(&of_b) {
+        return Ok(Fusion::Second);
+    }
+    let mut hull = a.set.unconstrained();
+    let (mut invalid, mut near) = (
+        [Matrix::new(hull.width()), Matrix::new(hull.width())],
+        SmallVec::<[(usize, Row); 4]>::new(),
+    );
+    for (side, (own, statuses)) in [(&*a, &of_a), (&*b, &of_b)].into_iter().enumerate() {
+        for (row, status) in own.rows.iter().zip(statuses) {
+            if *status == Status::Valid {
+                hull.inequalities.push(row);
+                continue;
+            }
+            invalid[side].push(row);
+            if *status == Status::Near {
+                near.push((side, row::shifted(row, &Int::ONE)));
+            }
+        }
+    }
+    near.iter()
+        .for_each(|(_, moved)| hull.inequalities.push(moved));
+    if !is_exact(&hull, &invalid, budget)? {
+        let before = hull.inequalities.len();
+        let coefficients = a.rows.iter().chain(b.rows.iter()).flat_map(|row| &row[1..]);
+        let limit = coefficients
+            .max_by(|x, y| x.cmp_abs(y))
+            .map_or(Int::ONE, Int::abs);
+        for (side, ridge) in &near {
+            let (own, other) = if *side == 0 { (&*a, &*b) } else { (&*b, &*a) };
+            own.wrap(
+                other.rows.iter(),
+                ridge,
+                &limit,
+                &mut hull.inequalities,
+                budget,
+            )?;
+        }
+        if hull.inequalities.len() == before || !is_exact(&hull, &invalid, budget)? {
+            return Ok(Fusion::Impossible);
+        }
+    }
+    Ok(hull.simplified().map_or(Fusion::Impossible, Fusion::New))
+}
+
+/// Whether no integer point of `hull` violates a row of each side.
+fn is_exact(hull: &Conjunction, invalid: &[Matrix; 2], budget: &Budget) -> Result<bool> {
+    let Some(mut solver) = hull.solver(budget)? else {
+        return Ok(true);
+    };
+    let len = solver.len();
+    for first in invalid[0].iter() {
+        if solver.push(&row::violated(first), budget)? {
+            for second in invalid[1].iter() {
+                if !solver.implies(second, budget)? {
+                    return Ok(false);
+                }
+            }
+        }
+        solver.truncate(len);
+    }
+    Ok(true)
+}

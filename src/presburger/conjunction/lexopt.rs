@@ -1,0 +1,322 @@
+//! The lexicographic optimum of a union: that of each conjunction, and then the best of those.
+
+use super::parametric::{self, Solution};
+use super::{Conjunction, Positions, subtract_all};
+use crate::presburger::arith::{Int, Matrix, row};
+use crate::presburger::{Aff, Budget, Constraint, Result};
+use std::cmp::Ordering;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::presburger) enum Direction {
+    Least,
+    Greatest,
+}
+
+/// A function on one conjunction without existentials.
+#[derive(Clone)]
+pub(in crate::presburger) struct Piece {
+    pub domain: Conjunction,
+    pub values: Vec<Aff>,
+}
+
+pub(in crate::presburger) enum Optimum {
+    /// Pieces with disjoint domains.
+    Found(Vec<Piece>),
+    /// The first output that has no optimum.
+    Unbounded(usize),
+}
+
+impl Piece {
+    /// The points `(input, value)`.
+    pub fn graph(&self, n_params: usize) -> Conjunction {
+        let mut graph = self.domain.clone();
+        let n_inputs = graph.n_vars;
+        graph.insert_vars(n_inputs, self.values.len());
+        for (i, value) in self.values.iter().enumerate() {
+            let mut equality = graph.row_of(value, n_params);
+            equality[1 + n_inputs + i] = Int::MINUS_ONE;
+            graph.equalities.push(&equality);
+        }
+        graph
+    }
+}
+
+/// The optimum of the variables from `n_inputs` on, as a function of those before, of which the
+/// first `n_params` are parameters.
+pub(in crate::presburger) fn optimize_union(
+    pieces: &[&Conjunction],
+    n_params: usize,
+    n_inputs: usize,
+    direction: Direction,
+    budget: &Budget,
+) -> Result<Optimum> {
+    let search = Search {
+        n_params,
+        n_inputs,
+        budget,
+    };
+    if direction == Direction::Least {
+        return search.least(pieces);
+    }
+    let mirror = |piece: &&Conjunction| {
+        let mut mirrored = Conjunction::clone(piece);
+        let outputs = 1 + n_inputs..piece.first_local();
+        for matrix in mirrored.matrices_mut() {
+            matrix
+                .iter_mut()
+                .for_each(|row| row::negate(&mut row[outputs.clone()]));
+        }
+        mirrored
+    };
+    let mirrored: Vec<Conjunction> = pieces.iter().map(mirror).collect();
+    let mut optimum = search.least(&mirrored.iter().collect::<Vec<_>>())?;
+    if let Optimum::Found(pieces) = &mut optimum {
+        pieces
+            .iter_mut()
+            .flat_map(|piece| &mut piece.values)
+            .for_each(|value| *value = -&*value);
+    }
+    Ok(optimum)
+}
+
+struct Search<'a> {
+    n_params: usize,
+    n_inputs: usize,
+    budget: &'a Budget,
+}
+
+impl Search<'_> {
+    fn least(&self, pieces: &[&Conjunction]) -> Result<Optimum> {
+        let mut best = Vec::new();
+        let mut unbounded = Vec::new();
+        for &piece in pieces {
+            match self.least_of_one(piece)? {
+                Ok(own) => best = self.merge(best, own)?,
+                Err(output) => unbounded.push((output, piece)),
+            }
+        }
+        // A conjunction without an optimum does no harm where another beats it in an earlier output.
+        unbounded.sort_by_key(|(output, _)| *output);
+        for &(output, piece) in &unbounded {
+            let mut prefix = piece.clone();
+            let first = self.n_inputs + output;
+            prefix.project_out(first, piece.n_vars - first, self.budget)?;
+            let Ok(starts) = self.least_of_one(&prefix)? else {
+                return Ok(Optimum::Unbounded(output));
+            };
+            for start in &starts {
+                if !self.unbeaten(start, &best, Ordering::Less)?.is_empty() {
+                    return Ok(Optimum::Unbounded(output));
+                }
+            }
+        }
+        Ok(Optimum::Found(best))
+    }
+
+    fn least_of_one(&self, piece: &Conjunction) -> Result<Result<Vec<Piece>, usize>> {
+        let convert = |Solution { context, values }: Solution| {
+            let values = values
+                .iter()
+                .map(|row| context.aff(row, self.n_params))
+                .collect::<Option<_>>()?;
+            Some(Piece {
+                domain: context.simplified()?,
+                values,
+            })
+        };
+        Ok(parametric::lexmin(piece, self.n_inputs, self.budget)?
+            .map(|all| all.into_iter().filter_map(convert).collect()))
+    }
+
+    /// The lesser of two functions where both are defined, and either where only it is.
+    fn merge(&self, old: Vec<Piece>, new: Vec<Piece>) -> Result<Vec<Piece>> {
+        if old.is_empty() {
+            return Ok(new);
+        }
+        let mut result = Vec::new();
+        for (pieces, rivals, beaten_by) in
+            [(&old, &new, Ordering::Less), (&new, &old, Ordering::Equal)]
+        {
+            for piece in pieces {
+                let parts = self.unbeaten(piece, rivals, beaten_by)?;
+                result.extend(parts.into_iter().map(|domain| Piece {
+                    domain,
+                    values: piece.values.clone(),
+                }));
+            }
+        }
+        Ok(result)
+    }
+
+    /// The parts of the domain of `piece` where no rival is less, nor equal if `beaten_by` says so.
+    fn unbeaten(
+        &self,
+        piece: &Piece,
+        rivals: &[Piece],
+        beaten_by: Ordering,
+    ) -> Result<Vec<Conjunction>> {
+        let mut lost = Vec::new();
+        self.budget.charge(rivals.len())?;
+        'rivals: for rival in rivals
+            .iter()
+            .filter(|rival| !rival.domain.is_obviously_apart(&piece.domain))
+        {
+            let mut tied = None::<Conjunction>;
+            for (own, theirs) in piece
+                .values
+                .iter()
+                .zip(&rival.values)
+                .filter(|(own, theirs)| own != theirs)
+            {
+                let lead = own - theirs;
+                match lead.constant_sign() {
+                    Some(Ordering::Greater) => {
+                        lost.push(tied.unwrap_or_else(|| rival.domain.clone()))
+                    }
+                    Some(_) => {}
+                    None => {
+                        let tied = tied.get_or_insert_with(|| rival.domain.clone());
+                        let mut less = tied.clone();
+                        less.charge(self.budget)?;
+                        less.add_constraint(&Constraint::NonNegative(&lead - 1), self.n_params);
+                        lost.extend(less.simplified());
+                        tied.add_constraint(&Constraint::Zero(lead), self.n_params);
+                        tied.simplify();
+                        if !tied.is_obviously_empty() {
+                            continue;
+                        }
+                    }
+                }
+                continue 'rivals;
+            }
+            if beaten_by == Ordering::Equal {
+                lost.push(tied.unwrap_or_else(|| rival.domain.clone()));
+            }
+        }
+        if lost.is_empty() {
+            return Ok(vec![piece.domain.clone()]);
+        }
+        subtract_all(&piece.domain, &lost.iter().collect::<Vec<_>>(), self.budget)
+    }
+}
+
+impl Conjunction {
+    /// Calls `found` for each depth at which the first `n` existentials can be lexicographically
+    /// before the next `n`, with the constraints that say so added.
+    pub(in crate::presburger) fn for_each_order(
+        mut self,
+        n: usize,
+        or_equal: bool,
+        budget: &Budget,
+        mut found: impl FnMut(Conjunction) -> Result<()>,
+    ) -> Result<()> {
+        self.charge(budget)?;
+        let first = self.first_existential();
+        // How far the second is ahead at each depth. Substituting equalities into these as into the
+        // constraints shows most depths of two schedules to be decided by constants.
+        let mut leads = Matrix::with_capacity(self.width(), n);
+        for depth in 0..n {
+            let lead = leads.push_zeros();
+            lead[first + depth] = Int::MINUS_ONE;
+            lead[first + n + depth] = Int::ONE;
+        }
+        for r in (0..self.equalities.len()).rev() {
+            if let Some(column) = (first..self.width()).rfind(|&j| self.equalities[r][j].is_unit())
+            {
+                let pivot = row::copy(&self.equalities[r]);
+                self.equalities.swap_remove(r);
+                for matrix in [&mut self.equalities, &mut self.inequalities, &mut leads] {
+                    matrix.eliminate(&pivot, column);
+                }
+            }
+        }
+        let is_used = |&j: &usize| {
+            j < first || self.equalities.uses(j) || self.inequalities.uses(j) || leads.uses(j)
+        };
+        let columns: Positions = (0..self.width()).filter(is_used).collect();
+        self.matrices_mut()
+            .into_iter()
+            .chain([&mut leads])
+            .for_each(|matrix| matrix.keep_columns(&columns));
+        for lead in leads.iter() {
+            if !row::is_zero(&lead[1..]) {
+                let mut ahead = self.clone();
+                ahead
+                    .inequalities
+                    .push(&row::shifted(lead, &Int::MINUS_ONE));
+                found(ahead)?;
+                self.equalities.push(lead);
+            } else if !lead[0].is_zero() {
+                return if lead[0].is_positive() {
+                    found(self)
+                } else {
+                    Ok(())
+                };
+            }
+        }
+        if or_equal { found(self) } else { Ok(()) }
+    }
+
+    /// Whether, for the same values of the first `n_inputs` variables, a point here and a point of
+    /// `other` can differ.
+    pub(in crate::presburger) fn can_disagree(
+        &self,
+        other: &Conjunction,
+        n_inputs: usize,
+        budget: &Budget,
+    ) -> Result<bool> {
+        let is_same = std::ptr::eq(self, other);
+        if is_same && self.determines_outputs(n_inputs) {
+            return Ok(false);
+        }
+        let n_outputs = self.n_vars - n_inputs;
+        let own: Positions = (0..self.n_vars).collect();
+        let theirs: Positions = (0..n_inputs)
+            .chain(self.n_vars..self.n_vars + n_outputs)
+            .collect();
+        let both = Self::assemble(
+            self.n_vars + n_outputs,
+            0,
+            &[(self, &own), (other, &theirs)],
+        );
+        both.charge(budget)?;
+        let Some(both) = both.simplified() else {
+            return Ok(false);
+        };
+        let Some(mut solver) = both.solver(budget)? else {
+            return Ok(false);
+        };
+        for output in 1 + n_inputs..self.first_local() {
+            let mut difference = row::unit(output + n_outputs + 1, output);
+            difference[output + n_outputs] = Int::MINUS_ONE;
+            if solver.allows(&row::violated(&difference), budget)?
+                || (!is_same
+                    && solver.allows(&row::shifted(&difference, &Int::MINUS_ONE), budget)?)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether each output ends an equality, or is the floor that two opposite inequalities give.
+    pub(in crate::presburger) fn determines_outputs(&self, n_inputs: usize) -> bool {
+        let ending = |rows: &'_ Matrix, column: usize| -> Positions {
+            (0..rows.len())
+                .filter(|&r| !rows[r][column].is_zero() && row::is_zero(&rows[r][column + 1..]))
+                .collect()
+        };
+        (1 + n_inputs..self.first_local()).all(|column| {
+            if !ending(&self.equalities, column).is_empty() {
+                return true;
+            }
+            let bounds = ending(&self.inequalities, column);
+            bounds.iter().map(|&r| &self.inequalities[r]).any(|lower| {
+                bounds.iter().map(|&r| &self.inequalities[r]).any(|upper| {
+                    row::are_opposite(&lower[1..], &upper[1..])
+                        && &lower[0] + &upper[0] < lower[column]
+                })
+            })
+        })
+    }
+}

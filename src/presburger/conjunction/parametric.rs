@@ -1,0 +1,489 @@
+//! Parametric integer programming: Feautrier's dual simplex method with cuts and case splits.
+//!
+//! The value of a row is an affine function of the parameters. Within a context, a set of parameter
+//! values, each step is one of these:
+//!
+//! - a row is never positive and sometimes negative: pivot on it;
+//! - a row takes both signs: split the context in two;
+//! - no row is negative but an unknown is fractional: add a cut, whose rounding is a new floor of
+//!   the parameters;
+//! - otherwise the unknowns' rows are the optimum.
+//!
+//! Unknowns have any sign. Rather than shift them by a big parameter, a first phase finds columns
+//! that are all lexicographically positive, or else a direction without an optimum.
+
+use super::{Conjunction, Positions};
+use crate::presburger::arith::row::{self, Row};
+use crate::presburger::arith::{Int, Matrix};
+use crate::presburger::solve::{CONSTANT, DENOMINATOR, FIRST, Solver, Tableau};
+use crate::presburger::{Budget, Extremum, Result};
+
+/// The optimum for some values of the parameters.
+pub(super) struct Solution {
+    /// Those values. It has a point and no existentials, and is not simplified.
+    pub context: Conjunction,
+    /// Each unknown as a row over the context's columns.
+    pub values: Matrix,
+}
+
+/// The least values of the variables from `n_params` on, as functions of those before.
+/// The inner error is the first of those unknowns that has no least value.
+pub(super) fn lexmin(
+    set: &Conjunction,
+    n_params: usize,
+    budget: &Budget,
+) -> Result<Result<Vec<Solution>, usize>> {
+    let n_outputs = set.n_vars - n_params;
+    // The outputs are the first existentials here, before the locals that depend on them.
+    let mut problem = set.hiding(n_params, n_outputs);
+    problem.charge(budget)?;
+    let known = problem.first_existential();
+    let is_used = |column: usize| {
+        problem
+            .equalities()
+            .chain(problem.inequalities())
+            .any(|row| !row[column].is_zero() && !row::is_zero(&row[known..]))
+    };
+    if !(1..known).any(is_used) {
+        return constant_lexmin(&problem, n_outputs, budget);
+    }
+    let first = loop {
+        let Some(mut branch) = Branch::new(&problem, budget)? else {
+            return Ok(Ok(Vec::new()));
+        };
+        let Some((unknown, ray)) = branch.make_columns_positive(budget)? else {
+            break branch;
+        };
+        if unknown < n_outputs {
+            return Ok(if set.is_empty(budget)? {
+                Ok(Vec::new())
+            } else {
+                Err(unknown)
+            });
+        }
+        // Any solution can slide along the ray, past the inequalities that it leaves behind. If
+        // there are none it can slide back too, to where this existential is not negative.
+        let before = problem.inequalities.len();
+        problem
+            .inequalities
+            .retain(|_, row| row::dot(&row[known..], &ray).is_zero());
+        if problem.inequalities.len() == before {
+            problem
+                .inequalities
+                .push(&row::unit(known + unknown + 1, known + unknown));
+        }
+    };
+    let (mut pending, mut solutions) = (vec![first], Vec::new());
+    while let Some(mut branch) = pending.pop() {
+        if branch.solve(&mut pending, budget)? {
+            branch.context.set.charge(budget)?;
+            solutions.push(branch.into_solution(n_outputs));
+        }
+    }
+    Ok(Ok(solutions))
+}
+
+/// The case in which no constraint links a parameter to an unknown. Searching one unknown at a
+/// time does not suffer from large coefficients as cuts do.
+fn constant_lexmin(
+    problem: &Conjunction,
+    n_outputs: usize,
+    budget: &Budget,
+) -> Result<Result<Vec<Solution>, usize>> {
+    let known = problem.first_existential();
+    let Some(mut solver) = problem.nonempty_solver(budget)? else {
+        return Ok(Ok(Vec::new()));
+    };
+    let mut values = Matrix::with_capacity(known, n_outputs);
+    for unknown in 0..n_outputs {
+        let mut row = row::unit(known + unknown + 1, known + unknown);
+        let Extremum::Value(least) = solver.minimum(&row, budget)? else {
+            return Ok(Err(unknown));
+        };
+        row[0] = -&least;
+        solver.push_equality(&row, budget)?;
+        values.push(&[least]);
+    }
+    Ok(Ok(vec![Solution {
+        context: problem.constraints_on_parameters(),
+        values,
+    }]))
+}
+
+impl Conjunction {
+    /// The constraints that use no existential.
+    fn constraints_on_parameters(&self) -> Conjunction {
+        let known = self.first_existential();
+        let select = |rows: &Matrix| {
+            let mut result = Matrix::with_capacity(known, rows.len());
+            rows.iter()
+                .filter(|row| row::is_zero(&row[known..]))
+                .for_each(|row| result.push(&row[..known]));
+            result
+        };
+        Self {
+            n_vars: self.n_vars,
+            equalities: select(&self.equalities),
+            inequalities: select(&self.inequalities),
+            definitions: select(&self.definitions),
+        }
+    }
+}
+
+/// A set of parameter values that has an integer point.
+#[derive(Clone)]
+struct Context {
+    set: Conjunction,
+    solver: Solver,
+    /// Some of its points, which answer many questions without the solver.
+    samples: Matrix,
+}
+
+impl Context {
+    fn new(set: Conjunction, budget: &Budget) -> Result<Option<Self>> {
+        let Some(mut solver) = set.solver(budget)? else {
+            return Ok(None);
+        };
+        let Some(point) = solver.point(budget)? else {
+            return Ok(None);
+        };
+        let mut samples = Matrix::with_capacity(set.width(), 8);
+        samples.push(&point);
+        Ok(Some(Self {
+            set,
+            solver,
+            samples,
+        }))
+    }
+
+    /// Whether `row >= 0` at some point.
+    fn allows(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
+        if row::is_zero(&row[1..]) {
+            return Ok(!row[0].is_negative());
+        }
+        budget.charge(self.samples.len())?;
+        if self
+            .samples
+            .iter()
+            .any(|point| !row::dot(row, point).is_negative())
+        {
+            return Ok(true);
+        }
+        let mut tight = row::copy(row);
+        row::tighten(&mut tight);
+        let point = self.solver.point_with(&tight, budget)?;
+        Ok(point.map(|point| self.samples.push(&point)).is_some())
+    }
+
+    /// Requires `row >= 0`. Returns whether a point is left.
+    fn restrict(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
+        if !self.allows(row, budget)? {
+            return Ok(false);
+        }
+        let mut tight = row::copy(row);
+        if row::tighten(&mut tight) {
+            self.set.inequalities.push(&tight);
+            self.solver.push(&tight, budget)?;
+            self.samples
+                .retain(|_, point| !row::dot(row, point).is_negative());
+        }
+        Ok(true)
+    }
+
+    /// The column of `floor(numerator / denominator)`, which may be a new last one.
+    fn floor(&mut self, numerator: &[Int], denominator: &Int, budget: &Budget) -> Result<usize> {
+        let (width, n_locals) = (self.set.width(), self.set.n_locals());
+        let column = self.set.floor_column(numerator, denominator);
+        if column == width {
+            self.set.charge(budget)?;
+            self.solver.add_variable();
+            self.set
+                .push_local_bounds(&mut self.solver, n_locals, budget)?;
+            self.samples.insert_columns(width, 1);
+            for point in self.samples.iter_mut() {
+                point[width] = row::dot(numerator, point).div_floor(denominator);
+            }
+        }
+        Ok(column)
+    }
+}
+
+/// A tableau whose rows end in the context's columns, and start with the unknowns.
+#[derive(Clone)]
+struct Branch {
+    tableau: Tableau,
+    n_unknowns: usize,
+    context: Context,
+    /// The rows that are known not to be negative in the context.
+    settled: Vec<bool>,
+}
+
+impl Branch {
+    /// The problem of minimising the existentials. `None` if it plainly has no solution.
+    fn new(problem: &Conjunction, budget: &Budget) -> Result<Option<Self>> {
+        let known = problem.first_existential();
+        let n_unknowns = problem.width() - known;
+        let mut set = problem.constraints_on_parameters();
+        let has_unknown = |row: &&[Int]| !row::is_zero(&row[known..]);
+        let parameters = FIRST + n_unknowns;
+        let map: Positions = [CONSTANT]
+            .into_iter()
+            .chain(parameters..parameters + known - 1)
+            .chain(FIRST..parameters)
+            .collect();
+        let mut rows = Matrix::with_capacity(
+            parameters + known - 1,
+            n_unknowns + problem.inequalities.len() + 4,
+        );
+        (0..n_unknowns).for_each(|i| rows.push_zeros()[FIRST + i] = Int::ONE);
+        problem
+            .inequalities()
+            .filter(has_unknown)
+            .for_each(|row| rows.push_scattered(row, &map));
+        let n_rows = rows.len();
+        problem
+            .equalities()
+            .filter(has_unknown)
+            .for_each(|row| rows.push_scattered(row, &map));
+        rows.iter_mut().for_each(|row| row[DENOMINATOR] = Int::ONE);
+        // Each equality fixes one column, where the parameters let it be an integer.
+        let mut columns: Positions = (0..parameters).collect();
+        for r in (n_rows..rows.len()).rev() {
+            budget.charge(rows.len())?;
+            let column = rows.gather_gcd(r, FIRST..parameters, |_, _, _| {});
+            let mut rest = parametric_part(&rows[r], parameters);
+            match column {
+                None => set.equalities.push(&rest),
+                Some(column) => {
+                    if rows[r][column].is_positive() {
+                        row::negate(&mut rest);
+                    }
+                    let divisor = rows[r][column].abs();
+                    if !divisor.is_one() {
+                        let floor = set.floor_column(&rest, &divisor);
+                        rows.insert_columns(rows.width(), set.width() - rest.len());
+                        rest.resize_with(set.width(), Int::default);
+                        rest[floor] -= divisor;
+                        set.equalities.push(&rest);
+                        rest = row::unit(set.width(), floor);
+                    }
+                    let mut value = row::zeros(rows.width());
+                    add_parametric_part(&mut value, parameters, &Int::ONE, &rest);
+                    rows.substitute(column, &value);
+                    columns.retain(|j| *j != column);
+                }
+            }
+            rows.truncate(r);
+        }
+        let n_columns = columns.len() - FIRST;
+        columns.extend(parameters..rows.width());
+        rows.keep_columns(&columns);
+        let mut tableau = Tableau::new(rows, n_columns);
+        for r in n_unknowns..n_rows {
+            tableau.restricted[r] = true;
+            row::tighten(&mut tableau.rows[r][CONSTANT..]);
+        }
+        Ok(Context::new(set, budget)?.map(|context| Self {
+            tableau,
+            n_unknowns,
+            context,
+            settled: vec![false; n_rows],
+        }))
+    }
+
+    /// The primal simplex method on the recession cone, for one unknown after another. If one can
+    /// decrease for ever while those before it stay, returns it and that direction.
+    fn make_columns_positive(&mut self, budget: &Budget) -> Result<Option<(usize, Row)>> {
+        let tableau = &mut self.tableau;
+        let mut open: Positions = tableau.columns().collect();
+        for unknown in 0..self.n_unknowns {
+            loop {
+                let row = &tableau.rows[unknown];
+                let decreasing = open.iter().copied().filter(|&j| {
+                    row[j].is_negative() || (row[j].is_positive() && tableau.owner(j).is_none())
+                });
+                let Some(column) = decreasing.min_by_key(|&j| tableau.owner(j)) else {
+                    break;
+                };
+                let up = row[column].is_negative();
+                let blocks = |a: &Int| if up { a.is_negative() } else { a.is_positive() };
+                match (self.n_unknowns..tableau.rows.len())
+                    .find(|&r| blocks(&tableau.rows[r][column]))
+                {
+                    Some(r) => tableau.pivot(r, column, budget)?,
+                    None => {
+                        let unknowns = || tableau.rows.iter().take(self.n_unknowns);
+                        let scale =
+                            unknowns().fold(Int::ONE, |scale, x| scale.lcm(&x[DENOMINATOR]));
+                        return Ok(Some((
+                            unknown,
+                            unknowns()
+                                .map(|x| &x[column] * scale.div_floor(&x[DENOMINATOR]))
+                                .collect(),
+                        )));
+                    }
+                }
+            }
+            open.retain(|j| tableau.rows[unknown][*j].is_zero());
+        }
+        Ok(None)
+    }
+
+    /// The numerator of the value of row `r`, over the context's columns.
+    fn value(&self, r: usize) -> Row {
+        parametric_part(&self.tableau.rows[r], self.tableau.columns().end)
+    }
+
+    /// Solves this branch, leaving in `pending` the cases that it splits off.
+    /// Returns whether it has a solution.
+    fn solve(&mut self, pending: &mut Vec<Branch>, budget: &Budget) -> Result<bool> {
+        loop {
+            let r = match self.violated_row(budget)? {
+                Some((r, sometimes_positive)) => {
+                    if sometimes_positive && self.can_grow(r) {
+                        budget.charge(self.tableau.rows.len() * self.tableau.rows.width())?;
+                        let mut negative = self.clone();
+                        negative
+                            .context
+                            .restrict(&row::violated(&self.value(r)), budget)?;
+                        negative.pivot(r, budget)?;
+                        pending.push(negative);
+                    }
+                    (sometimes_positive, r)
+                }
+                None => match self.cut(budget)? {
+                    Some(r) => (false, r),
+                    None => return Ok(true),
+                },
+            };
+            match r {
+                (false, r) if self.can_grow(r) => self.pivot(r, budget)?,
+                (_, r) if self.context.restrict(&self.value(r), budget)? => self.settled[r] = true,
+                _ => return Ok(false),
+            }
+        }
+    }
+
+    fn can_grow(&self, r: usize) -> bool {
+        self.tableau.rows[r][self.tableau.columns()]
+            .iter()
+            .any(Int::is_positive)
+    }
+
+    fn pivot(&mut self, r: usize, budget: &Budget) -> Result<()> {
+        let column = self
+            .tableau
+            .dual_column(r, self.n_unknowns)
+            .expect("the row can grow");
+        // The row's value is not positive, so the rows that grow with the column stay settled.
+        for (settled, row) in self.settled.iter_mut().zip(self.tableau.rows.iter()) {
+            *settled &= !row[column].is_negative();
+        }
+        self.settled[r] = true;
+        self.tableau.pivot(r, column, budget)
+    }
+
+    /// A row that is negative somewhere in the context, and whether it may be positive elsewhere.
+    /// Rows that need no split come first.
+    fn violated_row(&mut self, budget: &Budget) -> Result<Option<(usize, bool)>> {
+        let mut mixed = None;
+        for growing in [false, true] {
+            for r in self.n_unknowns..self.settled.len() {
+                if self.settled[r] || self.can_grow(r) != growing {
+                    continue;
+                }
+                let value = self.value(r);
+                if !self.context.allows(&row::violated(&value), budget)? {
+                    self.settled[r] = true;
+                } else if !growing
+                    || !self
+                        .context
+                        .allows(&row::shifted(&value, &Int::MINUS_ONE), budget)?
+                {
+                    return Ok(Some((r, false)));
+                } else {
+                    mixed = mixed.or(Some((r, true)));
+                }
+            }
+        }
+        Ok(mixed)
+    }
+
+    /// Adds a cut for the first unknown that may be fractional, and returns its row.
+    fn cut(&mut self, budget: &Budget) -> Result<Option<usize>> {
+        let parameters = self.tableau.columns().end;
+        for unknown in 0..self.n_unknowns {
+            let denominator = self.tableau.rows[unknown][DENOMINATOR].clone();
+            if denominator.is_one() {
+                continue;
+            }
+            // How far the numerator is below a multiple of the denominator.
+            let mut shortfall: Row = self
+                .value(unknown)
+                .iter()
+                .map(|a| (-a).mod_floor(&denominator))
+                .collect();
+            if row::is_zero(&shortfall) {
+                continue;
+            }
+            if !row::is_zero(&shortfall[1..]) {
+                let mut definition = shortfall.clone();
+                definition.push(denominator.clone());
+                row::tighten(&mut definition);
+                let (own_denominator, numerator) =
+                    definition.split_last().expect("it was just added");
+                let floor = self.context.floor(numerator, own_denominator, budget)?;
+                if floor == shortfall.len() {
+                    shortfall.push(Int::ZERO);
+                    self.tableau
+                        .rows
+                        .insert_columns(self.tableau.rows.width(), 1);
+                }
+                shortfall[floor] -= denominator;
+            }
+            if !self
+                .context
+                .allows(&row::shifted(&shortfall, &Int::MINUS_ONE), budget)?
+            {
+                add_parametric_part(
+                    &mut self.tableau.rows[unknown],
+                    parameters,
+                    &Int::ONE,
+                    &shortfall,
+                );
+                continue;
+            }
+            let mut cut = self.tableau.cut_columns(unknown);
+            add_parametric_part(&mut cut, parameters, &Int::MINUS_ONE, &shortfall);
+            budget.charge(2 * cut.len())?;
+            self.settled.push(false);
+            return Ok(Some(self.tableau.add_restricted(&cut)));
+        }
+        Ok(None)
+    }
+
+    fn into_solution(self, n_outputs: usize) -> Solution {
+        let mut values = Matrix::with_capacity(self.context.set.width(), n_outputs);
+        for unknown in 0..n_outputs {
+            let mut value = self.value(unknown);
+            row::divide(&mut value, &self.tableau.rows[unknown][DENOMINATOR]);
+            values.push(&value);
+        }
+        Solution {
+            context: self.context.set,
+            values,
+        }
+    }
+}
+
+/// The constant of a tableau's row, and its entries from column `parameters` on.
+fn parametric_part(row: &[Int], parameters: usize) -> Row {
+    let mut result = row::copy(&row[parameters - 1..]);
+    result[0] = row[CONSTANT].clone();
+    result
+}
+
+fn add_parametric_part(row: &mut [Int], parameters: usize, factor: &Int, part: &[Int]) {
+    row[CONSTANT].add_product(factor, &part[0]);
+    row::add_multiple(&mut row[parameters..], factor, &part[1..]);
+}

@@ -1,0 +1,12 @@
+//! Linear and integer programming over plain rows.
+
+mod lattice;
+mod program;
+mod search;
+mod solver;
+mod tableau;
+
+pub(crate) use program::IntegerProgram;
+pub use solver::Extremum;
+pub(super) use solver::Solver;
+pub(super) use tableau::{CONSTANT, DENOMINATOR, FIRST, Tableau};
