@@ -103,7 +103,14 @@ impl Aff {
         self.coefficient(&Term::Param(position))
     }
 
-    fn coefficient(&self, term: &Term) -> Int {
+    /// The other terms and the constant.
+    pub(crate) fn without(&self, term: &Term) -> Aff {
+        let mut rest = self.clone();
+        rest.terms.retain(|(own, _)| own != term);
+        rest
+    }
+
+    pub(crate) fn coefficient(&self, term: &Term) -> Int {
         self.terms
             .iter()
             .find(|(own, _)| own == term)
@@ -159,7 +166,7 @@ impl Aff {
     }
 
     /// `self + factor * other`.
-    pub(super) fn plus_multiple(mut self, factor: &Int, other: &Aff) -> Aff {
+    pub(crate) fn plus_multiple(mut self, factor: &Int, other: &Aff) -> Aff {
         if factor.is_zero() {
             return self;
         }
@@ -203,7 +210,7 @@ impl Aff {
     }
 
     /// `floor(self / divisor)` for a divisor known to be positive, with whole multiples moved out.
-    pub(super) fn floor(&self, divisor: &Int) -> Aff {
+    pub(crate) fn floor(&self, divisor: &Int) -> Aff {
         let (mut whole, mut rest) = (Aff::default(), Aff::default());
         let mut common = divisor.clone();
         for (term, a) in &self.terms {

@@ -1,1 +1,119 @@
-//! The `tree` module.
+//! Schedule trees: the order in which the instances of numbered statements run.
+//!
+//! A tree names statements by index and holds no sets, so it is cheap to build and to take apart.
+//! To give parts of a statement different places, split the statement first.
+
+mod flat;
+mod print;
+
+use crate::ir::{Plan, Span};
+use crate::presburger::Aff;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Tree {
+    /// Statements that arrive here together run in the order of their indices, and instances of
+    /// one statement in the lexicographic order of its dimensions.
+    #[default]
+    Leaf,
+    /// Instances run in the lexicographic order of the members' values.
+    Band(Band, Box<Tree>),
+    /// The children run one after another. Each statement that arrives is in exactly one filter.
+    Sequence(Vec<(Filter, Tree)>),
+    /// The array with this index lives for one run of the subtree.
+    Local(usize, Box<Tree>),
+}
+
+/// The indices of the statements that enter a child of a sequence.
+pub(crate) type Filter = Vec<usize>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Band {
+    pub members: Vec<Member>,
+    /// Whether any order of the members keeps the dependences.
+    pub permutable: bool,
+}
+
+/// One dimension of a band, which becomes a loop unless the outer ones determine its value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Member {
+    /// By statement, over the parameters and that statement's dimensions. Zero past the end.
+    pub values: Vec<Aff>,
+    /// Whether no dependence that outer members leave open has a distance along this one.
+    pub coincident: bool,
+    pub layout: Layout,
+    /// Goes on each loop that scans this member.
+    pub plan: Plan,
+    /// A name for the counter, or empty.
+    pub name: String,
+    pub span: Span,
+}
+
+/// How the range of a member is cut into loops: isl's AST options. The order never depends on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// Statements whose ranges follow one another get their own loops and the others share one,
+    /// which is cut up as by `Separate` only if it is innermost or runs in lockstep, and the
+    /// pieces are few.
+    #[default]
+    Default,
+    /// A loop for each range in which the same statements run.
+    Separate,
+    /// One loop for statements that overlap, with guards inside it.
+    Atomic,
+    /// A copy of the body for each iteration, if a constant bounds their number.
+    Unroll,
+}
+
+impl Member {
+    /// A member with the given value for each statement that it lists, and zero for the others.
+    pub fn new(values: impl IntoIterator<Item = (usize, Aff)>) -> Member {
+        let mut member = Member::default();
+        for (statement, value) in values {
+            if member.values.len() <= statement {
+                member.values.resize(statement + 1, Aff::default());
+            }
+            member.values[statement] = value;
+        }
+        member
+    }
+
+    pub fn value(&self, statement: usize) -> Aff {
+        self.values.get(statement).cloned().unwrap_or_default()
+    }
+}
+
+impl Tree {
+    /// A band above `child`, or just `child` if there are no members.
+    pub fn band(members: Vec<Member>, permutable: bool, child: Tree) -> Tree {
+        if members.is_empty() {
+            return child;
+        }
+        let band = Band {
+            members,
+            permutable,
+        };
+        Tree::Band(band, Box::new(child))
+    }
+
+    /// A sequence of the children that have statements, or that child if there is just one.
+    pub fn sequence(children: impl IntoIterator<Item = (Filter, Tree)>) -> Tree {
+        let mut children: Vec<_> = children
+            .into_iter()
+            .filter(|(filter, _)| !filter.is_empty())
+            .collect();
+        match children.len() {
+            0 | 1 => children.pop().map_or(Tree::Leaf, |(_, child)| child),
+            _ => Tree::Sequence(children),
+        }
+    }
+
+    /// Whether this node or one below it is a band.
+    pub fn has_band(&self) -> bool {
+        match self {
+            Tree::Leaf => false,
+            Tree::Band(..) => true,
+            Tree::Sequence(children) => children.iter().any(|(_, child)| child.has_band()),
+            Tree::Local(_, child) => child.has_band(),
+        }
+    }
+}
