@@ -12,6 +12,8 @@ mod scop;
 
 mod deps;
 
+pub mod transform;
+
 mod scheduler;
 
 mod optimize;

@@ -1,1 +1,3 @@
-//! The `deps` module.
+//! Dependences, dataflow and the legality checker.
+
+pub(crate) mod legality;

@@ -1,1 +1,3 @@
-//! The `exchange` module.
+//! Other tools' formats, in and out.
+
+pub(crate) mod jscop;

@@ -503,7 +503,7 @@ impl<'f> Verifier<'f> {
             ExprKind::Shuffle(a, b, picks) => {
                 self.same(shape(a), b)?;
                 a.ty() == ty
-                    && picks.len() == lanes.into()
+                    && picks.len() == usize::from(lanes)
                     && picks.iter().all(|pick| pick / 2 < a.lanes())
             }
             ExprKind::Extract(a, lane) => (a.ty(), 1) == (ty, lanes) && *lane < a.lanes(),
