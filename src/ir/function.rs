@@ -112,6 +112,18 @@ impl ArrayDecl {
 }
 
 impl Function {
+    pub(crate) fn empty(name: &str) -> Function {
+        Function {
+            name: name.into(),
+            arguments: Vec::new(),
+            returns: None,
+            vars: Vec::new(),
+            arrays: Vec::new(),
+            callees: Vec::new(),
+            body: Vec::new(),
+        }
+    }
+
     /// The function's name.
     pub fn name(&self) -> &str {
         &self.name

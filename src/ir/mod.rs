@@ -1,6 +1,7 @@
 //! The loop IR: what front ends make, the optimiser rewrites and back ends compile.
 
 mod buffer;
+pub mod build;
 mod call;
 pub(crate) mod eval;
 mod expr;

@@ -36,6 +36,10 @@ pub struct VerifyError {
 }
 
 impl VerifyError {
+    pub(super) fn new(message: String, span: Span) -> VerifyError {
+        VerifyError { message, span }
+    }
+
     /// The rule that is broken, in words.
     pub fn message(&self) -> &str {
         &self.message

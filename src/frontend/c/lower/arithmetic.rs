@@ -29,6 +29,14 @@ pub(super) fn convert(e: Expr, ty: Type) -> Expr {
         _ if e.ty() == ty => e,
         // A conversion that kept every value does not change what the next one gives.
         ExprKind::Cast(inner) if keeps_values(inner.ty(), e.ty()) => convert(inner.clone(), ty),
+        ExprKind::Cast(inner)
+            if inner.ty().is_integer()
+                && [e.ty(), ty]
+                    .iter()
+                    .all(|ty| matches!(ty, Type::I64 | Type::U64)) =>
+        {
+            convert(inner.clone(), ty)
+        }
         _ if ty == Type::Bool => compare(CompareOp::Ne, e.clone(), number(e.ty(), 0)),
         _ => folded(e.cast(ty)),
     }

@@ -173,19 +173,10 @@ struct Lowering<'a, 'u> {
 
 impl<'a, 'u> Lowering<'a, 'u> {
     fn new(unit: &'u Unit<'a>, facts: &'u mut Facts, work: usize) -> Self {
-        let function = Function {
-            name: String::new(),
-            arguments: Vec::new(),
-            returns: None,
-            vars: Vec::new(),
-            arrays: Vec::new(),
-            callees: Vec::new(),
-            body: Vec::new(),
-        };
         Lowering {
             unit,
             facts,
-            function,
+            function: Function::empty(""),
             frame: Frame::default(),
             out: Output::default(),
             globals: FxHashMap::default(),
