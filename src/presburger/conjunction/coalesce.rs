@@ -164,16 +164,11 @@ impl Candidate {
         rows.iter().map(status).collect()
     }
 
-    /// Adds to `hull` each of `rows` plus the least multiple of `ridge` that makes it valid here.
-    /// `ridge` is at least 1 here, or else not negative.
-    fn wrap<'a>(
-        &self,
-        rows: impl Iterator<Item = &'a [Int]>,
-        ridge: &[Int],
-        limit: &Int,
-        hull: &mut Matrix,
-        budget: &Budget,
-    ) -> Result<()> {
+    /// Adds to `hull` each row of `other` plus the least multiple of `ridge` that makes it valid
+    /// here. `ridge` is at least 1 here, and not negative in `other`.
+    fn wrap(&self, other: &mut Candidate, ridge: &[Int], limit: &Int, hull: &mut Matrix, budget: &Budget) -> Result<()> {
+        // A negative multiple keeps a row valid for `other` only if `ridge` is 0 all over it.
+        let is_flat = !other.solver.may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?;
         // The cone over the conjunction, cut where `ridge` is 1. Variable 0 scales the constants.
         let width = self.set.width() + 1;
         let homogeneous =
@@ -187,21 +182,12 @@ impl Candidate {
         if !cone.push_equality(&row::shifted(&homogeneous(ridge), &Int::MINUS_ONE), budget)? {
             return Ok(());
         }
-        let mut touching = None;
-        for row in rows {
-            let Some(least) = cone.rational_minimum(&homogeneous(row), budget)? else {
-                continue;
-            };
+        for row in other.rows.iter() {
+            let least = cone.rational_minimum(&homogeneous(row), budget)?;
+            let Some(least) = least.filter(|least| is_flat || least.numerator.is_negative()) else { continue };
             let mut turned = row::copy(row);
             row::combine(&mut turned, &least.denominator, &-&least.numerator, ridge);
-            if !row::tighten(&mut turned) || turned[1..].iter().any(|a| a.cmp_abs(limit).is_gt()) {
-                continue;
-            }
-            // The cut misses the points where `ridge` is 0, so the result is checked.
-            if touching
-                .get_or_insert_with(|| self.solver.clone())
-                .implies(&turned, budget)?
-            {
+            if row::tighten(&mut turned) && turned[1..].iter().all(|a| a.cmp_abs(limit).is_le()) {
                 hull.push(&turned);
             }
         }
@@ -277,14 +263,8 @@ fn fuse_aligned(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result
             .max_by(|x, y| x.cmp_abs(y))
             .map_or(Int::ONE, Int::abs);
         for (side, ridge) in &near {
-            let (own, other) = if *side == 0 { (&*a, &*b) } else { (&*b, &*a) };
-            own.wrap(
-                other.rows.iter(),
-                ridge,
-                &limit,
-                &mut hull.inequalities,
-                budget,
-            )?;
+            let (own, other) = if *side == 0 { (&*a, &mut *b) } else { (&*b, &mut *a) };
+            own.wrap(other, ridge, &limit, &mut hull.inequalities, budget)?;
         }
         if hull.inequalities.len() == before || !is_exact(&hull, &invalid, budget)? {
             return Ok(Fusion::Impossible);
