@@ -166,9 +166,18 @@ impl Candidate {
 
     /// Adds to `hull` each row of `other` plus the least multiple of `ridge` that makes it valid
     /// here. `ridge` is at least 1 here, and not negative in `other`.
-    fn wrap(&self, other: &mut Candidate, ridge: &[Int], limit: &Int, hull: &mut Matrix, budget: &Budget) -> Result<()> {
+    fn wrap(
+        &self,
+        other: &mut Candidate,
+        ridge: &[Int],
+        limit: &Int,
+        hull: &mut Matrix,
+        budget: &Budget,
+    ) -> Result<()> {
         // A negative multiple keeps a row valid for `other` only if `ridge` is 0 all over it.
-        let is_flat = !other.solver.may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?;
+        let is_flat = !other
+            .solver
+            .may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?;
         // The cone over the conjunction, cut where `ridge` is 1. Variable 0 scales the constants.
         let width = self.set.width() + 1;
         let homogeneous =
@@ -184,7 +193,9 @@ impl Candidate {
         }
         for row in other.rows.iter() {
             let least = cone.rational_minimum(&homogeneous(row), budget)?;
-            let Some(least) = least.filter(|least| is_flat || least.numerator.is_negative()) else { continue };
+            let Some(least) = least.filter(|least| is_flat || least.numerator.is_negative()) else {
+                continue;
+            };
             let mut turned = row::copy(row);
             row::combine(&mut turned, &least.denominator, &-&least.numerator, ridge);
             if row::tighten(&mut turned) && turned[1..].iter().all(|a| a.cmp_abs(limit).is_le()) {
@@ -263,7 +274,11 @@ fn fuse_aligned(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result
             .max_by(|x, y| x.cmp_abs(y))
             .map_or(Int::ONE, Int::abs);
         for (side, ridge) in &near {
-            let (own, other) = if *side == 0 { (&*a, &mut *b) } else { (&*b, &mut *a) };
+            let (own, other) = if *side == 0 {
+                (&*a, &mut *b)
+            } else {
+                (&*b, &mut *a)
+            };
             own.wrap(other, ridge, &limit, &mut hull.inequalities, budget)?;
         }
         if hull.inequalities.len() == before || !is_exact(&hull, &invalid, budget)? {
