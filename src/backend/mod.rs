@@ -1,3 +1,5 @@
 //! The `backend` module.
 
 pub(crate) mod c;
+#[cfg(feature = "jit")]
+pub(crate) mod cpu;

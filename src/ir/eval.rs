@@ -8,10 +8,6 @@ unsafe extern "C" {
     safe fn erff(x: f32) -> f32;
     safe fn erfc(x: f64) -> f64;
     safe fn erfcf(x: f32) -> f32;
-    safe fn fmin(x: f64, y: f64) -> f64;
-    safe fn fminf(x: f32, y: f32) -> f32;
-    safe fn fmax(x: f64, y: f64) -> f64;
-    safe fn fmaxf(x: f32, y: f32) -> f32;
 }
 
 fn single(value: Value) -> f32 {
@@ -160,7 +156,7 @@ impl MathFn {
 pub(crate) fn math(function: MathFn, arguments: &[Value]) -> Value {
     use MathFn::*;
     macro_rules! call {
-        ($get:ident, $erf:ident, $erfc:ident, $fmin:ident, $fmax:ident) => {{
+        ($get:ident, $erf:ident, $erfc:ident) => {{
             let x = $get(arguments[0]);
             let y = || $get(arguments[1]);
             Value::from(match function {
@@ -193,16 +189,18 @@ pub(crate) fn math(function: MathFn, arguments: &[Value]) -> Value {
                 Atan2 => x.atan2(y()),
                 Hypot => x.hypot(y()),
                 Fmod => x % y(),
-                Fmin => $fmin(x, y()),
-                Fmax => $fmax(x, y()),
+                // C leaves the choice between two zeros open; this is x86's, on every machine.
+                Fmin if x < y() || y().is_nan() => x,
+                Fmax if x > y() || y().is_nan() => x,
+                Fmin | Fmax => y(),
                 Copysign => x.copysign(y()),
                 Fma => x.mul_add(y(), $get(arguments[2])),
             })
         }};
     }
     match arguments[0].ty() {
-        Type::F32 => call!(single, erff, erfcf, fminf, fmaxf),
-        _ => call!(double, erf, erfc, fmin, fmax),
+        Type::F32 => call!(single, erff, erfcf),
+        _ => call!(double, erf, erfc),
     }
 }
 

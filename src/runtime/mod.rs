@@ -1,1 +1,121 @@
-//! The `runtime` module.
+//! What generated code calls: threads, scratch memory and maths functions.
+
+pub(crate) mod maths;
+mod scratch;
+mod team;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use scratch::Scratch;
+use team::Team;
+pub(crate) use team::{Pool, shared_pool};
+
+/// A generated function. It takes its frame, the seat of the thread that runs it and a range of
+/// iterations, and gives 0 or the number of a fault.
+#[cfg(target_arch = "x86_64")]
+pub(crate) type Entry = unsafe extern "sysv64" fn(*mut u64, usize, u64, u64) -> u32;
+/// A generated function. It takes its frame, the seat of the thread that runs it and a range of
+/// iterations, and gives 0 or the number of a fault.
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) type Entry = unsafe extern "C" fn(*mut u64, usize, u64, u64) -> u32;
+
+/// A loop of fewer operations than this is over before other threads could help.
+const WORK_FOR_THREADS: f64 = 100_000.0;
+
+/// The threads and memory of one call at a time. The caller has seat 0.
+pub(crate) struct Workspace {
+    team: Option<Arc<Team>>,
+    /// For each seat, one block for each depth to which local arrays nest.
+    scratch: Vec<Vec<Mutex<Scratch>>>,
+}
+
+impl Workspace {
+    pub fn new(pool: Option<&Pool>, depths: usize) -> Workspace {
+        let team = pool.map(Team::new);
+        let seats = team.as_ref().map_or(1, |team| team.seats());
+        let blocks = || (0..depths).map(|d| Mutex::new(Scratch::new(d))).collect();
+        Workspace {
+            team,
+            scratch: (0..seats).map(|_| blocks()).collect(),
+        }
+    }
+
+    /// Ends a call: the threads that wait for its next loop go back to their pool.
+    pub fn finish(&self) {
+        if let Some(team) = &self.team {
+            team.dismiss();
+        }
+    }
+}
+
+/// The address of at least `bytes` bytes, aligned to 64, or 0 if there is no such memory.
+///
+/// They stay valid until the next request for the same seat and depth.
+pub(crate) extern "C" fn obtain(
+    workspace: &Workspace,
+    seat: usize,
+    depth: usize,
+    bytes: usize,
+) -> usize {
+    let block = workspace.scratch[seat][depth].lock();
+    let mut block = block.unwrap_or_else(PoisonError::into_inner);
+    block.at_least(bytes).unwrap_or(0)
+}
+
+/// Makes sure that `obtain` will succeed for the first `seats` seats. Gives 0 if it would not.
+pub(crate) extern "C" fn reserve(
+    workspace: &Workspace,
+    seats: usize,
+    depth: usize,
+    bytes: usize,
+) -> usize {
+    let mut seats = 0..seats.min(workspace.scratch.len());
+    usize::from(seats.all(|seat| obtain(workspace, seat, depth, bytes) != 0))
+}
+
+/// Runs iterations `0..trips` of `body`, each of about `work` operations, and gives its status.
+///
+/// # Safety
+/// `body` may run on `frame` for any disjoint ranges of those iterations at once.
+pub(crate) unsafe extern "C" fn launch(
+    workspace: &Workspace,
+    body: Entry,
+    frame: *mut u64,
+    trips: i64,
+    work: f64,
+) -> u32 {
+    match &workspace.team {
+        _ if trips <= 0 => 0,
+        Some(team) if trips > 1 && trips as f64 * work >= WORK_FOR_THREADS => {
+            // SAFETY: the caller's promise.
+            unsafe { team.run(body, frame, trips as u64, work) }
+        }
+        // SAFETY: the caller's promise.
+        _ => unsafe { body(frame, 0, 0, trips as u64) },
+    }
+}
+
+/// Stores the low `size` bytes of `bits` to `count` consecutive elements.
+///
+/// # Safety
+/// The elements are aligned and may be written.
+pub(crate) unsafe extern "C" fn fill(to: *mut u8, bits: u64, count: usize, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            _ if size == 1 || bits == 0 => to.write_bytes(bits as u8, count * size),
+            2 => std::slice::from_raw_parts_mut(to.cast(), count).fill(bits as u16),
+            4 => std::slice::from_raw_parts_mut(to.cast(), count).fill(bits as u32),
+            _ => std::slice::from_raw_parts_mut(to.cast(), count).fill(bits),
+        }
+    }
+}
+
+/// `memmove`.
+///
+/// # Safety
+/// `bytes` bytes may be read at `from` and written at `to`.
+pub(crate) unsafe extern "C" fn copy(to: *mut u8, from: *const u8, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { to.copy_from(from, bytes) }
+}

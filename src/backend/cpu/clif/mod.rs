@@ -1,0 +1,383 @@
+//! A unit as Cranelift IR: its control flow and memory accesses.
+
+mod operations;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    self, AbiParam, Block, BlockArg, FuncRef, InstBuilder, MemFlagsData, Signature, StackSlotData,
+    StackSlotKind, Value, types,
+};
+use cranelift_codegen::isa::{CallConv, TargetIsa};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_module::{FuncId, Module};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::ssa::{Address, Call, CallTarget, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit};
+use crate::ir::Type;
+
+/// Checks have been made where they are needed.
+const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// The signature of `runtime::Entry`.
+pub(super) fn unit_signature(isa: &dyn TargetIsa) -> Signature {
+    let is_x86 = isa.name() == "x64";
+    let mut signature = Signature::new(if is_x86 {
+        CallConv::SystemV
+    } else {
+        isa.default_call_conv()
+    });
+    signature.params.extend([AbiParam::new(types::I64); 4]);
+    signature.returns.push(AbiParam::new(types::I32));
+    signature
+}
+
+fn lane_type(element: Type) -> ir::Type {
+    match element {
+        Type::F32 => types::F32,
+        Type::F64 => types::F64,
+        _ => [types::I8, types::I16, types::I32, types::I64][element.bytes().ilog2() as usize],
+    }
+}
+
+/// A whole register of `lane`s.
+fn vector_of(lane: ir::Type) -> ir::Type {
+    lane.by(16 / lane.bytes()).unwrap_or(lane)
+}
+
+fn type_of(ty: Ty) -> ir::Type {
+    let lane = lane_type(ty.element);
+    if ty.is_vector() {
+        vector_of(lane)
+    } else {
+        lane
+    }
+}
+
+struct Translator<'a> {
+    program: &'a Program,
+    builder: FunctionBuilder<'a>,
+    module: &'a mut dyn Module,
+    units: &'a [FuncId],
+    values: FxHashMap<Reg, Value>,
+    labels: FxHashMap<usize, Block>,
+    /// The block that returns its parameter.
+    exit: Block,
+}
+
+/// Writes `unit` into `function`, which is empty and has its signature.
+pub(super) fn translate(
+    program: &Program,
+    unit: &Unit,
+    module: &mut dyn Module,
+    units: &[FuncId],
+    function: &mut ir::Function,
+    context: &mut FunctionBuilderContext,
+) {
+    let mut builder = FunctionBuilder::new(function, context);
+    let (entry, exit) = (builder.create_block(), builder.create_block());
+    builder.append_block_params_for_function_params(entry);
+    let status = builder.append_block_param(exit, types::I32);
+    builder.switch_to_block(entry);
+    let parameters = builder.block_params(entry).iter().copied();
+    let mut translator = Translator {
+        values: unit.parameters.into_iter().zip(parameters).collect(),
+        labels: FxHashMap::default(),
+        program,
+        builder,
+        module,
+        units,
+        exit,
+    };
+    translator.nodes(&unit.body);
+    translator.succeed();
+    let mut builder = translator.builder;
+    builder.switch_to_block(exit);
+    builder.ins().return_(&[status]);
+    builder.seal_all_blocks();
+    builder.finalize(translator.module.target_config());
+}
+
+impl Translator<'_> {
+    fn get(&mut self, reg: Reg) -> Value {
+        let ty = type_of(self.program.ty(reg));
+        match self.program.def(reg) {
+            Def::Constant(bits) if ty == types::F32 => {
+                self.builder.ins().f32const(f32::from_bits(bits as u32))
+            }
+            Def::Constant(bits) if ty == types::F64 => {
+                self.builder.ins().f64const(f64::from_bits(bits))
+            }
+            Def::Constant(bits) if ty.is_int() => {
+                let low = bits & u64::MAX >> (64 - ty.bits());
+                self.builder.ins().iconst(ty, low as i64)
+            }
+            _ => match self.program.constant_bytes(reg) {
+                Some(bytes) => self.vector_constant(ty, &bytes[..16]),
+                None => self.values[&reg],
+            },
+        }
+    }
+
+    fn vector_constant(&mut self, ty: ir::Type, bytes: &[u8]) -> Value {
+        let constant = self.builder.func.dfg.constants.insert(bytes.into());
+        self.builder.ins().vconst(ty, constant)
+    }
+
+    fn arguments(&mut self, regs: impl IntoIterator<Item = Reg>) -> SmallVec<[BlockArg; 4]> {
+        regs.into_iter().map(|reg| self.get(reg).into()).collect()
+    }
+
+    fn block(&mut self, parameters: impl IntoIterator<Item = Reg>) -> Block {
+        let block = self.builder.create_block();
+        for reg in parameters {
+            let ty = type_of(self.program.ty(reg));
+            self.values
+                .insert(reg, self.builder.append_block_param(block, ty));
+        }
+        block
+    }
+
+    fn label(&mut self, label: usize) -> Block {
+        if let Some(&block) = self.labels.get(&label) {
+            return block;
+        }
+        let block = self.block(self.program.labels[label].iter().copied());
+        self.labels.insert(label, block);
+        block
+    }
+
+    fn succeed(&mut self) {
+        let zero = self.builder.ins().iconst(types::I32, 0);
+        self.builder.ins().jump(self.exit, &[zero.into()]);
+    }
+
+    /// Starts a block for whatever follows a jump, which nothing reaches.
+    fn unreachable(&mut self) {
+        let block = self.builder.create_block();
+        self.builder.switch_to_block(block);
+    }
+
+    fn nodes(&mut self, nodes: &[Node]) {
+        for (position, node) in nodes.iter().enumerate() {
+            self.node(node);
+            let leaves = matches!(node, Node::Return | Node::Jump { unless: None, .. });
+            if leaves && !matches!(nodes.get(position + 1), Some(Node::Label(_))) {
+                self.unreachable();
+            }
+        }
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            Node::Pure(reg) => {
+                if let Def::Op(op, operands) = self.program.def(*reg) {
+                    let value = self.pure(op, self.program.ty(*reg), &operands);
+                    self.values.insert(*reg, value);
+                }
+            }
+            Node::Load { to, address, .. } => {
+                let value = self.load(self.program.ty(*to), address);
+                self.values.insert(*to, value);
+            }
+            Node::Store { address, value, .. } => self.store(address, *value),
+            // Cranelift has no prefetch.
+            Node::Prefetch(_) | Node::Inline(_) => {}
+            Node::If(branch) => self.branch(branch),
+            Node::Loop(counted) => self.counted(counted),
+            Node::Call(call) => self.call(call),
+            Node::Fail { condition, status } => {
+                let condition = self.get(*condition);
+                let (failed, rest) = (self.builder.create_block(), self.builder.create_block());
+                self.builder.ins().brif(condition, failed, &[], rest, &[]);
+                self.builder.set_cold_block(failed);
+                self.builder.switch_to_block(failed);
+                let status = self.arguments([*status]);
+                self.builder.ins().jump(self.exit, &status);
+                self.builder.switch_to_block(rest);
+            }
+            Node::Return => self.succeed(),
+            Node::Jump {
+                label,
+                values,
+                unless,
+            } => {
+                let (target, values) = (self.label(*label), self.arguments(values.iter().copied()));
+                let Some(condition) = *unless else {
+                    self.builder.ins().jump(target, &values);
+                    return;
+                };
+                let (condition, rest) = (self.get(condition), self.builder.create_block());
+                self.builder
+                    .ins()
+                    .brif(condition, rest, &[], target, &values);
+                self.builder.switch_to_block(rest);
+            }
+            Node::Label(label) => {
+                let block = self.label(*label);
+                self.builder.switch_to_block(block);
+            }
+        }
+    }
+
+    fn pure(&mut self, op: Op, ty: Ty, operands: &[Reg]) -> Value {
+        match op {
+            Op::Stack(slot) => {
+                // Cranelift aligns its frame only to 16.
+                let size = self.program.stack_slots[slot as usize] as u32 + 48;
+                let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, size, 4);
+                let slot = self.builder.create_sized_stack_slot(slot);
+                let beyond = self.builder.ins().stack_addr(types::I64, slot, 48);
+                self.builder.ins().band_imm_s(beyond, -64)
+            }
+            Op::UnitAddress(unit) => {
+                let unit = self.unit(unit);
+                self.builder.ins().func_addr(types::I64, unit)
+            }
+            _ => {
+                let values: SmallVec<[Value; 3]> = operands.iter().map(|&r| self.get(r)).collect();
+                self.operation(op, ty, self.program.ty(operands[0]), &values)
+            }
+        }
+    }
+
+    /// Made anew for each access, so that Cranelift folds it into the instruction.
+    fn address(&mut self, address: &Address) -> Value {
+        let base = self.get(address.base);
+        let Some((index, scale)) = address.index else {
+            return base;
+        };
+        let mut index = self.get(index);
+        if scale > 1 {
+            index = self
+                .builder
+                .ins()
+                .ishl_imm_u(index, i64::from(scale.ilog2()));
+        }
+        self.builder.ins().iadd(base, index)
+    }
+
+    /// The integer that is as long as a vector that fills only part of a register.
+    fn partial(ty: Ty) -> Option<ir::Type> {
+        ir::Type::int_with_byte_size(ty.bytes() as u16)
+            .filter(|_| ty.is_vector() && ty.bytes() < 16)
+    }
+
+    fn load(&mut self, ty: Ty, address: &Address) -> Value {
+        let pointer = self.address(address);
+        let Some(part) = Self::partial(ty) else {
+            return self
+                .builder
+                .ins()
+                .load(type_of(ty), FLAGS, pointer, address.offset);
+        };
+        let bits = self
+            .builder
+            .ins()
+            .load(part, FLAGS, pointer, address.offset);
+        let vector = self.builder.ins().splat(vector_of(part), bits);
+        self.bitcast(vector, type_of(ty))
+    }
+
+    fn store(&mut self, address: &Address, reg: Reg) {
+        let mut value = self.get(reg);
+        if let Some(part) = Self::partial(self.program.ty(reg)) {
+            let parts = self.bitcast(value, vector_of(part));
+            value = self.builder.ins().extractlane(parts, 0);
+        }
+        let pointer = self.address(address);
+        self.builder
+            .ins()
+            .store(FLAGS, value, pointer, address.offset);
+    }
+
+    fn branch(&mut self, branch: &If) {
+        let condition = self.get(branch.condition);
+        let join = self.block(branch.merged.iter().map(|merged| merged.result));
+        let blocks = [0, 1].map(|arm| {
+            let is_empty = branch.arms[arm].is_empty() && branch.merged.is_empty();
+            if is_empty {
+                join
+            } else {
+                self.builder.create_block()
+            }
+        });
+        self.builder
+            .ins()
+            .brif(condition, blocks[0], &[], blocks[1], &[]);
+        for arm in (0..2).filter(|&arm| blocks[arm] != join) {
+            self.builder.switch_to_block(blocks[arm]);
+            self.nodes(&branch.arms[arm]);
+            let values = self.arguments(branch.merged.iter().map(|merged| merged.from[arm]));
+            self.builder.ins().jump(join, &values);
+        }
+        self.builder.switch_to_block(join);
+    }
+
+    fn counted(&mut self, counted: &Loop) {
+        let carried = || counted.carried.iter();
+        let head = self.block(carried().map(|c| c.current).chain([counted.counter]));
+        let after = self.block(carried().map(|c| c.result));
+        let enter_if_below_end = |this: &mut Self, counter: Value, values: &[BlockArg]| {
+            let end = this.get(counted.end);
+            let more = this.builder.ins().icmp(IntCC::SignedLessThan, counter, end);
+            let counter = counter.into();
+            (this.builder.ins()).brif(more, head, values.iter().chain([&counter]), after, values);
+        };
+        let (start, initial) = (
+            self.get(counted.start),
+            self.arguments(carried().map(|c| c.initial)),
+        );
+        if counted.may_be_empty {
+            enter_if_below_end(self, start, &initial);
+        } else {
+            self.builder
+                .ins()
+                .jump(head, initial.iter().chain([&start.into()]));
+        }
+        self.builder.switch_to_block(head);
+        self.nodes(&counted.body);
+        let next = self.arguments(carried().map(|c| c.next));
+        let counter = self.get(counted.counter);
+        let counter = self.builder.ins().iadd_imm_s(counter, counted.step);
+        enter_if_below_end(self, counter, &next);
+        self.builder.switch_to_block(after);
+    }
+
+    fn unit(&mut self, unit: u32) -> FuncRef {
+        let callee =
+            (self.module).declare_func_in_func(self.units[unit as usize], self.builder.func);
+        // A module's functions may lie further apart than a near call reaches.
+        self.builder.func.dfg.ext_funcs[callee].colocated = false;
+        callee
+    }
+
+    fn call(&mut self, call: &Call) {
+        let arguments: SmallVec<[Value; 6]> = call.arguments.iter().map(|&r| self.get(r)).collect();
+        let instruction = match call.target {
+            CallTarget::Unit(unit) => {
+                let (unit, unused) = (self.unit(unit), self.builder.ins().iconst(types::I64, 0));
+                self.builder
+                    .ins()
+                    .call(unit, &[arguments[0], unused, unused, unused])
+            }
+            CallTarget::Pointer(pointer) => {
+                let parameter = |reg: &Reg| AbiParam::new(type_of(self.program.ty(*reg)));
+                let mut signature = self.module.make_signature();
+                signature
+                    .params
+                    .extend(call.arguments.iter().map(parameter));
+                signature.returns.extend(call.result.iter().map(parameter));
+                let (signature, pointer) =
+                    (self.builder.import_signature(signature), self.get(pointer));
+                self.builder
+                    .ins()
+                    .call_indirect(signature, pointer, &arguments)
+            }
+        };
+        if let Some(result) = call.result {
+            self.values
+                .insert(result, self.builder.inst_results(instruction)[0]);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Compiled code, and calling it.
+
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_jit::{JITBuilder, JITModule};
+use smallvec::{SmallVec, smallvec};
+
+use super::define::define;
+use super::ssa::{self, CallSite, Import, frame};
+use super::{Error, host};
+use crate::ir::{
+    Argument, CallError, Event, Function, Machine, Outcome, RawArgument, Signature, Value,
+};
+use crate::runtime::{self, Entry, Pool, Workspace};
+
+/// A module that frees its code when dropped.
+pub(super) struct OwnedModule(Option<JITModule>);
+
+impl OwnedModule {
+    /// Fills a new module.
+    pub fn with<T>(
+        isa: OwnedTargetIsa,
+        fill: impl FnOnce(&mut JITModule) -> Result<T, Error>,
+    ) -> Result<(OwnedModule, T), Error> {
+        let builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
+        let mut owned = OwnedModule(None);
+        let result = fill(owned.0.insert(JITModule::new(builder)))?;
+        Ok((owned, result))
+    }
+}
+
+impl Drop for OwnedModule {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.take() {
+            // SAFETY: the code runs only during `Code::call`, which borrows this module's owner.
+            unsafe { module.free_memory() }
+        }
+    }
+}
+
+/// A function's machine code, with all that it needs to run.
+pub(crate) struct Code {
+    entry: Entry,
+    signature: Signature,
+    /// The address of each import.
+    addresses: Vec<usize>,
+    faults: Vec<CallError>,
+    events: Vec<Event>,
+    pool: Option<Pool>,
+    scratch_depths: usize,
+    /// The workspaces that no call is using.
+    idle: Mutex<Vec<Workspace>>,
+    _imports: Vec<Import>,
+    /// The lock only makes it `Sync`.
+    _module: Mutex<OwnedModule>,
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut code = f.debug_struct("Code");
+        code.field("signature", &self.signature)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Code {
+    pub(super) fn new(
+        function: &Function,
+        machine: &Machine,
+        isa: OwnedTargetIsa,
+    ) -> Result<Code, Error> {
+        let program = ssa::build(function, host::target(machine, &*isa)?)?;
+        let pool = program
+            .uses_threads
+            .then(|| runtime::shared_pool(machine.threads));
+        let (module, entry) = OwnedModule::with(isa, |module| {
+            let main = define(module, &program, None)?;
+            module.finalize_definitions()?;
+            Ok(module.get_finalized_function(main))
+        })?;
+        let address = |import: &Import| match import {
+            Import::Function(address) => *address,
+            Import::Table(words) => words.as_ptr().expose_provenance(),
+            Import::Site(site) => std::ptr::from_ref::<CallSite>(site).expose_provenance(),
+        };
+        Ok(Code {
+            // SAFETY: every unit has this signature.
+            entry: unsafe { std::mem::transmute::<*const u8, Entry>(entry) },
+            signature: function.signature(),
+            addresses: program.imports.iter().map(address).collect(),
+            faults: program.faults,
+            events: program.events,
+            pool: pool.transpose()?,
+            scratch_depths: program.scratch_depths,
+            idle: Mutex::default(),
+            _imports: program.imports,
+            _module: Mutex::new(module),
+        })
+    }
+
+    /// Checks the arguments and runs the code.
+    pub fn call<'a>(
+        &self,
+        arguments: impl IntoIterator<Item = Argument<'a>>,
+    ) -> Result<Outcome, CallError> {
+        let arguments = self.signature.check(arguments)?;
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let workspace = idle().pop();
+        let workspace =
+            workspace.unwrap_or_else(|| Workspace::new(self.pool.as_ref(), self.scratch_depths));
+        let mut words: SmallVec<[u64; 16]> = smallvec![0; frame::EVENTS];
+        words.resize(frame::EVENTS + self.events.len(), u64::MAX);
+        words[frame::ARGUMENTS] = arguments.as_ptr().expose_provenance() as u64;
+        words[frame::IMPORTS] = self.addresses.as_ptr().expose_provenance() as u64;
+        words[frame::WORKSPACE] = (&raw const workspace).expose_provenance() as u64;
+        // SAFETY: the arguments have been checked against the signature, and each access in the
+        // code is either checked or proved to lie within them. The frame is laid out as it expects.
+        let status = unsafe { (self.entry)(words.as_mut_ptr(), 0, 0, 0) };
+        workspace.finish();
+        idle().push(workspace);
+        if let Some(fault) = status.checked_sub(1) {
+            return Err(self.faults[fault as usize].clone());
+        }
+        let times = words[frame::EVENTS..].iter().copied();
+        let mut seen: Vec<(u64, &Event)> = times.zip(&self.events).collect();
+        seen.retain(|&(time, _)| time != u64::MAX);
+        seen.sort_by_key(|&(time, _)| time);
+        let value = (self.signature.returns()).map(|ty| Value::from_bits(ty, words[frame::RESULT]));
+        Ok(Outcome::new(
+            value,
+            seen.into_iter().map(|(_, &event)| event).collect(),
+        ))
+    }
+}
+
+/// Calls the host and leaves the result in the first word of `arguments`. Gives 1 if it failed.
+///
+/// # Safety
+/// `arguments` holds the site's arguments, whose arrays are valid, and at least one word.
+pub(super) unsafe extern "C" fn call_host(site: &CallSite, arguments: *mut RawArgument) -> u32 {
+    let typed = site
+        .arguments
+        .iter()
+        .enumerate()
+        .map(|(at, &(ty, is_array))| {
+            // SAFETY: the caller's promise.
+            (ty, is_array, unsafe { arguments.add(at).read() })
+        });
+    let typed: SmallVec<[_; 8]> = typed.collect();
+    // SAFETY: the caller's promise; the signature's check has made written arrays mutable.
+    unsafe {
+        let result = site.callee.invoke(&typed, site.span);
+        result.map_or(1, |bits| {
+            arguments.cast::<u64>().write(bits);
+            0
+        })
+    }
+}

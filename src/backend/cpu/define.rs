@@ -1,0 +1,65 @@
+//! Defining a program's units in any Cranelift module.
+
+use std::cell::RefCell;
+
+use cranelift_codegen::Context;
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_module::{FuncId, Module};
+
+use super::ssa::{Generator, Program};
+use super::{Error, clif, x86};
+
+thread_local! {
+    /// Cranelift's buffers, which are dear to allocate for each function.
+    static CONTEXTS: RefCell<(Context, FunctionBuilderContext)> =
+        RefCell::new((Context::new(), FunctionBuilderContext::new()));
+}
+
+/// A unit that has just been defined.
+pub(super) enum Defined<'a> {
+    Cranelift(&'a Context),
+    Wide(&'a x86::Assembled),
+}
+
+/// Defines every unit, shows each to `observe`, and gives the main one.
+///
+/// The code refers to nothing outside itself, so the module needs no symbols.
+pub(super) fn define(
+    module: &mut impl Module,
+    program: &Program,
+    mut observe: Option<&mut dyn FnMut(usize, Defined<'_>)>,
+) -> Result<FuncId, Error> {
+    let signature = clif::unit_signature(module.isa());
+    let mut ids = Vec::new();
+    for _ in &program.units {
+        ids.push(module.declare_anonymous_function(&signature)?);
+    }
+    CONTEXTS.with_borrow_mut(|(context, builder_context)| {
+        for (index, unit) in program.units.iter().enumerate() {
+            let assembled;
+            let defined = if unit.generator == Generator::Cranelift {
+                context.clear();
+                context.set_disasm(observe.is_some());
+                context.func.signature = signature.clone();
+                clif::translate(
+                    program,
+                    unit,
+                    module,
+                    &ids,
+                    &mut context.func,
+                    builder_context,
+                );
+                module.define_function(ids[index], context)?;
+                Defined::Cranelift(context)
+            } else {
+                assembled = x86::assemble(program, unit)?;
+                module.define_function_bytes(ids[index], 64, &assembled.bytes, &[])?;
+                Defined::Wide(&assembled)
+            };
+            if let Some(observe) = &mut observe {
+                observe(index, defined);
+            }
+        }
+        Ok(ids[0])
+    })
+}

@@ -1,0 +1,45 @@
+//! Machine code for the host.
+//!
+//! A function becomes one `ssa::Program` of several machine functions, called units. Cranelift
+//! compiles those with calls, checks and irregular control flow, and all of them where vectors
+//! have 128 bits. With AVX2 or AVX-512, regular loop nests go to the emitter in `x86`.
+
+mod clif;
+mod code;
+mod define;
+mod host;
+mod listing;
+mod ssa;
+#[cfg(test)]
+mod tests;
+mod x86;
+
+pub(crate) use code::Code;
+pub(crate) use host::host_machine;
+pub(crate) use listing::{Listing, listing};
+
+use crate::ir::{Function, Machine};
+
+/// Why there is no machine code.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("this processor is not supported: {0}")]
+    Processor(String),
+    #[error("the function has {0}, which cannot be compiled")]
+    Unsupported(&'static str),
+    #[error("no machine code could be made: {0}")]
+    Module(Box<cranelift_module::ModuleError>),
+    #[error("no threads could be started: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl From<cranelift_module::ModuleError> for Error {
+    fn from(error: cranelift_module::ModuleError) -> Error {
+        Error::Module(Box::new(error))
+    }
+}
+
+/// Compiles a verified function.
+pub(crate) fn compile(function: &Function, machine: &Machine) -> Result<Code, Error> {
+    Code::new(function, machine, host::isa()?)
+}

@@ -1,0 +1,375 @@
+//! Arithmetic on any type, from the operations that the current generator has.
+
+use super::builder::Builder;
+use super::{Def, Generator, Op, Reg, Ty, signed, unsigned};
+use crate::ir::{BinaryOp, CompareOp, Overflow, Type, UnaryOp, eval};
+
+macro_rules! shorthands {
+    ($($name:ident = $op:expr;)*) => {$(
+        pub fn $name(&mut self, a: Reg, b: Reg) -> Reg {
+            self.binary($op, a, b)
+        }
+    )*};
+}
+
+impl Builder<'_> {
+    shorthands! {
+        add = BinaryOp::Add(Overflow::Wraps);
+        sub = BinaryOp::Sub(Overflow::Wraps);
+        mul = BinaryOp::Mul(Overflow::Wraps);
+        and = BinaryOp::And;
+        or = BinaryOp::Or;
+        xor = BinaryOp::Xor;
+    }
+
+    /// `a op b` for a constant `b`, given by its bits.
+    pub fn by(&mut self, op: BinaryOp, a: Reg, bits: u64) -> Reg {
+        let b = self.bits(self.ty(a), bits);
+        self.binary(op, a, b)
+    }
+
+    pub fn compare_with(&mut self, op: CompareOp, a: Reg, bits: u64) -> Reg {
+        let b = self.bits(self.ty(a), bits);
+        self.compare(op, a, b)
+    }
+
+    fn is_avx2_vector(&self, ty: Ty) -> bool {
+        ty.is_vector() && self.generator() == Generator::Avx2
+    }
+
+    pub fn not(&mut self, a: Reg) -> Reg {
+        self.by(BinaryOp::Xor, a, u64::MAX)
+    }
+
+    /// The `a` of `not(a)`.
+    fn negation_of(&self, mask: Reg) -> Option<Reg> {
+        let Def::Op(Op::Xor, operands) = self.program.def(mask) else {
+            return None;
+        };
+        let all = if self.ty(mask).element == Type::Bool {
+            1
+        } else {
+            u64::MAX
+        };
+        (self.program.constant(operands[1]) == Some(all)).then_some(operands[0])
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Reg) -> Reg {
+        let ty = self.ty(a);
+        if let Some(value) = self.known(a) {
+            return self.bits(ty, eval::unary(op, value).bits());
+        }
+        match op {
+            UnaryOp::Not => self.not(a),
+            UnaryOp::Neg if ty.element.is_float() => self.op(Op::Neg, ty, &[a]),
+            UnaryOp::Abs if ty.element.is_float() => self.op(Op::Abs, ty, &[a]),
+            UnaryOp::Neg => {
+                let zero = self.bits(ty, 0);
+                self.sub(zero, a)
+            }
+            UnaryOp::Abs if !ty.element.is_signed() => a,
+            UnaryOp::Abs
+                if !ty.is_vector() || self.is_avx2_vector(ty) && ty.element == Type::I64 =>
+            {
+                let negated = self.unary(UnaryOp::Neg, a);
+                self.binary(BinaryOp::Max, a, negated)
+            }
+            UnaryOp::Abs => self.op(Op::Abs, ty, &[a]),
+        }
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, mut a: Reg, mut b: Reg) -> Reg {
+        use BinaryOp::*;
+        let ty = self.ty(a);
+        if let (Some(x), Some(y)) = (self.known(a), self.known(b))
+            && let Some(value) = eval::binary(op, x, y)
+        {
+            return self.bits(ty, value.bits());
+        }
+        if ty.element.is_float() {
+            return self.float_binary(op, a, b);
+        }
+        if matches!(op, Add(_) | Mul(_) | Min | Max | And | Or | Xor) && self.known(a).is_some() {
+            (a, b) = (b, a);
+        }
+        let simple = match (op, self.program.constant(b)) {
+            (Add(_) | Sub(_) | Or | Xor | Shl | Shr, Some(0)) | (Mul(_), Some(1)) => return a,
+            (Mul(_) | And, Some(0)) => return b,
+            (Mul(_), Some(factor)) if factor.is_power_of_two() => {
+                return self.by(Shl, a, factor.ilog2().into());
+            }
+            (Sub(_), Some(term)) => return self.by(Add(Overflow::Wraps), a, term.wrapping_neg()),
+            (Mul(_), _) => return self.multiply(a, b),
+            (Div | Rem | FloorDiv | FloorMod, _) => return self.divide(op, a, b),
+            (Shl, _) => return self.shift(Op::Shl, a, b),
+            (Shr, _) => return self.shift(Op::Shr, a, b),
+            (Min | Max, _) if self.is_avx2_vector(ty) && ty.element.bytes() == 8 => {
+                let greater = self.compare(CompareOp::Gt, a, b);
+                let (x, y) = if op == Max { (a, b) } else { (b, a) };
+                return self.op(Op::Select, ty, &[greater, x, y]);
+            }
+            (Add(_), _) => Op::Add,
+            (Sub(_), _) => Op::Sub,
+            (Min, _) => Op::Min,
+            (Max, _) => Op::Max,
+            (And, _) => Op::And,
+            (Or, _) => Op::Or,
+            (Xor, _) => Op::Xor,
+        };
+        self.op(simple, ty, &[a, b])
+    }
+
+    fn float_binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {
+        let ty = self.ty(a);
+        let simple = match op {
+            BinaryOp::Add(_) => Op::Add,
+            BinaryOp::Sub(_) => Op::Sub,
+            BinaryOp::Mul(_) => Op::Mul,
+            BinaryOp::Div => match self.exact_reciprocal(b) {
+                Some(reciprocal) => return self.op(Op::Mul, ty, &[a, reciprocal]),
+                None => Op::Div,
+            },
+            BinaryOp::Min => Op::Min,
+            BinaryOp::Max => Op::Max,
+            _ => {
+                let [a, b] = [a, b].map(|reg| self.view(reg, unsigned(ty.element.bytes())));
+                let bits = self.binary(op, a, b);
+                return self.reinterpret(bits, ty);
+            }
+        };
+        self.op(simple, ty, &[a, b])
+    }
+
+    /// The reciprocal of a moderate power of two, by which multiplying is the same as dividing.
+    fn exact_reciprocal(&mut self, divisor: Reg) -> Option<Reg> {
+        let value = self.known(divisor)?.as_float()?;
+        let exact = value.to_bits() << 12 == 0 && (1e-30..1e30).contains(&value.abs());
+        exact.then(|| self.float(self.ty(divisor), 1.0 / value))
+    }
+
+    /// A vector as unsigned lanes of twice the width, each holding an even and an odd lane.
+    fn pairs(&mut self, a: Reg) -> Reg {
+        let ty = self.ty(a);
+        let paired = Ty {
+            element: unsigned(2 * ty.element.bytes()),
+            lanes: (ty.lanes / 2).max(2),
+        };
+        self.reinterpret(a, paired)
+    }
+
+    fn multiply(&mut self, a: Reg, b: Reg) -> Reg {
+        use BinaryOp::{And, Shl, Shr};
+        let ty = self.ty(a);
+        let product = match ty.element.bytes() {
+            1 if ty.is_vector() => {
+                let (a, b) = (self.pairs(a), self.pairs(b));
+                let even = self.mul(a, b);
+                let even = self.by(And, even, 0xff);
+                let (a, b) = (self.by(Shr, a, 8), self.by(And, b, 0xff00));
+                let odd = self.mul(a, b);
+                self.or(even, odd)
+            }
+            8 if self.is_avx2_vector(ty) => {
+                let [a, b] = [a, b].map(|reg| self.view(reg, Type::U64));
+                let (a_high, b_high) = (self.by(Shr, a, 32), self.by(Shr, b, 32));
+                let [low, left, right] = [[a, b], [a_high, b], [a, b_high]]
+                    .map(|factors| self.op(Op::MulLowHalves, ty.with(Type::U64), &factors));
+                let cross = self.add(left, right);
+                let cross = self.by(Shl, cross, 32);
+                self.add(low, cross)
+            }
+            _ => self.op(Op::Mul, ty, &[a, b]),
+        };
+        self.reinterpret(product, ty)
+    }
+
+    /// The high half of the product of unsigned numbers.
+    pub fn multiply_high(&mut self, a: Reg, b: Reg) -> Reg {
+        use BinaryOp::{And, Shr};
+        let ty = self.ty(a);
+        let bits = u64::from(ty.element.bits());
+        let wide = self.generator() != Generator::Cranelift;
+        match (ty.is_vector(), bits) {
+            (false, 64) | (true, 16) => self.op(Op::MulHigh, ty, &[a, b]),
+            (true, 32) if !wide => self.op(Op::MulHigh, ty, &[a, b]),
+            (false, _) => {
+                let [a, b] = [a, b].map(|reg| self.convert(reg, Type::U64));
+                let product = self.mul(a, b);
+                let high = self.by(Shr, product, bits);
+                self.convert(high, ty.element)
+            }
+            (true, 64) => self.by_lane(ty, &[a, b], |this, x| this.multiply_high(x[0], x[1])),
+            (true, _) => {
+                let (a, b) = (self.pairs(a), self.pairs(b));
+                let low = (1 << bits) - 1;
+                let [even, odd] = [0, bits].map(|shift| {
+                    let factors = [a, b].map(|reg| self.by(Shr, reg, shift));
+                    if bits == 32 {
+                        return self.op(Op::MulLowHalves, self.ty(a), &factors);
+                    }
+                    let [a, b] = factors.map(|reg| self.by(And, reg, low));
+                    self.mul(a, b)
+                });
+                let (even, odd) = (self.by(Shr, even, bits), self.by(And, odd, !low));
+                let both = self.or(even, odd);
+                self.reinterpret(both, ty)
+            }
+        }
+    }
+
+    /// The scalar that is in every lane, if that is plain to see.
+    fn uniform(&mut self, vector: Reg) -> Option<Reg> {
+        match self.program.def(vector) {
+            Def::Constant(bits) => Some(self.bits(Ty::scalar(self.ty(vector).element), bits)),
+            Def::Op(Op::Splat, operands) => Some(operands[0]),
+            _ => None,
+        }
+    }
+
+    fn shift(&mut self, op: Op, a: Reg, count: Reg) -> Reg {
+        let ty = self.ty(a);
+        let modulo = u64::from(ty.element.bits() - 1);
+        if ty.is_vector()
+            && let Some(count) = self.uniform(count)
+        {
+            let count = self.convert(count, Type::U64);
+            let count = self.by(BinaryOp::And, count, modulo);
+            return self.shift_all(op, a, count);
+        }
+        let native = match self.generator() {
+            _ if !ty.is_vector() => true,
+            Generator::Cranelift => false,
+            Generator::Avx2 => ty.element.bytes() >= 4 && (op, ty.element) != (Op::Shr, Type::I64),
+            Generator::Avx512 => ty.element.bytes() >= 2,
+        };
+        if !native {
+            return self.by_lane(ty, &[a, count], |this, x| this.shift(op, x[0], x[1]));
+        }
+        let count = self.by(BinaryOp::And, count, modulo);
+        self.op(op, ty, &[a, count])
+    }
+
+    /// Shifts every lane by one count, a `U64` less than the width.
+    fn shift_all(&mut self, op: Op, a: Reg, count: Reg) -> Reg {
+        let ty = self.ty(a);
+        let bytes = ty.element.bytes();
+        let arithmetic = op == Op::Shr && ty.element.is_signed();
+        let lacking = bytes == 1 || arithmetic && bytes == 8 && self.is_avx2_vector(ty);
+        if self.generator() == Generator::Cranelift || !lacking {
+            return self.op(op, ty, &[a, count]);
+        }
+        let shifted_constant = |this: &mut Self, bits: u64| {
+            let bits = this.bits(Ty::scalar(Type::U64), bits);
+            let direction = if op == Op::Shl {
+                BinaryOp::Shl
+            } else {
+                BinaryOp::Shr
+            };
+            let bits = this.binary(direction, bits, count);
+            let bits = this.convert(bits, ty.element);
+            this.splat(bits, ty.lanes)
+        };
+        let whole = if arithmetic {
+            self.view(a, unsigned(bytes))
+        } else {
+            self.pairs(a)
+        };
+        let shifted = self.shift_all(op, whole, count);
+        let shifted = self.reinterpret(shifted, ty);
+        if arithmetic {
+            let sign = shifted_constant(self, 1 << (8 * bytes - 1));
+            let flipped = self.xor(shifted, sign);
+            self.sub(flipped, sign)
+        } else {
+            let kept = shifted_constant(self, 0xff);
+            self.and(shifted, kept)
+        }
+    }
+
+    /// The type of the result of comparing two values of type `ty`.
+    pub fn mask_type(&self, ty: Ty) -> Ty {
+        if ty.is_vector() && self.target.vectors != Generator::Avx512 {
+            ty.with(signed(ty.element.bytes()))
+        } else {
+            ty.with(Type::Bool)
+        }
+    }
+
+    /// A mask in the form that goes with values of type `ty`.
+    pub fn mask_for(&mut self, mask: Reg, ty: Ty) -> Reg {
+        self.convert(mask, self.mask_type(ty).element)
+    }
+
+    pub fn compare(&mut self, op: CompareOp, a: Reg, b: Reg) -> Reg {
+        use CompareOp::*;
+        let ty = self.ty(a);
+        let mask = self.mask_type(ty);
+        if let (Some(x), Some(y)) = (self.known(a), self.known(b)) {
+            return self.bits(mask, u64::from(eval::compare(op, x, y)).wrapping_neg());
+        }
+        if !self.is_avx2_vector(ty) || ty.element.is_float() {
+            return self.op(Op::Compare(op), mask, &[a, b]);
+        }
+        // AVX2 compares integers only for equal and for signed greater.
+        let opposite = match op {
+            Gt if !ty.element.is_signed() => {
+                let [a, b] = [a, b].map(|reg| {
+                    let biased = self.by(BinaryOp::Xor, reg, 1 << (ty.element.bits() - 1));
+                    self.reinterpret(biased, mask)
+                });
+                return self.compare(Gt, a, b);
+            }
+            Eq | Gt => return self.op(Op::Compare(op), mask, &[a, b]),
+            Lt => return self.compare(Gt, b, a),
+            Ne => Eq,
+            Le => Gt,
+            Ge => Lt,
+        };
+        let opposite = self.compare(opposite, a, b);
+        self.not(opposite)
+    }
+
+    /// `condition ? a : b`, lane by lane.
+    pub fn select(&mut self, condition: Reg, a: Reg, b: Reg) -> Reg {
+        let ty = self.ty(a);
+        if let Some(bits) = self.program.constant(condition) {
+            return if bits != 0 { a } else { b };
+        }
+        if let Some(opposite) = self.negation_of(condition) {
+            return self.select(opposite, b, a);
+        }
+        if let Some(extreme) = self.as_extreme(condition, a, b) {
+            return extreme;
+        }
+        if ty.element == Type::Bool {
+            if self.program.constant(a) == Some(1) {
+                return self.or(condition, b);
+            }
+            let differ = self.xor(a, b);
+            let flip = self.and(condition, differ);
+            return self.xor(flip, b);
+        }
+        let condition = self.mask_for(condition, ty);
+        self.op(Op::Select, ty, &[condition, a, b])
+    }
+
+    /// A choice between the two sides of a comparison, as a minimum or a maximum.
+    fn as_extreme(&mut self, condition: Reg, a: Reg, b: Reg) -> Option<Reg> {
+        let Def::Op(Op::Compare(op), sides) = self.program.def(condition) else {
+            return None;
+        };
+        let integer = self.ty(a).element.is_integer();
+        let less = match op {
+            CompareOp::Lt => true,
+            CompareOp::Gt => false,
+            CompareOp::Le | CompareOp::Ge if integer => op == CompareOp::Le,
+            _ => return None,
+        };
+        let least = match *sides {
+            [x, y] if (x, y) == (a, b) => less,
+            [x, y] if (x, y) == (b, a) => !less,
+            _ => return None,
+        };
+        Some(self.binary(if least { BinaryOp::Min } else { BinaryOp::Max }, a, b))
+    }
+}

@@ -1,0 +1,166 @@
+//! Conversions between types, with the meaning of Rust's `as`.
+
+use super::builder::Builder;
+use super::{Def, Generator, Op, Reg, Ty, signed};
+use crate::ir::{BinaryOp, CompareOp, Type, Value};
+
+impl Builder<'_> {
+    /// The same bits as elements of another type of the same size.
+    pub fn view(&mut self, a: Reg, element: Type) -> Reg {
+        self.reinterpret(a, self.ty(a).with(element))
+    }
+
+    pub fn reinterpret(&mut self, a: Reg, ty: Ty) -> Reg {
+        let from = self.ty(a);
+        match self.program.def(a) {
+            _ if from == ty => a,
+            Def::Constant(bits) if from.element.bytes() <= ty.element.bytes() => {
+                let width = from.element.bits();
+                let lane = bits << (64 - width) >> (64 - width);
+                let repeat = |all, shift| all | lane << shift;
+                self.bits(ty, (0..64).step_by(width as usize).fold(0, repeat))
+            }
+            Def::Op(Op::Reinterpret, operands) => self.reinterpret(operands[0], ty),
+            _ => self.op(Op::Reinterpret, ty, &[a]),
+        }
+    }
+
+    /// Converts a number or a scalar `Bool` to a number.
+    pub fn convert(&mut self, a: Reg, to: Type) -> Reg {
+        let from = self.ty(a).element;
+        let ty = self.ty(a).with(to);
+        if from == to {
+            return a;
+        }
+        match self.program.def(a) {
+            Def::Constant(bits) => {
+                return self.bits(ty, Value::from_bits(from, bits).cast(to).bits());
+            }
+            // Narrowing what was widened.
+            Def::Op(Op::Convert, source) if from.is_integer() && to.is_integer() => {
+                let first = self.ty(source[0]).element;
+                if first.is_integer() && to.bytes() <= from.bytes() && first.bytes() < from.bytes()
+                {
+                    return self.convert(source[0], to);
+                }
+            }
+            _ => {}
+        }
+        match (from.is_float(), to.is_float()) {
+            (true, true) => self.op(Op::Convert, ty, &[a]),
+            (true, false) => self.float_to_integer(a, to),
+            (false, true) => self.integer_to_float(a, to),
+            (false, false) if from.bytes() == to.bytes() => self.reinterpret(a, ty),
+            (false, false) if to.bytes() < from.bytes() && self.narrows_by_shuffle(ty) => {
+                let byte = |at: usize| (at / to.bytes() * from.bytes() + at % to.bytes()) as u8;
+                let picks: Vec<u8> = (0..ty.bytes()).map(byte).collect();
+                let entry = self.intern(&picks);
+                self.op(Op::Shuffle(entry), ty, &[a, a])
+            }
+            (false, false) => self.op(Op::Convert, ty, &[a]),
+        }
+    }
+
+    fn narrows_by_shuffle(&self, ty: Ty) -> bool {
+        ty.is_vector() && self.generator() != Generator::Avx512
+    }
+
+    /// Whether floats and 64-bit integers of this many lanes must be converted one by one.
+    fn lacks_long_conversions(&self, ty: Ty) -> bool {
+        ty.is_vector() && self.generator() != Generator::Avx512
+    }
+
+    fn integer_to_float(&mut self, a: Reg, to: Type) -> Reg {
+        use BinaryOp::{And, Shr};
+        let from = self.ty(a).element;
+        let ty = self.ty(a).with(to);
+        match from {
+            Type::I64 | Type::U64 if self.lacks_long_conversions(ty) => {
+                self.by_lane(ty, &[a], |this, x| this.convert(x[0], to))
+            }
+            Type::I32 | Type::I64 => self.op(Op::Convert, ty, &[a]),
+            Type::U32 if ty.is_vector() => {
+                // Both halves convert exactly, so only the sum rounds.
+                let halves = [self.by(Shr, a, 16), self.by(And, a, 0xffff)];
+                let [high, low] = halves.map(|half| {
+                    let half = self.view(half, Type::I32);
+                    self.convert(half, to)
+                });
+                let weight = self.float(ty, 65536.0);
+                let high = self.mul(high, weight);
+                self.add(high, low)
+            }
+            Type::U64 => {
+                // Halve a large number, keeping its last bit for the rounding.
+                let (half, last) = (self.by(Shr, a, 1), self.by(And, a, 1));
+                let half = self.or(half, last);
+                let [whole, half] = [a, half].map(|reg| self.view(reg, Type::I64));
+                let large = self.compare_with(CompareOp::Lt, whole, 0);
+                let [whole, half] = [whole, half].map(|reg| self.convert(reg, to));
+                let doubled = self.add(half, half);
+                self.select(large, doubled, whole)
+            }
+            _ => {
+                let wider = self.convert(a, signed((2 * from.bytes()).max(4)));
+                self.convert(wider, to)
+            }
+        }
+    }
+
+    fn float_to_integer(&mut self, a: Reg, to: Type) -> Reg {
+        let from = self.ty(a);
+        let ty = from.with(to);
+        let half_range = 2f64.powi(to.bits() as i32 - 1);
+        match to {
+            Type::I64 | Type::U64 if self.lacks_long_conversions(ty) => {
+                self.by_lane(ty, &[a], |this, x| this.convert(x[0], to))
+            }
+            Type::I64 | Type::U64 if from.is_vector() && from.element == Type::F32 => {
+                let double = self.convert(a, Type::F64);
+                self.convert(double, to)
+            }
+            Type::I32 | Type::I64 => {
+                let raw = self.op(Op::Convert, ty, &[a]);
+                if self.generator() == Generator::Cranelift {
+                    return raw;
+                }
+                let limit = self.float(from, half_range);
+                let too_large = self.compare(CompareOp::Ge, a, limit);
+                let greatest = self.bits(ty, to.range().1 as u64);
+                let clamped = self.select(too_large, greatest, raw);
+                let (is_nan, zero) = (self.compare(CompareOp::Ne, a, a), self.bits(ty, 0));
+                self.select(is_nan, zero, clamped)
+            }
+            Type::U32 | Type::U64 => {
+                let limit = self.float(from, half_range);
+                let large = self.compare(CompareOp::Ge, a, limit);
+                let (excess, positive) = (self.sub(a, limit), self.by(BinaryOp::Max, a, 0));
+                let small = self.select(large, excess, positive);
+                let low = self.convert(small, signed(to.bytes()));
+                let low = self.view(low, to);
+                let high = self.by(BinaryOp::Or, low, 1 << (to.bits() - 1));
+                self.select(large, high, low)
+            }
+            _ => {
+                let (least, greatest) = to.range();
+                let wide = self.convert(a, Type::I32);
+                let wide = self.by(BinaryOp::Max, wide, least as u64);
+                let wide = self.by(BinaryOp::Min, wide, greatest as u64);
+                self.convert(wide, to)
+            }
+        }
+    }
+
+    /// A truth value or a mask as the numbers 0 and 1.
+    pub fn truth_to_number(&mut self, truth: Reg, to: Type) -> Reg {
+        let ty = self.ty(truth).with(to);
+        if !ty.is_vector() {
+            return self.convert(truth, to);
+        }
+        let (one, zero) = (
+            self.bits(ty, Value::from_int(to, 1).bits()),
+            self.bits(ty, 0),
+        );
+        self.select(truth, one, zero)
+    }
+}

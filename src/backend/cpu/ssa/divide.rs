@@ -1,0 +1,120 @@
+//! Integer division: by multiplying where the divisor is constant, and never with a signal.
+
+use super::builder::Builder;
+use super::{Op, Reg, signed, unsigned};
+use crate::ir::{BinaryOp, CallError, CompareOp, Type, UnaryOp};
+
+impl Builder<'_> {
+    /// `Div`, `Rem`, `FloorDiv` or `FloorMod`.
+    pub fn divide(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {
+        let ty = self.ty(a);
+        match self.known(b).and_then(|value| value.as_integer()) {
+            Some(divisor) if divisor != 0 => self.divide_by_constant(op, a, divisor),
+            _ if ty.is_vector() => self.by_lane(ty, &[a, b], |this, x| this.divide(op, x[0], x[1])),
+            _ => self.divide_by_value(op == BinaryOp::Div, a, b),
+        }
+    }
+
+    fn divide_by_value(&mut self, quotient: bool, a: Reg, b: Reg) -> Reg {
+        let element = self.ty(a).element;
+        let bytes = element.bytes().max(4);
+        let wide = if element.is_signed() {
+            signed(bytes)
+        } else {
+            unsigned(bytes)
+        };
+        let [a, mut b] = [a, b].map(|reg| self.convert(reg, wide));
+        let ty = self.ty(a);
+        let one = self.bits(ty, 1);
+        let is_zero = self.compare_with(CompareOp::Eq, b, 0);
+        if self.context.simd {
+            // A lane that is off may hold a zero.
+            b = self.select(is_zero, one, b);
+        } else {
+            self.fail_if(is_zero, |this| CallError::DivisionByZero {
+                span: this.span,
+            });
+        }
+        let op = if quotient { Op::Div } else { Op::Rem };
+        if !matches!(element, Type::I32 | Type::I64) {
+            let result = self.op(op, ty, &[a, b]);
+            return self.convert(result, element);
+        }
+        // The machine refuses to divide the least value by -1.
+        let is_minus_one = self.compare_with(CompareOp::Eq, b, u64::MAX);
+        let b = self.select(is_minus_one, one, b);
+        let result = self.op(op, ty, &[a, b]);
+        if !quotient {
+            return result;
+        }
+        let negated = self.unary(UnaryOp::Neg, a);
+        self.select(is_minus_one, negated, result)
+    }
+
+    fn divide_by_constant(&mut self, op: BinaryOp, a: Reg, divisor: i128) -> Reg {
+        use BinaryOp::*;
+        let element = self.ty(a).element;
+        let magnitude = divisor.unsigned_abs() as u64;
+        let rounds_down = matches!(op, FloorDiv | FloorMod) || !element.is_signed();
+        let remainder = matches!(op, Rem | FloorMod);
+        if rounds_down && magnitude.is_power_of_two() {
+            return if remainder {
+                self.by(And, a, magnitude - 1)
+            } else {
+                self.by(Shr, a, magnitude.ilog2().into())
+            };
+        }
+        let quotient = if element.is_signed() {
+            // Divide a number that is not negative, `-a - 1` or `-a`, then restore the sign.
+            let sign = self.by(Shr, a, u64::from(element.bits() - 1));
+            let flip = |this: &mut Self, x| {
+                let flipped = this.xor(x, sign);
+                if rounds_down {
+                    flipped
+                } else {
+                    this.sub(flipped, sign)
+                }
+            };
+            let positive = flip(self, a);
+            let positive = self.view(positive, unsigned(element.bytes()));
+            let quotient = self.unsigned_quotient(positive, magnitude, true);
+            let quotient = self.view(quotient, element);
+            flip(self, quotient)
+        } else {
+            self.unsigned_quotient(a, magnitude, false)
+        };
+        if remainder {
+            let multiple = self.by(Mul(crate::ir::Overflow::Wraps), quotient, magnitude);
+            self.sub(a, multiple)
+        } else if divisor < 0 {
+            self.unary(UnaryOp::Neg, quotient)
+        } else {
+            quotient
+        }
+    }
+
+    /// Granlund and Montgomery's method. If `half_range`, `a` is at most half of 2^width.
+    fn unsigned_quotient(&mut self, a: Reg, divisor: u64, half_range: bool) -> Reg {
+        let ty = self.ty(a);
+        let (width, log) = (ty.element.bits(), divisor.ilog2());
+        if divisor.is_power_of_two() {
+            return self.by(BinaryOp::Shr, a, log.into());
+        }
+        let (divisor, power) = (u128::from(divisor), 1u128 << (width + log));
+        let multiplier = power.div_ceil(divisor);
+        let error = multiplier * divisor - power;
+        let scaled = if half_range || error <= 1 << log {
+            let multiplier = self.bits(ty, multiplier as u64);
+            self.multiply_high(a, multiplier)
+        } else {
+            // One more bit is needed, which is added without overflow as `(a - high) / 2 + high`.
+            let low_bits = (((2 << log) - divisor) << width) / divisor + 1;
+            let multiplier = self.bits(ty, low_bits as u64);
+            let high = self.multiply_high(a, multiplier);
+            let rest = self.sub(a, high);
+            let half = self.by(BinaryOp::Shr, rest, 1);
+            self.add(half, high)
+        };
+        self.by(BinaryOp::Shr, scaled, log.into())
+    }
+}

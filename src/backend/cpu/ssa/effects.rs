@@ -1,0 +1,151 @@
+//! Statements that call out of the generated code or report to the caller.
+
+use super::builder::{Binding, Builder, Origin};
+use super::{
+    Address, Call, CallSite, CallTarget, Generator, Import, Node, Reg, Regs, Ty, frame, unsigned,
+};
+use crate::backend::cpu::code::call_host;
+use crate::ir::{
+    Access, BinaryOp, CallArgument, CallError, CalleeId, CompareOp, Event, Expr, Type, VarId,
+};
+use crate::runtime;
+
+impl Builder<'_> {
+    fn push_call(&mut self, address: usize, arguments: &[Reg], result: Option<Reg>, pure: bool) {
+        if self.generator() != Generator::Cranelift {
+            self.unsupported = Some("a call among wide vectors");
+        }
+        let target = CallTarget::Pointer(self.import(Import::Function(address)));
+        self.push(Node::Call(Box::new(Call {
+            target,
+            arguments: arguments.into(),
+            result,
+            pure,
+        })));
+    }
+
+    pub fn call_maths(&mut self, address: usize, arguments: &[Reg]) -> Reg {
+        let result = self.opaque(self.ty(arguments[0]), Origin::Data);
+        self.push_call(address, arguments, Some(result), true);
+        result
+    }
+
+    /// Calls an `extern "C"` function that returns a `returns`.
+    pub fn call(&mut self, function: *const (), arguments: &[Reg], returns: Type) -> Reg {
+        let result = self.opaque(Ty::scalar(returns), Origin::Data);
+        self.push_call(function as usize, arguments, Some(result), false);
+        result
+    }
+
+    /// Calls an `extern "C"` function that writes to arrays and returns nothing.
+    pub fn call_writer(&mut self, function: *const (), arguments: &[Reg]) {
+        self.push_call(function as usize, arguments, None, false);
+        self.clobber_memory();
+    }
+
+    /// The address of the element at `offset`, after checking that `count` elements follow.
+    fn range(&mut self, access: &Access, offset: Reg, count: Reg) -> Reg {
+        let array = self.arrays[access.array.index()];
+        if access.checked {
+            self.check_bounds(CompareOp::Gt, offset, array.length, access.array);
+            let room = self.sub(array.length, offset);
+            self.check_bounds(CompareOp::Gt, count, room, access.array);
+        }
+        let size = self.int(self.function.array(access.array).element.bytes() as i64);
+        let bytes = self.mul(offset, size);
+        self.add(array.base, bytes)
+    }
+
+    fn whole_offset(&mut self, access: &Access) -> Reg {
+        let offset = self.offset(access);
+        self.compute(&offset)
+    }
+
+    pub fn fill(&mut self, to: &Access, value: &Expr, count: &Expr) {
+        let offset = self.whole_offset(to);
+        let (bits, count) = (self.word_of(value), self.value(count));
+        let size = self.int(value.ty().bytes() as i64);
+        let some = self.compare_with(CompareOp::Ne, count, 0);
+        self.when(some, |this| {
+            let start = this.range(to, offset, count);
+            this.call_writer(runtime::fill as _, &[start, bits, count, size]);
+        });
+    }
+
+    pub fn copy(&mut self, to: &Access, from: &Access, count: &Expr) {
+        let (target, source) = (self.whole_offset(to), self.whole_offset(from));
+        let count = self.value(count);
+        let size = self.int(self.function.array(to.array).element.bytes() as i64);
+        let some = self.compare_with(CompareOp::Ne, count, 0);
+        self.when(some, |this| {
+            let (to, from) = (
+                this.range(to, target, count),
+                this.range(from, source, count),
+            );
+            let bytes = this.mul(count, size);
+            this.call_writer(runtime::copy as _, &[to, from, bytes]);
+        });
+    }
+
+    /// Passes two words for each argument, as `RawArgument`s, and takes the result from the first.
+    pub fn call_host(&mut self, id: CalleeId, arguments: &[CallArgument], result: Option<VarId>) {
+        let (mut words, mut kinds) = (Regs::new(), Vec::new());
+        let zero = self.int(0);
+        for argument in arguments {
+            match argument {
+                CallArgument::Scalar(e) => {
+                    words.extend([self.word_of(e), zero]);
+                    kinds.push((e.ty(), false));
+                }
+                CallArgument::Array(access) => {
+                    let offset = self.whole_offset(access);
+                    let length = self.arrays[access.array.index()].length;
+                    words.extend([self.range(access, offset, zero), self.sub(length, offset)]);
+                    kinds.push((self.function.array(access.array).element, true));
+                }
+            }
+        }
+        let buffer = self.stack_slot(8 * words.len().max(1));
+        for (position, &word) in words.iter().enumerate() {
+            self.put(Address::word(buffer, position), word);
+        }
+        let callee = &self.function.callees[id.index()];
+        let site = self.import(Import::Site(Box::new(CallSite {
+            callee: callee.clone(),
+            arguments: kinds,
+            span: self.span,
+        })));
+        let status = self.call(call_host as _, &[site, buffer], Type::U32);
+        self.clobber_memory();
+        let failed = self.compare_with(CompareOp::Ne, status, 0);
+        self.fail_if(failed, |this| CallError::HostFailed {
+            callee: callee.name.clone(),
+            span: this.span,
+        });
+        if let Some(var) = result {
+            let value = self.fetch(
+                self.carried_type(var),
+                Address::word(buffer, 0),
+                Origin::Data,
+            );
+            self.vars[var.index()] = Binding::Reg(value);
+        }
+    }
+
+    pub fn event(&mut self, event: Event) {
+        let events = &mut self.program.events;
+        let position = events.iter().position(|&seen| seen == event);
+        let position = position.unwrap_or_else(|| {
+            events.push(event);
+            events.len() - 1
+        });
+        let addresses = [frame::CLOCK, frame::EVENTS + position]
+            .map(|word| Address::word(self.main_frame, word));
+        let ty = Ty::scalar(unsigned(8));
+        let [clock, seen] = addresses.map(|address| self.fetch(ty, address, Origin::Data));
+        let (one, first) = (self.bits(ty, 1), self.binary(BinaryOp::Min, seen, clock));
+        let later = self.add(clock, one);
+        self.put(addresses[0], later);
+        self.put(addresses[1], first);
+    }
+}

@@ -1,0 +1,162 @@
+//! Local arrays: small ones on the stack, the others in the workspace's scratch memory.
+
+use rustc_hash::FxHashMap;
+
+use super::builder::{Array, Builder, Origin, ScopeKind};
+use super::survey::CLEARED_IN_LINE;
+use super::{Address, Def, Reg, Regs, Ty, frame};
+use crate::ir::{ArrayId, BinaryOp, CallError, CompareOp, Stmt, Type};
+use crate::runtime;
+
+/// Scratch memory that is obtained on entry, so that a lack of it leaves the arguments unchanged.
+pub(super) struct Reservation {
+    array: ArrayId,
+    /// The values that conditions must have for the array to be reached.
+    conditions: Vec<(Reg, bool)>,
+    bytes: Reg,
+    depth: usize,
+    threaded: bool,
+}
+
+impl Builder<'_> {
+    pub fn local(&mut self, array: ArrayId, zeroed: bool, body: &[Stmt]) {
+        let size = self.function.array(array).element.bytes();
+        let depth = self.scratch_depth;
+        let (base, length, bytes) = match self.survey.stack_lengths[array.index()] {
+            Some(length) => {
+                let bytes = (length * size).next_multiple_of(8);
+                let base = self.stack_slot(bytes);
+                (base, self.int(length as i64), self.int(bytes as i64))
+            }
+            None => self.scratch(array),
+        };
+        self.arrays[array.index()] = Array { base, length };
+        self.touch(array);
+        if zeroed {
+            self.clear(base, bytes);
+        }
+        self.statements(body);
+        self.scratch_depth = depth;
+    }
+
+    fn clear(&mut self, base: Reg, bytes: Reg) {
+        let (zero, one) = (self.int(0), self.int(1));
+        match self.program.constant(bytes).map(|bytes| bytes as usize) {
+            Some(bytes @ ..=CLEARED_IN_LINE) => {
+                (0..bytes.div_ceil(8)).for_each(|word| self.put(Address::word(base, word), zero));
+            }
+            _ => self.call_writer(runtime::fill as _, &[base, zero, bytes, one]),
+        }
+    }
+
+    fn saturating_product(&mut self, a: Reg, b: Reg) -> Reg {
+        let high = self.multiply_high(a, b);
+        let overflows = self.compare_with(CompareOp::Ne, high, 0);
+        let (greatest, product) = (self.bits(self.ty(a), u64::MAX), self.mul(a, b));
+        self.select(overflows, greatest, product)
+    }
+
+    /// The address, length and size in bytes of an array in the next free block of scratch.
+    fn scratch(&mut self, array: ArrayId) -> (Reg, Reg, Reg) {
+        let declared = self.function.array(array);
+        let mut length = None;
+        for extent in declared.rows.iter().chain(&declared.inner) {
+            let extent = self.value(extent);
+            let extent = self.by(BinaryOp::Max, extent, 0);
+            let extent = self.view(extent, Type::U64);
+            length = Some(length.map_or(extent, |outer| self.saturating_product(outer, extent)));
+        }
+        let size = self.bits(Ty::scalar(Type::U64), declared.element.bytes() as u64);
+        let length = length.unwrap_or_else(|| self.bits(self.ty(size), 0));
+        let bytes = self.saturating_product(length, size);
+        let depth = self.scratch_depth;
+        self.scratch_depth += 1;
+        self.program.scratch_depths = self.program.scratch_depths.max(self.scratch_depth);
+        self.plan_reservation(array, bytes, depth);
+        let base = self.request(runtime::obtain as _, self.context.seat, depth, bytes, array);
+        (base, self.view(length, Type::I64), bytes)
+    }
+
+    fn request(
+        &mut self,
+        how: *const (),
+        seat: Reg,
+        depth: usize,
+        bytes: Reg,
+        array: ArrayId,
+    ) -> Reg {
+        let (workspace, depth) = (self.frame_word(frame::WORKSPACE), self.int(depth as i64));
+        let answer = self.call(how, &[workspace, seat, depth, bytes], Type::I64);
+        let failed = self.compare_with(CompareOp::Eq, answer, 0);
+        self.fail_if(failed, |this| CallError::OutOfMemory {
+            array: this.function.array(array).name.clone(),
+            span: this.function.array(array).span,
+        });
+        answer
+    }
+
+    /// Notes the array if its size, and the branches that lead to it, are known on entry.
+    fn plan_reservation(&mut self, array: ArrayId, bytes: Reg, depth: usize) {
+        let arms = self.scopes.iter().filter_map(|scope| match scope.kind {
+            ScopeKind::Arm(condition, taken) => Some((condition, taken)),
+            _ => None,
+        });
+        let conditions: Vec<(Reg, bool)> = arms.collect();
+        let mut needed = conditions.iter().map(|c| c.0).chain([bytes]);
+        if !self.may_have_left && needed.all(|reg| self.place(reg).origin == Origin::Arguments) {
+            self.reservations.push(Reservation {
+                array,
+                conditions,
+                bytes,
+                depth,
+                threaded: self.context.threaded,
+            });
+        }
+    }
+
+    pub fn reserve_scratch(&mut self) {
+        for reservation in std::mem::take(&mut self.reservations) {
+            let mut bytes = self.recompute(reservation.bytes);
+            let nothing = self.bits(self.ty(bytes), 0);
+            for (condition, taken) in reservation.conditions {
+                let condition = self.recompute(condition);
+                let (a, b) = if taken {
+                    (bytes, nothing)
+                } else {
+                    (nothing, bytes)
+                };
+                bytes = self.select(condition, a, b);
+            }
+            let seats = if reservation.threaded {
+                self.target.threads
+            } else {
+                1
+            };
+            let seats = self.int(seats as i64);
+            let (depth, array) = (reservation.depth, reservation.array);
+            self.request(runtime::reserve as _, seats, depth, bytes, array);
+        }
+    }
+
+    /// Computes a value that depends only on the arguments again, here.
+    fn recompute(&mut self, wanted: Reg) -> Reg {
+        let mut copies = FxHashMap::default();
+        let mut pending = vec![wanted];
+        while let Some(&reg) = pending.last() {
+            let copy = match self.program.def(reg) {
+                Def::Op(op, operands) => {
+                    if let Some(missing) = operands.iter().find(|o| !copies.contains_key(*o)) {
+                        pending.push(*missing);
+                        continue;
+                    }
+                    let operands: Regs = operands.iter().map(|operand| copies[operand]).collect();
+                    self.op(op, self.ty(reg), &operands)
+                }
+                _ => reg,
+            };
+            copies.insert(reg, copy);
+            pending.pop();
+        }
+        copies[&wanted]
+    }
+}

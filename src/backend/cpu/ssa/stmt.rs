@@ -1,0 +1,274 @@
+//! Translating a function and its statements, and choosing the generator for each.
+
+use super::builder::{Array, Binding, Builder, Origin, ScopeKind};
+use super::polynomial::Polynomial;
+use super::survey::{any, assignee};
+use super::{
+    Address, Generator, Import, Node, Program, Target, Ty, Unit, frame, outline, prune, unsigned,
+};
+use crate::backend::cpu::Error;
+use crate::ir::{
+    BinaryOp, Expr, For, Formal, Function, Plan, Stmt, StmtKind, Storage, Threads, Type, Value,
+};
+
+/// Translates a verified function.
+pub(in crate::backend::cpu) fn build(
+    function: &Function,
+    target: Target,
+) -> Result<Program, Error> {
+    let mut builder = Builder::new(function, target);
+    builder.program.units.push(Unit::default());
+    builder.open(ScopeKind::Plain);
+    let parameters = [(); 4].map(|()| builder.opaque(Ty::WORD, Origin::Data));
+    (builder.main_frame, builder.context.seat) = (parameters[0], parameters[1]);
+    builder.receive_arguments();
+    builder.import_tables();
+    builder.open(ScopeKind::Plain);
+    builder.statements(&function.body);
+    let statements = builder.close();
+    builder.reserve_scratch();
+    let mut body = builder.close();
+    body.extend(statements);
+    if let Some(what) = builder.unsupported {
+        return Err(Error::Unsupported(what));
+    }
+    let mut program = builder.program;
+    prune::prune(&mut program, &mut body);
+    let main = Unit {
+        generator: Generator::Cranelift,
+        parameters,
+        body,
+    };
+    outline::finish(&mut program, main);
+    Ok(program)
+}
+
+fn table_of(element: Type, values: &[Value]) -> Box<[u64]> {
+    let size = element.bytes();
+    let mut words = vec![0u64; (values.len() * size).div_ceil(8)];
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+    for (place, value) in bytes.chunks_mut(size).zip(values) {
+        place.copy_from_slice(&value.bits().to_le_bytes()[..size]);
+    }
+    words.into()
+}
+
+fn is_loop(kind: &StmtKind) -> bool {
+    matches!(kind, StmtKind::For(_) | StmtKind::While(..))
+}
+
+impl Builder<'_> {
+    fn receive_arguments(&mut self) {
+        let arguments = self.frame_word(frame::ARGUMENTS);
+        for (position, formal) in self.function.arguments.iter().enumerate() {
+            let [first, second] = [0, 1].map(|half| Address::word(arguments, 2 * position + half));
+            match *formal {
+                Formal::Scalar(var) => {
+                    let value = self.fetch(self.carried_type(var), first, Origin::Arguments);
+                    self.vars[var.index()] = Binding::Reg(value);
+                }
+                Formal::Array(array) => {
+                    self.arrays[array.index()] = Array {
+                        base: self.fetch(Ty::WORD, first, Origin::Arguments),
+                        length: self.fetch(Ty::WORD, second, Origin::Arguments),
+                    };
+                }
+            }
+        }
+    }
+
+    fn import_tables(&mut self) {
+        for (index, array) in self.function.arrays.iter().enumerate() {
+            if let Storage::Constant(values) = &array.storage {
+                self.arrays[index] = Array {
+                    base: self.import(Import::Table(table_of(array.element, values))),
+                    length: self.int(values.len() as i64),
+                };
+            }
+        }
+    }
+
+    fn may_launch(&self) -> bool {
+        self.target.threads > 1 && !self.context.threaded
+    }
+
+    fn suits_wide_emitter(&self, stmt: &Stmt, threads: bool) -> bool {
+        self.target.vectors != Generator::Cranelift
+            && (self.survey).is_plain(self.function, stmt, &self.target, threads)
+    }
+
+    /// Translates a list. Each run of nests that the wide emitter can take becomes one unit.
+    pub fn statements(&mut self, mut stmts: &[Stmt]) {
+        if self.generator() != Generator::Cranelift {
+            return stmts.iter().for_each(|stmt| self.statement(stmt));
+        }
+        let is_nest = |stmt: &Stmt| {
+            let is_hot = |kind: &StmtKind| matches!(kind, StmtKind::For(_) | StmtKind::Simd { .. });
+            any(std::slice::from_ref(stmt), &is_hot)
+        };
+        while let Some(first) = stmts.first() {
+            let suits = |stmt: &&Stmt| self.suits_wide_emitter(stmt, self.may_launch());
+            if suits(&first) && is_nest(first) {
+                let run = 1 + stmts[1..].iter().take_while(suits).count();
+                let run = 1 + stmts[..run].iter().rposition(is_nest).unwrap_or(0);
+                self.wide_unit(&stmts[..run]);
+                stmts = &stmts[run..];
+            } else {
+                self.statement(first);
+                stmts = &stmts[1..];
+            }
+        }
+    }
+
+    fn wide_unit(&mut self, stmts: &[Stmt]) {
+        let mut vars = self.survey.assigned(stmts);
+        // Unlike a body, these statements share their list with others that may read anything.
+        vars.extend(stmts.iter().filter_map(assignee));
+        vars.sort_unstable();
+        vars.dedup();
+        self.call_unit(self.target.vectors, &vars, |this| this.statements(stmts));
+    }
+
+    fn statement(&mut self, stmt: &Stmt) {
+        self.span = stmt.span;
+        match &stmt.kind {
+            StmtKind::Assign(var, e) => {
+                self.vars[var.index()] = if e.ty() == Type::I64 && e.lanes() == 1 {
+                    let polynomial = self.index(e);
+                    Binding::Index(self.collapse_data(polynomial))
+                } else {
+                    Binding::Reg(self.value(e))
+                };
+            }
+            StmtKind::Store(to, value) => self.store_access(to, value),
+            StmtKind::If(condition, then, otherwise) => {
+                self.if_statement(condition, then, otherwise);
+            }
+            StmtKind::For(counted) => self.for_loop(counted),
+            StmtKind::While(condition, body) => self.while_loop(condition, body),
+            StmtKind::Block(label, body) => self.block(*label, body),
+            StmtKind::Exit(label) => self.exit(*label),
+            StmtKind::Return(value) => self.return_statement(value.as_ref()),
+            StmtKind::Local {
+                array,
+                zeroed,
+                body,
+            } => self.local(*array, *zeroed, body),
+            StmtKind::Fill { to, value, count } => self.fill(to, value, count),
+            StmtKind::Copy { to, from, count } => self.copy(to, from, count),
+            StmtKind::Call {
+                callee,
+                arguments,
+                result,
+            } => self.call_host(*callee, arguments, *result),
+            StmtKind::Event(event) => self.event(*event),
+            StmtKind::Prefetch(access) => {
+                let location = self.locate(&crate::ir::Access {
+                    checked: false,
+                    ..access.clone()
+                });
+                let address = self.address(&location);
+                self.push(Node::Prefetch(address));
+            }
+            StmtKind::Simd { bits, body } => self.simd(*bits, body),
+        }
+    }
+
+    /// The bits of a scalar, extended with zeros to a `U64`.
+    pub fn word_of(&mut self, e: &Expr) -> super::Reg {
+        let number = self.number(e);
+        let bits = self.view(number, unsigned(e.ty().bytes()));
+        self.convert(bits, Type::U64)
+    }
+
+    fn return_statement(&mut self, value: Option<&Expr>) {
+        if let Some(value) = value {
+            let word = self.word_of(value);
+            self.put(Address::word(self.main_frame, frame::RESULT), word);
+        }
+        self.may_have_left = true;
+        self.push(Node::Return);
+    }
+
+    fn simd(&mut self, bits: u16, body: &[Stmt]) {
+        let widest = match self.target.vectors {
+            Generator::Cranelift => 128,
+            Generator::Avx2 => 256,
+            Generator::Avx512 => 512,
+        };
+        if bits > widest {
+            self.unsupported = Some("vectors wider than the processor's");
+            return;
+        }
+        let outside = std::mem::replace(&mut self.context.simd, true);
+        self.statements(body);
+        self.context.simd = outside;
+        for stmt in body {
+            stmt.visit(&mut |stmt| {
+                if let Some(var) = assignee(stmt).filter(|&var| self.function.var(var).lanes > 1) {
+                    self.vars[var.index()] = Binding::Zero;
+                }
+            });
+        }
+    }
+
+    fn for_loop(&mut self, counted: &For) {
+        let (start, end) = (self.index(&counted.start), self.index(&counted.end));
+        match &counted.plan {
+            Plan::Threads(threads) if self.may_launch() && !self.context.simd => {
+                self.threaded_loop(counted, threads, start, end);
+            }
+            _ => self.serial_loop(counted, start, end),
+        }
+    }
+
+    fn serial_loop(&mut self, counted: &For, start: Polynomial, end: Polynomial) {
+        let vars = self.survey.assigned(&counted.body);
+        let innermost = !any(&counted.body, &is_loop);
+        self.counted(
+            start,
+            end,
+            counted.step,
+            innermost,
+            &vars,
+            |this, counter| {
+                let outside = Binding::Reg(counter);
+                let outside = std::mem::replace(&mut this.vars[counted.counter.index()], outside);
+                this.statements(&counted.body);
+                this.vars[counted.counter.index()] = outside;
+            },
+        );
+    }
+
+    fn threaded_loop(
+        &mut self,
+        counted: &For,
+        threads: &Threads,
+        start: Polynomial,
+        end: Polynomial,
+    ) {
+        let step = counted.step;
+        let work = self.value(&threads.work);
+        let rounded_up = end.plus(-1, &start).plus(step - 1, &1.into());
+        let rounded_up = self.compute(&rounded_up);
+        let trips = self.by(BinaryOp::FloorDiv, rounded_up, step as u64);
+        let is_plain = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt, false));
+        let generator = if is_plain {
+            self.target.vectors
+        } else {
+            Generator::Cranelift
+        };
+        let private = self.survey.assigned(&counted.body);
+        let before: Vec<Binding> = private
+            .iter()
+            .map(|v| self.vars[v.index()].clone())
+            .collect();
+        self.launch_unit(generator, trips, work, |this, first, end| {
+            let [first, end] = [first, end].map(|at| start.clone().plus(step, &this.symbol(at)));
+            this.serial_loop(counted, first, end);
+        });
+        for (var, binding) in private.iter().zip(before) {
+            self.vars[var.index()] = binding;
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What is worth knowing about statements before translating them.
+
+use super::Target;
+use crate::ir::{
+    BinaryOp, Expr, ExprKind, Function, MathFn, Plan, Stmt, StmtKind, Storage, VarId, eval,
+};
+
+/// The largest local array on the stack, and the most for all of them.
+const STACK_FOR_AN_ARRAY: usize = 16 << 10;
+const STACK_FOR_ALL: usize = 256 << 10;
+/// Up to this many bytes are cleared in line.
+pub(super) const CLEARED_IN_LINE: usize = 256;
+
+pub(super) struct Survey {
+    /// For each variable, whether a value of it can cross an edge of control flow on the way to
+    /// a read. Most temporaries' cannot.
+    crosses: Vec<bool>,
+    is_vector: Vec<bool>,
+    /// For each local array on the stack, its number of elements.
+    pub stack_lengths: Vec<Option<usize>>,
+}
+
+impl Survey {
+    pub fn new(function: &Function) -> Survey {
+        let mut stack_used = 0;
+        let stack_length = |array: &crate::ir::ArrayDecl| {
+            let mut extents = array.rows.iter().chain(&array.inner);
+            let length = extents.try_fold(1usize, |product, extent| {
+                let extent = eval::expr(extent, &|_| None)?.bits() as i64;
+                product.checked_mul(extent.max(0) as usize)
+            })?;
+            let bytes = length.checked_mul(array.element.bytes())?;
+            let fits = bytes <= STACK_FOR_AN_ARRAY && stack_used + bytes <= STACK_FOR_ALL;
+            (fits && matches!(array.storage, Storage::Local)).then(|| {
+                stack_used += bytes + 128;
+                length
+            })
+        };
+        let mut survey = Survey {
+            crosses: vec![false; function.vars.len()],
+            is_vector: function.vars.iter().map(|var| var.lanes > 1).collect(),
+            stack_lengths: function.arrays.iter().map(stack_length).collect(),
+        };
+        let mut assigned = vec![false; function.vars.len()];
+        survey.find_crossings(function, &function.body, &mut assigned);
+        survey
+    }
+
+    /// A variable does not cross if each read follows an assignment in its own or an outer list,
+    /// and no list inside that one assigns it again.
+    fn find_crossings(&mut self, function: &Function, list: &[Stmt], assigned: &mut [bool]) {
+        let mut assigned_here = Vec::new();
+        for stmt in list {
+            let mut read = |e: &Expr| {
+                e.visit(&mut |node| {
+                    if let ExprKind::Var(var) = node.kind() {
+                        self.crosses[var.index()] |= !assigned[var.index()];
+                    }
+                });
+            };
+            stmt.for_each_expr(&mut read);
+            if let StmtKind::Local { array, .. } = stmt.kind {
+                let array = function.array(array);
+                array.rows.iter().chain(&array.inner).for_each(read);
+            }
+            if let Some(var) = assignee(stmt) {
+                if !std::mem::replace(&mut assigned[var.index()], true) {
+                    assigned_here.push(var);
+                } else if !self.crosses[var.index()] && !assigned_here.contains(&var) {
+                    self.crosses[var.index()] = true;
+                }
+            }
+            for body in stmt.bodies() {
+                self.find_crossings(function, body, assigned);
+            }
+        }
+        for var in assigned_here {
+            assigned[var.index()] = false;
+        }
+    }
+
+    /// The variables whose new values may be read after leaving or repeating `stmts`.
+    pub fn assigned<'a>(&self, stmts: impl IntoIterator<Item = &'a Stmt>) -> Vec<VarId> {
+        let mut vars = Vec::new();
+        for stmt in stmts {
+            self.collect_assigned(stmt, true, &mut vars);
+        }
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+
+    fn collect_assigned(&self, stmt: &Stmt, vectors: bool, vars: &mut Vec<VarId>) {
+        let counts =
+            |var: &VarId| self.crosses[var.index()] && (vectors || !self.is_vector[var.index()]);
+        vars.extend(assignee(stmt).filter(counts));
+        let vectors = vectors && !matches!(stmt.kind, StmtKind::Simd { .. });
+        for inner in stmt.bodies().flatten() {
+            self.collect_assigned(inner, vectors, vars);
+        }
+    }
+
+    /// Whether the wide emitter can take `stmt`: it neither fails, calls nor jumps.
+    pub fn is_plain(
+        &self,
+        function: &Function,
+        stmt: &Stmt,
+        target: &Target,
+        threads: bool,
+    ) -> bool {
+        let mut plain = match &stmt.kind {
+            StmtKind::Simd { .. } => return true,
+            StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Prefetch(_) => true,
+            StmtKind::Store(to, _) => !to.checked,
+            StmtKind::For(counted) => !(threads && matches!(counted.plan, Plan::Threads(_))),
+            StmtKind::Local { array, zeroed, .. } => {
+                let size = function.array(*array).element.bytes();
+                let length = self.stack_lengths[array.index()];
+                length.is_some_and(|length| !zeroed || length * size <= CLEARED_IN_LINE)
+            }
+            _ => false,
+        };
+        stmt.for_each_expr(|e| plain = plain && !e.any(&mut |e| fails_or_calls(e, target)));
+        let mut inner = stmt.bodies().flatten();
+        plain && inner.all(|stmt| self.is_plain(function, stmt, target, threads))
+    }
+}
+
+pub(super) fn assignee(stmt: &Stmt) -> Option<VarId> {
+    match stmt.kind {
+        StmtKind::Assign(var, _) => Some(var),
+        StmtKind::Call { result, .. } => result,
+        _ => None,
+    }
+}
+
+fn fails_or_calls(e: &Expr, target: &Target) -> bool {
+    use MathFn::*;
+    match e.kind() {
+        ExprKind::Load(access) => access.checked || access.volatile,
+        ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
+            !e.ty().is_float() && divisor.as_int().is_none_or(|value| value == 0)
+        }
+        ExprKind::Math(Fma, _) => !target.has_fma,
+        ExprKind::Math(function, _) => !matches!(
+            function,
+            Sqrt | Floor | Ceil | Trunc | Round | Rint | Fmin | Fmax | Copysign
+        ),
+        _ => false,
+    }
+}
+
+/// Whether `test` holds for one of `stmts` or a statement inside them.
+pub(super) fn any(stmts: &[Stmt], test: &impl Fn(&StmtKind) -> bool) -> bool {
+    let holds = |stmt: &Stmt| test(&stmt.kind) || stmt.bodies().any(|body| any(body, test));
+    stmts.iter().any(holds)
+}

@@ -1,0 +1,1 @@
+//! Threads, scratch memory and the other things that a call involves.

@@ -1,0 +1,410 @@
+//! Register allocation and emission, in one walk over a unit.
+//!
+//! In straight code, the value whose next use is furthest gives up its register. At the edges of
+//! loops and branches (see `regions`) values are moved to agreed places, so that an inner loop
+//! gets every register that it can use, at the expense of the loops around it.
+
+use smallvec::SmallVec;
+
+use super::encode::Assembler;
+use super::forms;
+use super::instruction::{
+    Base, Class, Freedom, Instruction, Item, Location, Memory, Operand, Register,
+    SAVED_STACK_POINTER, Selected,
+};
+use super::liveness::Liveness;
+use super::regions::Region;
+use super::Assembled;
+use crate::backend::cpu::Error;
+
+const RAX: Register = 0;
+const RDX: Register = 2;
+/// `rdi`, `rsi`, `rdx` and `rcx`.
+const PARAMETERS: [Register; 4] = [7, 6, 2, 1];
+const PAGE: usize = 4096;
+const MAX_FRAME: usize = 768 << 10;
+
+pub(super) const CLASSES: [Class; 3] = [Class::General, Class::Vector, Class::Mask];
+
+/// The value in each register of each class.
+pub(super) type Holders = [[Option<Register>; 32]; 3];
+
+/// A part of the frame for spills, and the last position at which it is needed.
+struct Slot {
+    offset: i32,
+    bytes: u8,
+    busy_until: usize,
+}
+
+pub(super) struct Allocator {
+    pub unit: Selected,
+    pub liveness: Liveness,
+    pub assembler: Assembler,
+    pub position: usize,
+    pub holders: Holders,
+    /// For each class, a bit for each register that holds nothing.
+    free: [u32; 3],
+    /// The real register of each virtual one.
+    assigned: Vec<Option<Register>>,
+    /// Whether each value's home holds it, and the order in which homes were filled.
+    pub stored: Vec<bool>,
+    pub store_log: Vec<Register>,
+    /// The register in which a value would need no move at the end of its region.
+    pub hints: Vec<Option<Register>>,
+    /// The registers that the innermost loop expects to be filled when it repeats.
+    pub expected: [u32; 3],
+    /// The registers that the current instruction needs.
+    locked: [u32; 3],
+    slots: Vec<Slot>,
+    pub regions: Vec<Region>,
+    /// The positions of the second arms of the branches whose first arms are being compiled.
+    pub other_arms: Vec<(usize, usize)>,
+}
+
+pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
+    let count = unit.virtuals.len();
+    let mut allocator = Allocator {
+        liveness: Liveness::new(&unit),
+        assembler: Assembler::default(),
+        position: 0,
+        holders: Holders::default(),
+        free: [0; 3],
+        assigned: vec![None; count],
+        stored: unit.virtuals.iter().map(|v| v.home.is_some()).collect(),
+        store_log: Vec::new(),
+        hints: vec![None; count],
+        expected: [0; 3],
+        locked: [0; 3],
+        slots: Vec::new(),
+        regions: Vec::new(),
+        other_arms: Vec::new(),
+        unit,
+    };
+    let mut holders = Holders::default();
+    for (parameter, register) in (0..).zip(PARAMETERS) {
+        holders[Class::General as usize][register as usize] = Some(parameter);
+    }
+    allocator.adopt(&holders);
+    allocator.function()
+}
+
+impl Allocator {
+    fn function(mut self) -> Result<Assembled, Error> {
+        // push rbx, rbp, r12 to r15; mov rax, rsp; sub rsp, size; and rsp, -64
+        self.assembler.raw(&[0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57]);
+        self.assembler.raw(&[0x48, 0x89, 0xe0, 0x48, 0x81, 0xec, 0, 0, 0, 0]);
+        let size_field = self.assembler.bytes.len() - 4;
+        self.assembler.raw(&[0x48, 0x83, 0xe4, 0xc0]);
+        let saved = Memory::at(Base::Frame, SAVED_STACK_POINTER);
+        self.assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
+        for position in 0..self.unit.items.len() {
+            self.position = position;
+            match self.unit.items[position] {
+                Item::Plain(instruction) => self.plain(instruction),
+                Item::Double { instruction, high } => self.double(instruction, high),
+                Item::Enter(index) => self.enter(index),
+                Item::Repeat(index) => self.repeat(index),
+                Item::If(index) => self.first_arm(index),
+                Item::Else(index) => self.second_arm(index),
+                Item::Join(index) => self.join(index),
+            }
+        }
+        self.assembler.emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
+        // pop them all; xor eax, eax; vzeroupper; ret
+        self.assembler.raw(&[0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b]);
+        self.assembler.raw(&[0x31, 0xc0, 0xc5, 0xf8, 0x77, 0xc3]);
+        let frame = self.unit.frame_bytes + 64;
+        if frame > MAX_FRAME {
+            return Err(Error::Unsupported("too many values in use at once"));
+        }
+        self.assembler.patch(size_field, frame as i32);
+        let mut bytes = stack_probes(frame);
+        let code_length = bytes.len() + self.assembler.bytes.len();
+        bytes.extend(self.assembler.finish(&self.unit.pool));
+        Ok(Assembled { bytes, code_length })
+    }
+
+    /// A bit for each register of a class that may be given out: not `rsp` and not `k0`.
+    pub fn usable(&self, class: Class) -> u32 {
+        match class {
+            Class::General => 0xffef,
+            Class::Vector if self.unit.avx512 => u32::MAX,
+            Class::Vector => 0xffff,
+            Class::Mask => 0xfe,
+        }
+    }
+
+    pub fn class(&self, value: Register) -> Class {
+        self.unit.virtuals[value as usize].class
+    }
+
+    pub fn register_of(&self, value: Register) -> Option<Register> {
+        self.assigned[value as usize]
+    }
+
+    /// Whether a value is read after `position`.
+    pub fn is_live_after(&self, value: Register, position: usize) -> bool {
+        self.liveness.next_use(value, position, &self.other_arms).is_some()
+    }
+
+    fn dies(&self, value: Register) -> bool {
+        !self.is_live_after(value, self.position)
+    }
+
+    /// Takes it that the registers hold these values, and no others.
+    pub fn adopt(&mut self, holders: &Holders) {
+        for value in self.holders.into_iter().flatten().flatten() {
+            self.assigned[value as usize] = None;
+        }
+        self.holders = Holders::default();
+        self.free = CLASSES.map(|class| self.usable(class));
+        for class in holders {
+            for (register, value) in (0..).zip(class) {
+                if let Some(value) = *value {
+                    self.assign(value, register);
+                }
+            }
+        }
+    }
+
+    /// Frees the registers of values that are not read again.
+    pub fn release_dead(&mut self) {
+        for value in self.holders.into_iter().flatten().flatten() {
+            if self.dies(value) {
+                self.release(value);
+            }
+        }
+    }
+
+    fn assign(&mut self, value: Register, register: Register) {
+        let class = self.class(value) as usize;
+        self.holders[class][register as usize] = Some(value);
+        self.free[class] &= !(1 << register);
+        self.assigned[value as usize] = Some(register);
+    }
+
+    fn release(&mut self, value: Register) {
+        let class = self.class(value) as usize;
+        if let Some(register) = self.assigned[value as usize].take() {
+            self.holders[class][register as usize] = None;
+            self.free[class] |= 1 << register;
+        }
+    }
+
+    /// Where a value is kept when it has no register; a slot is found if it has none yet.
+    pub fn home(&mut self, value: Register) -> Location {
+        self.home_until(value, self.liveness.last_use(value))
+    }
+
+    pub fn home_until(&mut self, value: Register, busy_until: usize) -> Location {
+        let declared = self.unit.virtuals[value as usize];
+        if let Some(home) = declared.home {
+            return home;
+        }
+        let bytes = declared.bytes;
+        let is_spare = |slot: &Slot| slot.bytes == bytes && self.liveness.is_born_from(value, slot.busy_until + 1);
+        let index = self.slots.iter().position(is_spare).unwrap_or_else(|| {
+            let offset = self.unit.frame_bytes.next_multiple_of(bytes.into());
+            self.unit.frame_bytes = offset + usize::from(bytes);
+            self.slots.push(Slot {
+                offset: offset as i32,
+                bytes,
+                busy_until,
+            });
+            self.slots.len() - 1
+        });
+        self.slots[index].busy_until = busy_until;
+        *self.unit.virtuals[value as usize].home.insert(Location::Frame(self.slots[index].offset))
+    }
+
+    pub fn location(&mut self, value: Register) -> Location {
+        match self.register_of(value) {
+            Some(register) => Location::Register(self.class(value), register),
+            None => self.home(value),
+        }
+    }
+
+    pub fn mark_stored(&mut self, value: Register) {
+        self.stored[value as usize] = true;
+        self.store_log.push(value);
+    }
+
+    /// Makes sure that a value's home holds it.
+    pub fn store(&mut self, value: Register) {
+        if !self.stored[value as usize] {
+            let (from, to) = (self.location(value), self.home(value));
+            self.copy(self.unit.virtuals[value as usize], to, from);
+            self.mark_stored(value);
+        }
+    }
+
+    /// An empty register, made so if need be. The first free one of `wishes` is taken.
+    fn vacant(&mut self, class: Class, wishes: impl IntoIterator<Item = Register>) -> Register {
+        let (free, locked) = (self.free[class as usize], self.locked[class as usize]);
+        let free = free & !locked;
+        if let Some(wish) = wishes.into_iter().find(|wish| free >> wish & 1 == 1) {
+            return wish;
+        }
+        let unexpected = free & !self.expected[class as usize];
+        if let Some(set) = [unexpected, free].into_iter().find(|&set| set != 0) {
+            return set.trailing_zeros();
+        }
+        let holders = (0..).zip(self.holders[class as usize]);
+        let candidates = holders.filter_map(|(register, value)| Some((register, value?)));
+        let next_use = |value| self.liveness.next_use(value, self.position, &self.other_arms);
+        let (register, value) = candidates
+            .filter(|(register, _)| locked >> register & 1 == 0)
+            .max_by_key(|&(_, value)| next_use(value).unwrap_or(usize::MAX))
+            .expect("no instruction needs all the registers of a class");
+        if !self.dies(value) {
+            self.store(value);
+        }
+        self.release(value);
+        register
+    }
+
+    fn lock(&mut self, class: Class, register: Register) {
+        self.locked[class as usize] |= 1 << register;
+    }
+
+    /// Brings a value into a register and keeps it there for the current instruction.
+    fn fetch(&mut self, value: Register) -> Register {
+        let class = self.class(value);
+        let register = self.register_of(value).unwrap_or_else(|| {
+            let (register, home) = (self.vacant(class, None), self.home(value));
+            self.copy(self.unit.virtuals[value as usize], Location::Register(class, register), home);
+            self.assign(value, register);
+            register
+        });
+        self.lock(class, register);
+        register
+    }
+
+    /// Uses an instruction's freedom to overwrite a dying value and to leave a spilled one last.
+    fn rearrange(&self, instruction: &mut Instruction) {
+        let is_spare = |value| self.register_of(value).is_some() && self.dies(value);
+        let needs_copy = instruction.tied.is_some_and(|tied| !self.dies(tied));
+        if let Some(Operand::Register(last)) = &mut instruction.last {
+            match (instruction.freedom, &mut instruction.tied, &mut instruction.first) {
+                (Freedom::None, ..) => {}
+                (_, _, Some(first)) if self.register_of(*first).is_none() || needs_copy && is_spare(*last) => {
+                    std::mem::swap(first, last);
+                }
+                (_, Some(tied), None) if needs_copy && is_spare(*last) => std::mem::swap(tied, last),
+                _ => {}
+            }
+        }
+        if instruction.freedom == Freedom::Fused && needs_copy && instruction.first.is_some_and(is_spare) {
+            // From the order 231 to 132, which overwrites a factor.
+            std::mem::swap(&mut instruction.tied, &mut instruction.first);
+            instruction.form = instruction.form.offset(-0x20);
+        }
+    }
+
+    /// Gives every operand but the tied one a real place, and lists the values that are read.
+    fn place_operands(&mut self, instruction: &mut Instruction) -> SmallVec<[Register; 6]> {
+        let mut values = SmallVec::new();
+        instruction.for_each_use(|&mut value| {
+            values.push(value);
+            if let Some(register) = self.register_of(value) {
+                self.lock(self.class(value), register);
+            }
+        });
+        instruction.tied = None;
+        if let Some(Operand::Register(last)) = instruction.last
+            && instruction.form.memory_bytes(instruction.size).is_some()
+            && let Some(memory) = self.location(last).memory()
+        {
+            instruction.last = Some(memory.into());
+        }
+        instruction.for_each_use(|value| *value = self.fetch(*value));
+        values
+    }
+
+    fn release_dying(&mut self, values: &[Register]) -> SmallVec<[(Class, Register); 4]> {
+        let mut freed = SmallVec::new();
+        for &value in values {
+            if let Some(register) = self.register_of(value).filter(|_| self.dies(value)) {
+                freed.push((self.class(value), register));
+                self.release(value);
+            }
+        }
+        freed
+    }
+
+    fn plain(&mut self, mut instruction: Instruction) {
+        if instruction.result.is_some_and(|result| self.dies(result)) {
+            return self.release_dead();
+        }
+        self.rearrange(&mut instruction);
+        let (tied, result) = (instruction.tied, instruction.result);
+        let values = self.place_operands(&mut instruction);
+        let hint = result.and_then(|result| self.hints[result as usize]);
+        let in_place = tied.map(|tied| {
+            if let Some(register) = self.register_of(tied).filter(|_| self.dies(tied)) {
+                return register;
+            }
+            let class = self.class(tied);
+            let (register, from) = (self.vacant(class, hint), self.location(tied));
+            let declared = self.unit.virtuals[result.unwrap_or(tied) as usize];
+            self.copy(declared, Location::Register(class, register), from);
+            register
+        });
+        let freed = self.release_dying(&values);
+        // The operands are read before the result is written, so it may evict one of them.
+        self.locked = [0; 3];
+        if let Some(result) = result {
+            let class = self.class(result);
+            let freed = freed.iter().filter(|f| f.0 == class).map(|f| f.1);
+            let register = in_place.unwrap_or_else(|| self.vacant(class, hint.into_iter().chain(freed)));
+            self.assign(result, register);
+            instruction.result = Some(register);
+        }
+        self.assembler.emit(instruction);
+    }
+
+    fn double(&mut self, mut instruction: Instruction, high: bool) {
+        for register in [RAX, RDX] {
+            if let Some(value) = self.holders[Class::General as usize][register as usize] {
+                self.store(value);
+                self.release(value);
+            }
+            self.lock(Class::General, register);
+        }
+        let (first, result) = (instruction.first.take(), instruction.result.take());
+        if let Some(first) = first {
+            let from = self.location(first);
+            self.copy(self.unit.virtuals[first as usize], Location::Register(Class::General, RAX), from);
+        }
+        self.place_operands(&mut instruction);
+        // Extend the dividend into rdx: cqo, cdq, or xor edx, edx.
+        self.assembler.raw(match (instruction.form.shape == forms::IDIV.shape, instruction.size) {
+            (true, 8) => &[0x48, 0x99],
+            (true, _) => &[0x99],
+            (false, _) => &[0x31, 0xd2],
+        });
+        self.assembler.emit(instruction);
+        self.locked = [0; 3];
+        if let Some(result) = result {
+            self.assign(result, if high { RDX } else { RAX });
+        }
+        self.release_dead();
+    }
+}
+
+/// Code that touches each page of a large frame in turn, so that none skips the stack's guard.
+fn stack_probes(frame: usize) -> Vec<u8> {
+    let mut assembler = Assembler::default();
+    let pages = (frame + 128) / PAGE;
+    if pages > 0 {
+        assembler.emit(Instruction::new(forms::MOV, 8).result(RAX).last(4));
+        for _ in 0..pages {
+            assembler.emit(Instruction::new(forms::SUB[2], 8).result(4).immediate(PAGE as i32));
+            let top = Memory::at(Base::Frame, 0);
+            assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(top));
+        }
+        assembler.emit(Instruction::new(forms::MOV, 8).result(4).last(RAX));
+        assembler.align(64);
+    }
+    assembler.bytes
+}

@@ -1,0 +1,29 @@
+//! The emitter for AVX2 and AVX-512, which compiles regular loop nests.
+//!
+//! `select` turns a unit into instructions on virtual registers, `allocate` walks them once,
+//! giving out real registers, and `encode` writes the bytes from the table in `forms`.
+
+mod allocate;
+mod encode;
+mod forms;
+mod instruction;
+mod liveness;
+mod moves;
+mod regions;
+mod scalar;
+mod select;
+mod shuffle;
+mod vector;
+
+use super::Error;
+use super::ssa::{Program, Unit};
+
+/// A function with the System V convention: its code, then its constants.
+pub(super) struct Assembled {
+    pub bytes: Vec<u8>,
+    pub code_length: usize,
+}
+
+pub(super) fn assemble(program: &Program, unit: &Unit) -> Result<Assembled, Error> {
+    allocate::allocate(select::select(program, unit))
+}
