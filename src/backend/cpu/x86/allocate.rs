@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 
+use super::Assembled;
 use super::encode::Assembler;
 use super::forms;
 use super::instruction::{
@@ -14,7 +15,6 @@ use super::instruction::{
 };
 use super::liveness::Liveness;
 use super::regions::Region;
-use super::Assembled;
 use crate::backend::cpu::Error;
 
 const RAX: Register = 0;
@@ -91,12 +91,15 @@ pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
 impl Allocator {
     fn function(mut self) -> Result<Assembled, Error> {
         // push rbx, rbp, r12 to r15; mov rax, rsp; sub rsp, size; and rsp, -64
-        self.assembler.raw(&[0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57]);
-        self.assembler.raw(&[0x48, 0x89, 0xe0, 0x48, 0x81, 0xec, 0, 0, 0, 0]);
+        self.assembler
+            .raw(&[0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57]);
+        self.assembler
+            .raw(&[0x48, 0x89, 0xe0, 0x48, 0x81, 0xec, 0, 0, 0, 0]);
         let size_field = self.assembler.bytes.len() - 4;
         self.assembler.raw(&[0x48, 0x83, 0xe4, 0xc0]);
         let saved = Memory::at(Base::Frame, SAVED_STACK_POINTER);
-        self.assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
+        self.assembler
+            .emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
         for position in 0..self.unit.items.len() {
             self.position = position;
             match self.unit.items[position] {
@@ -109,9 +112,11 @@ impl Allocator {
                 Item::Join(index) => self.join(index),
             }
         }
-        self.assembler.emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
+        self.assembler
+            .emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
         // pop them all; xor eax, eax; vzeroupper; ret
-        self.assembler.raw(&[0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b]);
+        self.assembler
+            .raw(&[0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b]);
         self.assembler.raw(&[0x31, 0xc0, 0xc5, 0xf8, 0x77, 0xc3]);
         let frame = self.unit.frame_bytes + 64;
         if frame > MAX_FRAME {
@@ -144,7 +149,9 @@ impl Allocator {
 
     /// Whether a value is read after `position`.
     pub fn is_live_after(&self, value: Register, position: usize) -> bool {
-        self.liveness.next_use(value, position, &self.other_arms).is_some()
+        self.liveness
+            .next_use(value, position, &self.other_arms)
+            .is_some()
     }
 
     fn dies(&self, value: Register) -> bool {
@@ -202,7 +209,9 @@ impl Allocator {
             return home;
         }
         let bytes = declared.bytes;
-        let is_spare = |slot: &Slot| slot.bytes == bytes && self.liveness.is_born_from(value, slot.busy_until + 1);
+        let is_spare = |slot: &Slot| {
+            slot.bytes == bytes && self.liveness.is_born_from(value, slot.busy_until + 1)
+        };
         let index = self.slots.iter().position(is_spare).unwrap_or_else(|| {
             let offset = self.unit.frame_bytes.next_multiple_of(bytes.into());
             self.unit.frame_bytes = offset + usize::from(bytes);
@@ -214,7 +223,9 @@ impl Allocator {
             self.slots.len() - 1
         });
         self.slots[index].busy_until = busy_until;
-        *self.unit.virtuals[value as usize].home.insert(Location::Frame(self.slots[index].offset))
+        *self.unit.virtuals[value as usize]
+            .home
+            .insert(Location::Frame(self.slots[index].offset))
     }
 
     pub fn location(&mut self, value: Register) -> Location {
@@ -251,7 +262,10 @@ impl Allocator {
         }
         let holders = (0..).zip(self.holders[class as usize]);
         let candidates = holders.filter_map(|(register, value)| Some((register, value?)));
-        let next_use = |value| self.liveness.next_use(value, self.position, &self.other_arms);
+        let next_use = |value| {
+            self.liveness
+                .next_use(value, self.position, &self.other_arms)
+        };
         let (register, value) = candidates
             .filter(|(register, _)| locked >> register & 1 == 0)
             .max_by_key(|&(_, value)| next_use(value).unwrap_or(usize::MAX))
@@ -272,7 +286,11 @@ impl Allocator {
         let class = self.class(value);
         let register = self.register_of(value).unwrap_or_else(|| {
             let (register, home) = (self.vacant(class, None), self.home(value));
-            self.copy(self.unit.virtuals[value as usize], Location::Register(class, register), home);
+            self.copy(
+                self.unit.virtuals[value as usize],
+                Location::Register(class, register),
+                home,
+            );
             self.assign(value, register);
             register
         });
@@ -285,16 +303,27 @@ impl Allocator {
         let is_spare = |value| self.register_of(value).is_some() && self.dies(value);
         let needs_copy = instruction.tied.is_some_and(|tied| !self.dies(tied));
         if let Some(Operand::Register(last)) = &mut instruction.last {
-            match (instruction.freedom, &mut instruction.tied, &mut instruction.first) {
+            match (
+                instruction.freedom,
+                &mut instruction.tied,
+                &mut instruction.first,
+            ) {
                 (Freedom::None, ..) => {}
-                (_, _, Some(first)) if self.register_of(*first).is_none() || needs_copy && is_spare(*last) => {
+                (_, _, Some(first))
+                    if self.register_of(*first).is_none() || needs_copy && is_spare(*last) =>
+                {
                     std::mem::swap(first, last);
                 }
-                (_, Some(tied), None) if needs_copy && is_spare(*last) => std::mem::swap(tied, last),
+                (_, Some(tied), None) if needs_copy && is_spare(*last) => {
+                    std::mem::swap(tied, last)
+                }
                 _ => {}
             }
         }
-        if instruction.freedom == Freedom::Fused && needs_copy && instruction.first.is_some_and(is_spare) {
+        if instruction.freedom == Freedom::Fused
+            && needs_copy
+            && instruction.first.is_some_and(is_spare)
+        {
             // From the order 231 to 132, which overwrites a factor.
             std::mem::swap(&mut instruction.tied, &mut instruction.first);
             instruction.form = instruction.form.offset(-0x20);
@@ -356,7 +385,8 @@ impl Allocator {
         if let Some(result) = result {
             let class = self.class(result);
             let freed = freed.iter().filter(|f| f.0 == class).map(|f| f.1);
-            let register = in_place.unwrap_or_else(|| self.vacant(class, hint.into_iter().chain(freed)));
+            let register =
+                in_place.unwrap_or_else(|| self.vacant(class, hint.into_iter().chain(freed)));
             self.assign(result, register);
             instruction.result = Some(register);
         }
@@ -374,15 +404,24 @@ impl Allocator {
         let (first, result) = (instruction.first.take(), instruction.result.take());
         if let Some(first) = first {
             let from = self.location(first);
-            self.copy(self.unit.virtuals[first as usize], Location::Register(Class::General, RAX), from);
+            self.copy(
+                self.unit.virtuals[first as usize],
+                Location::Register(Class::General, RAX),
+                from,
+            );
         }
         self.place_operands(&mut instruction);
         // Extend the dividend into rdx: cqo, cdq, or xor edx, edx.
-        self.assembler.raw(match (instruction.form.shape == forms::IDIV.shape, instruction.size) {
-            (true, 8) => &[0x48, 0x99],
-            (true, _) => &[0x99],
-            (false, _) => &[0x31, 0xd2],
-        });
+        self.assembler.raw(
+            match (
+                instruction.form.shape == forms::IDIV.shape,
+                instruction.size,
+            ) {
+                (true, 8) => &[0x48, 0x99],
+                (true, _) => &[0x99],
+                (false, _) => &[0x31, 0xd2],
+            },
+        );
         self.assembler.emit(instruction);
         self.locked = [0; 3];
         if let Some(result) = result {
@@ -399,7 +438,11 @@ fn stack_probes(frame: usize) -> Vec<u8> {
     if pages > 0 {
         assembler.emit(Instruction::new(forms::MOV, 8).result(RAX).last(4));
         for _ in 0..pages {
-            assembler.emit(Instruction::new(forms::SUB[2], 8).result(4).immediate(PAGE as i32));
+            assembler.emit(
+                Instruction::new(forms::SUB[2], 8)
+                    .result(4)
+                    .immediate(PAGE as i32),
+            );
             let top = Memory::at(Base::Frame, 0);
             assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(top));
         }

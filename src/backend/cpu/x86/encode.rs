@@ -38,11 +38,24 @@ impl Fields {
         let (x, b) = match rm {
             Operand::Register(register) => (register as u8 >> 4, register as u8 >> 3 & 1),
             Operand::Memory(memory) | Operand::Broadcast(memory) => {
-                let base = if let Base::Register(base) = memory.base { base } else { 0 };
-                (memory.index.map_or(0, |(index, _)| index as u8 >> 3), base as u8 >> 3)
+                let base = if let Base::Register(base) = memory.base {
+                    base
+                } else {
+                    0
+                };
+                (
+                    memory.index.map_or(0, |(index, _)| index as u8 >> 3),
+                    base as u8 >> 3,
+                )
             }
         };
-        Fields { reg, vvvv, rm, x, b }
+        Fields {
+            reg,
+            vvvv,
+            rm,
+            x,
+            b,
+        }
     }
 }
 
@@ -92,7 +105,10 @@ impl Assembler {
         if instruction.size == 2 {
             self.bytes.push(0x66);
         }
-        let rex = u8::from(instruction.size == 8) << 3 | (fields.reg >> 3) << 2 | fields.x << 1 | fields.b;
+        let rex = u8::from(instruction.size == 8) << 3
+            | (fields.reg >> 3) << 2
+            | fields.x << 1
+            | fields.b;
         if rex != 0 || instruction.form.byte_register {
             self.bytes.push(0x40 | rex);
         }
@@ -117,7 +133,8 @@ impl Assembler {
         let extensions = (reg >> 3 & 1) << 7 | fields.x << 6 | fields.b << 5 | reg & 16;
         let (mask, zeroing) = instruction.mask.unwrap_or((0, false));
         let broadcast = matches!(fields.rm, Operand::Broadcast(_));
-        let modes = u8::from(zeroing) << 7 | (instruction.size / 32) << 5 | u8::from(broadcast) << 4;
+        let modes =
+            u8::from(zeroing) << 7 | (instruction.size / 32) << 5 | u8::from(broadcast) << 4;
         self.raw(&[
             0x62,
             !extensions & 0xf0 | form.map,
@@ -138,7 +155,9 @@ impl Assembler {
                 return self.raw(&(memory.offset - next_instruction).to_le_bytes());
             }
         };
-        let short = i8::try_from(memory.offset / unit).ok().filter(|_| memory.offset % unit == 0);
+        let short = i8::try_from(memory.offset / unit)
+            .ok()
+            .filter(|_| memory.offset % unit == 0);
         let mode = match short {
             Some(0) if base != RBP => 0x00,
             Some(_) => 0x40,

@@ -188,12 +188,22 @@ const fn comparisons(encoding: Encoding) -> [Form; 4] {
 
 const fn fused(opcode: u32) -> [Form; 4] {
     let (packed, scalar) = (0x660f_3800 | opcode, 0x660f_3801 | opcode);
-    [dwords(packed, Rvm), qwords(packed, Rvm).w(), vector(scalar, Rvm).bytes(4), vector(scalar, Rvm).bytes(8).w()]
+    [
+        dwords(packed, Rvm),
+        qwords(packed, Rvm).w(),
+        vector(scalar, Rvm).bytes(4),
+        vector(scalar, Rvm).bytes(8).w(),
+    ]
 }
 
 /// Lanes of 8, 16, 32 and 64 bits.
 const fn integers(bytes: [u32; 4], shape: Shape) -> [Form; 4] {
-    [vector(bytes[0], shape), vector(bytes[1], shape), dwords(bytes[2], shape), qwords(bytes[3], shape)]
+    [
+        vector(bytes[0], shape),
+        vector(bytes[1], shape),
+        dwords(bytes[2], shape),
+        qwords(bytes[3], shape),
+    ]
 }
 
 /// The same, where AVX2 has no form for 64 bits.
@@ -226,7 +236,9 @@ const fn resizes(first: Form) -> [Form; 6] {
 /// Lanes of 16, 32 and 64 bits by a constant, then by a count in a register, then lane by lane.
 const fn shifts(digit: u8, uniform: u32, each_word: u32, each: u32) -> [Form; 9] {
     const fn by_constant(opcode: u32, digit: u8) -> Form {
-        vector(0x66_0f00 | opcode, Digit(digit)).immediate(1).spans(Span::Nothing)
+        vector(0x66_0f00 | opcode, Digit(digit))
+            .immediate(1)
+            .spans(Span::Nothing)
     }
     let uniform = vector(0x66_0f00 | uniform, Rvm).bytes(16);
     let each = 0x660f_3800 | each;
@@ -243,14 +255,22 @@ const fn shifts(digit: u8, uniform: u32, each_word: u32, each: u32) -> [Form; 9]
     ];
     // Arithmetic shifts of 64 bits came with AVX-512, under the opcodes for 32.
     if digit == 4 {
-        (forms[2], forms[5], forms[8]) = (forms[2].offset(-1).evex(), forms[5].offset(-1).evex(), forms[8].evex());
+        (forms[2], forms[5], forms[8]) = (
+            forms[2].offset(-1).evex(),
+            forms[5].offset(-1).evex(),
+            forms[8].evex(),
+        );
     }
     forms
 }
 
 /// With a register or memory, with 8 bits of immediate, and with 32.
 const fn arithmetic(digit: u8, shape: Shape) -> [Form; 3] {
-    [general(8 * digit as u32 + 3, shape), general(0x83, Digit(digit)).immediate(1), general(0x81, Digit(digit)).immediate(4)]
+    [
+        general(8 * digit as u32 + 3, shape),
+        general(0x83, Digit(digit)).immediate(1),
+        general(0x81, Digit(digit)).immediate(4),
+    ]
 }
 
 /// Each name, up to an underscore, starts the mnemonics of its forms.

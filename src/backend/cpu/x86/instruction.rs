@@ -132,7 +132,10 @@ impl Instruction {
 
     /// Calls `f` on each register that it reads.
     pub fn for_each_use(&mut self, mut f: impl FnMut(&mut Register)) {
-        for register in [&mut self.tied, &mut self.first, &mut self.selector].into_iter().flatten() {
+        for register in [&mut self.tied, &mut self.first, &mut self.selector]
+            .into_iter()
+            .flatten()
+        {
             f(register);
         }
         if let Some((mask, _)) = &mut self.mask {
@@ -203,7 +206,10 @@ pub(super) struct Virtual {
 pub(super) enum Item {
     Plain(Instruction),
     /// `mul`, `div` or `idiv` of `first` by `last`; the result is `rdx` if `high`, else `rax`.
-    Double { instruction: Instruction, high: bool },
+    Double {
+        instruction: Instruction,
+        high: bool,
+    },
     Enter(usize),
     Repeat(usize),
     If(usize),
@@ -262,7 +268,10 @@ impl Selected {
     /// Calls `f` on each register that an item reads, and tells whether it is only copied.
     pub fn for_each_use(&self, item: &Item, mut f: impl FnMut(Register, bool)) {
         match *item {
-            Item::Plain(mut instruction) | Item::Double { mut instruction, .. } => {
+            Item::Plain(mut instruction)
+            | Item::Double {
+                mut instruction, ..
+            } => {
                 instruction.for_each_use(|register| f(*register, false));
             }
             Item::Enter(index) | Item::Repeat(index) => {
@@ -287,8 +296,16 @@ impl Selected {
             Item::Plain(instruction) | Item::Double { instruction, .. } => {
                 instruction.result.into_iter().for_each(f);
             }
-            Item::Enter(index) => self.loops[index].carried.iter().map(|c| c.current).for_each(f),
-            Item::Repeat(index) => self.loops[index].carried.iter().map(|c| c.result).for_each(f),
+            Item::Enter(index) => self.loops[index]
+                .carried
+                .iter()
+                .map(|c| c.current)
+                .for_each(f),
+            Item::Repeat(index) => self.loops[index]
+                .carried
+                .iter()
+                .map(|c| c.result)
+                .for_each(f),
             Item::Else(index) => self.branches[index].merged.iter().map(|m| m.0).for_each(f),
             Item::If(_) | Item::Join(_) => {}
         }

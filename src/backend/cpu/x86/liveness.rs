@@ -21,7 +21,10 @@ impl Liveness {
             unit.for_each_use(item, |register, _| {
                 let (birth, uses) = (births[register as usize], &mut uses[register as usize]);
                 let without_birth = &loops[loops.partition_point(|&(start, _)| start < birth)..];
-                let ends = without_birth.last().into_iter().chain(without_birth.first());
+                let ends = without_birth
+                    .last()
+                    .into_iter()
+                    .chain(without_birth.first());
                 for at in std::iter::once(position).chain(ends.map(|&(_, end)| end)) {
                     if let Err(place) = uses.binary_search(&at) {
                         uses.insert(place, at);
@@ -50,7 +53,12 @@ impl Liveness {
 
     /// The first use after `position` that is not in one of the `skipped` ranges, which are the
     /// other arms of the branches around it, from the outermost in.
-    pub fn next_use(&self, register: Register, position: usize, skipped: &[(usize, usize)]) -> Option<usize> {
+    pub fn next_use(
+        &self,
+        register: Register,
+        position: usize,
+        skipped: &[(usize, usize)],
+    ) -> Option<usize> {
         let uses = &self.uses[register as usize];
         let after = |position: usize| {
             let next = uses.get(uses.partition_point(|&at| at as usize <= position));

@@ -39,15 +39,22 @@ impl Allocator {
             Class::Mask => (forms::KMOVQ, forms::KMOVQ_STORE, 16),
         };
         let mut instruction = match (to, from) {
-            (_, Location::Immediate(value)) => Instruction::new(forms::MOV_CONSTANT, 8).immediate(value),
+            (_, Location::Immediate(value)) => {
+                Instruction::new(forms::MOV_CONSTANT, 8).immediate(value)
+            }
             (Location::Register(Class::Vector, to), Location::Pool(0)) => {
                 Instruction::new(forms::VPXOR[0], 16).first(to).last(to)
             }
-            (Location::Register(..), Location::Register(_, from)) => Instruction::new(load, size).last(from),
+            (Location::Register(..), Location::Register(_, from)) => {
+                Instruction::new(load, size).last(from)
+            }
             (Location::Register(..), _) => Instruction::new(load, size),
             (_, Location::Register(_, from)) => Instruction::new(store, size).first(from),
             _ => {
-                let (borrowed, spare) = (Location::Register(kind.class, 1), Location::Frame(SPARE_SLOTS[1]));
+                let (borrowed, spare) = (
+                    Location::Register(kind.class, 1),
+                    Location::Frame(SPARE_SLOTS[1]),
+                );
                 self.copy(self.whole(kind), spare, borrowed);
                 self.copy(kind, borrowed, from);
                 self.copy(kind, to, borrowed);
@@ -57,7 +64,9 @@ impl Allocator {
         if let Location::Register(_, register) = to {
             instruction.result = Some(register);
         }
-        instruction.last = instruction.last.or(to.memory().or(from.memory()).map(Into::into));
+        instruction.last = instruction
+            .last
+            .or(to.memory().or(from.memory()).map(Into::into));
         self.assembler.emit(instruction);
     }
 

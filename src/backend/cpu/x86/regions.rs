@@ -39,7 +39,10 @@ fn vacancy(holders: &[Option<Register>; 32], usable: u32) -> Option<usize> {
 }
 
 fn position_of(holders: &[Option<Register>; 32], value: Register) -> Option<Register> {
-    holders.iter().position(|&held| held == Some(value)).map(|at| at as Register)
+    holders
+        .iter()
+        .position(|&held| held == Some(value))
+        .map(|at| at as Register)
 }
 
 impl Allocator {
@@ -78,7 +81,12 @@ impl Allocator {
 
     /// Chooses the values of one class that have registers at a loop's head, and tells whether
     /// the loop has enough for all that it uses.
-    fn plan_head(&self, index: usize, class: Class, demand: &Demand) -> ([Option<Register>; 32], bool) {
+    fn plan_head(
+        &self,
+        index: usize,
+        class: Class,
+        demand: &Demand,
+    ) -> ([Option<Register>; 32], bool) {
         let usable = self.usable(class);
         let registers = usable.count_ones() as usize;
         let weight = |value| demand.weights.get(&value).copied().unwrap_or(0);
@@ -92,11 +100,19 @@ impl Allocator {
             self.class(value) == class && !self.liveness.is_born_from(value, self.position)
         };
         let mut kept: Vec<Register> = demand.weights.keys().copied().filter(is_outer).collect();
-        kept.sort_unstable_by_key(|&v| (std::cmp::Reverse(weight(v)), self.register_of(v).is_none(), v));
+        kept.sort_unstable_by_key(|&v| {
+            (
+                std::cmp::Reverse(weight(v)),
+                self.register_of(v).is_none(),
+                v,
+            )
+        });
         let pressure = demand.pressure[class as usize].max(carried.len());
         let fits = kept.len() + pressure <= registers;
         let idle = self.holders[class as usize].iter().flatten();
-        kept.extend(idle.filter(|&&value| weight(value) == 0 && self.is_live_after(value, self.position)));
+        kept.extend(
+            idle.filter(|&&value| weight(value) == 0 && self.is_live_after(value, self.position)),
+        );
         // Values that stay in memory need a register now and then.
         kept.truncate(registers.saturating_sub(pressure + usize::from(!fits)));
 
@@ -105,7 +121,9 @@ impl Allocator {
         let mut homeless = Vec::new();
         for (value, source) in invariants.chain(carried.iter().map(|c| (c.current, c.initial))) {
             match self.register_of(source) {
-                Some(register) if head[register as usize].is_none() => head[register as usize] = Some(value),
+                Some(register) if head[register as usize].is_none() => {
+                    head[register as usize] = Some(value)
+                }
                 _ => homeless.push(value),
             }
         }
@@ -132,7 +150,10 @@ impl Allocator {
                 }
             }
         }
-        for &(value, source) in renamed.iter().filter(|(value, _)| sources.contains_key(value)) {
+        for &(value, source) in renamed
+            .iter()
+            .filter(|(value, _)| sources.contains_key(value))
+        {
             moves.push(Move {
                 kind: self.unit.virtuals[value as usize],
                 to: self.home(value),
@@ -151,10 +172,14 @@ impl Allocator {
 
     fn compare_with_bound(&mut self, index: usize) {
         let counted = &self.unit.loops[index];
-        let counter = self.register_of(counted.carried[0].current).unwrap_or_default();
+        let counter = self
+            .register_of(counted.carried[0].current)
+            .unwrap_or_default();
         let instruction = match self.location(counted.bound) {
             Location::Immediate(bound) => with_immediate(forms::CMP, 8, bound).last(counter),
-            Location::Register(_, bound) => Instruction::new(forms::CMP[0], 8).first(counter).last(bound),
+            Location::Register(_, bound) => Instruction::new(forms::CMP[0], 8)
+                .first(counter)
+                .last(bound),
             memory => Instruction {
                 last: memory.memory().map(Into::into),
                 ..Instruction::new(forms::CMP[0], 8).first(counter)
@@ -173,7 +198,9 @@ impl Allocator {
             head[class as usize] = planned;
             // What may lose its register in the loop is stored once, before it.
             for value in self.holders[class as usize].into_iter().flatten() {
-                if !(fits && planned.contains(&Some(value))) && self.is_live_after(value, self.position) {
+                if !(fits && planned.contains(&Some(value)))
+                    && self.is_live_after(value, self.position)
+                {
                     self.store(value);
                 }
             }
@@ -198,7 +225,9 @@ impl Allocator {
             self.assembler.align(32);
         }
         let occupied = |holders: [Option<Register>; 32]| {
-            (0..32).map(|register| u32::from(holders[register].is_some()) << register).sum()
+            (0..32)
+                .map(|register| u32::from(holders[register].is_some()) << register)
+                .sum()
         };
         self.regions.push(Region {
             start: head,
@@ -218,12 +247,18 @@ impl Allocator {
         self.arrange(&region.start, &repeating);
         self.compare_with_bound(index);
         self.assembler.jump_back(Condition::LESS, region.head);
-        region.jumps.iter().for_each(|&jump| self.assembler.land(jump));
+        region
+            .jumps
+            .iter()
+            .for_each(|&jump| self.assembler.land(jump));
         self.forget_stores_since(region.stores);
         self.expected = region.expected_outside;
         for carry in carried {
             match self.register_of(carry.current) {
-                Some(at) => region.start[self.class(carry.result) as usize][at as usize] = Some(carry.result),
+                Some(at) => {
+                    region.start[self.class(carry.result) as usize][at as usize] =
+                        Some(carry.result)
+                }
                 None => self.mark_stored(carry.result),
             }
         }
@@ -247,14 +282,27 @@ impl Allocator {
     pub fn second_arm(&mut self, index: usize) {
         let mut region = self.regions.pop().unwrap_or_default();
         self.other_arms.pop();
-        let (end, merged) = (self.unit.branches[index].end, self.unit.branches[index].merged.clone());
+        let (end, merged) = (
+            self.unit.branches[index].end,
+            self.unit.branches[index].merged.clone(),
+        );
         let survives = |value: &Register| self.is_live_after(*value, end);
-        region.end = region.start.map(|class| class.map(|value| value.filter(survives)));
+        region.end = region
+            .start
+            .map(|class| class.map(|value| value.filter(survives)));
         let mut homeless = Vec::new();
         for &(result, from) in &merged {
             let class = self.class(result) as usize;
-            let wishes = [position_of(&region.start[class], from[1]), self.hints[result as usize], self.register_of(from[0])];
-            match wishes.into_iter().flatten().find(|&at| region.end[class][at as usize].is_none()) {
+            let wishes = [
+                position_of(&region.start[class], from[1]),
+                self.hints[result as usize],
+                self.register_of(from[0]),
+            ];
+            match wishes
+                .into_iter()
+                .flatten()
+                .find(|&at| region.end[class][at as usize].is_none())
+            {
                 Some(register) => region.end[class][register as usize] = Some(result),
                 None => homeless.push(result),
             }
@@ -267,9 +315,13 @@ impl Allocator {
             }
         }
         for &(result, from) in &merged {
-            self.hints[from[1] as usize] = position_of(&region.end[self.class(result) as usize], result);
+            self.hints[from[1] as usize] =
+                position_of(&region.end[self.class(result) as usize], result);
         }
-        let leaving: Vec<_> = merged.iter().map(|&(result, from)| (result, from[0])).collect();
+        let leaving: Vec<_> = merged
+            .iter()
+            .map(|&(result, from)| (result, from[0]))
+            .collect();
         self.arrange(&region.end, &leaving);
         region.jumps.push(self.assembler.jump(None));
         self.assembler.land(region.jumps[0]);
@@ -282,7 +334,10 @@ impl Allocator {
     pub fn join(&mut self, index: usize) {
         let region = self.regions.pop().unwrap_or_default();
         let merged = &self.unit.branches[index].merged;
-        let leaving: Vec<_> = merged.iter().map(|&(result, from)| (result, from[1])).collect();
+        let leaving: Vec<_> = merged
+            .iter()
+            .map(|&(result, from)| (result, from[1]))
+            .collect();
         self.arrange(&region.end, &leaving);
         if self.assembler.bytes.len() == region.jumps[1] {
             // The second arm is empty, so the first need not jump over it.

@@ -24,11 +24,17 @@ impl Selector<'_> {
                 let mask = self.get(x[0]);
                 return self.blend(ty, mask, x[1], x[2]);
             }
-            Op::Shuffle(entry) => return self.shuffle(x[0], x[1], &self.program.bytes[entry as usize]),
+            Op::Shuffle(entry) => {
+                return self.shuffle(x[0], x[1], &self.program.bytes[entry as usize]);
+            }
             Op::Extract(lane) => return self.extract(x[0], lane),
             Op::Insert(lane) => self.insert(x[0], x[1], lane),
             Op::Concat => {
-                let form = if ty.bytes() == 32 { forms::VINSERTI_128 } else { forms::VINSERTI_256 };
+                let form = if ty.bytes() == 32 {
+                    forms::VINSERTI_128
+                } else {
+                    forms::VINSERTI_256
+                };
                 self.with_two(form, size_of(ty), x[0], x[1]).immediate(1)
             }
             Op::Splat => {
@@ -75,10 +81,17 @@ impl Selector<'_> {
             Op::Max => self.with_two(forms::VMAX[kind], size, x[0], x[1]),
             Op::Neg | Op::Abs => {
                 let sign = 1u64 << (ty.element.bits() - 1);
-                let (family, bits) = if op == Op::Neg { (forms::VPXOR, sign) } else { (forms::VPAND, !sign) };
-                let bytes: [u8; 64] = std::array::from_fn(|at| bits.to_le_bytes()[at % ty.element.bytes()]);
+                let (family, bits) = if op == Op::Neg {
+                    (forms::VPXOR, sign)
+                } else {
+                    (forms::VPAND, !sign)
+                };
+                let bytes: [u8; 64] =
+                    std::array::from_fn(|at| bits.to_le_bytes()[at % ty.element.bytes()]);
                 let bits = self.constant(storage(ty), &bytes);
-                Instruction::new(family[width(ty)], size).first(self.get(x[0])).last(bits)
+                Instruction::new(family[width(ty)], size)
+                    .first(self.get(x[0]))
+                    .last(bits)
             }
             Op::Sqrt | Op::Round(_) => {
                 // Bit 3 of the mode keeps the rounding from being reported as inexact.
@@ -136,17 +149,27 @@ impl Selector<'_> {
             CompareOp::Gt => 6 + ordered,
         };
         let instruction = self.with_two(form, size_of(ty), a, b).immediate(predicate);
-        self.emit(if avx512 { (Class::Mask, 8) } else { storage(ty) }, instruction)
+        self.emit(
+            if avx512 {
+                (Class::Mask, 8)
+            } else {
+                storage(ty)
+            },
+            instruction,
+        )
     }
 
     pub fn blend(&mut self, ty: Ty, mask: Register, on: Reg, off: Reg) -> Register {
         let size = size_of(ty);
         let instruction = if self.unit.avx512 {
-            self.with_two(forms::VPBLENDM[width(ty)], size, off, on).masked(mask, false)
+            self.with_two(forms::VPBLENDM[width(ty)], size, off, on)
+                .masked(mask, false)
         } else if ty.element.bytes() >= 4 {
-            self.with_two(forms::VBLENDV[long(ty)], size, off, on).selector(mask)
+            self.with_two(forms::VBLENDV[long(ty)], size, off, on)
+                .selector(mask)
         } else {
-            self.with_two(forms::VPBLENDVB, size, off, on).selector(mask)
+            self.with_two(forms::VPBLENDVB, size, off, on)
+                .selector(mask)
         };
         self.emit(storage(ty), instruction)
     }
@@ -173,7 +196,9 @@ impl Selector<'_> {
             self.with_last(family[kind], size, value).immediate(count)
         } else {
             let count = self.in_vector_register(count);
-            Instruction::new(family[3 + kind], size).first(self.get(value)).last(count)
+            Instruction::new(family[3 + kind], size)
+                .first(self.get(value))
+                .last(count)
         }
     }
 
@@ -210,7 +235,10 @@ impl Selector<'_> {
         }
         if !ty.element.is_float() {
             let instruction = Instruction::new(forms::VPEXTR[width(ty)], 16).first(block);
-            return self.emit((Class::General, 8), instruction.immediate((byte % 16) >> width(ty)));
+            return self.emit(
+                (Class::General, 8),
+                instruction.immediate((byte % 16) >> width(ty)),
+            );
         }
         match byte % 16 / 4 {
             0 => block,
