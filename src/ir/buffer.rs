@@ -101,21 +101,42 @@ impl fmt::Display for Value {
 }
 
 /// An owned array whose element type is chosen at run time. Buffers are equal when their bits are.
-#[derive(Clone, PartialEq, Eq)]
+///
+/// It starts on a cache line, where wide vectors load fastest.
+#[derive(PartialEq, Eq)]
 pub struct Buffer {
     ty: Type,
     len: usize,
-    words: Vec<u64>,
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(align(64))]
+struct Line([u64; 8]);
+
+impl Clone for Buffer {
+    fn clone(&self) -> Buffer {
+        Buffer {
+            lines: self.lines.clone(),
+            ..*self
+        }
+    }
+
+    /// Keeps the allocation, and so its pages, if it is large enough.
+    fn clone_from(&mut self, source: &Buffer) {
+        (self.ty, self.len) = (source.ty, source.len);
+        self.lines.clone_from(&source.lines);
+    }
 }
 
 impl Buffer {
     /// `len` zeros, or `None` if there is not that much memory.
     pub fn zeroed(ty: Type, len: usize) -> Option<Buffer> {
-        let count = len.checked_mul(ty.bytes())?.div_ceil(8);
-        let mut words = Vec::new();
-        words.try_reserve_exact(count).ok()?;
-        words.resize(count, 0);
-        Some(Buffer { ty, len, words })
+        let count = len.checked_mul(ty.bytes())?.div_ceil(size_of::<Line>());
+        let mut lines = Vec::new();
+        lines.try_reserve_exact(count).ok()?;
+        lines.resize(count, Line::default());
+        Some(Buffer { ty, len, lines })
     }
 
     /// The type of the elements.
@@ -135,7 +156,7 @@ impl Buffer {
 
     /// The element at `index`, unless that is past the end.
     pub fn get(&self, index: usize) -> Option<Value> {
-        // SAFETY: the element lies within `words`.
+        // SAFETY: the element lies within `lines`.
         let read = || unsafe { Value::read(self.ty, self.address() + index * self.ty.bytes()) };
         (index < self.len).then(read)
     }
@@ -144,7 +165,7 @@ impl Buffer {
     pub fn set(&mut self, index: usize, value: impl Into<Value>) -> bool {
         if index < self.len {
             let address = self.address_mut() + index * self.ty.bytes();
-            // SAFETY: the element lies within `words`, which is borrowed mutably.
+            // SAFETY: the element lies within `lines`, which is borrowed mutably.
             unsafe { value.into().cast(self.ty).write(address) };
         }
         index < self.len
@@ -157,24 +178,24 @@ impl Buffer {
 
     /// The elements, if `T` is exactly their type.
     pub fn as_slice<T: Element>(&self) -> Option<&[T]> {
-        // SAFETY: `words` holds `len` valid elements of type `T`, and is aligned for any element.
-        let view = || unsafe { std::slice::from_raw_parts(self.words.as_ptr().cast(), self.len) };
+        // SAFETY: `lines` holds `len` valid elements of type `T`, and is aligned for any element.
+        let view = || unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.len) };
         (T::TYPE == self.ty).then(view)
     }
 
     /// The elements, if `T` is exactly their type.
     pub fn as_mut_slice<T: Element>(&mut self) -> Option<&mut [T]> {
-        let start = self.words.as_mut_ptr().cast();
+        let start = self.lines.as_mut_ptr().cast();
         // SAFETY: as in `as_slice`, and the result keeps `self` borrowed.
         (T::TYPE == self.ty).then(|| unsafe { std::slice::from_raw_parts_mut(start, self.len) })
     }
 
     pub(crate) fn address(&self) -> usize {
-        self.words.as_ptr().expose_provenance()
+        self.lines.as_ptr().expose_provenance()
     }
 
     pub(crate) fn address_mut(&mut self) -> usize {
-        self.words.as_mut_ptr().expose_provenance()
+        self.lines.as_mut_ptr().expose_provenance()
     }
 }
 
@@ -183,7 +204,7 @@ impl<T: Element> From<&[T]> for Buffer {
         let mut buffer = Buffer {
             ty: T::TYPE,
             len: elements.len(),
-            words: vec![0; size_of_val(elements).div_ceil(8)],
+            lines: vec![Line::default(); size_of_val(elements).div_ceil(size_of::<Line>())],
         };
         if let Some(slice) = buffer.as_mut_slice() {
             slice.copy_from_slice(elements);
