@@ -1,4 +1,38 @@
-//! A polyhedral loop optimiser.
+//! A polyhedral loop optimiser and JIT.
+//!
+//! Parse a function from C with [`frontend::c`], or build one with [`ir`]. [`compile`] reorders,
+//! tiles, vectorises and threads its loops, and gives a [`Kernel`] that is safe to call.
+//!
+//! ```
+//! # #[cfg(feature = "jit")] {
+//! use polylift::{Options, args, frontend::c};
+//!
+//! let source = "
+//!     void product(int n, double c[n][n], const double a[n][n], const double b[n][n]) {
+//!         for (int i = 0; i < n; i++)
+//!             for (int j = 0; j < n; j++)
+//!                 for (int k = 0; k < n; k++)
+//!                     c[i][j] += a[i][k] * b[k][j];
+//!     }";
+//! let kernel = polylift::compile(&c::parse(source, None)?, &Options::new())?;
+//!
+//! let (a, b, mut c) = (vec![2.0; 10_000], vec![3.0; 10_000], vec![0.0; 10_000]);
+//! kernel.call(args![100, &mut c, &a, &b])?;
+//! assert_eq!(c[0], 600.0);
+//! for remark in kernel.report().remarks() {
+//!     println!("line {}: {}", remark.span().line(), remark.message());
+//! }
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | none | sets, the C front end, the interpreter, [`optimize()`] and [`emit`] |
+//! | `jit` | [`compile`] and [`Kernel`], on Cranelift |
+//! | `cli` | the `polylift` command |
 
 pub mod presburger;
 
@@ -30,3 +64,13 @@ mod runtime;
 mod backend;
 
 mod driver;
+
+pub use driver::{Error, ErrorKind, Optimized, Options, Report, Stage, emit, optimize};
+#[cfg(feature = "jit")]
+pub use driver::{Kernel, compile};
+pub use ir::FloatMode;
+
+/// Runs the README's example as a test.
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,1 +1,17 @@
-//! The `driver` module.
+//! The order of the phases, and the API that the crate's root offers.
+
+mod emit;
+mod error;
+#[cfg(feature = "jit")]
+mod kernel;
+mod options;
+mod pipeline;
+mod report;
+
+pub use emit::{Stage, emit};
+pub use error::{Error, ErrorKind};
+#[cfg(feature = "jit")]
+pub use kernel::{Kernel, compile};
+pub use options::Options;
+pub use pipeline::{Optimized, optimize};
+pub use report::Report;

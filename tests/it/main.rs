@@ -2,3 +2,12 @@
 mod builder;
 mod c_subset;
 mod calling;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(feature = "jit")]
+mod library;
+
+#[cfg(feature = "jit")]
+mod polybench;

@@ -1,8 +1,18 @@
 //! The `polylift` command, built on the library's public API alone.
 
 mod calc;
+mod check;
+mod emit;
+mod explain;
+mod inputs;
+mod npy;
+mod program;
+mod run;
+mod source;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
@@ -16,6 +26,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile a function, run it, and time both
+    Run(run::Arguments),
+    /// Say what is done to each loop, and why anything is not
+    Explain(explain::Arguments),
+    /// Print one stage of a compilation
+    Emit(emit::Arguments),
     Calc(calc::Args),
 }
 
@@ -23,11 +39,25 @@ enum Command {
 type Failure = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
-    let result: Result<ExitCode, Failure> = match Cli::parse().command {
-        Command::Calc(args) => calc::run(args),
+    let result = match Cli::parse().command {
+        Command::Run(arguments) => run::main(arguments),
+        Command::Explain(arguments) => explain::main(arguments),
+        Command::Emit(arguments) => emit::main(arguments),
+        Command::Calc(arguments) => calc::run(arguments),
     };
-    result.unwrap_or_else(|failure| {
-        eprintln!("error: {failure}");
-        ExitCode::FAILURE
-    })
+    result.unwrap_or_else(report)
+}
+
+fn report(failure: Failure) -> ExitCode {
+    // The reader has seen enough, as `head` does.
+    if failure.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    // If standard error is closed too, the status alone must tell.
+    let _ = writeln!(io::stderr(), "error: {failure}");
+    ExitCode::FAILURE
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
 }

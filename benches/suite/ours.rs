@@ -1,0 +1,91 @@
+//! Compiling and timing a kernel with polylift.
+
+use std::time::Instant;
+
+use polylift::frontend::c;
+use polylift::ir::Buffer;
+use polylift::{Kernel, Options};
+
+use crate::catalog::{Sizes, Source};
+use crate::peers::{Case, Reference};
+use crate::{memory, timing};
+
+/// A compile that takes fewer seconds is repeated, and the fastest counts.
+const QUICK_COMPILE: f64 = 0.1;
+
+pub struct Compiled<'a> {
+    source: &'a Source,
+    kernel: Kernel,
+    pub cost: Cost,
+}
+
+/// Of one compile, from source text to callable code.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub peak_bytes: usize,
+}
+
+impl<'a> Compiled<'a> {
+    pub fn new(source: &'a Source, sizes: &Sizes, options: Options) -> Result<Self, String> {
+        let estimate = |options: Options, (name, &size)| options.estimate(name, size);
+        let options = sizes.iter().fold(options, estimate);
+        let compile = || {
+            let start = Instant::now();
+            let function = c::parse(&source.text, None).map_err(|error| error.to_string())?;
+            let kernel = polylift::compile(&function, &options).map_err(|e| e.to_string())?;
+            Ok::<_, String>((kernel, start.elapsed().as_secs_f64()))
+        };
+        let (first, peak_bytes) = memory::peak(compile);
+        let (kernel, mut seconds) = first?;
+        if seconds < QUICK_COMPILE {
+            seconds = timing::fastest(5, || compile().map(|(_, seconds)| seconds))?;
+        }
+        Ok(Compiled {
+            source,
+            kernel,
+            cost: Cost {
+                seconds,
+                peak_bytes,
+            },
+        })
+    }
+
+    /// The seconds of the fastest run, if the result is right.
+    pub fn time(
+        &self,
+        case: &Case,
+        reference: &Reference,
+        exact: bool,
+        most_runs: u32,
+    ) -> Result<f64, String> {
+        let (seconds, results) = self.run(&case.inputs, most_runs)?;
+        self.source.compare(&results, &reference.results, exact)?;
+        Ok(seconds)
+    }
+
+    fn run(&self, inputs: &[Buffer], most_runs: u32) -> Result<(f64, Vec<Buffer>), String> {
+        let mut buffers = inputs.to_vec();
+        let seconds = timing::fastest(most_runs, || {
+            for (position, parameter) in self.source.parameters.iter().enumerate() {
+                if parameter.is_output() {
+                    buffers[position].clone_from(&inputs[position]);
+                }
+            }
+            let arguments = self.source.arguments(&mut buffers);
+            let start = Instant::now();
+            let result = self.kernel.call(arguments);
+            result.map(|_| start.elapsed().as_secs_f64())
+        });
+        Ok((seconds.map_err(|error| error.to_string())?, buffers))
+    }
+}
+
+/// Without gcc, the reference is polylift's own code for the loops as written.
+pub fn reference(case: &Case) -> Reference {
+    crate::progress(format_args!("{}: running as written", case.source.name));
+    let compiled = Compiled::new(case.source, &case.sizes, Options::new().optimize(false));
+    let run = compiled.and_then(|compiled| compiled.run(&case.inputs, 1));
+    let (seconds, results) = run.expect("the loops as written to run");
+    Reference { seconds, results }
+}

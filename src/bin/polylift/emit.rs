@@ -1,0 +1,56 @@
+//! `polylift emit`: one stage of a compilation as text.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::{Failure, program};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    program: program::Arguments,
+    /// What to print
+    #[arg(long, value_enum)]
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// The loop IR of the source
+    Ir,
+    /// Each region's domains, order and accesses
+    Scop,
+    /// Each region's exact dependences
+    Deps,
+    /// Each region's optimised schedule tree
+    Schedule,
+    /// The optimised loops as a C99 function
+    C,
+    /// The loop IR with vectors and register tiles
+    Lowered,
+    /// Cranelift IR
+    Clif,
+    /// Assembly for this processor
+    Asm,
+    /// Refused: there is no GPU back end yet
+    Wgsl,
+}
+
+pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
+    let program = arguments.program.load()?;
+    let stage = match arguments.stage {
+        Stage::Ir => polylift::Stage::Ir,
+        Stage::Scop => polylift::Stage::Scop,
+        Stage::Deps => polylift::Stage::Deps,
+        Stage::Schedule => polylift::Stage::Schedule,
+        Stage::C => polylift::Stage::C,
+        Stage::Lowered => polylift::Stage::Lowered,
+        Stage::Clif => polylift::Stage::Clif,
+        Stage::Asm => polylift::Stage::Asm,
+        Stage::Wgsl => return Err("--stage wgsl: there is no GPU back end yet".into()),
+    };
+    let text = polylift::emit(&program.function, &program.options, stage)
+        .map_err(|error| program.source.compile_error(error))?;
+    writeln!(io::stdout(), "{}", text.trim_end())?;
+    Ok(ExitCode::SUCCESS)
+}

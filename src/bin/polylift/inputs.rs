@@ -1,0 +1,294 @@
+//! The arguments of a run: numbers, files, random arrays and aliases.
+
+use std::path::Path;
+
+use polylift::ir::{Argument, Buffer, Parameter, Type, Value};
+
+use crate::Failure;
+use crate::npy;
+use crate::program::{Program, assignment};
+
+/// The value of a float argument that is not set.
+const DEFAULT_FLOAT: f64 = 1.5;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// An array's contents [default: seeded pseudo-random values]
+    #[arg(long = "in", value_name = "ARRAY=FILE.npy", value_parser = assignment)]
+    files: Vec<(String, String)>,
+    /// Pass a pointer OFFSET elements into another argument
+    #[arg(long, value_name = "ARRAY=OTHER+OFFSET", value_parser = alias)]
+    alias: Vec<(String, String, usize)>,
+}
+
+fn alias(text: &str) -> Result<(String, String, usize), &'static str> {
+    let (name, place) = assignment(text)?;
+    let (other, offset) = place.split_once('+').unwrap_or((&place, "0"));
+    let offset = offset
+        .parse()
+        .map_err(|_| "OFFSET must be a count of elements")?;
+    Ok((name, other.into(), offset))
+}
+
+/// What is passed for one parameter.
+#[derive(Clone)]
+pub enum Input {
+    Scalar(Value),
+    /// The buffer is longer than the shape only if an alias reaches further.
+    Array {
+        buffer: Buffer,
+        shape: Vec<u64>,
+    },
+    /// Part of the `Array` at position `base`.
+    Alias {
+        base: usize,
+        offset: usize,
+        shape: Vec<u64>,
+    },
+}
+
+pub fn arguments(inputs: &mut [Input]) -> Vec<Argument<'_>> {
+    let arguments = inputs.iter_mut().map(|input| match input {
+        Input::Scalar(value) => Argument::from(*value),
+        Input::Array { buffer, .. } => Argument::from(buffer),
+        Input::Alias { base, offset, .. } => Argument::alias(*base, *offset),
+    });
+    arguments.collect()
+}
+
+/// The array argument at `position`, for `--out`.
+pub fn output<'a>(inputs: &'a [Input], position: usize, name: &'a str) -> Option<npy::Output<'a>> {
+    let (base, offset, shape) = match &inputs[position] {
+        Input::Scalar(_) => return None,
+        Input::Array { shape, .. } => (position, 0, shape),
+        Input::Alias {
+            base,
+            offset,
+            shape,
+        } => (*base, *offset, shape),
+    };
+    let Input::Array { buffer, .. } = &inputs[base] else {
+        return None;
+    };
+    Some(npy::Output {
+        name,
+        buffer,
+        range: offset..offset + length(shape.iter().copied()),
+        shape,
+    })
+}
+
+/// The product of some extents, or `usize::MAX` if it is greater.
+fn length(extents: impl Iterator<Item = u64>) -> usize {
+    usize::try_from(extents.fold(1, u64::saturating_mul)).unwrap_or(usize::MAX)
+}
+
+/// What the options say about each parameter, by position.
+struct Sources<'a> {
+    program: &'a Program,
+    scalars: Vec<Option<Value>>,
+    files: Vec<Option<&'a Path>>,
+    /// The array that is not itself an alias, and the offset in it.
+    aliases: Vec<Option<(usize, usize)>>,
+}
+
+impl Arguments {
+    pub fn load(&self, program: &Program) -> Result<Vec<Input>, Failure> {
+        let count = program.signature.parameters().len();
+        let mut sources = Sources {
+            program,
+            scalars: scalars(program)?,
+            files: vec![None; count],
+            aliases: self.aliases(program)?,
+        };
+        for (name, file) in &self.files {
+            let (position, _) = program.parameter("--in", name, true)?;
+            if sources.aliases[position].is_some() {
+                return Err(sources.error(position, "is given by both --in and --alias"));
+            }
+            sources.files[position] = Some(Path::new(file));
+        }
+        let input = |position| sources.input(position);
+        let mut inputs: Vec<Input> = (0..count).map(input).collect::<Result<_, _>>()?;
+        for position in 0..count {
+            sources.fit_alias(position, &mut inputs)?;
+        }
+        Ok(inputs)
+    }
+
+    fn aliases(&self, program: &Program) -> Result<Vec<Option<(usize, usize)>>, Failure> {
+        let mut direct = vec![None; program.signature.parameters().len()];
+        for (name, other, offset) in &self.alias {
+            let (position, alias) = program.parameter("--alias", name, true)?;
+            let (target, base) = program.parameter("--alias", other, true)?;
+            if alias.ty() != base.ty() {
+                let (a, b) = (alias.ty(), base.ty());
+                let message = format!("--alias: `{name}` holds {a}, but `{other}` holds {b}");
+                return Err(program.source.error(Some(alias.span()), message));
+            }
+            direct[position] = Some((target, *offset));
+        }
+        let follow = |(mut base, mut offset): (usize, usize)| {
+            for _ in 0..direct.len() {
+                match direct[base] {
+                    Some((next, more)) => (base, offset) = (next, offset.saturating_add(more)),
+                    None => return Ok((base, offset)),
+                }
+            }
+            let name = program.signature.parameters()[base].name();
+            let message = format!("--alias: `{name}` is an alias of itself");
+            Err(program.source.error(None, message))
+        };
+        direct.iter().map(|a| a.map(follow).transpose()).collect()
+    }
+}
+
+/// A value for each scalar parameter.
+fn scalars(program: &Program) -> Result<Vec<Option<Value>>, Failure> {
+    let (mut scalars, mut missing) = (program.scalars.clone(), Vec::new());
+    for (parameter, value) in program.signature.parameters().iter().zip(&mut scalars) {
+        if parameter.is_array() || value.is_some() {
+            continue;
+        }
+        if parameter.ty().is_float() {
+            *value = Some(Value::from(DEFAULT_FLOAT).cast(parameter.ty()));
+        } else {
+            missing.push(parameter.name());
+        }
+    }
+    let Some(first) = missing.first() else {
+        return Ok(scalars);
+    };
+    let message = format!(
+        "`{}` is missing a value for {}: give each as in --set {first}=100",
+        program.function.name(),
+        missing.join(", ")
+    );
+    let mut parameters = program.signature.parameters().iter();
+    let place = parameters.find(|p| p.is_array()).map(Parameter::span);
+    Err(program.source.error(place, message))
+}
+
+impl Sources<'_> {
+    fn parameter(&self, position: usize) -> &Parameter {
+        &self.program.signature.parameters()[position]
+    }
+
+    fn error(&self, position: usize, problem: impl std::fmt::Display) -> Failure {
+        let parameter = self.parameter(position);
+        let message = format!("`{}` {problem}", parameter.name());
+        self.program.source.error(Some(parameter.span()), message)
+    }
+
+    /// The first is `None` for a pointer.
+    fn extents(&self, position: usize) -> Result<Vec<Option<u64>>, Failure> {
+        let extents = self.program.signature.extents(position, &self.scalars);
+        extents.ok_or_else(|| self.error(position, "has extents that cannot be evaluated"))
+    }
+
+    fn input(&self, position: usize) -> Result<Input, Failure> {
+        if let Some(value) = self.scalars[position] {
+            return Ok(Input::Scalar(value));
+        }
+        let extents = self.extents(position)?;
+        let shape: Vec<u64> = extents.iter().map(|extent| extent.unwrap_or(0)).collect();
+        match (self.aliases[position], self.files[position]) {
+            (Some((base, offset)), _) => Ok(Input::Alias {
+                base,
+                offset,
+                shape,
+            }),
+            (None, Some(file)) => self.read(position, file, &extents),
+            (None, None) if extents.contains(&None) => {
+                let name = self.parameter(position).name();
+                let problem = format!("is a pointer of unknown length: give --in {name}=FILE.npy");
+                Err(self.error(position, problem))
+            }
+            (None, None) => self.random(position, shape),
+        }
+    }
+
+    fn read(
+        &self,
+        position: usize,
+        file: &Path,
+        extents: &[Option<u64>],
+    ) -> Result<Input, Failure> {
+        let path = file.display();
+        let (buffer, shape) = npy::read(file, self.parameter(position).ty()).map_err(|error| {
+            self.error(position, format!("cannot be read from {path}: {error}"))
+        })?;
+        // An array that aliases point into may have more rows than it declares.
+        let is_shared = self
+            .aliases
+            .iter()
+            .flatten()
+            .any(|&(base, _)| base == position);
+        let fits = |(dimension, (&has, needs)): (usize, (&u64, &Option<u64>))| {
+            needs.is_none_or(|needs| has == needs || (has > needs && dimension == 0 && is_shared))
+        };
+        let same_rank = shape.len() == extents.len();
+        if extents == [None] || (same_rank && shape.iter().zip(extents).enumerate().all(fits)) {
+            return Ok(Input::Array { buffer, shape });
+        }
+        let show = |extent: Option<u64>| extent.map_or("[]".into(), |extent| format!("[{extent}]"));
+        let needs: String = extents.iter().copied().map(show).collect();
+        let has: String = shape.iter().copied().map(Some).map(show).collect();
+        let has = if has.is_empty() {
+            "no dimensions".into()
+        } else {
+            has
+        };
+        Err(self.error(position, format!("has shape {needs}, but {path} has {has}")))
+    }
+
+    /// Floats between 0 and 1, or integers from 1 to 100; enough for each alias too.
+    fn random(&self, position: usize, shape: Vec<u64>) -> Result<Input, Failure> {
+        let mut count = length(shape.iter().copied());
+        for (other, alias) in self.aliases.iter().enumerate() {
+            if let Some((_, offset)) = alias.filter(|&(base, _)| base == position) {
+                let extents = self.extents(other)?.into_iter().map(|e| e.unwrap_or(0));
+                count = count.max(offset.saturating_add(length(extents)));
+            }
+        }
+        let ty = self.parameter(position).ty();
+        let mut buffer = Buffer::zeroed(ty, count)
+            .ok_or_else(|| self.error(position, "is too large for the memory"))?;
+        let mut random = fastrand::Rng::with_seed(position as u64);
+        if let Some(elements) = buffer.as_mut_slice() {
+            elements.fill_with(|| random.f64());
+        } else if let Some(elements) = buffer.as_mut_slice() {
+            elements.fill_with(|| random.f32());
+        } else {
+            let values = if ty == Type::Bool { 0..=1 } else { 1..=100 };
+            for index in 0..count {
+                buffer.set(index, random.u8(values.clone()));
+            }
+        }
+        Ok(Input::Array { buffer, shape })
+    }
+
+    /// Checks that an alias lies within its base. A pointer gets all the rows that are left.
+    fn fit_alias(&self, position: usize, inputs: &mut [Input]) -> Result<(), Failure> {
+        let Some((base, offset)) = self.aliases[position] else {
+            return Ok(());
+        };
+        let Ok([Input::Alias { shape, .. }, Input::Array { buffer, .. }]) =
+            inputs.get_disjoint_mut([position, base])
+        else {
+            return Ok(());
+        };
+        if offset.saturating_add(length(shape.iter().copied())) > buffer.len() {
+            let (name, count) = (self.parameter(base).name(), buffer.len());
+            let problem =
+                format!("does not fit at offset {offset} in the {count} elements of `{name}`");
+            return Err(self.error(position, problem));
+        }
+        if let [None, inner @ ..] = self.extents(position)?.as_slice() {
+            let row = length(inner.iter().flatten().copied());
+            shape[0] = (buffer.len() - offset).checked_div(row).unwrap_or(0) as u64;
+        }
+        Ok(())
+    }
+}

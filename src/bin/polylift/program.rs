@@ -1,0 +1,187 @@
+//! What `run`, `explain` and `emit` share: the file, the function in it and the compile options.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use polylift::frontend::c;
+use polylift::ir::{Function, Parameter, Signature, Type, Value};
+use polylift::{FloatMode, Options};
+
+use crate::Failure;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// C source, preprocessed or not
+    file: PathBuf,
+    /// Which function; not needed when there is one, or only one holds `#pragma scop`
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// A scalar argument. The optimiser takes it as an estimate, never as a constant
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Where to run
+    #[arg(long, value_enum, default_value_t = Target::Cpu)]
+    pub target: Target,
+    /// How much freedom the optimiser has with floats
+    #[arg(long, value_enum, default_value_t = Float::Strict)]
+    pub float: Float,
+    /// The most threads to use [default: one on each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The widest vectors to use [default: the processor's]
+    #[arg(long, value_name = "BITS", value_parser = vector_bits())]
+    vector_bits: Option<u16>,
+    /// Compile the loops as written
+    #[arg(long)]
+    pub no_opt: bool,
+    /// Never compute a value twice
+    #[arg(long)]
+    no_recompute: bool,
+    /// The set operations that one region of loops may take before it compiles as written
+    #[arg(long, value_name = "OPERATIONS")]
+    budget: Option<u64>,
+    /// Have the legality checker judge the optimiser's schedules
+    #[arg(long)]
+    verify: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    /// Machine code for this processor
+    Cpu,
+    /// Falls back to `cpu`: there is no GPU back end yet
+    Gpu,
+    /// The reference interpreter, on the loops as written
+    Interp,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Float {
+    /// Bit for bit the source's result
+    Strict,
+    /// May fuse multiply-add, reorder sums and products, and use reciprocals and faster maths
+    Relaxed,
+}
+
+/// Splits `NAME=VALUE`.
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+            Ok((name.into(), value.into()))
+        }
+        _ => Err("expected a name, `=` and a value"),
+    }
+}
+
+fn vector_bits() -> impl TypedValueParser<Value = u16> {
+    PossibleValuesParser::new(["0", "128", "256", "512"]).try_map(|bits| bits.parse::<u16>())
+}
+
+/// A parsed function, ready to compile.
+pub struct Program {
+    pub source: Source,
+    pub function: Function,
+    pub signature: Signature,
+    /// What `--set` gives, by the parameters' positions.
+    pub scalars: Vec<Option<Value>>,
+    pub options: Options,
+    pub parse_time: Duration,
+}
+
+impl Arguments {
+    pub fn load(&self) -> Result<Program, Failure> {
+        let source = Source::read(&self.file)?;
+        if self.file.extension().is_some_and(|end| end == "clif") {
+            return Err(source.error(None, "Cranelift IR is not supported yet as input"));
+        }
+        let start = Instant::now();
+        let function = c::parse(source.text(), self.function.as_deref())
+            .map_err(|error| source.compile_error(error))?;
+        let parse_time = start.elapsed();
+        let signature = function.signature();
+        let mut program = Program {
+            scalars: vec![None; signature.parameters().len()],
+            options: self.options(),
+            source,
+            function,
+            signature,
+            parse_time,
+        };
+        for (name, text) in &self.set {
+            let (position, parameter) = program.parameter("--set", name, false)?;
+            let ty = parameter.ty();
+            let message = || format!("--set {name}: `{text}` is not a value of type {ty}");
+            let value = parse(ty, text).ok_or_else(|| program.source.error(None, message()))?;
+            program.scalars[position] = Some(value);
+            if let Some(Ok(estimate)) = value.as_integer().map(i64::try_from) {
+                program.options = program.options.estimate(name, estimate);
+            }
+        }
+        Ok(program)
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options::new()
+            .float(match self.float {
+                Float::Strict => FloatMode::Strict,
+                Float::Relaxed => FloatMode::Relaxed,
+            })
+            .threads(self.threads.unwrap_or(0).into())
+            .optimize(!self.no_opt && self.target != Target::Interp)
+            .recompute(!self.no_recompute)
+            .verify(self.verify);
+        if let Some(bits) = self.vector_bits {
+            options = options.max_vector_bits(bits);
+        }
+        if let Some(operations) = self.budget {
+            options = options.budget(operations);
+        }
+        options
+    }
+}
+
+impl Program {
+    /// The array or scalar parameter that an option names, and its position.
+    pub fn parameter(
+        &self,
+        option: &str,
+        name: &str,
+        array: bool,
+    ) -> Result<(usize, &Parameter), Failure> {
+        let all = self.signature.parameters().iter().enumerate();
+        let candidates = all.filter(|(_, parameter)| parameter.is_array() == array);
+        let found = candidates.clone().find(|(_, p)| p.name() == name);
+        found.ok_or_else(|| {
+            let names: Vec<&str> = candidates.map(|(_, p)| p.name()).collect();
+            let message = format!(
+                "{option}: `{}` has no {} argument `{name}`; it has {}",
+                self.function.name(),
+                if array { "array" } else { "scalar" },
+                if names.is_empty() {
+                    "none".into()
+                } else {
+                    names.join(", ")
+                },
+            );
+            self.source.error(None, message)
+        })
+    }
+}
+
+fn parse(ty: Type, text: &str) -> Option<Value> {
+    match (ty, text) {
+        (Type::F32, _) => text.parse::<f32>().ok().map(Value::from),
+        (Type::F64, _) => text.parse::<f64>().ok().map(Value::from),
+        (Type::Bool, "true" | "false") => Some(Value::from(text == "true")),
+        _ => {
+            let integer: i128 = text.parse().ok()?;
+            let value = Value::from(integer as u64).cast(ty);
+            (value.as_integer() == Some(integer)).then_some(value)
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! `polylift run`: compile a function, call it and time both.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use polylift::ir::{Buffer, CallError, Outcome, Value};
+use polylift::{Kernel, Options};
+
+use crate::inputs::{self, Input};
+use crate::program::{self, Float, Program, Target};
+use crate::{Failure, check, milliseconds, npy};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    program: program::Arguments,
+    #[command(flatten)]
+    inputs: inputs::Arguments,
+    /// Write each array argument as DIR/NAME.npy, and a returned value as DIR/return.npy
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run N times, each from the same inputs
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Also run the loops as written, and compare
+    #[arg(long)]
+    check: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// What `--json` prints.
+#[derive(serde::Serialize)]
+struct Summary {
+    compile_ms: f64,
+    run_ms: Vec<f64>,
+    optimized: bool,
+    target: Target,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    returned: Option<String>,
+    /// The time of the run that `--check` compares with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    as_written_ms: Option<f64>,
+}
+
+/// One call, with the arguments as it left them.
+struct Run {
+    inputs: Vec<Input>,
+    result: Result<Outcome, CallError>,
+    milliseconds: f64,
+}
+
+impl Run {
+    /// Calls `kernel` or, without one, the interpreter.
+    fn new(program: &Program, kernel: Option<&Kernel>, mut inputs: Vec<Input>) -> Run {
+        let arguments = inputs::arguments(&mut inputs);
+        let start = Instant::now();
+        let result = match kernel {
+            Some(kernel) => kernel.call(arguments),
+            None => program.function.interpret(arguments),
+        };
+        Run {
+            milliseconds: milliseconds(start.elapsed()),
+            inputs,
+            result,
+        }
+    }
+
+    fn returned(&self) -> Option<Buffer> {
+        let value = self.result.as_ref().ok()?.value()?;
+        let mut buffer = Buffer::zeroed(value.ty(), 1)?;
+        buffer.set(0, value);
+        Some(buffer)
+    }
+}
+
+pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
+    let program = arguments.program.load()?;
+    let inputs = arguments.inputs.load(&program)?;
+    let asked = arguments.program.target;
+
+    let start = Instant::now();
+    let kernel = (asked != Target::Interp).then(|| compile(&program, &program.options));
+    let kernel = kernel.transpose()?;
+    let compile_ms = milliseconds(program.parse_time + start.elapsed());
+
+    let for_check = arguments.check.then(|| inputs.clone());
+    let (run, run_ms) = repeat(&program, kernel.as_ref(), inputs, arguments.repeat);
+    let as_written_ms = for_check.map(|inputs| compare(&program, &arguments, &run, inputs));
+    let as_written_ms = as_written_ms.transpose()?;
+    let outcome = run.result.as_ref();
+    let outcome = outcome.map_err(|error| program.source.call_error(error))?;
+    if let Some(directory) = &arguments.out {
+        write_outputs(&program, &run, directory)?;
+    }
+
+    let no_gpu = (asked == Target::Gpu).then(|| "there is no GPU back end yet".to_owned());
+    let (target, fallback) = match &kernel {
+        Some(kernel) => (Target::Cpu, kernel.report().fallback_reason(outcome)),
+        None => (
+            asked,
+            Some("the interpreter runs the loops as written".into()),
+        ),
+    };
+    let reasons = no_gpu.into_iter().chain(fallback);
+    let summary = Summary {
+        compile_ms,
+        run_ms,
+        optimized: outcome.optimized(),
+        target,
+        reason: reasons.reduce(|first, second| format!("{first}; {second}")),
+        returned: outcome.value().as_ref().map(Value::to_string),
+        as_written_ms,
+    };
+    if arguments.json {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&summary)?)?;
+    } else {
+        summary.print(program.function.name(), arguments.program.float)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn compile(program: &Program, options: &Options) -> Result<Kernel, Failure> {
+    polylift::compile(&program.function, options).map_err(|e| program.source.compile_error(e))
+}
+
+/// The last run, and the times of all. An error ends them.
+fn repeat(
+    program: &Program,
+    kernel: Option<&Kernel>,
+    inputs: Vec<Input>,
+    count: u32,
+) -> (Run, Vec<f64>) {
+    let original = if count > 1 {
+        inputs.clone()
+    } else {
+        Vec::new()
+    };
+    let mut run = Run::new(program, kernel, inputs);
+    let mut times = vec![run.milliseconds];
+    while times.len() < count as usize && run.result.is_ok() {
+        for pair in run.inputs.iter_mut().zip(&original) {
+            // Comparing first spares the caches the dirty lines of arrays that are only read.
+            if let (Input::Array { buffer, .. }, Input::Array { buffer: first, .. }) = pair
+                && buffer != first
+            {
+                buffer.clone_from(first);
+            }
+        }
+        run = Run::new(program, kernel, run.inputs);
+        times.push(run.milliseconds);
+    }
+    (run, times)
+}
+
+/// Runs the loops as written, and gives their time if they agree with `run`.
+fn compare(
+    program: &Program,
+    arguments: &Arguments,
+    run: &Run,
+    inputs: Vec<Input>,
+) -> Result<f64, Failure> {
+    // Under --no-opt, only the interpreter is a second opinion.
+    let as_written = Options::new().optimize(false);
+    let kernel = (!arguments.program.no_opt).then(|| compile(program, &as_written));
+    let reference = Run::new(program, kernel.transpose()?.as_ref(), inputs);
+    match difference(program, run, &reference, arguments.program.float) {
+        Some(difference) => Err(program
+            .source
+            .error(None, format!("--check failed: {difference}"))),
+        None => Ok(reference.milliseconds),
+    }
+}
+
+fn difference(program: &Program, got: &Run, want: &Run, float: Float) -> Option<String> {
+    let ending = |run: &Run| match &run.result {
+        Ok(_) => "success".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    if got.result.as_ref().err() != want.result.as_ref().err() {
+        let (got, want) = (ending(got), ending(want));
+        return Some(format!(
+            "the run ends with `{got}`, but the loops as written with `{want}`"
+        ));
+    }
+    let parameters = program.signature.parameters().iter();
+    let mut arrays = parameters.zip(got.inputs.iter().zip(&want.inputs));
+    let in_arrays = arrays.find_map(|(parameter, pair)| match pair {
+        (Input::Array { buffer: got, .. }, Input::Array { buffer: want, .. }) => {
+            check::difference(parameter.name(), got, want, float)
+        }
+        _ => None,
+    });
+    in_arrays.or_else(|| check::difference("return", &got.returned()?, &want.returned()?, float))
+}
+
+fn write_outputs(program: &Program, run: &Run, directory: &Path) -> Result<(), Failure> {
+    let parameters = program.signature.parameters().iter().enumerate();
+    let mut outputs: Vec<_> = parameters
+        .filter_map(|(position, p)| inputs::output(&run.inputs, position, p.name()))
+        .collect();
+    let returned = run.returned();
+    outputs.extend(returned.iter().map(|buffer| npy::Output {
+        name: "return",
+        buffer,
+        range: 0..1,
+        shape: &[],
+    }));
+    npy::write_all(directory, &outputs)
+        .map_err(|error| format!("cannot write to {}: {error}", directory.display()).into())
+}
+
+impl Summary {
+    fn print(&self, name: &str, float: Float) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        let fastest = self.run_ms.iter().copied().fold(f64::INFINITY, f64::min);
+        let how = if self.optimized {
+            "optimised"
+        } else {
+            "as written"
+        };
+        write!(out, "{name}: compiled in {:.1} ms, ", self.compile_ms)?;
+        write!(out, "ran {how} in {fastest:.3} ms")?;
+        match self.run_ms.len() {
+            1 => writeln!(out)?,
+            count => writeln!(out, " (the fastest of {count} runs)")?,
+        }
+        if let Some(value) = &self.returned {
+            writeln!(out, "returned {value}")?;
+        }
+        if let Some(reason) = &self.reason {
+            writeln!(out, "note: {reason}")?;
+        }
+        if let Some(slow) = self.as_written_ms {
+            let agreement = match float {
+                Float::Strict => "bit for bit",
+                Float::Relaxed => "up to rounding",
+            };
+            write!(
+                out,
+                "the loops as written agree {agreement} and take {slow:.3} ms"
+            )?;
+            writeln!(out, ": a speed-up of {:.1}", slow / fastest)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! The input file, and messages that point into it.
+
+use std::ops::Range;
+use std::path::Path;
+
+use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term::{self, Chars, Config};
+use polylift::ir::{CallError, Remark, Span};
+
+use crate::Failure;
+
+pub struct Source(SimpleFile<String, String>);
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Source, Failure> {
+        let name = path.display().to_string();
+        let bytes = std::fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        Ok(Source(SimpleFile::new(name, text)))
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.source()
+    }
+
+    /// An error about `span` or, without one, about the whole file.
+    pub fn error(&self, span: Option<Span>, message: impl AsRef<str>) -> Failure {
+        let text = self.render(Severity::Error, span, message.as_ref(), None);
+        // `main` starts each failure with this word.
+        text.trim_start_matches("error: ").into()
+    }
+
+    pub fn compile_error(&self, error: impl Into<polylift::Error>) -> Failure {
+        let error = error.into();
+        self.error(error.span(), error.message())
+    }
+
+    pub fn call_error(&self, error: &CallError) -> Failure {
+        let line = format!("line {}: ", error.span().unwrap_or_default().line());
+        self.error(error.span(), error.to_string().trim_start_matches(&line))
+    }
+
+    pub fn remark(&self, remark: &Remark) -> String {
+        let severity = match remark.kind().is_missed() {
+            true => Severity::Warning,
+            false => Severity::Note,
+        };
+        self.render(
+            severity,
+            Some(remark.span()),
+            remark.message(),
+            remark.help(),
+        )
+    }
+
+    fn render(
+        &self,
+        severity: Severity,
+        span: Option<Span>,
+        message: &str,
+        help: Option<&str>,
+    ) -> String {
+        let unplaced = format!("{}: {message}", self.0.name());
+        let diagnostic = Diagnostic::new(severity);
+        let mut diagnostic = match span.and_then(|span| self.first_line(span)) {
+            Some(bytes) => diagnostic
+                .with_message(message)
+                .with_label(Label::primary((), bytes)),
+            None => diagnostic.with_message(&unplaced),
+        };
+        diagnostic
+            .notes
+            .extend(help.map(|help| format!("help: {help}")));
+        let config = Config {
+            chars: Chars::ascii(),
+            ..Config::default()
+        };
+        let text = term::emit_into_string(&config, &self.0, &diagnostic);
+        text.unwrap_or(unplaced).trim_end().into()
+    }
+
+    /// The part of `span` on its first line: of a loop, its head.
+    fn first_line(&self, span: Span) -> Option<Range<usize>> {
+        let start = span.bytes().start;
+        let text = self.text().get(span.bytes()).filter(|_| span.line() > 0)?;
+        Some(start..start + text.lines().next().map_or(0, str::len))
+    }
+}

@@ -1,0 +1,79 @@
+//! Why a function could not be compiled.
+
+use std::fmt;
+
+use crate::frontend::c;
+use crate::ir::Span;
+
+/// Why a function could not be compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    span: Span,
+}
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input or an option is wrong.
+    Malformed,
+    /// The input is valid, but past a limit of size or of work.
+    Limit,
+    /// The input is valid, but uses something that polylift does not offer.
+    Unsupported,
+    /// A bug in polylift, found before it could give a wrong result.
+    Internal,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
+        Error {
+            kind,
+            message: message.to_string(),
+            span: Span::default(),
+        }
+    }
+
+    pub(crate) fn at(self, span: Span) -> Error {
+        Error { span, ..self }
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause in words, without the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The place in the source, if there is one.
+    pub fn span(&self) -> Option<Span> {
+        (self.span.line() > 0).then_some(self.span)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(span) = self.span() {
+            write!(f, "line {}: ", span.line())?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<c::Error> for Error {
+    fn from(error: c::Error) -> Error {
+        let kind = match error.kind() {
+            c::ErrorKind::Limit => ErrorKind::Limit,
+            c::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            _ => ErrorKind::Malformed,
+        };
+        Error::new(kind, error.message()).at(error.span())
+    }
+}

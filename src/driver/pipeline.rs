@@ -1,0 +1,141 @@
+//! The phases from loops as written to optimised loops.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Error, ErrorKind, Options, Report};
+use crate::ir::{self, Function, Machine, Remark, RemarkKind, Span, Stmt, VarId};
+use crate::presburger::{self, Budget};
+
+
+/// A function after optimisation, still in the loop IR.
+#[derive(Clone, Debug)]
+pub struct Optimized {
+    function: Function,
+    report: Report,
+}
+
+/// Optimises a function without making machine code, which needs no feature of the crate.
+///
+/// ```
+/// use polylift::{Options, args, frontend::c};
+///
+/// let source = "void twice(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] *= 2; }";
+/// let optimized = polylift::optimize(&c::parse(source, None)?, &Options::new())?;
+/// let mut a = [1, 2, 3];
+/// optimized.function().interpret(args![3, &mut a])?;
+/// assert_eq!(a, [2, 4, 6]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn optimize(function: &Function, options: &Options) -> Result<Optimized, Error> {
+    let (function, report) = Pipeline::run(function, options, |pipeline| {
+        pipeline.restructure()?;
+        pipeline.lower()?;
+        Ok(pipeline.function.clone())
+    })?;
+    Ok(Optimized { function, report })
+}
+
+impl Optimized {
+    /// The function with its tiles, vectors and parallel loops, to print or to interpret.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// What the optimisation did.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}
+
+/// A function on its way through the phases.
+pub(super) struct Pipeline<'a> {
+    pub options: &'a Options,
+    pub machine: Machine,
+    pub function: Function,
+    pub report: Report,
+    estimates: BTreeMap<VarId, i64>,
+}
+
+impl Pipeline<'_> {
+    /// Takes a copy of `function` through `phases`.
+    ///
+    /// A bug in the optimiser must not cost a host its function. Unless the options ask for
+    /// verification, the phases then run again on the loops as written, and a remark says so.
+    pub fn run<T>(
+        function: &Function,
+        options: &Options,
+        phases: impl Fn(&mut Pipeline) -> Result<T, Error>,
+    ) -> Result<(T, Report), Error> {
+        let attempt = |report: Report| {
+            let mut pipeline = Pipeline {
+                options,
+                machine: options.machine()?,
+                function: function.clone(),
+                report,
+                estimates: options.estimates(function)?,
+            };
+            let result = catch_unwind(AssertUnwindSafe(|| phases(&mut pipeline)))
+                .map_err(|_| Error::new(ErrorKind::Internal, "a phase panicked"))??;
+            pipeline.report.tidy();
+            Ok((result, pipeline.report))
+        };
+        let mut report = Report::default();
+        report
+            .time("verify", |_| ir::verify(function))
+            .map_err(|error| Error::new(ErrorKind::Malformed, error.message()).at(error.span()))?;
+        if !options.optimize {
+            report.left_alone = Some("optimisation is switched off".into());
+            return attempt(report);
+        }
+        match attempt(report.clone()) {
+            Err(error) if Error::kind(&error) == ErrorKind::Internal && !options.verify => {
+                let reason =
+                    format!("the loops compile as written after an internal error: {error}");
+                let span = error.span().unwrap_or_default();
+                let remark = Remark::new(RemarkKind::NotModelled, span, reason.clone());
+                report.remarks.push(remark);
+                report.left_alone = Some(reason);
+                attempt(report)
+            }
+            result => result,
+        }
+    }
+
+    pub fn restructure(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Turns the plans of the new loops into vectors, register tiles and packed copies.
+    pub fn lower(&mut self) -> Result<(), Error> {
+        if self.report.left_alone.is_some() {
+            return Ok(());
+        }
+        self.verify("lowering")
+    }
+
+    fn verify(&mut self, phase: &str) -> Result<(), Error> {
+        if !self.options.verify {
+            return Ok(());
+        }
+        let verdict = self.report.time("verify", |_| ir::verify(&self.function));
+        verdict.map_err(|error| Error::new(ErrorKind::Internal, format!("after {phase}: {error}")))
+    }
+}
+
+/// The remark for a region that stays as written.
+pub(super) fn gave_up(error: presburger::Error, span: Span) -> Remark {
+    match error {
+        presburger::Error::BudgetExhausted => Remark::new(
+            RemarkKind::OverBudget,
+            span,
+            "these loops compile as written: optimising them takes more than the budget",
+        )
+        .with_help("raise the budget, or simplify the loops' bounds and conditions"),
+        error => Remark::new(
+            RemarkKind::NotModelled,
+            span,
+            format!("these loops compile as written: {error}"),
+        ),
+    }
+}

@@ -1,0 +1,74 @@
+//! What a compilation did, and how long it took.
+
+use std::time::{Duration, Instant};
+
+use crate::ir::{Event, Outcome, Remark};
+
+/// What a compilation did to each loop, and how long each phase took.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub(super) remarks: Vec<Remark>,
+    phases: Vec<(&'static str, Duration)>,
+    /// What each `Event::Fallback` stands for.
+    pub(super) fallback_reasons: Vec<String>,
+    /// Why nothing was even tried.
+    pub(super) left_alone: Option<String>,
+}
+
+impl Report {
+    /// What was done to the loops and why anything was not, in the order of the source.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// The phases that ran, with their times. The names are for people, and may change.
+    pub fn phases(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.phases.iter().copied()
+    }
+
+    /// Why a call ran loops as written: the run-time checks that failed in it or, if it ran no
+    /// transformed code at all, what stood in the way.
+    pub fn fallback_reason(&self, outcome: &Outcome) -> Option<String> {
+        let reason = |event: &Event| match *event {
+            Event::Fallback(index) => self.fallback_reasons.get(index as usize).cloned(),
+            Event::Optimized => None,
+        };
+        let mut reasons: Vec<String> = outcome.events.iter().filter_map(reason).collect();
+        if reasons.is_empty() && !outcome.optimized() {
+            reasons.push(self.obstacle());
+        }
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+
+    fn obstacle(&self) -> String {
+        let missed = self.remarks.iter().find(|remark| remark.kind().is_missed());
+        match (&self.left_alone, missed) {
+            (Some(reason), _) => reason.clone(),
+            (None, Some(remark)) => match remark.span().line() {
+                0 => remark.message().into(),
+                line => format!("line {line}: {}", remark.message()),
+            },
+            (None, None) => "the call reached no loop that was transformed".into(),
+        }
+    }
+
+    /// Runs `work`, and adds its time to the phase.
+    pub(super) fn time<T>(&mut self, phase: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = work(self);
+        let elapsed = start.elapsed();
+        match self.phases.iter_mut().find(|(name, _)| *name == phase) {
+            Some((_, total)) => *total += elapsed,
+            None => self.phases.push((phase, elapsed)),
+        }
+        result
+    }
+
+    /// Puts the remarks in the order of the source, each once: pieces of one loop repeat them.
+    pub(super) fn tidy(&mut self) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.remarks
+            .retain(|remark| seen.insert((remark.span(), remark.message().to_owned())));
+        self.remarks.sort_by_key(|remark| remark.span().start);
+    }
+}
