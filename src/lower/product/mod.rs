@@ -1,0 +1,198 @@
+//! Nests around one statement `x[..] = x[..] op e`: matrix products and their relatives.
+//!
+//! Two of the loops over `x` span a *tile* that stays in registers while the reduction loops run:
+//! its *columns* lie along vectors, and its *rows* share the operands that depend only on the
+//! column. A nest without such sharing gets ordinary plans instead (`plain`).
+//!
+//! ```text
+//! for each batch, block of columns and share of the rows     on threads
+//!     for each block of the reduction
+//!         pack the column operands                           half of the second cache
+//!         for each panel of rows
+//!             pack the row operands                          part of the first cache
+//!             for each tile: load it, add the terms, store it
+//! ```
+
+mod blocks;
+mod design;
+mod domain;
+mod pack;
+mod plain;
+mod tile;
+
+use super::facts::inequalities;
+use super::make::{Code, counter, replace_vars};
+use super::place::offset_of;
+use super::poly::{Poly, extremes};
+use super::usage::{VarSet, all_touches, has_load, map_all};
+use super::{Lowering, Refusal};
+use crate::ir::{Access, BinaryOp, Expr, Function, Plan, RemarkKind, Span, Stmt, StmtKind, VarId};
+use domain::Domain;
+
+/// A nest taken apart. Its counters are new variables, free to be assigned.
+struct Nest {
+    domain: Domain,
+    /// Conditions on no counter.
+    guards: Vec<Expr>,
+    to: Access,
+    value: Expr,
+    /// The counters that occur in `to`, and the others; both outermost first.
+    parallel: Vec<VarId>,
+    reduction: Vec<VarId>,
+    threads: bool,
+    /// Of the outermost loop, and of the statement.
+    span: Span,
+    statement: Span,
+}
+
+impl Nest {
+    fn of(stmt: &Stmt, threads: bool, function: &mut Function) -> Result<Nest, Refusal> {
+        let (mut counters, mut old_counters) = (Vec::new(), Vec::<VarId>::new());
+        stmt.visit(&mut |inner| {
+            if let StmtKind::For(counted) = &inner.kind {
+                old_counters.push(counted.counter);
+                counters.push(counter(
+                    function,
+                    &function.var(counted.counter).name.clone(),
+                ));
+            }
+        });
+        let mut renamed = [stmt.clone()];
+        let new = |old| {
+            Some(Expr::counter(
+                counters[old_counters.iter().position(|c| *c == old)?],
+            ))
+        };
+        map_all(&mut renamed, |e| replace_vars(e, &new));
+
+        let (mut bounds, mut guards, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut inner = &renamed[..];
+        let (to, value, statement) = loop {
+            let [only] = inner else {
+                return Err("its loops are not perfectly nested".into());
+            };
+            inner = match &only.kind {
+                StmtKind::Store(to, value) => break (to.clone(), value.clone(), only.span),
+                StmtKind::For(counted) if counted.step == 1 => {
+                    let at = Poly::var(counters[depth]);
+                    depth += 1;
+                    let starts = extremes(&counted.start, BinaryOp::Max);
+                    bounds.extend(starts.iter().map(|start| at.clone().minus(start)));
+                    let ends = extremes(&counted.end, BinaryOp::Min).into_iter();
+                    bounds.extend(ends.map(|end| end.minus(&at).offset(-1)));
+                    &counted.body
+                }
+                StmtKind::If(condition, then, otherwise)
+                    if otherwise.is_empty() && !has_load(condition) =>
+                {
+                    match inequalities(condition) {
+                        _ if !counters.iter().any(|c| condition.uses(*c)) => {
+                            guards.push(condition.clone())
+                        }
+                        (found, true) => bounds.extend(found),
+                        _ => return Err("a condition in it is not a bound".into()),
+                    }
+                    then
+                }
+                _ => return Err("it holds more than dense loops and one update".into()),
+            };
+        };
+        let mut is_affine = !bounds
+            .iter()
+            .any(|bound| bound.atoms().any(|atom| has_load(&atom.expr)));
+        all_touches(inner, |touch| {
+            let offset = offset_of(function, touch.access);
+            is_affine &= !touch.access.checked && !touch.access.volatile;
+            is_affine &= counters
+                .iter()
+                .all(|counter| offset.slope(*counter).is_some());
+        });
+        let offset = offset_of(function, &to);
+        let (parallel, reduction) = counters.iter().partition(|counter| offset.uses(**counter));
+        let domain = Domain::new(counters, bounds).filter(|_| is_affine);
+        Ok(Nest {
+            domain: domain.ok_or("its bounds or subscripts are not affine")?,
+            guards,
+            to,
+            value,
+            parallel,
+            reduction,
+            threads,
+            span: stmt.span,
+            statement,
+        })
+    }
+
+    /// `body`, run only if the nest has iterations.
+    fn guarded(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
+        let is_inhabited = self.domain.outermost(&[]).condition();
+        let mut code = Code::new(self.span);
+        code.when(
+            Expr::all(self.guards.iter().cloned().chain([is_inhabited])),
+            body,
+        );
+        code.stmts
+    }
+}
+
+/// How many elements apart the accesses of neighbouring iterations are, if that is a constant.
+fn stride(function: &Function, access: &Access, counter: VarId) -> Option<i64> {
+    offset_of(function, access).slope(counter)?.as_int()
+}
+
+impl Lowering<'_> {
+    pub(super) fn block_products(&mut self, stmts: Vec<Stmt>) -> Vec<Stmt> {
+        let mut out = Vec::with_capacity(stmts.len());
+        for mut stmt in stmts {
+            let StmtKind::For(counted) = &mut stmt.kind else {
+                self.inside(&mut stmt, |this, body| this.block_products(body));
+                out.push(stmt);
+                continue;
+            };
+            let Plan::Product { threads } = counted.plan else {
+                self.inside(&mut stmt, |this, body| this.block_products(body));
+                out.push(stmt);
+                continue;
+            };
+            counted.plan = Plan::InOrder;
+            let name = self.name(counted.counter);
+            let result = self.product(
+                &stmt,
+                threads && !self.in_threads && self.machine.threads > 1,
+            );
+            let missed = (
+                RemarkKind::NotTiled,
+                format!("{name} gets no register tile"),
+            );
+            match self.unless_refused(result, stmt.span, missed) {
+                Some(code) => out.extend(code),
+                None => out.extend(self.refine(vec![stmt], &VarSet::default())),
+            }
+        }
+        out
+    }
+
+    fn product(&mut self, stmt: &Stmt, threads: bool) -> Result<Vec<Stmt>, Refusal> {
+        let mut nest = Nest::of(stmt, threads, self.function)?;
+        if let Some(design) = self.design(&mut nest) {
+            let code = self.blocked(&mut nest, &design);
+            // A projection with extra points would make the packing read too much.
+            if nest.domain.is_exact {
+                self.remark(
+                    RemarkKind::Unrolled,
+                    nest.span,
+                    design.describe(self.function),
+                );
+                let columns = self.name(design.column);
+                let message = format!("{columns} runs in vectors of {} lanes", design.shape.lanes);
+                self.remark(RemarkKind::Vectorized, nest.span, message);
+                return Ok(code);
+            }
+        }
+        let code = self.plain_loops(&mut nest);
+        if !nest.domain.is_complete {
+            return Err("its bounds are too many".into());
+        }
+        Ok(self.refine(code, &VarSet::default()))
+    }
+}

@@ -1,0 +1,77 @@
+//! Keeps array elements in variables instead of loading and storing them again.
+
+mod forward;
+mod promote;
+
+use super::Lowering;
+use super::make::{Code, Range};
+use super::poly::{Poly, extremes};
+use super::usage::{Usage, has_load, is_plain};
+use crate::ir::{BinaryOp, Expr, Plan, Stmt, StmtKind};
+
+/// What must run before and after a loop, unless it has no iterations.
+struct Frame {
+    before: Code,
+    after: Code,
+}
+
+impl Lowering<'_> {
+    pub(super) fn use_registers(&mut self, stmts: Vec<Stmt>) -> Vec<Stmt> {
+        let mut out = Vec::with_capacity(stmts.len());
+        for mut stmt in stmts {
+            match &stmt.kind {
+                StmtKind::For(counted) if matches!(counted.plan, Plan::Product { .. }) => {}
+                StmtKind::For(_) if is_plain(&stmt) => {
+                    out.extend(self.plain_loop(stmt));
+                    continue;
+                }
+                _ => self.inside(&mut stmt, |this, body| this.use_registers(body)),
+            }
+            out.push(stmt);
+        }
+        out
+    }
+
+    fn plain_loop(&mut self, mut stmt: Stmt) -> Vec<Stmt> {
+        let mark = self.facts.mark();
+        self.facts.enter(&stmt);
+        let mut frame = Frame {
+            before: Code::new(stmt.span),
+            after: Code::new(stmt.span),
+        };
+        let StmtKind::For(counted) = &mut stmt.kind else {
+            return vec![stmt];
+        };
+        let (usage, range) = (Usage::of(&counted.body), Range::of(counted));
+        let is_fixed = |bound: &Expr| !has_load(bound) && !usage.assigned.occurs_in(bound);
+        let has_frame = is_fixed(&range.start) && is_fixed(&range.end);
+        if has_frame {
+            self.promote(counted, &usage, &mut frame);
+        }
+        counted.body = self.use_registers(std::mem::take(&mut counted.body));
+        self.forward(counted, has_frame.then_some(&mut frame));
+        self.facts.restore(mark);
+
+        if frame.before.stmts.is_empty() {
+            return vec![stmt];
+        }
+        let mut code = frame.before.nested();
+        let mut whole = frame.before.stmts;
+        whole.push(stmt);
+        whole.extend(frame.after.stmts);
+        code.when(self.is_inhabited(&range), whole);
+        code.stmts
+    }
+
+    /// The condition that `range` is not empty, given the facts.
+    fn is_inhabited(&self, range: &Range) -> Expr {
+        let lengths = extremes(&range.length(), BinaryOp::Min);
+        match lengths
+            .into_iter()
+            .all(|length: Poly| self.facts.proves(&length.offset(-1)))
+        {
+            true => Expr::bool(true),
+            false => range.is_inhabited(),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Elements that a loop does not move stay in variables while it runs.
+
+use rustc_hash::FxHashMap;
+
+use super::Frame;
+use crate::ir::{Access, ArrayId, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId};
+use crate::lower::Lowering;
+use crate::lower::make::{Code, Range, load, number};
+use crate::lower::place::Place;
+use crate::lower::usage::{Touch, Usage, VarSet, all_touches, has_load, has_loop, touches};
+
+/// More elements than this would not stay in registers anyway.
+const MOST_CANDIDATES: usize = 32;
+
+struct Candidate {
+    place: Place,
+    access: Access,
+    ty: Type,
+    /// If these hold, the loop touches the place in each of its iterations.
+    guards: Vec<Expr>,
+    is_stored: bool,
+    /// Whether another load may read one of its elements, or another store write one.
+    may_be_loaded: bool,
+    may_be_stored: bool,
+}
+
+struct Search {
+    changing: VarSet,
+    stored: Vec<ArrayId>,
+    candidates: Vec<Candidate>,
+    /// The candidate that an access with so many lanes names.
+    spellings: FxHashMap<(Access, u8), usize>,
+}
+
+impl Search {
+    fn is_fixed(&self, e: &Expr) -> bool {
+        !self.changing.occurs_in(e) && !has_load(e)
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn promote(&mut self, counted: &mut For, usage: &Usage, frame: &mut Frame) {
+        let mut search = Search {
+            changing: usage.changing(counted.counter),
+            stored: Vec::new(),
+            candidates: Vec::new(),
+            spellings: FxHashMap::default(),
+        };
+        let is_innermost = !has_loop(&counted.body);
+        self.find_candidates(&counted.body, is_innermost, &mut Vec::new(), &mut search);
+        if search.candidates.is_empty() {
+            return;
+        }
+        all_touches(&counted.body, |touch| {
+            search
+                .stored
+                .extend(touch.is_store.then_some(touch.access.array));
+        });
+        self.find_conflicts(&counted.body, &mut search);
+
+        let mut homes = Vec::new();
+        for candidate in &search.candidates {
+            homes.push((!candidate.may_be_stored).then(|| self.give_home(candidate, frame)));
+        }
+        let home = |access: &Access, lanes: u8| {
+            let is_candidate = search
+                .candidates
+                .iter()
+                .any(|c| c.place.array == access.array);
+            let at = *is_candidate.then(|| search.spellings.get(&(access.clone(), lanes)))??;
+            Some((homes[at]?, search.candidates[at].may_be_loaded))
+        };
+        counted.body = redirect(std::mem::take(&mut counted.body), &home);
+    }
+
+    /// Finds fixed places that are stored to at any depth, or loaded in an innermost loop.
+    fn find_candidates(
+        &self,
+        stmts: &[Stmt],
+        takes_loads: bool,
+        guards: &mut Vec<Expr>,
+        search: &mut Search,
+    ) {
+        for stmt in stmts {
+            touches(stmt, &mut |touch| {
+                if touch.is_certain
+                    && (touch.is_store || takes_loads)
+                    && search.candidates.len() < MOST_CANDIDATES
+                    && touch.access.operands().all(|e| search.is_fixed(e))
+                    && let Some(place) = Place::of(self.function, touch)
+                    && search.candidates.iter().all(|other| other.place != place)
+                {
+                    search.candidates.push(Candidate {
+                        place,
+                        access: touch.access.clone(),
+                        ty: touch.ty,
+                        guards: guards.clone(),
+                        is_stored: false,
+                        may_be_loaded: false,
+                        may_be_stored: false,
+                    });
+                }
+            });
+            if let StmtKind::For(inner) = &stmt.kind
+                && search.is_fixed(&inner.start)
+                && search.is_fixed(&inner.end)
+            {
+                guards.push(Range::of(inner).is_inhabited());
+                self.find_candidates(&inner.body, false, guards, search);
+                guards.pop();
+            }
+        }
+    }
+
+    fn find_conflicts(&mut self, stmts: &[Stmt], search: &mut Search) {
+        for stmt in stmts {
+            touches(stmt, &mut |touch| {
+                self.compare_with_candidates(touch, search)
+            });
+            let mark = self.facts.mark();
+            self.facts.enter(stmt);
+            for body in stmt.bodies() {
+                self.find_conflicts(body, search);
+                self.facts.restore(mark);
+            }
+        }
+    }
+
+    fn compare_with_candidates(&self, touch: Touch, search: &mut Search) {
+        let array = touch.access.array;
+        let is_written = search.stored.contains(&array);
+        if search.candidates.iter().all(|c| c.place.array != array)
+            || !is_written && !touch.access.operands().all(|e| search.is_fixed(e))
+        {
+            return;
+        }
+        let place = Place::of(self.function, touch);
+        for (at, candidate) in search.candidates.iter_mut().enumerate() {
+            if candidate.place.array != array || candidate.may_be_stored {
+                continue;
+            }
+            if place.as_ref() == Some(&candidate.place) {
+                candidate.is_stored |= touch.is_store;
+                search
+                    .spellings
+                    .insert((touch.access.clone(), touch.lanes), at);
+                continue;
+            }
+            let conflict = match touch.is_store {
+                true => &mut candidate.may_be_stored,
+                false => &mut candidate.may_be_loaded,
+            };
+            if is_written && !*conflict {
+                *conflict = !place
+                    .as_ref()
+                    .is_some_and(|p| self.are_apart(p, &candidate.place));
+            }
+        }
+    }
+
+    fn give_home(&mut self, candidate: &Candidate, frame: &mut Frame) -> VarId {
+        let (access, ty, lanes) = (&candidate.access, candidate.ty, candidate.place.lanes);
+        let name = self.function.array(access.array).name.clone();
+        let home = self.function.add_var(name, ty, lanes);
+        let guard = Expr::all(candidate.guards.iter().cloned());
+        let (mut fetch, mut skip) = (frame.before.nested(), frame.before.nested());
+        fetch.assign(home, load(access.clone(), ty, lanes));
+        skip.assign(home, number(ty, lanes, 0));
+        frame.before.branch(guard.clone(), fetch.stmts, skip.stmts);
+        if candidate.is_stored && !candidate.may_be_loaded {
+            let mut put = frame.after.nested();
+            put.store(access.clone(), self.function.read(home));
+            frame.after.when(guard, put.stmts);
+        }
+        home
+    }
+}
+
+/// Turns accesses into uses of their `home`, which also says whether stores must reach memory at once.
+fn redirect(stmts: Vec<Stmt>, home: &impl Fn(&Access, u8) -> Option<(VarId, bool)>) -> Vec<Stmt> {
+    let mut out = Vec::with_capacity(stmts.len());
+    let read = |var, like: &Expr| Expr::new(like.ty(), like.lanes(), ExprKind::Var(var));
+    for mut stmt in stmts {
+        stmt.map_exprs(|e| {
+            e.rewrite(&mut |node| match node.kind() {
+                ExprKind::Load(access) => Some(
+                    home(access, node.lanes()).map_or_else(|| node.clone(), |h| read(h.0, node)),
+                ),
+                _ => None,
+            })
+        });
+        for body in stmt.bodies_mut() {
+            *body = redirect(std::mem::take(body), home);
+        }
+        match &stmt.kind {
+            StmtKind::Store(to, value) if let Some((var, at_once)) = home(to, value.lanes()) => {
+                let mut code = Code::new(stmt.span);
+                code.assign(var, value.clone());
+                if at_once {
+                    code.store(to.clone(), read(var, value));
+                }
+                out.extend(code.stmts);
+            }
+            _ => out.push(stmt),
+        }
+    }
+    out
+}

@@ -1,0 +1,62 @@
+//! Turns short branches on data into selects.
+
+use crate::ir::{Expr, ExprKind, Stmt, StmtKind};
+use crate::lower::make::load;
+use crate::lower::usage::{Usage, VarSet, has_load, loads};
+
+/// With `rewrites`, a store that its condition guards may write the old value back instead.
+pub(super) fn to_selects(stmts: Vec<Stmt>, rewrites: bool) -> Vec<Stmt> {
+    let data = Usage::of(&stmts).assigned;
+    convert(stmts, &data, VarSet::default(), rewrites)
+}
+
+fn convert(mut stmts: Vec<Stmt>, data: &VarSet, mut defined: VarSet, rewrites: bool) -> Vec<Stmt> {
+    for stmt in &mut stmts {
+        for body in stmt.bodies_mut() {
+            *body = convert(std::mem::take(body), data, defined.clone(), rewrites);
+        }
+        if let StmtKind::If(condition, then, otherwise) = &stmt.kind
+            && (has_load(condition) || data.occurs_in(condition))
+            && let [then] = then.as_slice()
+            && let Some(kind) = merged(condition, &then.kind, otherwise, &defined, rewrites)
+        {
+            stmt.kind = kind;
+        }
+        if let StmtKind::Assign(var, _) = stmt.kind {
+            defined.insert(var);
+        }
+    }
+    stmts
+}
+
+fn merged(
+    condition: &Expr,
+    then: &StmtKind,
+    otherwise: &[Stmt],
+    defined: &VarSet,
+    rewrites: bool,
+) -> Option<StmtKind> {
+    use StmtKind::{Assign, Store};
+    let select = |a: &Expr, b: &Expr| Expr::choose(condition.clone(), a.clone(), b.clone());
+    let other = match otherwise {
+        [] => None,
+        [only] => Some(&only.kind),
+        _ => return None,
+    };
+    match (then, other) {
+        (Assign(var, a), Some(Assign(same, b))) if var == same => Some(Assign(*var, select(a, b))),
+        (Store(to, a), Some(Store(same, b))) if to == same => Some(Store(to.clone(), select(a, b))),
+        (Assign(var, a), None) if defined.contains(*var) => {
+            let old = Expr::new(a.ty(), 1, ExprKind::Var(*var));
+            Some(Assign(*var, select(a, &old)))
+        }
+        (Store(to, a), None) if rewrites => {
+            let mut is_read = false;
+            loads(condition, true, &mut |t| {
+                is_read |= t.is_certain && t.access == to
+            });
+            is_read.then(|| Store(to.clone(), select(a, &load(to.clone(), a.ty(), 1))))
+        }
+        _ => None,
+    }
+}

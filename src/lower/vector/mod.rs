@@ -1,0 +1,170 @@
+//! Runs the iterations of a loop in the lanes of vectors.
+//!
+//! A strip is as many iterations as fit a few vectors, its *parts*. The iterations after the last
+//! whole strip run under a mask where masks are fast, and one by one elsewhere.
+
+mod branches;
+mod narrow;
+mod strip;
+mod survey;
+mod widen;
+
+pub(super) use survey::{masks_are_fast, widest_in};
+pub(super) use widen::{Mask, Widener};
+
+use super::jam::{check_copyable, unroll_short_loops};
+use super::make::{Code, Range, Shape, add, choose, less, scale, substitute};
+use super::poly::greatest_length;
+use super::usage::{Usage, VarSet, has_loop, size, visit_all};
+use super::{Lowering, Refusal};
+use crate::ir::{BinaryOp, Expr, ExprKind, For, Span, Stmt, StmtKind, Type};
+use strip::Strips;
+use survey::Survey;
+
+/// Loops with fewer vectors than this do not gain from aligning their stores.
+const WORTH_ALIGNING: i64 = 12;
+
+impl Lowering<'_> {
+    /// The code, and the shape of its strips in words.
+    pub(super) fn vectorize(
+        &mut self,
+        counted: &For,
+        span: Span,
+        live_after: &VarSet,
+    ) -> Result<(Vec<Stmt>, String), Refusal> {
+        if self.machine.vector_bits == 0 {
+            return Err("vectors are switched off".into());
+        }
+        check_copyable(counted, &Usage::of(&counted.body))?;
+        let prepared = For {
+            body: self.prepare(counted, live_after),
+            ..counted.clone()
+        };
+        let survey = self.survey(&prepared, live_after)?;
+        let most_trips = greatest_length(&counted.start, &counted.end).map_or(u64::MAX, |length| {
+            (length.max(0) as u64).div_ceil(counted.step as u64)
+        });
+        if most_trips < 2 {
+            return Err("it has at most one iteration".into());
+        }
+        let bytes = survey.widest;
+        let full = u64::from(self.machine.vector_bits) / 8 / bytes as u64;
+        let has_masks = survey.is_dense && masks_are_fast(self.machine, survey.narrowest);
+        let lanes = match has_masks {
+            _ if most_trips >= full => full,
+            true => most_trips.next_power_of_two(),
+            false => 1 << most_trips.ilog2(),
+        } as u8;
+        let most_parts = (most_trips / u64::from(lanes)).clamp(1, 64);
+        let parts = self.parts(&prepared, &survey).min(1 << most_parts.ilog2());
+
+        let mut range = Range::of(counted);
+        let mut last = Code::new(span);
+        if survey.leaves_values {
+            // The last iteration runs alone, and leaves its values in the variables.
+            let (end, skipped) = (range.end.clone(), add(&range.trips(counted.step), -1));
+            range.end = range
+                .start
+                .plus(&scale(&skipped, counted.step))
+                .greatest(&range.start);
+            let alone = Range::new(range.end.clone(), end);
+            last.repeat(counted.counter, &alone, counted.step, counted.body.clone());
+        }
+        let shape = Shape { lanes, bytes };
+        let aligned = (has_masks && most_trips >= (WORTH_ALIGNING * i64::from(lanes)) as u64)
+            .then(|| self.aligned_start(&prepared, &survey, &range, shape))
+            .flatten();
+
+        let mut code = Code::new(span);
+        let mut strips = Strips::new(self, &prepared, &survey, shape, parts, &mut code);
+        if let Some(start) = aligned {
+            let start = code
+                .bind(strips.function(), "aligned", start)
+                .greatest(&range.start);
+            strips.masked(
+                &Range::new(range.start, start.clone().least(&range.end)),
+                &mut code,
+            );
+            range.start = start;
+        }
+        range = strips.whole(&range, parts, &mut code);
+        if has_masks {
+            strips.masked(&range, &mut code);
+        } else if parts > 1 {
+            range = strips.whole(&range, 1, &mut code);
+        }
+        strips.finish(&mut code);
+        if !has_masks {
+            code.repeat(counted.counter, &range, counted.step, counted.body.clone());
+        }
+        code.stmts.extend(last.stmts);
+        let words = match parts {
+            1 => format!("vectors of {lanes} lanes"),
+            _ => format!("vectors of {lanes} lanes, {parts} at a time"),
+        };
+        Ok((code.stmts, words))
+    }
+
+    /// The body in the form that vectorises best.
+    fn prepare(&mut self, counted: &For, live_after: &VarSet) -> Vec<Stmt> {
+        let body = unroll_short_loops(counted.body.clone());
+        let body = branches::to_selects(body, !masks_are_fast(self.machine, 1));
+        self.narrow(body, counted.counter, live_after)
+    }
+
+    /// Enough vectors to hide the latency of recurrences, and few enough for the registers.
+    fn parts(&self, counted: &For, survey: &Survey) -> usize {
+        let size = size(&counted.body).max(1);
+        let wanted = if has_loop(&counted.body) {
+            let mut written = 0;
+            visit_all(&counted.body, |stmt| {
+                if let StmtKind::For(inner) = &stmt.kind {
+                    let is_write = |s: &&Stmt| !matches!(s.kind, StmtKind::For(_));
+                    written = written.max(inner.body.iter().filter(is_write).count());
+                }
+            });
+            let fit = usize::from(self.machine.vector_registers) / 2 / written.max(1);
+            fit.min(400 / size).min(if survey.is_dense {
+                4
+            } else {
+                16 / (64 / survey.widest)
+            })
+        } else if survey.accumulators > 0 {
+            (8 / survey.accumulators).min(48 / size).min(4)
+        } else {
+            1
+        };
+        1 << wanted.max(1).ilog2()
+    }
+
+    /// The first iteration whose store is aligned, if starting there pays.
+    ///
+    /// Not with reductions: the order of their terms must not depend on addresses.
+    fn aligned_start(
+        &self,
+        counted: &For,
+        survey: &Survey,
+        range: &Range,
+        shape: Shape,
+    ) -> Option<Expr> {
+        if survey.accumulators > 0 || has_loop(&counted.body) || counted.step != 1 {
+            return None;
+        }
+        let access = survey
+            .leading_store
+            .as_ref()
+            .filter(|_| self.machine.vector_bits >= 512)?;
+        let element = self.function.array(access.array).element.bytes() as i64;
+        let address = Expr::new(Type::I64, 1, ExprKind::Address(access.array));
+        let offset = substitute(&self.function.offset(access), counted.counter, &range.start);
+        let position = address.floor_div(element).plus(&offset);
+        let lanes = i64::from(shape.lanes);
+        let ahead = Expr::binary(
+            BinaryOp::And,
+            Expr::int(0).minus(&position),
+            Expr::int(lanes - 1),
+        );
+        let is_short = less(&range.length(), &Expr::int(WORTH_ALIGNING * lanes));
+        Some(range.start.plus(&choose(is_short, Expr::int(0), ahead)))
+    }
+}

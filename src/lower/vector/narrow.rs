@@ -1,0 +1,265 @@
+//! Undoes C's promotion of small integers where the result stays the same, so that more fit a vector.
+
+use super::survey::{varying_in, widest_in};
+use crate::ir::{
+    BinaryOp, Expr, ExprKind, Function, Stmt, StmtKind, Storage, Type, UnaryOp, VarId,
+};
+use crate::lower::Lowering;
+use crate::lower::make::{ADD, MUL, SUB, constant_of, integer_type, number, replace_vars};
+use crate::lower::place::offset_of;
+use crate::lower::usage::{Usage, VarSet, visit_all, visit_nodes};
+
+/// The least and the greatest value.
+type Interval = (i128, i128);
+
+fn hull(a: Interval, b: Interval) -> Interval {
+    (a.0.min(b.0), a.1.max(b.1))
+}
+
+impl Lowering<'_> {
+    pub(in crate::lower) fn narrow(
+        &mut self,
+        body: Vec<Stmt>,
+        counter: VarId,
+        live_after: &VarSet,
+    ) -> Vec<Stmt> {
+        let mut has_small = false;
+        visit_nodes(&body, |node| {
+            has_small |= matches!(node.kind(), ExprKind::Cast(a)
+                if a.ty().is_integer() && node.ty().is_integer() && a.ty().bytes().min(node.ty().bytes()) < 4);
+        });
+        if !has_small {
+            return body;
+        }
+        // Only variables that live from one of the body's own statements to another may change type.
+        let usage = Usage::of(&body);
+        let mut free = usage.assigned;
+        free.remove_all(&usage.exposed);
+        free.remove_all(live_after);
+        for nested in body.iter().flat_map(Stmt::bodies) {
+            free.remove_all(&Usage::of(nested).assigned);
+        }
+        let mut attempt = |least_bytes| {
+            let mut narrower = Narrower {
+                function: self.function,
+                least_bytes,
+                free: &free,
+                renamed: Vec::new(),
+            };
+            narrower.stmts(&body)
+        };
+        // Types narrower than the widest that remains would only cost conversions.
+        let narrowest = attempt(1);
+        match widest(&narrowest, counter) {
+            1 => narrowest,
+            bytes => attempt(bytes),
+        }
+    }
+}
+
+fn widest(body: &[Stmt], counter: VarId) -> usize {
+    let varying = varying_in(body, counter, Usage::of(body).carried());
+    let mut widest = 1;
+    visit_all(body, |stmt| {
+        if let StmtKind::Assign(_, e) | StmtKind::Store(_, e) | StmtKind::If(e, ..) = &stmt.kind {
+            widest = widest.max(widest_in(e, counter, &varying));
+        }
+    });
+    widest
+}
+
+struct Narrower<'a> {
+    function: &'a mut Function,
+    least_bytes: usize,
+    free: &'a VarSet,
+    /// A free variable, the one that holds its value from then on, and that value's range.
+    renamed: Vec<(VarId, VarId, Interval)>,
+}
+
+impl Narrower<'_> {
+    fn stmts(&mut self, stmts: &[Stmt]) -> Vec<Stmt> {
+        let mut out = stmts.to_vec();
+        for stmt in &mut out {
+            stmt.map_exprs(|e| self.resolve(e));
+            match &mut stmt.kind {
+                StmtKind::Assign(var, value)
+                    if self.free.contains(*var) && value.ty().is_integer() =>
+                {
+                    let range = self.range(value);
+                    let ty = self.fit(range, value.ty(), true);
+                    let narrow = self
+                        .function
+                        .add_var(self.function.var(*var).name.clone(), ty, 1);
+                    self.renamed.push((*var, narrow, range));
+                    (*var, *value) = (narrow, self.low(value, ty));
+                }
+                StmtKind::Assign(_, e) | StmtKind::Store(_, e) | StmtKind::If(e, ..) => {
+                    *e = self.same(e)
+                }
+                _ => {}
+            }
+            for body in stmt.bodies_mut() {
+                *body = self.stmts(body);
+            }
+        }
+        out
+    }
+
+    /// `e` with renamed variables, and with known elements of constant tables.
+    fn resolve(&self, e: &Expr) -> Expr {
+        let e = replace_vars(e, &|var| {
+            let (_, narrow, _) = self.renamed.iter().rfind(|entry| entry.0 == var)?;
+            Some(self.function.read(*narrow).cast(self.function.var(var).ty))
+        });
+        e.rewrite(&mut |node| {
+            let ExprKind::Load(access) = node.kind() else {
+                return None;
+            };
+            let Storage::Constant(values) = &self.function.array(access.array).storage else {
+                return None;
+            };
+            let at = usize::try_from(offset_of(self.function, access).as_int()?).ok()?;
+            values.get(at).copied().map(Expr::constant)
+        })
+    }
+
+    /// The narrowest type that holds `range`, which lies within `wide`.
+    fn fit(&self, range: Interval, wide: Type, prefers_signed: bool) -> Type {
+        let sizes = [1, 2, 4, 8]
+            .into_iter()
+            .filter(|b| (self.least_bytes..=wide.bytes()).contains(b));
+        let mut types =
+            sizes.flat_map(|b| [prefers_signed, !prefers_signed].map(|s| integer_type(b, s)));
+        types
+            .find(|ty| hull(ty.range(), range) == ty.range())
+            .unwrap_or(wide)
+    }
+
+    fn range(&self, e: &Expr) -> Interval {
+        use BinaryOp::*;
+        let all = e.ty().range();
+        let range = match e.kind() {
+            ExprKind::Const(value) => value.as_integer().map_or(all, |value| (value, value)),
+            ExprKind::Var(var) => self
+                .renamed
+                .iter()
+                .find(|r| r.1 == *var)
+                .map_or(all, |r| r.2),
+            ExprKind::Cast(a) if !a.ty().is_float() && e.ty() != Type::Bool => self.range(a),
+            ExprKind::Select(_, a, b) => hull(self.range(a), self.range(b)),
+            ExprKind::Unary(op @ (UnaryOp::Neg | UnaryOp::Abs), a) => match (op, self.range(a)) {
+                (UnaryOp::Neg, (least, greatest)) => (-greatest, -least),
+                (_, (least, greatest)) => (0, greatest.max(-least)),
+            },
+            ExprKind::Binary(op, a, b) => {
+                let (a, b) = (self.range(a), self.range(b));
+                let shift = (b.0 == b.1 && (0..i128::from(e.ty().bits().min(32))).contains(&b.0))
+                    .then_some(b.0);
+                match (op, shift) {
+                    (Add(_), _) => (a.0 + b.0, a.1 + b.1),
+                    (Sub(_), _) => (a.0 - b.1, a.1 - b.0),
+                    (Mul(_), _) => {
+                        let corners = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)];
+                        let products = corners.map(|(x, y)| x.saturating_mul(y)).map(|p| (p, p));
+                        products.into_iter().fold(products[0], hull)
+                    }
+                    (Div, _) if b.0 == b.1 && b.0 > 0 => (a.0 / b.0, a.1 / b.0),
+                    (Rem, _) if b.0 > 0 => (a.0.clamp(1 - b.1, 0), a.1.clamp(0, b.1 - 1)),
+                    (Min, _) => (a.0.min(b.0), a.1.min(b.1)),
+                    (Max, _) => (a.0.max(b.0), a.1.max(b.1)),
+                    (And, _) if a.0 >= 0 && b.0 >= 0 => (0, a.1.min(b.1)),
+                    (And, _) if a.0 >= 0 || b.0 >= 0 => (0, if a.0 >= 0 { a.1 } else { b.1 }),
+                    (Or | Xor, _) if a.0 >= 0 && b.0 >= 0 => (
+                        0,
+                        (a.1.max(b.1) as u128 + 1).next_power_of_two() as i128 - 1,
+                    ),
+                    (Shl, Some(by)) => (a.0 << by, a.1 << by),
+                    (Shr, Some(by)) => (a.0 >> by, a.1 >> by),
+                    _ => all,
+                }
+            }
+            _ => all,
+        };
+        if hull(all, range) == all { range } else { all }
+    }
+
+    /// The value of `e` in its own type, from narrower operands.
+    fn same(&self, e: &Expr) -> Expr {
+        match e.kind() {
+            ExprKind::Load(_) => e.clone(),
+            _ if e.ty().is_integer() => self.low(e, e.ty()),
+            ExprKind::Compare(op, a, b) if a.ty().is_integer() && a.ty() != Type::I64 => {
+                let ty = self.fit(hull(self.range(a), self.range(b)), a.ty(), true);
+                Expr::compare(*op, self.low(a, ty), self.low(b, ty))
+            }
+            ExprKind::Cast(a) if a.ty().is_integer() => self
+                .low(a, self.fit(self.range(a), a.ty(), true))
+                .cast(e.ty()),
+            _ => e.map_operands(|operand| self.same(operand)),
+        }
+    }
+
+    /// The low bits of the integer `e`, as a `ty` that is no wider.
+    fn low(&self, e: &Expr, ty: Type) -> Expr {
+        use BinaryOp::*;
+        if let Some(value) = constant_of(e) {
+            return Expr::constant(value.cast(ty));
+        }
+        let both = |op, a, b, ty| Expr::binary(op, self.low(a, ty), self.low(b, ty));
+        let count = |b: &Expr, ty: Type| {
+            let by = constant_of(b)?.as_integer()?;
+            (0..i128::from(ty.bits()))
+                .contains(&by)
+                .then(|| number(ty, 1, by as i64))
+        };
+        let exact = match e.kind() {
+            // Arithmetic on counters costs nothing as it is.
+            ExprKind::Cast(a) if a.ty() == Type::I64 => a.clone(),
+            ExprKind::Cast(a) if a.ty().is_integer() && a.ty().bytes() >= ty.bytes() => {
+                self.low(a, ty)
+            }
+            ExprKind::Cast(a) if !a.ty().is_float() => self.same(a),
+            ExprKind::Select(c, a, b) => {
+                Expr::choose(self.same(c), self.low(a, ty), self.low(b, ty))
+            }
+            ExprKind::Unary(UnaryOp::Abs, a) => {
+                let (least, greatest) = hull(self.range(a), self.range(e));
+                let wide = if e.ty().is_signed() {
+                    self.fit((least.min(-1), greatest), e.ty(), true)
+                } else {
+                    e.ty()
+                };
+                Expr::unary(UnaryOp::Abs, self.low(a, wide))
+            }
+            ExprKind::Unary(op, a) => Expr::unary(*op, self.low(a, ty)),
+            ExprKind::Binary(Add(_), a, b) => both(ADD, a, b, ty),
+            ExprKind::Binary(Sub(_), a, b) => both(SUB, a, b, ty),
+            ExprKind::Binary(Mul(_), a, b) => both(MUL, a, b, ty),
+            ExprKind::Binary(op @ (And | Or | Xor), a, b) => both(*op, a, b, ty),
+            ExprKind::Binary(Shl, a, b) if let Some(by) = count(b, ty) => {
+                Expr::binary(Shl, self.low(a, ty), by)
+            }
+            ExprKind::Binary(Shr, a, b)
+                if let wide = self.fit(self.range(a), e.ty(), false)
+                    && let Some(by) = count(b, wide) =>
+            {
+                Expr::binary(Shr, self.low(a, wide), by)
+            }
+            ExprKind::Binary(op @ (Min | Max), a, b) => both(
+                *op,
+                a,
+                b,
+                self.fit(hull(self.range(a), self.range(b)), e.ty(), true),
+            ),
+            ExprKind::Binary(op @ (Div | Rem), a, b) if self.range(b).0 > 0 => both(
+                *op,
+                a,
+                b,
+                self.fit(hull(self.range(a), self.range(b)), e.ty(), false),
+            ),
+            ExprKind::Load(_) => e.clone(),
+            _ => e.map_operands(|operand| self.same(operand)),
+        };
+        exact.cast(ty)
+    }
+}

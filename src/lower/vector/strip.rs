@@ -1,0 +1,430 @@
+//! The statements of a strip of iterations, and the reductions that run through all strips.
+
+use super::survey::Survey;
+use super::widen::{Mask, Widener};
+use crate::ir::{Access, BinaryOp, Expr, For, Function, Plan, Stmt, StmtKind, Type, VarId};
+use crate::lower::Lowering;
+use crate::lower::make::{Code, Range, Shape, add, ceil_div, load, not, number, splat, twin};
+use crate::lower::place::{Place, offset_of};
+use crate::lower::reduction::Fold;
+use crate::lower::usage::{Touch, Usage, all_touches, touches, visit_all};
+
+/// Partial results of a reduction into an element that the loop does not move.
+struct Accumulator {
+    to: Access,
+    join: Fold,
+    /// One for each part.
+    partial: Vec<VarId>,
+    /// The lanes that have had a term, unless every iteration has one.
+    touched: Option<VarId>,
+}
+
+pub(super) struct Strips<'a, 'b> {
+    lowering: &'a mut Lowering<'b>,
+    counted: &'a For,
+    survey: &'a Survey,
+    shape: Shape,
+    /// For each part, the vector that stands for each varying variable.
+    vectors: Vec<Vec<(VarId, VarId)>>,
+    accumulators: Vec<Accumulator>,
+    /// Accesses that every iteration has made by now.
+    safe: Vec<Access>,
+}
+
+impl<'a, 'b> Strips<'a, 'b> {
+    /// Also adds the start values of the reductions to `code`.
+    pub fn new(
+        lowering: &'a mut Lowering<'b>,
+        counted: &'a For,
+        survey: &'a Survey,
+        shape: Shape,
+        parts: usize,
+        code: &mut Code,
+    ) -> Self {
+        let mut vectors = vec![Vec::new(); parts];
+        let definite = Usage::of(&counted.body).definite;
+        for var in survey.varying.iter().filter(|var| *var != counted.counter) {
+            let ty = lowering.function.var(var).ty;
+            let fold = survey.folds.iter().find(|fold| fold.0 == var);
+            for part in &mut vectors {
+                let vector = twin(lowering.function, var, shape.lanes);
+                part.push((var, vector));
+                match fold {
+                    Some((_, fold)) => code.assign(vector, splat(fold.identity(ty), shape.lanes)),
+                    None if is_blended(var, &counted.body) || !definite.contains(var) => {
+                        code.assign(vector, number(ty, shape.lanes, 0));
+                    }
+                    None => {}
+                }
+            }
+        }
+        let mut strips = Strips {
+            lowering,
+            counted,
+            survey,
+            shape,
+            vectors,
+            accumulators: Vec::new(),
+            safe: Vec::new(),
+        };
+        strips.start_accumulators(code);
+        strips
+    }
+
+    pub fn function(&mut self) -> &mut Function {
+        self.lowering.function
+    }
+
+    fn start_accumulators(&mut self, code: &mut Code) {
+        let (body, lanes) = (&self.counted.body, self.shape.lanes);
+        let changing = Usage::of(body).changing(self.counted.counter);
+        let mut updates = Vec::new();
+        visit_all(body, |stmt| {
+            if let StmtKind::Store(to, _) = &stmt.kind
+                && !to.operands().any(|at| changing.occurs_in(at))
+                && let Some((fold, term)) = Fold::of(stmt)
+            {
+                let is_certain = body.iter().any(|top| std::ptr::eq(top, stmt));
+                updates.push((to, fold.joining(), term.ty(), is_certain));
+            }
+        });
+        for &(to, join, ty, _) in &updates {
+            let same = || updates.iter().filter(|update| update.0 == to);
+            if self.accumulators.iter().any(|known| known.to == *to)
+                || same().any(|update| update.1 != join)
+                || self.lowering.in_jam && !self.is_left_alone(to, ty)
+            {
+                continue;
+            }
+            let mut start = |ty, value| {
+                let var = self.lowering.function.add_var("partial", ty, lanes);
+                code.assign(var, splat(value, lanes));
+                var
+            };
+            let partial = self
+                .vectors
+                .iter()
+                .map(|_| start(ty, join.identity(ty)))
+                .collect();
+            let is_certain = same().any(|update| update.3);
+            let touched = (!is_certain).then(|| start(Type::Bool, Expr::bool(false)));
+            self.accumulators.push(Accumulator {
+                to: to.clone(),
+                join,
+                partial,
+                touched,
+            });
+        }
+    }
+
+    /// Whether only its own updates touch `to`. The plan promises that for one iteration of a
+    /// jammed loop around, but the next may read the result.
+    fn is_left_alone(&mut self, to: &Access, ty: Type) -> bool {
+        let own = Touch {
+            access: to,
+            ty,
+            lanes: 1,
+            is_store: true,
+            is_certain: true,
+        };
+        let lowering = &mut *self.lowering;
+        let Some(place) = Place::of(lowering.function, own) else {
+            return false;
+        };
+        let mark = lowering.facts.mark();
+        lowering.facts.enter_loop(self.counted);
+        let (mut is_alone, mut balance) = (true, 0);
+        all_touches(&self.counted.body, |touch| {
+            if touch.access == to {
+                balance += if touch.is_store { 1 } else { -1 };
+            } else if touch.access.array == to.array {
+                let other = Place::of(lowering.function, touch);
+                is_alone =
+                    is_alone && other.is_some_and(|other| lowering.are_apart(&other, &place));
+            }
+        });
+        lowering.facts.restore(mark);
+        is_alone && balance == 0
+    }
+
+    /// Runs the whole strips of `range`, and gives the iterations that are left.
+    pub fn whole(&mut self, range: &Range, parts: usize, code: &mut Code) -> Range {
+        let (step, size) = (
+            self.counted.step,
+            i64::from(self.shape.lanes) * parts as i64,
+        );
+        let (firsts, rest) = range.groups(step, size);
+        if firsts.is_inhabited().as_int() != Some(0) {
+            let body = self.block(&self.counted.body, &vec![Mask::default(); parts], code);
+            code.repeat(self.counted.counter, &firsts, step * size, body);
+        }
+        rest
+    }
+
+    /// Runs all of `range`, a vector at a time.
+    pub fn masked(&mut self, range: &Range, code: &mut Code) {
+        if range.is_inhabited().as_int() == Some(0) {
+            return;
+        }
+        let (counter, step) = (self.counted.counter, self.counted.step);
+        let left = ceil_div(&range.end.minus(&Expr::counter(counter)), step);
+        let mut body = code.nested();
+        let live = body.bind(
+            self.lowering.function,
+            "live",
+            self.shape.first_lanes(&left),
+        );
+        body.stmts
+            .extend(self.block(&self.counted.body, &[Mask::live(Some(live))], code));
+        code.repeat(
+            counter,
+            range,
+            step * i64::from(self.shape.lanes),
+            body.stmts,
+        );
+    }
+
+    /// Folds the partial results into their variables and elements.
+    pub fn finish(self, code: &mut Code) {
+        let function = &mut *self.lowering.function;
+        for &(var, fold) in &self.survey.folds {
+            let pairs = self.vectors.iter().flatten().filter(|pair| pair.0 == var);
+            let partial = Vec::from_iter(pairs.map(|pair| function.read(pair.1)));
+            let total = fold.across(function, code, &partial);
+            code.assign(var, fold.apply(function.read(var), total));
+        }
+        let mut stores = code.nested();
+        for accumulator in &self.accumulators {
+            let partial = Vec::from_iter(accumulator.partial.iter().map(|var| function.read(*var)));
+            let touched = accumulator.touched.map(|var| function.read(var));
+            let (to, join) = (&accumulator.to, accumulator.join);
+            fold_lanes_into(
+                to,
+                join,
+                &partial,
+                touched.as_slice(),
+                function,
+                &mut stores,
+            );
+        }
+        code.when(Range::of(self.counted).is_inhabited(), stores.stmts);
+    }
+
+    fn widener(&self, part: usize) -> Widener<'_> {
+        let (counter, step) = (self.counted.counter, self.counted.step);
+        Widener {
+            function: self.lowering.function,
+            shape: self.shape,
+            counter,
+            first: add(
+                &Expr::counter(counter),
+                part as i64 * i64::from(self.shape.lanes) * step,
+            ),
+            step,
+            varying: &self.survey.varying,
+            vectors: &self.vectors[part],
+            safe: &self.safe,
+        }
+    }
+
+    /// `e` for each part.
+    fn wide(&self, e: &Expr, masks: &[Mask]) -> Vec<Expr> {
+        let parts = masks.iter().enumerate();
+        parts
+            .map(|(part, mask)| self.widener(part).expr(e, mask))
+            .collect()
+    }
+
+    fn uniform(&self, e: &Expr, masks: &[Mask]) -> Expr {
+        self.widener(0).uniform(e, &masks[0])
+    }
+
+    fn block(&mut self, stmts: &[Stmt], masks: &[Mask], outer: &Code) -> Vec<Stmt> {
+        let (mut code, known) = (outer.nested(), self.safe.len());
+        for stmt in stmts {
+            if masks[0].taken.is_none() {
+                touches(stmt, &mut |touch| {
+                    if touch.is_certain && !self.safe.contains(touch.access) {
+                        self.safe.push(touch.access.clone());
+                    }
+                });
+            }
+            code.span = stmt.span;
+            self.stmt(stmt, masks, &mut code);
+            if let StmtKind::Assign(var, _) = stmt.kind {
+                let stale = |access: &Access| access.operands().any(|at| at.uses(var));
+                if self.safe.iter().any(stale) {
+                    self.safe.clear();
+                }
+            }
+        }
+        self.safe.truncate(known);
+        code.stmts
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, masks: &[Mask], code: &mut Code) {
+        let varying = &self.survey.varying;
+        match &stmt.kind {
+            StmtKind::Assign(var, value) if !varying.contains(*var) => {
+                code.assign(*var, value.clone())
+            }
+            StmtKind::Assign(var, value) => {
+                let is_reduction = self.survey.folds.iter().any(|fold| fold.0 == *var);
+                let targets = self.vectors.iter().flatten().filter(|pair| pair.0 == *var);
+                for (((_, target), value), mask) in targets.zip(self.wide(value, masks)).zip(masks)
+                {
+                    let lanes = if is_reduction {
+                        mask.active()
+                    } else {
+                        mask.taken.clone()
+                    };
+                    code.assign(
+                        *target,
+                        blend(lanes, value, self.lowering.function.read(*target)),
+                    );
+                }
+            }
+            StmtKind::Store(to, value) => self.store(stmt, (to, value), masks, code),
+            StmtKind::If(condition, then, otherwise) if !varying.occurs_in(condition) => {
+                let [then, otherwise] = [then, otherwise].map(|side| self.block(side, masks, code));
+                code.branch(self.uniform(condition, masks), then, otherwise);
+            }
+            StmtKind::If(condition, then, otherwise) => {
+                let holds = self.wide(condition, masks).into_iter();
+                let holds = Vec::from_iter(holds.map(|e| code.bind(self.function(), "holds", e)));
+                let fails = holds.iter().cloned().map(not).collect();
+                for (side, conditions) in [(then, holds), (otherwise, fails)] {
+                    let masks = Vec::from_iter(masks.iter().zip(conditions).map(|(m, c)| m.and(c)));
+                    let side = self.block(side, &masks, code);
+                    code.stmts.extend(side);
+                }
+            }
+            StmtKind::For(inner) => {
+                let range = Range::new(
+                    self.uniform(&inner.start, masks),
+                    self.uniform(&inner.end, masks),
+                );
+                let plan = match inner.plan {
+                    Plan::Jam(_) | Plan::Unroll(_) => inner.plan.clone(),
+                    _ => Plan::InOrder,
+                };
+                let body = self.block(&inner.body, masks, code);
+                code.planned(inner.counter, &range, inner.step, plan, body);
+            }
+            _ => code.stmts.push(stmt.clone()),
+        }
+    }
+
+    fn store(
+        &mut self,
+        stmt: &Stmt,
+        (to, value): (&Access, &Expr),
+        masks: &[Mask],
+        code: &mut Code,
+    ) {
+        if !offset_of(self.lowering.function, to).uses(self.counted.counter)
+            && let Some((fold, term)) = Fold::of(stmt)
+        {
+            return self.reduce(to, (fold, term), masks, code);
+        }
+        let mut values = self.wide(value, masks);
+        if masks.len() > 1 {
+            // All parts read before any writes.
+            values = values
+                .into_iter()
+                .map(|e| code.bind(self.function(), "value", e))
+                .collect();
+        }
+        for (part, (value, mask)) in values.into_iter().zip(masks).enumerate() {
+            let widener = Widener {
+                safe: &[],
+                ..self.widener(part)
+            };
+            code.store(widener.access(to, mask), value);
+        }
+    }
+
+    fn reduce(
+        &mut self,
+        to: &Access,
+        (fold, term): (Fold, &Expr),
+        masks: &[Mask],
+        code: &mut Code,
+    ) {
+        let (terms, lanes) = (self.wide(term, masks), self.shape.lanes);
+        let function = &mut *self.lowering.function;
+        let Some(accumulator) = self.accumulators.iter().find(|known| known.to == *to) else {
+            let nothing = splat(fold.identity(term.ty()), lanes);
+            let partial = Vec::from_iter(terms.into_iter().zip(masks).map(|(term, mask)| {
+                blend(
+                    mask.active(),
+                    fold.apply(nothing.clone(), term),
+                    nothing.clone(),
+                )
+            }));
+            let touched = Vec::from_iter(
+                masks
+                    .iter()
+                    .filter(|m| m.taken.is_some())
+                    .flat_map(Mask::active),
+            );
+            return fold_lanes_into(to, fold.joining(), &partial, &touched, function, code);
+        };
+        for ((partial, term), mask) in accumulator.partial.iter().zip(terms).zip(masks) {
+            let old = function.read(*partial);
+            code.assign(
+                *partial,
+                blend(mask.active(), fold.apply(old.clone(), term), old),
+            );
+            if let Some(touched) = accumulator.touched {
+                let now = mask
+                    .active()
+                    .unwrap_or_else(|| splat(Expr::bool(true), lanes));
+                code.assign(
+                    touched,
+                    Expr::binary(BinaryOp::Or, function.read(touched), now),
+                );
+            }
+        }
+    }
+}
+
+/// Whether an assignment to `var` lies under a condition, and so may keep some lanes.
+fn is_blended(var: VarId, body: &[Stmt]) -> bool {
+    let mut found = false;
+    visit_all(body, |stmt| {
+        found = found
+            || matches!(stmt.kind, StmtKind::If(..))
+                && Usage::of(std::slice::from_ref(stmt)).assigned.contains(var);
+    });
+    found
+}
+
+fn blend(lanes: Option<Expr>, new: Expr, old: Expr) -> Expr {
+    match lanes {
+        Some(lanes) => Expr::choose(lanes, new, old),
+        None => new,
+    }
+}
+
+/// Folds partial results into an element; if there are `touched` masks, only if one has a lane on.
+fn fold_lanes_into(
+    to: &Access,
+    join: Fold,
+    partial: &[Expr],
+    touched: &[Expr],
+    function: &mut Function,
+    code: &mut Code,
+) {
+    let total = join.across(function, code, partial);
+    let mut update = code.nested();
+    update.store(
+        to.clone(),
+        join.apply(load(to.clone(), total.ty(), 1), total),
+    );
+    let is_touched = match touched {
+        [] => Expr::bool(true),
+        _ => Fold::ANY.across(function, code, touched),
+    };
+    code.when(is_touched, update.stmts);
+}

@@ -1,0 +1,234 @@
+//! Whether a loop can run in vectors, and what they will hold.
+
+use super::widen::{counter_comparison, counter_slope};
+use crate::ir::{Access, Expr, ExprKind, For, Machine, Plan, Stmt, StmtKind, Type, VarId};
+use crate::lower::place::offset_of;
+use crate::lower::poly::Poly;
+use crate::lower::reduction::{Fold, carried_folds, may_reorder};
+use crate::lower::usage::{Touch, Usage, VarSet, has_load, is_plain_node, touches};
+use crate::lower::{Lowering, Refusal};
+
+pub(super) struct Survey {
+    /// The counter, and the variables that differ from lane to lane.
+    pub varying: VarSet,
+    /// The variables that the loop reduces into.
+    pub folds: Vec<(VarId, Fold)>,
+    /// How many reductions there are, into variables or elements.
+    pub accumulators: usize,
+    /// In bytes: of all elements in vectors, and of those in memory.
+    pub widest: usize,
+    pub narrowest: usize,
+    /// Whether the lanes of every access are neighbours.
+    pub is_dense: bool,
+    /// The first store to rising neighbours that each iteration makes.
+    pub leading_store: Option<Access>,
+    /// Whether some variable that each iteration assigns is read after the loop.
+    pub leaves_values: bool,
+    /// The narrowest element that is stored or loaded only in some lanes.
+    narrowest_masked: Option<usize>,
+}
+
+/// Whether masked accesses to neighbouring elements of so many `bytes` are single instructions.
+pub(in crate::lower) fn masks_are_fast(machine: &Machine, bytes: usize) -> bool {
+    machine.vector_bits >= 512 || machine.vector_bits >= 256 && bytes >= 4
+}
+
+/// The size of the widest element among the vectors that `e` needs; 0 if it needs none.
+pub(in crate::lower) fn widest_in(e: &Expr, counter: VarId, varying: &VarSet) -> usize {
+    let own = e.ty().bytes();
+    match e.kind() {
+        ExprKind::Var(var) if varying.contains(*var) => own,
+        ExprKind::Load(access) if access.operands().any(|at| varying.occurs_in(at)) => own,
+        ExprKind::Load(_) => 0,
+        ExprKind::Compare(..) if counter_comparison(e, counter, varying).is_some() => 1,
+        ExprKind::Cast(a)
+            if e.ty().is_integer() && counter_slope(a, counter, varying).is_some() =>
+        {
+            own
+        }
+        _ => {
+            let mut widest = 0;
+            e.for_each_operand(|operand| widest = widest.max(widest_in(operand, counter, varying)));
+            if widest == 0 { 0 } else { widest.max(own) }
+        }
+    }
+}
+
+/// The counter, the `carried` variables, and those that get their values from either.
+pub(super) fn varying_in(body: &[Stmt], counter: VarId, carried: VarSet) -> VarSet {
+    fn spread(stmts: &[Stmt], is_masked: bool, varying: &mut VarSet) -> bool {
+        let mut grew = false;
+        for stmt in stmts {
+            let mut varies = is_masked;
+            stmt.for_each_expr(|e| varies = varies || varying.occurs_in(e));
+            match &stmt.kind {
+                StmtKind::Assign(var, _) if varies => grew |= varying.insert(*var),
+                _ => stmt
+                    .bodies()
+                    .for_each(|body| grew |= spread(body, varies, varying)),
+            }
+        }
+        grew
+    }
+    let mut varying = carried;
+    varying.insert(counter);
+    while spread(body, false, &mut varying) {}
+    varying
+}
+
+impl Lowering<'_> {
+    pub(super) fn survey(&mut self, counted: &For, live_after: &VarSet) -> Result<Survey, Refusal> {
+        let usage = Usage::of(&counted.body);
+        let folds = carried_folds(&counted.body, &usage).map_err(|var| self.carries(var))?;
+        if folds
+            .iter()
+            .any(|(var, _)| !may_reorder(self.function.var(*var).ty, self.float))
+        {
+            return Err(Refusal::ordered_terms());
+        }
+        let mut leaves_values = false;
+        for var in usage.assigned.iter() {
+            if live_after.contains(var) && !usage.exposed.contains(var) {
+                if !usage.definite.contains(var) {
+                    return Err(self.outlives(var));
+                }
+                leaves_values = true;
+            }
+        }
+        let mut survey = Survey {
+            varying: varying_in(&counted.body, counted.counter, usage.carried()),
+            accumulators: folds.len(),
+            folds,
+            widest: 1,
+            narrowest: 8,
+            is_dense: true,
+            leading_store: None,
+            leaves_values,
+            narrowest_masked: None,
+        };
+        self.survey_stmts(&counted.body, counted, (false, true), &mut survey)?;
+        if survey
+            .narrowest_masked
+            .is_some_and(|bytes| !masks_are_fast(self.machine, bytes))
+        {
+            return Err("this processor has no fast conditional loads and stores for it".into());
+        }
+        Ok(survey)
+    }
+
+    fn survey_stmts(
+        &mut self,
+        stmts: &[Stmt],
+        counted: &For,
+        (is_masked, is_top): (bool, bool),
+        survey: &mut Survey,
+    ) -> Result<(), Refusal> {
+        for stmt in stmts {
+            let (mut varies, mut obstacle) = (false, None);
+            stmt.for_each_expr(|e| {
+                varies |= survey.varying.occurs_in(e);
+                e.visit(&mut |node| obstacle = obstacle.take().or_else(|| self.obstacle(node)));
+            });
+            obstacle.map_or(Ok(()), Err)?;
+            let mut found = Vec::new();
+            touches(stmt, &mut |touch| found.push(touch));
+            for touch in found {
+                self.survey_access(stmt, touch, counted, (is_masked, is_top), survey)?;
+            }
+            let width = match &stmt.kind {
+                StmtKind::Assign(var, e) if survey.varying.contains(*var) => {
+                    widest_in(e, counted.counter, &survey.varying).max(e.ty().bytes())
+                }
+                StmtKind::Store(_, e) => {
+                    widest_in(e, counted.counter, &survey.varying).max(e.ty().bytes())
+                }
+                StmtKind::If(e, ..) => widest_in(e, counted.counter, &survey.varying),
+                StmtKind::For(_) if varies => {
+                    return Err("the bounds of a loop inside it depend on it".into());
+                }
+                StmtKind::For(inner) if matches!(inner.plan, Plan::Product { .. }) => {
+                    return Err("a loop inside it is blocked".into());
+                }
+                _ => 0,
+            };
+            survey.widest = survey.widest.max(width);
+            for body in stmt.bodies() {
+                self.survey_stmts(body, counted, (is_masked || varies, false), survey)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn obstacle(&self, node: &Expr) -> Option<Refusal> {
+        Some(match node.kind() {
+            _ if node.lanes() > 1 => "a loop around it is vectorised".into(),
+            ExprKind::Load(_) => return None,
+            _ if is_plain_node(node) => return None,
+            ExprKind::Math(function, _) => {
+                let suffix = if node.ty() == Type::F32 { "f" } else { "" };
+                let name = format!("{function:?}{suffix}").to_lowercase();
+                format!("it calls `{name}`, which has no vector form").into()
+            }
+            _ => "it divides integers by a number that may be zero".into(),
+        })
+    }
+
+    fn survey_access(
+        &mut self,
+        stmt: &Stmt,
+        touch: Touch,
+        counted: &For,
+        (is_masked, is_top): (bool, bool),
+        survey: &mut Survey,
+    ) -> Result<(), Refusal> {
+        let (access, counter) = (touch.access, counted.counter);
+        let name = &self.function.array(access.array).name;
+        if access.volatile {
+            return Err(format!("`{name}` is volatile").into());
+        }
+        let is_data = |node: &Expr| matches!(node.kind(), ExprKind::Var(var) if *var != counter && survey.varying.contains(*var));
+        if access.checked
+            || access
+                .operands()
+                .any(|at| has_load(at) || at.any(&mut |n| is_data(n)))
+        {
+            return Err(format!("data decide which elements of `{name}` it touches").into());
+        }
+        let Some(slope) = offset_of(self.function, access).slope(counter) else {
+            return Err(
+                format!("the elements of `{name}` that it touches are not evenly spaced").into(),
+            );
+        };
+        match slope.scaled(counted.step).as_int() {
+            Some(0) if touch.is_store => {
+                if Fold::of(stmt).is_none() {
+                    return Err(format!("its iterations write one element of `{name}`").into());
+                }
+                if !may_reorder(touch.ty, self.float) {
+                    return Err(Refusal::ordered_terms());
+                }
+                survey.accumulators += 1;
+                return Ok(());
+            }
+            Some(0) => return Ok(()),
+            Some(1) if touch.is_store && is_top => {
+                survey.leading_store.get_or_insert_with(|| access.clone());
+            }
+            Some(1 | -1) => {}
+            _ => survey.is_dense = false,
+        }
+        let bytes = touch.ty.bytes();
+        survey.narrowest = survey.narrowest.min(bytes);
+        if is_masked && touch.is_store {
+            survey.narrowest_masked = Some(survey.narrowest_masked.map_or(bytes, |b| b.min(bytes)));
+        }
+        let moving = access
+            .index
+            .iter()
+            .enumerate()
+            .filter(|(_, at)| Poly::of(at).uses(counter));
+        self.lane_subscripts
+            .extend(moving.map(|(at, _)| (access.array, at)));
+        Ok(())
+    }
+}
