@@ -1,1 +1,27 @@
-//! The `scop` module.
+//! From loops to a polyhedral model, and back.
+//!
+//! `detect` finds regions. For each, `normalize` simplifies a copy of the statements, `walk` runs
+//! them symbolically, `layout` recovers the arrays' shapes, `check` turns all that was assumed into
+//! run-time tests, and `assemble` builds the sets. `install` puts the new code behind those tests.
+
+mod assemble;
+mod check;
+mod detect;
+mod install;
+mod instantiate;
+mod layout;
+mod model;
+mod normalize;
+mod print;
+mod reduction;
+mod refusal;
+mod symbolic;
+mod usage;
+mod walk;
+
+pub(crate) use detect::detect;
+pub(crate) use install::{Region, install};
+pub(crate) use model::{
+    AccessKind, Array, Home, LoopId, MemoryAccess, MemoryId, Origin, Reduction, Scop, SourceLoop,
+    Statement, StmtId, View,
+};

@@ -1,0 +1,396 @@
+//! The run-time check as code.
+
+use super::ranges::{Corner, Range};
+use super::{
+    Check, Checker, LARGEST_PARAMETER, LARGEST_PRODUCT, LARGEST_VALUE, Test, limited,
+    limited_interval,
+};
+use crate::ir::{
+    Access, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, For, Overflow, Plan, Span, Stmt,
+    StmtKind, Storage, Type, UnaryOp, Value,
+};
+use crate::scop::refusal::{Cause, Refusal};
+use crate::scop::symbolic::{
+    Atom, Class, Definition, ExprBuilder, Monomial, Poly, interval_with, product,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Untouched,
+    Begun,
+    Defined,
+}
+
+struct Emitter<'a, 'b> {
+    checker: &'b mut Checker<'a>,
+    ranges: &'b [Range],
+    span: Span,
+    /// Assignments to the parameters' variables, each after those that it reads.
+    definitions: Vec<Stmt>,
+    progress: Vec<Progress>,
+    /// Assignments to other variables, which come after those.
+    temporaries: Vec<Stmt>,
+    guards: Vec<(Vec<Poly>, Expr)>,
+    limited: Vec<Monomial>,
+    size_tests: Vec<Test>,
+}
+
+fn length(array: ArrayId) -> Expr {
+    Expr::new(Type::I64, 1, ExprKind::Length(array))
+}
+
+fn add(a: Expr, b: Expr) -> Expr {
+    match b.as_int() {
+        Some(0) => a,
+        _ => Expr::binary(BinaryOp::Add(Overflow::Wraps), a, b),
+    }
+}
+
+fn any(parts: impl Iterator<Item = Expr>) -> Expr {
+    let joined = parts.reduce(|a, b| Expr::binary(BinaryOp::Or, a, b));
+    joined.unwrap_or_else(|| Expr::bool(false))
+}
+
+impl Checker<'_> {
+    /// `products` are the products of parameters that the model takes as parameters.
+    pub(super) fn emit(
+        &mut self,
+        ranges: &[Range],
+        products: &[Poly],
+        span: Span,
+    ) -> Result<Check, Refusal> {
+        let mut tests = Vec::new();
+        for clause in std::mem::take(&mut self.clauses) {
+            let mut builder = self.draft.builder(self.function);
+            let holds = clause.any.iter().map(|row| (row, true));
+            let rows = holds.chain(clause.guard.iter().map(|row| (row, false)));
+            tests.push(Test {
+                passes: any(rows.map(|(row, holds)| builder.constraint(row, holds))),
+                failure: clause.failure,
+            });
+        }
+        let mut emitter = Emitter {
+            progress: vec![Progress::Untouched; self.draft.symbols.atoms.params.len()],
+            checker: self,
+            ranges,
+            span,
+            definitions: Vec::new(),
+            temporaries: Vec::new(),
+            guards: Vec::new(),
+            limited: Vec::new(),
+            size_tests: Vec::new(),
+        };
+        tests.extend(emitter.memory_tests());
+        for (monomial, _) in products.iter().flat_map(Poly::terms) {
+            emitter.limit(*monomial);
+        }
+        emitter.define_and_limit_parameters()?;
+        Ok(Check {
+            prelude: [emitter.definitions, emitter.temporaries].concat(),
+            tests: [emitter.size_tests, tests].concat(),
+        })
+    }
+}
+
+impl Emitter<'_, '_> {
+    fn builder(&mut self) -> ExprBuilder<'_> {
+        self.checker.draft.builder(self.checker.function)
+    }
+
+    fn refusal(&self, cause: Cause) -> Refusal {
+        let item = self.checker.draft.sites.last().map_or(0, |site| site.item);
+        let span = self.span;
+        Refusal { cause, span, item }
+    }
+
+    fn temporary(&mut self, name: String, value: Expr) -> Expr {
+        if matches!(
+            value.kind(),
+            ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Address(_)
+        ) {
+            return value;
+        }
+        let var = self.checker.function.add_var(name, value.ty(), 1);
+        let assignment = Stmt::new(StmtKind::Assign(var, value), self.span);
+        self.temporaries.push(assignment);
+        self.checker.function.read(var)
+    }
+
+    fn guard(&mut self, rows: &[Poly]) -> Expr {
+        if let Some((_, known)) = self.guards.iter().find(|(other, _)| other == rows) {
+            return known.clone();
+        }
+        let essential = self.checker.essential(rows);
+        let mut builder = self.builder();
+        let holds = Expr::all(essential.iter().map(|row| builder.constraint(row, true)));
+        let holds = self.temporary("runs".into(), holds);
+        self.guards.push((rows.to_vec(), holds.clone()));
+        holds
+    }
+
+    /// The offset of a corner plus `shift`, or `otherwise` if its accesses do not happen.
+    fn corner(&mut self, corner: &Corner, shift: i128, otherwise: i64) -> Expr {
+        let offset = self.builder().exact(&(corner.offset.clone() + shift));
+        match self.guard(&corner.guard) {
+            guard if guard.as_int() == Some(1) => offset,
+            guard => Expr::choose(guard, offset, Expr::int(otherwise)),
+        }
+    }
+
+    /// The offset just past all accesses.
+    fn end(&mut self, range: &Range) -> Expr {
+        let ends = range.highs.iter().map(|corner| self.corner(corner, 1, 0));
+        let end = ends.reduce(|a, b| a.greatest(&b));
+        let name = format!("{}_end", self.checker.function.array(range.array).name);
+        self.temporary(name, end.unwrap_or_else(|| Expr::int(0)))
+    }
+
+    /// The addresses of the first byte that is accessed, and of the byte after the last.
+    fn addresses(&mut self, range: &Range, end: Expr) -> [Expr; 2] {
+        let constants = range.lows.iter().map(|corner| corner.offset.as_constant());
+        let start = match constants.min() {
+            Some(None) => {
+                let starts = range
+                    .lows
+                    .iter()
+                    .map(|corner| self.corner(corner, 0, 1 << 48));
+                starts
+                    .reduce(|a, b| a.least(&b))
+                    .unwrap_or_else(|| Expr::int(0))
+            }
+            least => Expr::int(least.flatten().unwrap_or(0) as i64),
+        };
+        let end = if range.is_open_ended {
+            length(range.array)
+        } else {
+            end
+        };
+        let declared = self.checker.function.array(range.array);
+        let (name, size) = (declared.name.clone(), declared.element.bytes() as i64);
+        [("first", start), ("last", end)].map(|(suffix, offset)| {
+            let bytes = match offset.as_int() {
+                Some(offset) => Expr::int(offset.wrapping_mul(size)),
+                None => Expr::binary(BinaryOp::Mul(Overflow::Wraps), offset, Expr::int(size)),
+            };
+            let base = Expr::new(Type::I64, 1, ExprKind::Address(range.array));
+            self.temporary(format!("{name}_{suffix}"), add(base, bytes))
+        })
+    }
+
+    /// Tests that accesses stay inside each argument, and that a written one overlaps no other.
+    fn memory_tests(&mut self) -> Vec<Test> {
+        let (draft, function) = (&self.checker.draft, &self.checker.function);
+        let is_argument = |r: &&Range| matches!(function.array(r.array).storage, Storage::Argument);
+        let describe = |r: &&Range| {
+            (
+                function.array(r.array).name.clone(),
+                draft.is_written(r.array),
+            )
+        };
+        let arguments: Vec<&Range> = self.ranges.iter().filter(is_argument).collect();
+        let described: Vec<(String, bool)> = arguments.iter().map(describe).collect();
+        let may_overlap = arguments.len() > 1 && described.iter().any(|(_, written)| *written);
+        let (mut tests, mut addresses) = (Vec::new(), Vec::new());
+        for (range, (name, _)) in arguments.iter().zip(&described) {
+            if !may_overlap && !range.needs_length_test {
+                continue;
+            }
+            let end = self.end(range);
+            if range.needs_length_test {
+                tests.push(Test {
+                    passes: end.at_most(&length(range.array)),
+                    failure: format!("`{name}` is shorter than its accesses need"),
+                });
+            }
+            addresses.extend(may_overlap.then(|| self.addresses(range, end)));
+        }
+        for (k, [first, last]) in addresses.iter().enumerate() {
+            for (other, [other_first, other_last]) in addresses.iter().enumerate().skip(k + 1) {
+                let ((a, writes_a), (b, writes_b)) = (&described[k], &described[other]);
+                if *writes_a || *writes_b {
+                    tests.push(Test {
+                        passes: any(
+                            [last.at_most(other_first), other_last.at_most(first)].into_iter()
+                        ),
+                        failure: format!("`{a}` and `{b}` overlap"),
+                    });
+                }
+            }
+        }
+        tests
+    }
+
+    /// Defines each parameter that is read, and bounds those that are computed with. Either may
+    /// call for more of the other.
+    fn define_and_limit_parameters(&mut self) -> Result<(), Refusal> {
+        let mut fitted = 0;
+        loop {
+            while let Some(poly) = self.checker.draft.variables.must_fit.get(fitted).cloned() {
+                self.fit(&poly)?;
+                fitted += 1;
+            }
+            let variables = &self.checker.draft.variables;
+            let is_due = |&k: &usize| {
+                self.progress[k] == Progress::Untouched && variables.of_param(k).is_some()
+            };
+            match (0..self.progress.len()).find(is_due) {
+                Some(k) => self.define(k)?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Adds the tests under which computing `poly` cannot wrap.
+    fn fit(&mut self, poly: &Poly) -> Result<(), Refusal> {
+        poly.atoms().for_each(|atom| self.limit(atom.into()));
+        // Every partial sum counts.
+        let magnitude = |(low, high): (i128, i128)| high.max(-low);
+        let terms = || poly.terms().iter().map(|&(m, c)| Poly::term(m, c));
+        let atoms = &self.checker.draft.symbols.atoms;
+        let total: i128 = terms()
+            .map(|term| magnitude(limited_interval(atoms, &term)))
+            .sum();
+        if total + poly.constant.abs() <= LARGEST_VALUE + LARGEST_VALUE / 2 {
+            return Ok(());
+        }
+        let range = |m: Monomial| match m.degree() {
+            1 => product(m, |atom| limited(atoms, atom)),
+            _ => (-LARGEST_PRODUCT, LARGEST_PRODUCT),
+        };
+        let total: i128 = terms()
+            .map(|term| magnitude(interval_with(&term, range)))
+            .sum();
+        if total + poly.constant.abs() > LARGEST_VALUE {
+            return Err(self.refusal(Cause::TooLarge));
+        }
+        poly.terms().iter().for_each(|(m, _)| self.limit(*m));
+        Ok(())
+    }
+
+    fn limit(&mut self, monomial: Monomial) {
+        if self.limited.contains(&monomial) {
+            return;
+        }
+        self.limited.push(monomial);
+        let mut builder = self.checker.draft.builder(self.checker.function);
+        let name = |atom: Atom| match atom.class() {
+            Class::Param(k) => builder.param_name(k),
+            _ => String::new(),
+        };
+        let name = monomial.atoms().map(name).collect::<Vec<_>>().join(" * ");
+        let passes = if let Some(atom) = monomial.as_atom() {
+            let (low, high) = builder.atoms.atom_interval(atom);
+            match builder.atoms.as_param(atom).map(|param| &param.definition) {
+                Some(Definition::Floor(dividend, _)) => {
+                    return builder.variables.require_fit(dividend.clone());
+                }
+                _ if high.max(-low) <= LARGEST_PARAMETER => return,
+                _ => {}
+            }
+            let shift = if low < 0 { LARGEST_PARAMETER as i64 } else { 0 };
+            let shifted = add(builder.atom(atom), Expr::int(shift)).cast(Type::U64);
+            let largest = Value::from_int(Type::U64, LARGEST_PARAMETER as i64 + shift);
+            Expr::compare(CompareOp::Le, shifted, Expr::constant(largest))
+        } else {
+            // Floats cannot overflow here, and their rounding is far inside the margin.
+            let factors = monomial
+                .atoms()
+                .map(|atom| builder.atom(atom).cast(Type::F64));
+            let times = |a, b| Expr::binary(BinaryOp::Mul(Overflow::Wraps), a, b);
+            let Some(product) = factors.reduce(times) else {
+                return;
+            };
+            let largest = Value::from_float(Type::F64, LARGEST_PRODUCT as f64);
+            Expr::compare(
+                CompareOp::Le,
+                Expr::unary(UnaryOp::Abs, product),
+                Expr::constant(largest),
+            )
+        };
+        let failure = format!("`{name}` is too large");
+        self.size_tests.push(Test { passes, failure });
+    }
+
+    fn define(&mut self, k: usize) -> Result<(), Refusal> {
+        self.progress[k] = Progress::Begun;
+        let var = self.builder().param(k);
+        let stmts = match self.checker.draft.symbols.atoms.params[k].definition {
+            Definition::Least(array) => self.scan(k, array, BinaryOp::Min),
+            Definition::Greatest(array) => self.scan(k, array, BinaryOp::Max),
+            _ => {
+                let value = self.builder().definition(k).unwrap_or_else(|| Expr::int(0));
+                vec![Stmt::new(StmtKind::Assign(var, value), self.span)]
+            }
+        };
+        for other in 0..self.progress.len() {
+            let Some(read) = self.checker.draft.variables.of_param(other) else {
+                continue;
+            };
+            let mut is_read = false;
+            for stmt in &stmts {
+                stmt.for_each_expr(|e| is_read |= e.uses(read));
+            }
+            match self.progress[other] {
+                Progress::Untouched if is_read => self.define(other)?,
+                Progress::Begun if is_read => {
+                    let name = self.builder().param_name(other);
+                    let reason = format!("the range of `{name}` depends on itself");
+                    return Err(self.refusal(Cause::Certain(reason)));
+                }
+                _ => {}
+            }
+        }
+        self.definitions.extend(stmts);
+        self.progress[k] = Progress::Defined;
+        Ok(())
+    }
+
+    /// Sets parameter `k` to the least or greatest element in the range that the region reads.
+    fn scan(&mut self, k: usize, array: ArrayId, op: BinaryOp) -> Vec<Stmt> {
+        let (ranges, span) = (self.ranges, self.span);
+        let range = ranges.iter().filter(|range| range.array == array);
+        let mut builder = self.builder();
+        let lows = range.clone().flat_map(|range| &range.lows);
+        let start = lows
+            .map(|low| builder.exact(&low.offset))
+            .reduce(|a, b| a.least(&b));
+        let highs = range.flat_map(|range| &range.highs);
+        let ends = highs.map(|high| builder.exact(&(high.offset.clone() + 1)));
+        let end = ends.reduce(|a, b| a.greatest(&b));
+        let (result, function, zero) = (builder.param(k), builder.function, Expr::int(0));
+        let ty = function.array(array).element;
+        let (counter, best) = (
+            function.add_var("k", Type::I64, 1),
+            function.add_var("best", ty, 1),
+        );
+        let neutral = match op {
+            BinaryOp::Min => ty.range().1.min(1 << 31),
+            _ => ty.range().0.max(-(1 << 31)),
+        };
+        let element = function.load(Access::proved(array, vec![Expr::counter(counter)]));
+        let op = match op {
+            _ if ty != Type::Bool => op,
+            BinaryOp::Min => BinaryOp::And,
+            _ => BinaryOp::Or,
+        };
+        let update = StmtKind::Assign(best, Expr::binary(op, function.read(best), element));
+        let pass = For {
+            counter,
+            start: start.map_or(zero.clone(), |start| start.greatest(&zero)),
+            end: end.map_or(zero, |end| end.least(&length(array))),
+            step: 1,
+            plan: if ty == Type::Bool {
+                Plan::InOrder
+            } else {
+                Plan::Vector
+            },
+            body: vec![Stmt::new(update, span)],
+        };
+        let kinds = [
+            StmtKind::Assign(best, Expr::constant(Value::from_int(ty, neutral as i64))),
+            StmtKind::For(pass),
+            StmtKind::Assign(result, function.read(best).cast(Type::I64)),
+        ];
+        kinds.map(|kind| Stmt::new(kind, span)).into()
+    }
+}

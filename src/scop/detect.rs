@@ -1,0 +1,498 @@
+//! Finding the largest runs of statements that the model can hold.
+//!
+//! A run of statements is tried whole. If that fails, it is split before the statement at fault;
+//! and if that statement fails alone, the search goes on inside it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::assemble::assemble;
+use super::install::Region;
+use super::normalize::normalize;
+use super::refusal::{Cause, Refusal};
+use super::usage::{self, Fate, VarSet, contains, has_loop};
+use super::walk::{self, Memory, Surroundings};
+use crate::ir::{
+    ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, RemarkKind, Span, Stmt,
+    StmtKind, Storage, VarId,
+};
+use crate::presburger::Budget;
+
+/// A run is cut between its outermost statements once it has about this many of the model's.
+const PREFERRED_STATEMENTS: usize = 48;
+/// No region has more.
+const MOST_STATEMENTS: usize = 160;
+/// A variable is replaced by its only definition if that has at most this many nodes.
+const LARGEST_DEFINITION: usize = 24;
+
+/// A list of statements, and the one in it that is being looked into.
+#[derive(Clone, Copy)]
+struct Frame<'f> {
+    list: &'f [Stmt],
+    index: usize,
+    /// Which of that statement's bodies.
+    body: usize,
+}
+
+/// How often the function, or a part of it, names each variable and array.
+#[derive(Default)]
+struct Census {
+    reads: FxHashMap<VarId, usize>,
+    assignments: FxHashMap<VarId, usize>,
+    accesses: FxHashMap<ArrayId, usize>,
+    next_label: u32,
+}
+
+struct Found {
+    region: Region,
+    /// The statement and the body of it to enter at each level.
+    path: Vec<(usize, usize)>,
+    items: Range<usize>,
+}
+
+struct Detector<'f> {
+    function: &'f mut Function,
+    float: FloatMode,
+    operations: u64,
+    remarks: &'f mut Vec<Remark>,
+    census: Census,
+    definitions: FxHashMap<VarId, Expr>,
+    frames: Vec<Frame<'f>>,
+    found: Vec<Found>,
+}
+
+/// Models the regions of a function, in source order, and remarks on each loop left out.
+///
+/// The function keeps its meaning: each region is only wrapped in a block, for `install` to find.
+pub(crate) fn detect(
+    function: &mut Function,
+    float: FloatMode,
+    operations_per_region: u64,
+    remarks: &mut Vec<Remark>,
+) -> Vec<Region> {
+    let mut body = std::mem::take(&mut function.body);
+    let mut detector = Detector {
+        census: Census::of(function, &body),
+        function,
+        float,
+        operations: operations_per_region,
+        remarks,
+        definitions: FxHashMap::default(),
+        frames: Vec::new(),
+        found: Vec::new(),
+    };
+    detector.search(&body);
+    let found = detector.found;
+    for Found {
+        region,
+        path,
+        items,
+    } in found.iter().rev()
+    {
+        let list = path.iter().try_fold(&mut body, |list, &(index, inner)| {
+            list[index].bodies_mut().nth(inner)
+        });
+        if let Some(list) = list {
+            let block = StmtKind::Block(region.label, list.drain(items.clone()).collect());
+            list.insert(items.start, Stmt::new(block, region.scop.span));
+        }
+    }
+    function.body = body;
+    found.into_iter().map(|found| found.region).collect()
+}
+
+impl Census {
+    fn of(function: &Function, stmts: &[Stmt]) -> Census {
+        let mut census = Census::default();
+        for stmt in stmts {
+            stmt.visit(&mut |inner| census.count(function, inner));
+        }
+        census
+    }
+
+    fn count(&mut self, function: &Function, stmt: &Stmt) {
+        if let StmtKind::Block(label, _) = stmt.kind {
+            self.next_label = self.next_label.max(label.0.saturating_add(1));
+        }
+        if let Some(var) = usage::target(stmt) {
+            *self.assignments.entry(var).or_default() += 1;
+        }
+        usage::for_each_target(stmt, |to| *self.accesses.entry(to.array).or_default() += 1);
+        let mut count_node = |node: &Expr| match *node.kind() {
+            ExprKind::Var(var) => *self.reads.entry(var).or_default() += 1,
+            ExprKind::Load(ref from) => *self.accesses.entry(from.array).or_default() += 1,
+            // This counts once more than any region can, so that the array stays allocated.
+            ExprKind::Length(array) | ExprKind::Address(array) => {
+                *self.accesses.entry(array).or_default() = usize::MAX / 2;
+            }
+            _ => {}
+        };
+        usage::for_each_evaluated(function, stmt, |e| e.visit(&mut count_node));
+    }
+}
+
+/// Whether it may give a loop's counter or a pointer its first value.
+fn is_lead_in(stmt: &Stmt) -> bool {
+    matches!(&stmt.kind, StmtKind::Assign(_, value) if !value.ty().is_float())
+}
+
+/// Whether a statement may be one of a region's outermost.
+fn may_join(stmt: &Stmt) -> bool {
+    let jumps = |kind: &StmtKind| matches!(kind, StmtKind::Exit(_) | StmtKind::Return(_));
+    match &stmt.kind {
+        StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::For(_) | StmtKind::While(..) => true,
+        StmtKind::Fill { .. } | StmtKind::Copy { .. } => true,
+        StmtKind::If(..) => !contains(stmt, &jumps),
+        StmtKind::Block(_, body) => body.iter().filter(|inner| has_loop(inner)).count() <= 1,
+        _ => false,
+    }
+}
+
+/// About how many statements of the model it gives.
+fn weight(stmt: &Stmt) -> usize {
+    let mut weight = 0;
+    stmt.visit(&mut |inner| {
+        weight += usize::from(inner.bodies().next().is_none() && !is_lead_in(inner))
+    });
+    weight
+}
+
+impl<'f> Detector<'f> {
+    fn search(&mut self, list: &'f [Stmt]) {
+        let mut defined = Vec::new();
+        let mut start = 0;
+        while start < list.len() {
+            let (mut end, mut total) = (start, 0);
+            while end < list.len() && may_join(&list[end]) {
+                let has_room = total == 0 || total + weight(&list[end]) <= PREFERRED_STATEMENTS;
+                if !has_room && list[start..end].iter().any(has_loop) {
+                    end = lead_in(list, start, end);
+                    break;
+                }
+                total += weight(&list[end]);
+                end += 1;
+            }
+            if end == start {
+                self.descend(list, start);
+                end += 1;
+            } else {
+                self.partition(list, start..end, &mut defined);
+            }
+            start = end;
+        }
+        for var in defined {
+            self.definitions.remove(&var);
+        }
+    }
+
+    /// Makes regions of as much of a run as possible.
+    fn partition(&mut self, list: &'f [Stmt], run: Range<usize>, defined: &mut Vec<VarId>) {
+        // The parts still to try, the first of them last.
+        let mut parts = vec![run];
+        while let Some(part) = parts.pop() {
+            let items = self.trim(list, part.clone());
+            self.note_definitions(&list[part.start..items.start], defined);
+            let result = match items.is_empty() {
+                true => Ok(()),
+                false => self.try_region(list, items.clone()),
+            };
+            let Err(refusal) = result else {
+                self.note_definitions(&list[items.start..part.end], defined);
+                continue;
+            };
+            let fault = (items.start + refusal.item).min(items.end - 1);
+            let (cut, is_loop) = (lead_in(list, items.start, fault), has_loop(&list[fault]));
+            let has_more = list[fault + 1..items.end].iter().any(has_loop);
+            let cut = match refusal.cause {
+                _ if !is_loop => {
+                    parts.extend([fault + 1..part.end, items.start..fault]);
+                    continue;
+                }
+                _ if cut > items.start => cut,
+                Cause::LateParameter if fault > items.start => fault,
+                _ if has_more || fault + 1 < items.end => fault + 1,
+                _ => {
+                    self.note_definitions(&list[items.start..fault], defined);
+                    self.give_up(list, fault, &refusal);
+                    self.note_definitions(&list[fault + 1..part.end], defined);
+                    continue;
+                }
+            };
+            parts.extend([cut..part.end, items.start..cut]);
+        }
+    }
+
+    /// A run without the statements at its ends that gain nothing from the model.
+    fn trim(&self, list: &[Stmt], run: Range<usize>) -> Range<usize> {
+        let Some(first_loop) = run.clone().find(|&k| has_loop(&list[k])) else {
+            return run.end..run.end;
+        };
+        let is_bulk =
+            |stmt: &Stmt| matches!(stmt.kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
+        let after_bulk = (run.start..first_loop).rfind(|&k| is_bulk(&list[k]));
+        let mut start = after_bulk.map_or(run.start, |k| k + 1);
+        let reassigned = usage::assigned(&list[first_loop..run.end]);
+        let is_constant = |stmt: &Stmt| match &stmt.kind {
+            StmtKind::Assign(var, value) if !reassigned.contains(var) => {
+                value.ty().is_float() || self.definition(*var, value).is_some()
+            }
+            _ => false,
+        };
+        // Coefficients are better plain invariants than statements.
+        let assignments = (start..first_loop).take_while(|&k| usage::target(&list[k]).is_some());
+        let coefficients = assignments.filter(|&k| is_constant(&list[k]) && !is_lead_in(&list[k]));
+        for k in coefficients.collect::<Vec<_>>() {
+            if list[start..k].iter().all(|s| {
+                usage::target(s).is_some_and(|v| !reassigned.contains(&v))
+                    && (!is_lead_in(s) || is_constant(s))
+            }) {
+                start = k + 1;
+            }
+        }
+        let last_loop = (first_loop..run.end)
+            .rfind(|&k| has_loop(&list[k]))
+            .unwrap_or(first_loop);
+        let bulk = (last_loop..run.end).find(|&k| is_bulk(&list[k]));
+        start..lead_in(list, start, bulk.unwrap_or(run.end))
+    }
+
+    /// The value of a variable that is assigned just once, if that is arithmetic on arguments.
+    fn definition(&self, var: VarId, value: &Expr) -> Option<Expr> {
+        if !value.ty().is_integer() || self.census.assignments.get(&var) != Some(&1) {
+            return None;
+        }
+        let value = value.rewrite(&mut |node| match node.kind() {
+            ExprKind::Var(other) => self.definitions.get(other).cloned(),
+            _ => None,
+        });
+        let varies = |node: &Expr| match node.kind() {
+            ExprKind::Var(other) => self.census.assignments.contains_key(other),
+            ExprKind::Binary(op, ..) => {
+                !matches!(op, BinaryOp::Add(_) | BinaryOp::Sub(_) | BinaryOp::Mul(_))
+            }
+            kind => !matches!(kind, ExprKind::Const(_) | ExprKind::Cast(_)),
+        };
+        (value.size() <= LARGEST_DEFINITION && !value.any(&mut { varies })).then_some(value)
+    }
+
+    fn note_definitions(&mut self, stmts: &[Stmt], defined: &mut Vec<VarId>) {
+        for stmt in stmts {
+            if let StmtKind::Assign(var, value) = &stmt.kind
+                && let Some(definition) = self.definition(*var, value)
+            {
+                self.definitions.insert(*var, definition);
+                defined.push(*var);
+            }
+        }
+    }
+
+    fn give_up(&mut self, list: &'f [Stmt], index: usize, refusal: &Refusal) {
+        let outcome = "this loop runs as written";
+        let mut stmt = &list[index];
+        if let StmtKind::Block(_, body) = &stmt.kind
+            && let Some(inner) = body.iter().find(|inner| usage::is_loop(&inner.kind))
+        {
+            // The loop alone would fail again, for the exit from this block.
+            self.remarks.push(refusal.remark(inner.span, outcome));
+            let position = body.iter().position(|other| std::ptr::eq(other, inner));
+            self.frames.push(Frame {
+                list,
+                index,
+                body: 0,
+            });
+            if refusal.cause != Cause::OverBudget {
+                self.descend(body, position.unwrap_or(0));
+            }
+            self.frames.pop();
+            return;
+        }
+        if refusal.cause == Cause::OverBudget {
+            while let Some(inner) = stmt
+                .bodies()
+                .flatten()
+                .find(|s| !usage::is_loop(&stmt.kind) && has_loop(s))
+            {
+                stmt = inner;
+            }
+            return self.remarks.push(refusal.remark(stmt.span, outcome));
+        }
+        if usage::is_loop(&stmt.kind) {
+            self.remarks.push(refusal.remark(stmt.span, outcome));
+        }
+        self.descend(list, index);
+    }
+
+    fn descend(&mut self, list: &'f [Stmt], index: usize) {
+        for (body, inner) in list[index].bodies().enumerate() {
+            self.frames.push(Frame { list, index, body });
+            self.search(inner);
+            self.frames.pop();
+        }
+    }
+
+    /// Whether code after `list[..end]` may read the value that `var` has there.
+    fn is_live(&self, var: VarId, list: &[Stmt], end: usize) -> bool {
+        let mut jumps = Vec::new();
+        let mut fate = usage::fate(self.function, var, &list[end..], &mut jumps);
+        for frame in self.frames.iter().rev() {
+            let around = &frame.list[frame.index];
+            if let StmtKind::Block(label, _) = &around.kind
+                && jumps.contains(label)
+            {
+                fate = fate.max(Fate::Kept);
+            }
+            if fate == Fate::Kept {
+                let next = frame.index + usize::from(!usage::is_loop(&around.kind));
+                fate = usage::fate(self.function, var, &frame.list[next..], &mut jumps);
+            }
+        }
+        fate == Fate::Read
+    }
+
+    /// The local arrays whose whole lives hold no access but one run of the region.
+    fn private_arrays(&self, inside: &Census) -> Vec<ArrayId> {
+        let around = self
+            .frames
+            .iter()
+            .rev()
+            .map(|frame| &frame.list[frame.index].kind);
+        let locals =
+            around
+                .take_while(|kind| !usage::is_loop(kind))
+                .filter_map(|kind| match kind {
+                    StmtKind::Local { array, .. } => Some(*array),
+                    _ => None,
+                });
+        let is_private = |array: &ArrayId| {
+            let count = inside.accesses.get(array);
+            count == self.census.accesses.get(array) && count < Some(&(usize::MAX / 2))
+        };
+        locals.filter(is_private).collect()
+    }
+
+    fn try_region(&mut self, list: &'f [Stmt], items: Range<usize>) -> Result<(), Refusal> {
+        let sizes = (self.function.vars.len(), self.function.arrays.len());
+        match self.model(list, items.clone()) {
+            Ok(region) => {
+                let path = self.frames.iter().map(|f| (f.index, f.body)).collect();
+                self.found.extend(region.map(|region| Found {
+                    region,
+                    path,
+                    items,
+                }));
+                Ok(())
+            }
+            Err(refusal) => {
+                self.function.vars.truncate(sizes.0);
+                self.function.arrays.truncate(sizes.1);
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Gives no region for loops that hold no statement.
+    fn model(&mut self, list: &'f [Stmt], items: Range<usize>) -> Result<Option<Region>, Refusal> {
+        let stmts = &list[items.clone()];
+        let span = covering_span(stmts);
+        let (mut normal, mut origins, mut total) = (Vec::new(), Vec::new(), 0);
+        for (item, stmt) in stmts.iter().enumerate() {
+            total += weight(stmt);
+            if total > MOST_STATEMENTS {
+                let (cause, span) = (Cause::TooLarge, stmt.span);
+                return Err(Refusal { cause, span, item });
+            }
+            normal.extend(normalize(self.function, std::slice::from_ref(stmt)));
+            origins.resize(normal.len(), item);
+        }
+        let inside = Census::of(self.function, stmts);
+        let is_read_later = |&var: &VarId| {
+            let is_only_read_here = inside.reads.get(&var) == self.census.reads.get(&var);
+            let is_fresh = || usage::fate(self.function, var, stmts, &mut Vec::new()) != Fate::Read;
+            !(is_only_read_here && is_fresh()) && self.is_live(var, list, items.end)
+        };
+        let live_after: VarSet = usage::assigned(stmts)
+            .into_iter()
+            .filter(is_read_later)
+            .collect();
+        let around = Surroundings {
+            definitions: &self.definitions,
+            live_after: &live_after,
+        };
+        let budget = Budget::new(self.operations);
+        let mut draft = walk::draft(self.function, (&normal, &origins), &around, &budget)?;
+        if draft
+            .statements
+            .iter()
+            .all(|statement| statement.loops.is_empty())
+        {
+            return Ok(None);
+        }
+        if draft.statements.len() > MOST_STATEMENTS {
+            let (cause, item) = (Cause::TooLarge, draft.statements[MOST_STATEMENTS].item);
+            return Err(Refusal { cause, span, item });
+        }
+        let private = self.private_arrays(&inside);
+        let is_replaced = |array: &ArrayId| draft.shapes[array].home != *array;
+        let replaced: Vec<ArrayId> = draft.arrays().into_iter().filter(is_replaced).collect();
+        let locals = replaced
+            .iter()
+            .map(|array| draft.shapes[array].home)
+            .collect();
+        let is_visible = |memory| match memory {
+            Memory::Scalar(var) => live_after.contains(&var),
+            Memory::Array(array) => !private.contains(&array) && !replaced.contains(&array),
+        };
+        let (scop, check) = assemble(&mut draft, self.function, &is_visible, (self.float, span))?;
+        self.remarks.append(&mut draft.remarks);
+        let mut failures: Vec<&str> = check
+            .tests
+            .iter()
+            .map(|test| test.failure.as_str())
+            .collect();
+        failures.dedup();
+        self.remarks.extend(assumed(&failures, span));
+        self.census.next_label += 2;
+        let is_local =
+            |array: &ArrayId| matches!(self.function.array(*array).storage, Storage::Local);
+        Ok(Some(Region {
+            scop,
+            label: Label(self.census.next_label - 2),
+            check,
+            results: draft.results,
+            locals,
+            private: private.into_iter().filter(is_local).collect(),
+        }))
+    }
+}
+
+/// Where the assignments of integers just before `list[end]` begin.
+fn lead_in(list: &[Stmt], start: usize, end: usize) -> usize {
+    (start..end)
+        .rfind(|&k| !is_lead_in(&list[k]))
+        .map_or(start, |k| k + 1)
+}
+
+/// From the first loop to the end of the last statement.
+fn covering_span(stmts: &[Stmt]) -> Span {
+    let first = stmts
+        .iter()
+        .find(|stmt| has_loop(stmt))
+        .map(|stmt| stmt.span);
+    let first = first.unwrap_or_default();
+    let end = stmts
+        .iter()
+        .map(|stmt| stmt.span.end)
+        .fold(first.end, u32::max);
+    Span { end, ..first }
+}
+
+fn assumed(failures: &[&str], span: Span) -> Option<Remark> {
+    const SHOWN: usize = 6;
+    let mut list = failures.get(..SHOWN).unwrap_or(failures).join("; ");
+    if failures.len() > SHOWN {
+        list += &format!("; or one of {} more tests fails", failures.len() - SHOWN);
+    }
+    let message = format!("a run-time check leaves these loops as written if {list}");
+    (!failures.is_empty()).then(|| Remark::new(RemarkKind::Assumed, span, message))
+}

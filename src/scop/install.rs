@@ -1,0 +1,226 @@
+//! Putting a region's new code into its function, behind the run-time check.
+
+use rustc_hash::FxHashMap;
+
+use super::check::{Check, Test};
+use super::{Scop, usage};
+use crate::ir::{
+    ArrayId, BinaryOp, CompareOp, Event, Expr, ExprKind, Function, Label, Stmt, StmtKind, Value,
+    VarId, eval,
+};
+use crate::presburger::{self, Aff, Budget, Constraint, Set, Term};
+
+/// Some statements of a function, with their model and what it assumes.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub scop: Scop,
+    /// Names the block around the statements. The next label is reserved too.
+    pub(super) label: Label,
+    pub(super) check: Check,
+    /// The values after the region of the counters and other variables that are no statements.
+    pub(super) results: Vec<(VarId, Expr)>,
+    /// The arrays that stand for those declared inside the region.
+    pub(super) locals: Vec<ArrayId>,
+    /// The local arrays around the region that nothing else uses.
+    pub(super) private: Vec<ArrayId>,
+}
+
+impl Region {
+    /// The value of each parameter, as far as it follows from `known` integer arguments.
+    pub fn estimates(&self, known: &dyn Fn(VarId) -> Option<i64>) -> Vec<Option<i64>> {
+        let mut values: FxHashMap<VarId, Value> = FxHashMap::default();
+        for stmt in &self.check.prelude {
+            let StmtKind::Assign(var, value) = &stmt.kind else {
+                continue;
+            };
+            let with_arguments = value.rewrite(&mut |node| match node.kind() {
+                ExprKind::Var(argument) if !node.ty().is_float() => Some(Expr::constant(
+                    Value::from_int(node.ty(), known(*argument)?),
+                )),
+                _ => None,
+            });
+            let value = eval::expr(&with_arguments, &|var| values.get(&var).copied());
+            values.extend(value.map(|value| (*var, value)));
+        }
+        let estimate = |e| eval::expr(e, &|var| values.get(&var).copied()).map(|v| v.bits() as i64);
+        self.scop.param_values.iter().map(estimate).collect()
+    }
+
+    /// Makes the run-time check also test a condition on the parameters.
+    pub fn assume(
+        &mut self,
+        condition: &Set,
+        failure: &str,
+        budget: &Budget,
+    ) -> presburger::Result<()> {
+        let condition = condition.align_params(&self.scop.params);
+        let mut passes = Expr::bool(false);
+        for conjunction in condition.constraints(budget)? {
+            let mut tests = Vec::new();
+            for constraint in &conjunction {
+                let op = match constraint {
+                    Constraint::Zero(_) => CompareOp::Eq,
+                    Constraint::NonNegative(_) => CompareOp::Ge,
+                };
+                tests.push(Expr::compare(
+                    op,
+                    self.evaluate(constraint.aff())?,
+                    Expr::int(0),
+                ));
+            }
+            passes = Expr::binary(BinaryOp::Or, passes, Expr::all(tests));
+        }
+        let failure = failure.into();
+        self.check.tests.push(Test { passes, failure });
+        Ok(())
+    }
+
+    /// An expression over the parameters. The check has bounded them, so it cannot overflow.
+    fn evaluate(&self, aff: &Aff) -> presburger::Result<Expr> {
+        let within = |number: &presburger::Int, bits: u32| match number.to_i64()? {
+            small if small.unsigned_abs() >> bits == 0 => Ok(Expr::int(small)),
+            _ => Err(presburger::Error::Overflow),
+        };
+        let mut sum = within(aff.constant_term(), 62)?;
+        for (term, coefficient) in aff.terms() {
+            let value = match term {
+                Term::Param(k) if *k < self.scop.params.len() => self.scop.param_values[*k].clone(),
+                Term::Floor(dividend, divisor) => {
+                    self.evaluate(dividend)?.floor_div(divisor.to_i64()?)
+                }
+                _ => {
+                    return Err(presburger::Error::InvalidArgument(
+                        "an unknown parameter".into(),
+                    ));
+                }
+            };
+            sum = value.times(&within(coefficient, 18)?).plus(&sum);
+        }
+        Ok(sum)
+    }
+
+    /// `prelude; if (checks) { code; exit }`, to go before the statements as written.
+    fn guarded(self, mut code: Vec<Stmt>, reasons: &mut Vec<String>) -> Vec<Stmt> {
+        let stmt = |kind| Stmt::new(kind, self.scop.span);
+        let failed = Label(self.label.0 + 1);
+        for &array in self.locals.iter().rev() {
+            if uses(&code, array) {
+                let (zeroed, body) = (false, code);
+                code = vec![stmt(StmtKind::Local {
+                    array,
+                    zeroed,
+                    body,
+                })];
+            }
+        }
+        let mut attempt = Vec::new();
+        for Test { passes, failure } in self.check.tests {
+            let reason = reasons.iter().position(|other| *other == failure);
+            let reason = reason.unwrap_or_else(|| {
+                reasons.push(failure);
+                reasons.len() - 1
+            });
+            let report = StmtKind::Event(Event::Fallback(reason as u32));
+            let leave = vec![stmt(report), stmt(StmtKind::Exit(failed))];
+            attempt.push(stmt(StmtKind::If(passes, Vec::new(), leave)));
+        }
+        attempt.push(stmt(StmtKind::Event(Event::Optimized)));
+        attempt.extend(code);
+        let results = self.results.into_iter();
+        attempt.extend(results.map(|(var, value)| stmt(StmtKind::Assign(var, value))));
+        attempt.push(stmt(StmtKind::Exit(self.label)));
+        let mut out = self.check.prelude;
+        out.push(stmt(StmtKind::Block(failed, attempt)));
+        out
+    }
+}
+
+fn uses(stmts: &[Stmt], array: ArrayId) -> bool {
+    let mut is_used = false;
+    let mut note = |stmt: &Stmt| {
+        usage::for_each_target(stmt, |access| is_used |= access.array == array);
+        let mut reads = |node: &Expr| matches!(node.kind(), ExprKind::Load(a) if a.array == array);
+        stmt.for_each_expr(|e| is_used |= e.any(&mut reads));
+    };
+    stmts.iter().for_each(|stmt| stmt.visit(&mut note));
+    is_used
+}
+
+struct Installer<'a> {
+    regions: FxHashMap<Label, (Region, Vec<Stmt>)>,
+    /// The local arrays that only a region's statements as written still use.
+    unneeded: FxHashMap<ArrayId, bool>,
+    reasons: &'a mut Vec<String>,
+}
+
+/// Makes each region run its new code if its check passes, and otherwise its statements as
+/// written, after an `Event::Fallback` that indexes `fallback_reasons`.
+pub(crate) fn install(
+    function: &mut Function,
+    regions: Vec<(Region, Vec<Stmt>)>,
+    fallback_reasons: &mut Vec<String>,
+) {
+    let mut unneeded = FxHashMap::default();
+    for (region, code) in &regions {
+        let private = region.private.iter().filter(|&&array| !uses(code, array));
+        unneeded.extend(private.map(|&array| (array, false)));
+    }
+    let mut installer = Installer {
+        regions: regions
+            .into_iter()
+            .map(|pair| (pair.0.label, pair))
+            .collect(),
+        unneeded,
+        reasons: fallback_reasons,
+    };
+    installer.visit(&mut function.body);
+}
+
+impl Installer<'_> {
+    fn visit(&mut self, list: &mut Vec<Stmt>) {
+        let mut k = 0;
+        while k < list.len() {
+            match &mut list[k].kind {
+                StmtKind::Local {
+                    array,
+                    zeroed,
+                    body,
+                } if self.unneeded.contains_key(array) => {
+                    self.unneeded.insert(*array, *zeroed);
+                    let body = std::mem::take(body);
+                    list.splice(k..=k, body);
+                    continue;
+                }
+                StmtKind::Block(label, body) if self.regions.contains_key(label) => {
+                    if let Some((region, code)) = self.regions.remove(label) {
+                        self.replace(body, region, code);
+                    }
+                }
+                _ => list[k].bodies_mut().for_each(|body| self.visit(body)),
+            }
+            k += 1;
+        }
+    }
+
+    fn replace(&mut self, block: &mut Vec<Stmt>, region: Region, code: Vec<Stmt>) {
+        let mut written = std::mem::take(block);
+        for &array in &region.private {
+            if let Some(&zeroed) = self.unneeded.get(&array) {
+                let body = written;
+                written = vec![Stmt::new(
+                    StmtKind::Local {
+                        array,
+                        zeroed,
+                        body,
+                    },
+                    region.scop.span,
+                )];
+            }
+        }
+        let can_fail = !region.check.tests.is_empty();
+        *block = region.guarded(code, self.reasons);
+        if can_fail {
+            block.extend(written);
+        }
+    }
+}

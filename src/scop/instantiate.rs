@@ -1,0 +1,121 @@
+//! A statement's body as code, for one place in the generated loops.
+
+use super::usage;
+use super::{Home, MemoryId, Scop, Statement, StmtId};
+use crate::ir::{Access, Expr, ExprKind, Function, Stmt, StmtKind, VarId};
+use crate::presburger::Aff;
+
+/// What a placeholder becomes.
+enum Place {
+    Element(Access),
+    Var(VarId),
+}
+
+struct Instance<'a> {
+    /// What replaces each iterator and each private variable.
+    values: Vec<(VarId, Expr)>,
+    place: &'a mut dyn FnMut(usize) -> Option<Place>,
+}
+
+impl Scop {
+    /// The code of a statement, given the value of each of its dimensions.
+    ///
+    /// `subscript` computes a function of the parameters and those dimensions, and `home_of_new`
+    /// says where an array that the optimiser added was declared.
+    pub fn instantiate(
+        &self,
+        function: &mut Function,
+        id: StmtId,
+        iterators: &[Expr],
+        subscript: &mut dyn FnMut(&Aff) -> Expr,
+        home_of_new: &dyn Fn(MemoryId) -> Home,
+    ) -> Vec<Stmt> {
+        let statement = self.statement(id);
+        let dims = statement.iterators.iter().copied();
+        let mut values: Vec<(VarId, Expr)> = dims.zip(iterators.iter().cloned()).collect();
+        for private in usage::assigned(&statement.body) {
+            let declared = function.var(private).clone();
+            let fresh = function.add_var(declared.name, declared.ty, 1);
+            values.push((private, function.read(fresh)));
+        }
+        let mut place = |slot: usize| {
+            let access = statement.accesses.get(slot)?;
+            let array = self.array(access.array);
+            let home = match array.home {
+                Home::New => home_of_new(access.array),
+                home => home,
+            };
+            let home = match home {
+                Home::Array(home) => home,
+                Home::Var(var) => return Some(Place::Var(var)),
+                Home::New | Home::Effects => return None,
+            };
+            let mut index: Vec<Expr> = access.index.as_ref()?.iter().map(&mut *subscript).collect();
+            if let Some(view) = array.view.as_ref().filter(|_| array.home != Home::New) {
+                let terms = index
+                    .iter()
+                    .zip(&view.strides)
+                    .filter(|(s, _)| s.as_int() != Some(0));
+                let add = |sum: Expr, (s, stride): (&Expr, &Expr)| sum.plus(&s.times(stride));
+                index = vec![terms.fold(view.origin.clone(), add)];
+            } else if index.is_empty() {
+                index.push(Expr::int(0));
+            }
+            Some(Place::Element(Access::proved(home, index)))
+        };
+        let mut instance = Instance {
+            values,
+            place: &mut place,
+        };
+        let mut body = statement.body.clone();
+        for stmt in &mut body {
+            stmt.visit_mut(&mut |inner| instance.statement(inner));
+        }
+        body
+    }
+}
+
+impl Instance<'_> {
+    fn value(&self, var: VarId) -> Option<&Expr> {
+        let found = self.values.iter().find(|(other, _)| *other == var);
+        found.map(|(_, value)| value)
+    }
+
+    fn place(&mut self, access: &Access) -> Option<Place> {
+        (self.place)(Statement::slot_of(access)?)
+    }
+
+    fn expr(&mut self, e: &Expr) -> Expr {
+        e.rewrite(&mut |node| match node.kind() {
+            ExprKind::Var(var) => self.value(*var).cloned(),
+            ExprKind::Load(access) => {
+                let kind = match self.place(access)? {
+                    Place::Element(element) => ExprKind::Load(element),
+                    Place::Var(var) => ExprKind::Var(var),
+                };
+                Some(Expr::new(node.ty(), 1, kind))
+            }
+            _ => None,
+        })
+    }
+
+    fn statement(&mut self, stmt: &mut Stmt) {
+        stmt.map_exprs(|e| self.expr(e));
+        match &mut stmt.kind {
+            StmtKind::Assign(var, _)
+            | StmtKind::Call {
+                result: Some(var), ..
+            } => {
+                if let Some(ExprKind::Var(fresh)) = self.value(*var).map(Expr::kind) {
+                    *var = *fresh;
+                }
+            }
+            StmtKind::Store(to, value) => match self.place(to) {
+                Some(Place::Element(element)) => *to = element,
+                Some(Place::Var(var)) => stmt.kind = StmtKind::Assign(var, value.clone()),
+                None => {}
+            },
+            _ => {}
+        }
+    }
+}

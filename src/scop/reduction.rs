@@ -1,0 +1,235 @@
+//! Recognising `x = x op e`, however it is written.
+
+use super::{AccessKind, MemoryAccess, Reduction, Statement};
+use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, FloatMode, Overflow, Stmt, StmtKind};
+
+const ADD: BinaryOp = BinaryOp::Add(Overflow::Wraps);
+
+fn slot_read(e: &Expr) -> Option<usize> {
+    match e.kind() {
+        ExprKind::Load(access) => Statement::slot_of(access),
+        _ => None,
+    }
+}
+
+fn same_element(a: &MemoryAccess, b: &MemoryAccess) -> bool {
+    a.array == b.array && a.index.is_some() && a.index == b.index
+}
+
+/// The operator of a reduction that `op` can be a step of.
+fn family(op: BinaryOp) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    match op {
+        Add(overflow) | Sub(overflow) => Some(Add(overflow)),
+        Mul(_) | Min | Max | And | Or | Xor => Some(op),
+        _ => None,
+    }
+}
+
+impl Statement {
+    /// Marks the statement as a reduction if it is one, and brings its body into that form.
+    ///
+    /// A `?:` that picks the lesser or greater of two values becomes `Min` or `Max` where that
+    /// gives the same bits, and the reads that it repeated go.
+    pub fn find_reduction(&mut self, float: FloatMode) {
+        self.reduction = None;
+        let Some((write, value)) = self.assignment() else {
+            return;
+        };
+        let mut value = value.clone();
+        if value.any(&mut |node| matches!(node.kind(), ExprKind::Select(..))) {
+            value = self.with_extrema(&value);
+        }
+        let reorderable = !value.ty().is_float() || float == FloatMode::Relaxed;
+        let written = &self.accesses[write];
+        let is_reused = |k| {
+            written
+                .index
+                .iter()
+                .flatten()
+                .all(|aff| !aff.involves_dim(k))
+        };
+        let may_regroup = reorderable && (0..self.depth()).any(is_reused);
+        let found = self.as_update(&value, write, may_regroup);
+        if let Some((op, x, e)) = &found {
+            value = Expr::binary(*op, x.clone(), e.clone());
+        }
+        let store = StmtKind::Store(Statement::slot(write), value);
+        self.body = vec![Stmt::new(store, self.body[0].span)];
+        self.drop_unused_reads();
+        let update = self.assignment().filter(|_| found.is_some());
+        if let Some((write, value)) = update
+            && let ExprKind::Binary(op, x, _) = value.kind()
+            && let (Some(op), Some(read)) = (family(*op), slot_read(x))
+        {
+            // Which of two equal or unordered floats wins depends on their order.
+            let picks_float = value.ty().is_float() && matches!(op, BinaryOp::Min | BinaryOp::Max);
+            self.reduction = Some(Reduction {
+                op,
+                reorderable: reorderable && !picks_float,
+                read,
+                write,
+            });
+        }
+    }
+
+    /// Whether two parts of the body always have the same value.
+    fn are_equal(&self, a: &Expr, b: &Expr) -> bool {
+        let canonical = |e: &Expr| {
+            e.rewrite(&mut |node| {
+                let read = &self.accesses[slot_read(node)?];
+                let first = self.accesses.iter().position(|a| same_element(a, read))?;
+                Some(Statement::load(first, node.ty()))
+            })
+        };
+        a.size() == b.size() && canonical(a) == canonical(b)
+    }
+
+    fn with_extrema(&self, e: &Expr) -> Expr {
+        let e = e.map_operands(|operand| self.with_extrema(operand));
+        self.as_extremum(&e).unwrap_or(e)
+    }
+
+    fn as_extremum(&self, e: &Expr) -> Option<Expr> {
+        let ExprKind::Select(test, then, otherwise) = e.kind() else {
+            return None;
+        };
+        let ExprKind::Compare(op, a, b) = test.kind() else {
+            return None;
+        };
+        // With floats, only a strict comparison treats NaN and zeros as `Min` and `Max` do.
+        let picks_less = match op {
+            CompareOp::Lt => true,
+            CompareOp::Gt => false,
+            CompareOp::Le | CompareOp::Ge if !e.ty().is_float() => *op == CompareOp::Le,
+            _ => return None,
+        };
+        // C compares narrow integers as `int`, which keeps their order.
+        let narrowed = |operand: &Expr| match operand.kind() {
+            ExprKind::Cast(narrow) if narrow.ty() == e.ty() && e.ty().is_integer() => {
+                let (wide, own) = (operand.ty(), e.ty().range());
+                let keeps = wide.is_integer() && wide.range().0 <= own.0 && own.1 <= wide.range().1;
+                if keeps { narrow } else { operand }.clone()
+            }
+            _ => operand.clone(),
+        };
+        let (a, b) = (narrowed(a), narrowed(b));
+        let (first, second, picks_less) =
+            if self.are_equal(&a, then) && self.are_equal(&b, otherwise) {
+                (a, b, picks_less)
+            } else if self.are_equal(&b, then) && self.are_equal(&a, otherwise) {
+                (b, a, !picks_less)
+            } else {
+                return None;
+            };
+        let op = if picks_less {
+            BinaryOp::Min
+        } else {
+            BinaryOp::Max
+        };
+        (e.ty() != crate::ir::Type::Bool).then(|| Expr::binary(op, first, second))
+    }
+
+    /// `op`, `x` and `e`, if `value` can be written `x op e` with `x` the element written.
+    fn as_update(
+        &self,
+        value: &Expr,
+        write: usize,
+        may_regroup: bool,
+    ) -> Option<(BinaryOp, Expr, Expr)> {
+        let is_target = |e: &Expr| {
+            slot_read(e).is_some_and(|k| same_element(&self.accesses[k], &self.accesses[write]))
+        };
+        let mut reads = 0;
+        value.visit(&mut |node| reads += usize::from(is_target(node)));
+        if reads != 1 || value.ty() == crate::ir::Type::Bool {
+            return None;
+        }
+        split_update(&in_own_type(value), &is_target, may_regroup)
+    }
+
+    /// Removes the reads through placeholders that the body no longer holds.
+    fn drop_unused_reads(&mut self) {
+        let Some((write, value)) = self.assignment() else {
+            return;
+        };
+        let is_needed = |a: &MemoryAccess| a.kind != AccessKind::Read || a.index.is_none();
+        let mut is_used: Vec<bool> = self.accesses.iter().map(is_needed).collect();
+        value.visit(&mut |node| slot_read(node).into_iter().for_each(|k| is_used[k] = true));
+        if is_used.iter().all(|&used| used) {
+            return;
+        }
+        let position = |k: usize| is_used[..k].iter().filter(|&&used| used).count();
+        let value =
+            value.rewrite(&mut |node| Some(Statement::load(position(slot_read(node)?), node.ty())));
+        self.body[0].kind = StmtKind::Store(Statement::slot(position(write)), value);
+        let mut is_used = is_used.into_iter();
+        self.accesses.retain(|_| is_used.next().unwrap_or(true));
+    }
+}
+
+/// `(T) ((int) x + e)` as `x + (T) e`, which is the same modulo the size of `T`.
+fn in_own_type(value: &Expr) -> Expr {
+    let ty = value.ty();
+    let ExprKind::Cast(wide) = value.kind() else {
+        return value.clone();
+    };
+    let ExprKind::Binary(op, a, b) = wide.kind() else {
+        return value.clone();
+    };
+    let op = match op {
+        _ if !ty.is_integer() || !wide.ty().is_integer() || wide.ty().bits() < ty.bits() => None,
+        BinaryOp::Add(_) => Some(ADD),
+        BinaryOp::Sub(_) => Some(BinaryOp::Sub(Overflow::Wraps)),
+        BinaryOp::Mul(_) => Some(BinaryOp::Mul(Overflow::Wraps)),
+        BinaryOp::And | BinaryOp::Or | BinaryOp::Xor => Some(*op),
+        _ => None,
+    };
+    let narrowed = |operand: &Expr| match operand.kind() {
+        ExprKind::Cast(narrow) if narrow.ty() == ty => narrow.clone(),
+        _ => operand.clone().cast(ty),
+    };
+    op.map_or(value.clone(), |op| {
+        Expr::binary(op, narrowed(a), narrowed(b))
+    })
+}
+
+fn split_update(
+    value: &Expr,
+    is_target: &dyn Fn(&Expr) -> bool,
+    may_regroup: bool,
+) -> Option<(BinaryOp, Expr, Expr)> {
+    let ExprKind::Binary(op, a, b) = value.kind() else {
+        return None;
+    };
+    let (op, kind) = (*op, family(*op)?);
+    let picks_float = value.ty().is_float() && matches!(op, BinaryOp::Min | BinaryOp::Max);
+    let commutes = op == kind && !picks_float;
+    if is_target(a) {
+        return Some((op, a.clone(), b.clone()));
+    }
+    if is_target(b) && commutes {
+        return Some((op, b.clone(), a.clone()));
+    }
+    if !may_regroup || picks_float {
+        return None;
+    }
+    // `(x + e) + rest` is `x + (e + rest)`, and `(x - e) + rest` is `x - (e - rest)`.
+    let left = split_update(a, is_target, true).map(|inner| (inner, b));
+    let right = || {
+        split_update(b, is_target, true)
+            .filter(|_| commutes)
+            .map(|inner| (inner, a))
+    };
+    let ((inner, x, e), rest) = left.or_else(right)?;
+    let join = match (inner, op) {
+        (BinaryOp::Add(_), BinaryOp::Add(_)) | (BinaryOp::Sub(_), BinaryOp::Sub(_)) => ADD,
+        (BinaryOp::Add(_), BinaryOp::Sub(_)) | (BinaryOp::Sub(_), BinaryOp::Add(_)) => {
+            BinaryOp::Sub(Overflow::Wraps)
+        }
+        (BinaryOp::Mul(_), BinaryOp::Mul(_)) => BinaryOp::Mul(Overflow::Wraps),
+        _ if inner == op => op,
+        _ => return None,
+    };
+    Some((inner, x, Expr::binary(join, e, rest.clone())))
+}

@@ -1,0 +1,195 @@
+//! Which variables some statements assign, read first, or use to address memory.
+
+use std::collections::BTreeSet;
+
+use crate::ir::{
+    Access, BinaryOp, CallArgument, Expr, ExprKind, Function, Label, Stmt, StmtKind, Type, VarId,
+};
+
+pub type VarSet = BTreeSet<VarId>;
+
+/// The variable that a statement itself assigns.
+pub fn target(stmt: &Stmt) -> Option<VarId> {
+    match &stmt.kind {
+        StmtKind::Assign(var, _) => Some(*var),
+        StmtKind::Call { result, .. } => *result,
+        StmtKind::For(counted) => Some(counted.counter),
+        _ => None,
+    }
+}
+
+pub fn assigned(stmts: &[Stmt]) -> VarSet {
+    let mut vars = VarSet::new();
+    for stmt in stmts {
+        stmt.visit(&mut |inner| vars.extend(target(inner)));
+    }
+    vars
+}
+
+/// Whether `test` holds for the statement or for one inside it.
+pub fn contains(stmt: &Stmt, test: &impl Fn(&StmtKind) -> bool) -> bool {
+    test(&stmt.kind) || stmt.bodies().flatten().any(|inner| contains(inner, test))
+}
+
+pub fn is_loop(kind: &StmtKind) -> bool {
+    matches!(kind, StmtKind::For(_) | StmtKind::While(..))
+}
+
+pub fn has_loop(stmt: &Stmt) -> bool {
+    contains(stmt, &is_loop)
+}
+
+/// Calls `f` on each access that is an operand of the statement itself, not of an expression.
+pub fn for_each_target<'a>(stmt: &'a Stmt, mut f: impl FnMut(&'a Access)) {
+    match &stmt.kind {
+        StmtKind::Store(to, _) | StmtKind::Fill { to, .. } | StmtKind::Prefetch(to) => f(to),
+        StmtKind::Copy { to, from, .. } => [to, from].into_iter().for_each(f),
+        StmtKind::Call { arguments, .. } => arguments.iter().for_each(|argument| {
+            if let CallArgument::Array(access) = argument {
+                f(access);
+            }
+        }),
+        _ => {}
+    }
+}
+
+/// Calls `f` on each expression that the statement itself evaluates, a local array's extents too.
+pub fn for_each_evaluated<'a>(function: &'a Function, stmt: &'a Stmt, f: impl FnMut(&'a Expr)) {
+    match &stmt.kind {
+        StmtKind::Local { array, .. } => {
+            let array = function.array(*array);
+            array.rows.iter().chain(&array.inner).for_each(f);
+        }
+        _ => stmt.for_each_expr(f),
+    }
+}
+
+/// What first happens to a variable's value on the paths that run through some statements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    /// Each path assigns the variable or jumps away.
+    Lost,
+    /// Some path reaches the end with the value intact, and none reads it.
+    Kept,
+    Read,
+}
+
+/// Follows the value of `var`, and adds to `jumps` the blocks that are left with it intact.
+pub fn fate(function: &Function, var: VarId, stmts: &[Stmt], jumps: &mut Vec<Label>) -> Fate {
+    for stmt in stmts {
+        let mut is_read = false;
+        for_each_evaluated(function, stmt, |e| is_read = is_read || e.uses(var));
+        let mut through = |body: &[Stmt]| fate(function, var, body, jumps);
+        let result = match &stmt.kind {
+            _ if is_read => Fate::Read,
+            _ if target(stmt) == Some(var) => Fate::Lost,
+            StmtKind::If(_, then, otherwise) => through(then).max(through(otherwise)),
+            StmtKind::While(_, body) => through(body).max(Fate::Kept),
+            StmtKind::For(counted) => through(&counted.body).max(Fate::Kept),
+            StmtKind::Local { body, .. } | StmtKind::Simd { body, .. } => through(body),
+            StmtKind::Block(label, body) => {
+                let inside = through(body);
+                match jumps.extract_if(.., |jump| jump == label).count() {
+                    0 => inside,
+                    _ => inside.max(Fate::Kept),
+                }
+            }
+            StmtKind::Exit(label) => {
+                jumps.push(*label);
+                Fate::Lost
+            }
+            StmtKind::Return(_) => Fate::Lost,
+            _ => Fate::Kept,
+        };
+        if result != Fate::Kept {
+            return result;
+        }
+    }
+    Fate::Kept
+}
+
+/// The integer variables whose values are worth following symbolically.
+#[derive(Default)]
+pub struct Roles {
+    /// Those that reach a subscript or the test of a loop.
+    pub addressing: VarSet,
+    /// Those, and all that reach a condition or a divisor, or only advance by steps.
+    pub tracked: VarSet,
+}
+
+impl Roles {
+    pub fn new(stmts: &[Stmt]) -> Roles {
+        let mut roles = Roles::default();
+        let mut assignments = Vec::new();
+        for stmt in stmts {
+            stmt.visit(&mut |inner| {
+                roles.note(inner);
+                match &inner.kind {
+                    StmtKind::Assign(var, e) if !e.ty().is_float() => assignments.push((*var, e)),
+                    _ => {}
+                }
+            });
+        }
+        for &(var, e) in &assignments {
+            if e.uses(var) && !e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_))) {
+                roles.tracked.insert(var);
+            }
+        }
+        assignments.sort_by_key(|(var, _)| *var);
+        close(&mut roles.addressing, &assignments);
+        roles.tracked.extend(&roles.addressing);
+        close(&mut roles.tracked, &assignments);
+        roles
+    }
+
+    fn note(&mut self, stmt: &Stmt) {
+        let Roles {
+            addressing,
+            tracked,
+        } = self;
+        let leaves = |inner: &Stmt| matches!(inner.kind, StmtKind::Exit(_));
+        match &stmt.kind {
+            StmtKind::While(e, _) | StmtKind::Copy { count: e, .. } => add_inputs(e, addressing),
+            StmtKind::If(e, then, _) if then.iter().any(leaves) => add_inputs(e, addressing),
+            StmtKind::If(e, ..) => add_inputs(e, tracked),
+            _ => {}
+        }
+        for_each_target(stmt, |access| {
+            access.index.iter().for_each(|e| add_inputs(e, addressing));
+        });
+        let mut note_node = |node: &Expr| match node.kind() {
+            ExprKind::Load(access) => access.index.iter().for_each(|e| add_inputs(e, addressing)),
+            ExprKind::Select(e, ..) | ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, e) => {
+                add_inputs(e, tracked);
+            }
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, e, _) if e.ty() == Type::Bool => {
+                add_inputs(e, tracked);
+            }
+            _ => {}
+        };
+        stmt.for_each_expr(|e| e.visit(&mut note_node));
+    }
+}
+
+/// Adds the integer variables from which `e` is computed without a load or a float between.
+fn add_inputs(e: &Expr, vars: &mut impl Extend<VarId>) {
+    match e.kind() {
+        _ if e.ty().is_float() => {}
+        ExprKind::Var(var) => vars.extend([*var]),
+        ExprKind::Load(_) => {}
+        _ => e.for_each_operand(|operand| add_inputs(operand, vars)),
+    }
+}
+
+/// Adds the inputs of each assignment to one of `vars`, until nothing changes.
+fn close(vars: &mut VarSet, sorted_assignments: &[(VarId, &Expr)]) {
+    let mut pending: Vec<VarId> = std::mem::take(vars).into_iter().collect();
+    while let Some(var) = pending.pop() {
+        if vars.insert(var) {
+            let first = sorted_assignments.partition_point(|(other, _)| *other < var);
+            let own = sorted_assignments[first..].iter();
+            own.take_while(|(other, _)| *other == var)
+                .for_each(|(_, e)| add_inputs(e, &mut pending));
+        }
+    }
+}

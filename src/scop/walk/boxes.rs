@@ -1,0 +1,282 @@
+//! Black boxes: code that stays as written inside one statement of the model.
+//!
+//! The walk goes on inside, but only to bound the accesses. A variable that the box assigns is
+//! private to it, and is copied in and out if it also lives outside.
+
+use super::loops::bounds_above;
+use super::{Claim, Memory, Stop, Walk, Walker};
+use crate::ir::{Access, CallArgument, CalleeId, Effect, Expr, Label, Stmt, StmtKind, VarId};
+use crate::scop::AccessKind;
+use crate::scop::normalize::ends_in_jump;
+use crate::scop::refusal::{Cause, Refusal};
+use crate::scop::symbolic::{Cond, Piecewise, Poly};
+use crate::scop::usage::{self, Fate};
+
+/// A loop with fewer iterations gains nothing from being a region of its own.
+const LONG_LOOP: i128 = 16;
+
+impl Walker<'_> {
+    /// Makes one statement of `stmt`, which cannot be modelled in detail because of `why`.
+    pub(super) fn black_box(&mut self, stmt: &Stmt, why: Refusal) -> Walk<()> {
+        let (whole, has_loop) = (std::slice::from_ref(stmt), usage::has_loop(stmt));
+        if has_loop && self.place.depth == 0 {
+            return Err(Stop::Refused(why));
+        }
+        let assigned = usage::assigned(whole);
+        let (domain, labels) = (self.place.domain, self.place.labels.len());
+        self.emit(|w| {
+            let mut body = Vec::new();
+            for &var in &assigned {
+                let fate = usage::fate(w.function, var, whole, &mut Vec::new());
+                if fate == Fate::Read || (fate == Fate::Kept && w.lessons.stored.contains(&var)) {
+                    body.push(Stmt::new(StmtKind::Assign(var, w.read(var)), stmt.span));
+                }
+            }
+            w.current.private = assigned.clone();
+            w.current.first_label = Some(labels);
+            body.push(w.boxed(stmt)?);
+            if w.current.hides_regular_loop {
+                return Err(Stop::Refused(why.clone()));
+            }
+            (w.place.domain, w.span) = (domain, stmt.span);
+            for &var in &assigned {
+                if w.lessons.stored.contains(&var) {
+                    body.push(w.store_scalar(var, w.function.read(var)));
+                } else {
+                    w.lessons.elided.insert(var);
+                    w.bind(var, None);
+                }
+            }
+            Ok(body)
+        })?;
+        stmt.visit(&mut |inner| {
+            if usage::is_loop(&inner.kind) {
+                let outcome = "this loop runs as written, inside the optimised loops around it";
+                self.draft.remarks.push(why.remark(inner.span, outcome));
+            }
+        });
+        Ok(())
+    }
+
+    fn boxed_list(&mut self, stmts: &[Stmt]) -> Walk<Vec<Stmt>> {
+        stmts.iter().map(|stmt| self.boxed(stmt)).collect()
+    }
+
+    /// Translates a statement inside a black box.
+    pub(super) fn boxed(&mut self, stmt: &Stmt) -> Walk<Stmt> {
+        self.span = stmt.span;
+        self.charge()?;
+        let kind = match &stmt.kind {
+            StmtKind::Assign(var, value) => {
+                let known = self.assigned_value(*var, value);
+                let value = self.translate(value)?;
+                self.bind(*var, known);
+                StmtKind::Assign(*var, value)
+            }
+            StmtKind::Store(to, value) => self.store(to, value)?.kind,
+            StmtKind::If(test, then, otherwise) => self.boxed_branch(test, then, otherwise)?,
+            StmtKind::While(test, body) => self.boxed_loop(test, body)?,
+            StmtKind::Block(label, body) => self.boxed_block(*label, body)?,
+            StmtKind::Exit(label) => {
+                let inside = self
+                    .place
+                    .labels
+                    .get(self.current.first_label.unwrap_or(0)..);
+                if !inside.is_some_and(|labels| labels.contains(label)) {
+                    return Err(Stop::Jump(*label, self.refusal(Cause::LeavesEarly)));
+                }
+                stmt.kind.clone()
+            }
+            StmtKind::Return(_) => return self.refuse(Cause::LeavesEarly),
+            StmtKind::Copy { to, from, count } => self.boxed_copy(to, from, count)?,
+            StmtKind::Call {
+                callee,
+                arguments,
+                result,
+            } => self.call(*callee, arguments, *result)?,
+            StmtKind::Fill { .. } => return self.refuse(Cause::Volatile),
+            StmtKind::Local { array, .. } => {
+                let name = self.function.array(*array).name.clone();
+                return self.refuse(Cause::VaryingExtents(name));
+            }
+            _ => return self.refuse(Cause::Unsupported),
+        };
+        Ok(Stmt::new(kind, stmt.span))
+    }
+
+    fn boxed_branch(&mut self, test: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Walk<StmtKind> {
+        let is_exit = ends_in_jump(then);
+        let (condition, needs) = self.collect(false, |w| w.condition(test));
+        let test = self.translate(test)?;
+        if otherwise.is_empty() && self.leaves_region(then) && self.is_static_condition(&condition)
+        {
+            let need = self.assume(&condition.negated(), "the loops are left early");
+            self.rely_on(&[&needs[..], &[need]].concat());
+            return Ok(StmtKind::If(test, Vec::new(), Vec::new()));
+        }
+        let (outer, mark) = (self.place.domain, self.place.guard_needs.len());
+        let before = self.place.bindings.clone();
+        self.place.guard_needs.extend(&needs);
+        self.place.domain = self.draft.symbols.add_domain(outer, condition.clone());
+        let then = self.boxed_list(then)?;
+        let after_then = std::mem::replace(&mut self.place.bindings, before);
+        self.place.domain = self.draft.symbols.add_domain(outer, condition.negated());
+        let otherwise = self.boxed_list(otherwise)?;
+        // After an exit, what follows runs only where the test failed.
+        if !is_exit {
+            self.place.domain = outer;
+            self.place.guard_needs.truncate(mark);
+            let after_otherwise = self.place.bindings.clone();
+            self.merge(&condition, &needs, &after_then, &after_otherwise);
+        }
+        Ok(StmtKind::If(test, then, otherwise))
+    }
+
+    fn boxed_block(&mut self, label: Label, body: &[Stmt]) -> Walk<StmtKind> {
+        let (outer, mark) = (self.place.domain, self.place.guard_needs.len());
+        self.place.labels.push(label);
+        let translated = self.boxed_list(body)?;
+        self.place.labels.pop();
+        self.place.domain = outer;
+        self.place.guard_needs.truncate(mark);
+        self.forget(&usage::assigned(body));
+        self.memory_version += 1;
+        Ok(StmtKind::Block(label, translated))
+    }
+
+    fn boxed_loop(&mut self, test: &Expr, body: &[Stmt]) -> Walk<StmtKind> {
+        let (mark, first_site) = (self.place.guard_needs.len(), self.draft.sites.len());
+        let open = self.open_loop(test, body);
+        // The bounds of an iteration rest on all the exits of the one before.
+        let exits = self.oblige(open.head, Claim::All(Vec::new()), false);
+        self.place
+            .guard_needs
+            .extend(open.start_needs.iter().chain([&exits]));
+        let (stays, needs) = self.collect(true, |w| w.condition(test));
+        let translated_test = self.translate(test)?;
+        self.place.guard_needs.extend(needs);
+        let inside = self.draft.symbols.add_domain(open.head, stays.clone());
+        self.place.domain = inside;
+        let translated = self.boxed_list(body)?;
+        let is_counted = self.place.domain == inside
+            && bounds_above(&stays, open.dim)
+            && self.is_static_condition(&stays)
+            && self.is_static(&open.start);
+        if is_counted && !body.iter().any(usage::has_loop) {
+            let is_short = |row: &Poly| {
+                let room = open
+                    .start
+                    .single()
+                    .map(|start| row.substitute(open.dim, start));
+                room.and_then(|room| room.as_constant())
+                    .is_some_and(|room| room < LONG_LOOP)
+            };
+            let is_long = stays.every(&mut |row| !is_short(row));
+            self.current.hides_regular_loop |= is_long && self.are_regular_sites(first_site);
+        }
+        let needs = self.place.guard_needs.split_off(mark);
+        self.draft.obligations[exits].claim = Claim::All(needs);
+        self.close_loop(&open, false);
+        Ok(StmtKind::While(translated_test, translated))
+    }
+
+    /// Whether the innermost loop has accesses, and none whose data-dependent part it changes.
+    fn are_regular_sites(&self, first: usize) -> bool {
+        let atoms = &self.draft.symbols.atoms;
+        let variants = self.draft.sites[first..]
+            .iter()
+            .flat_map(|site| &site.variants);
+        let mut subscripts = variants.flat_map(|variant| &variant.subscripts).peekable();
+        subscripts.peek().is_some()
+            && subscripts.flat_map(Poly::atoms).all(|atom| {
+                let hidden = atoms.as_hidden(atom);
+                hidden.is_none_or(|h| !h.depends_on_data || h.level < self.place.depth)
+            })
+    }
+
+    /// A `memmove` within one array: its ranges are accesses along one more dimension.
+    fn boxed_copy(&mut self, to: &Access, from: &Access, count: &Expr) -> Walk<StmtKind> {
+        let (length, mut needs) = self.collect(true, |w| w.exact_value(count));
+        if !length.is_affine() {
+            let name = self.function.array(to.array).name.clone();
+            return self.refuse(Cause::UnboundedSubscript(name));
+        }
+        needs.push(self.assume(&length.non_negative(), "a count of elements is negative"));
+        self.rely_on(&needs);
+        let count = self.translate(count)?;
+        let from = self.range(from, AccessKind::Read, &length)?;
+        let to = self.range(to, AccessKind::MayWrite, &length)?;
+        self.memory_version += 1;
+        Ok(StmtKind::Copy { to, from, count })
+    }
+
+    fn range(&mut self, first: &Access, kind: AccessKind, length: &Piecewise) -> Walk<Access> {
+        let flat = Access {
+            index: vec![self.function.offset(first)],
+            ..first.clone()
+        };
+        let (offsets, needs) = self.subscripts(&flat)?;
+        let access = self.inexact_access(&flat, kind, &offsets, &needs)?;
+        let k = Poly::dim(self.place.depth);
+        let remaining = length.minus(&k.clone().into()).offset(-1);
+        let within = Cond::all([Cond::non_negative(k.clone()), remaining.non_negative()]);
+        if let Some(site) = self.draft.sites.last_mut() {
+            for variant in &mut site.variants {
+                variant.domain = self
+                    .draft
+                    .symbols
+                    .add_domain(variant.domain, within.clone());
+                variant.subscripts[0] = &variant.subscripts[0] + &k;
+            }
+        }
+        Ok(access)
+    }
+
+    fn call(
+        &mut self,
+        callee: CalleeId,
+        arguments: &[CallArgument],
+        result: Option<VarId>,
+    ) -> Walk<StmtKind> {
+        let declared = &self.function.callees[callee.index()];
+        let writes = match declared.effect {
+            Effect::Anything => return self.refuse(Cause::Call(declared.name.clone())),
+            effect => effect == Effect::WritesArguments,
+        };
+        let mut translated = Vec::new();
+        for argument in arguments {
+            translated.push(match argument {
+                CallArgument::Scalar(e) => CallArgument::Scalar(self.translate(e)?),
+                CallArgument::Array(from) => CallArgument::Array(self.pass_array(from, writes)?),
+            });
+        }
+        self.memory_version += 1;
+        if let Some(var) = result {
+            self.bind(var, None);
+        }
+        Ok(StmtKind::Call {
+            callee,
+            arguments: translated,
+            result,
+        })
+    }
+
+    fn pass_array(&mut self, from: &Access, is_written: bool) -> Walk<Access> {
+        let (subscripts, needs) = self.subscripts(from)?;
+        let access = self.inexact_access(from, AccessKind::Read, &subscripts, &needs)?;
+        let read = self.draft.sites.len() - 1;
+        if is_written {
+            let variants = self.draft.sites[read].variants.clone();
+            self.add_site(
+                Memory::Array(from.array),
+                AccessKind::MayWrite,
+                variants,
+                false,
+            );
+        }
+        for site in &mut self.draft.sites[read..] {
+            site.is_open_ended = true;
+        }
+        Ok(access)
+    }
+}

@@ -1,0 +1,200 @@
+//! Branches: into the domains if affine, into one `?:` if simple, and otherwise a black box.
+
+use super::values::MOST_PIECES;
+use super::{Bindings, Integer, Known, Need, Walk, Walker};
+use crate::ir::{Access, Expr, ExprKind, Stmt, StmtKind, VarId};
+use crate::scop::normalize::ends_in_jump;
+use crate::scop::refusal::Cause;
+use crate::scop::symbolic::{Cond, DomainId, Piecewise};
+use crate::scop::usage;
+
+/// Past these, the optimiser would spend more on a domain than it could gain.
+const MOST_CONJUNCTIONS: usize = 4;
+const MOST_FLOORS: usize = 4;
+const MOST_CONSTRAINTS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target<'s> {
+    Var(VarId),
+    Element(&'s Access),
+}
+
+/// Branches that together assign one place at most once.
+struct Choice<'s> {
+    target: Option<Target<'s>>,
+    /// Whether every path assigns it.
+    is_total: bool,
+}
+
+impl<'s> Choice<'s> {
+    fn add(&mut self, stmts: &'s [Stmt]) -> Option<()> {
+        let target = match stmts {
+            [] => {
+                self.is_total = false;
+                return Some(());
+            }
+            [only] => match &only.kind {
+                StmtKind::Assign(var, _) => Target::Var(*var),
+                StmtKind::Store(to, _) => Target::Element(to),
+                StmtKind::If(_, then, otherwise) => return self.add(then).and(self.add(otherwise)),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        (*self.target.get_or_insert(target) == target).then_some(())
+    }
+}
+
+/// The value that the branches of a `Choice` leave in a place that held `old`.
+fn chosen_value(stmts: &[Stmt], old: &Expr) -> Expr {
+    match stmts.first().map(|stmt| &stmt.kind) {
+        Some(StmtKind::Assign(_, value) | StmtKind::Store(_, value)) => value.clone(),
+        Some(StmtKind::If(test, then, otherwise)) => {
+            let (a, b) = (chosen_value(then, old), chosen_value(otherwise, old));
+            Expr::choose(test.clone(), a, b)
+        }
+        _ => old.clone(),
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn branch(
+        &mut self,
+        stmt: &Stmt,
+        test: &Expr,
+        then: &[Stmt],
+        otherwise: &[Stmt],
+    ) -> Walk<()> {
+        let (condition, needs) = self.collect(false, |w| w.condition(test));
+        if !self.is_static_condition(&condition) {
+            return self.irregular_branch(stmt, &condition, Cause::DataDependentBranch);
+        }
+        if otherwise.is_empty() && self.leaves_region(then) {
+            self.check_evaluation(test)?;
+            let need = self.assume(&condition.negated(), "the loops are left early");
+            self.commit(&[&needs[..], &[need]].concat(), false);
+            return Ok(());
+        }
+        let (outer, symbols) = (self.place.domain, &mut self.draft.symbols);
+        let domains = [condition.clone(), condition.negated()].map(|c| symbols.narrow(outer, c));
+        let arms = [(domains[0], then), (domains[1], otherwise)];
+        if !arms
+            .iter()
+            .all(|&(at, arm)| arm.is_empty() || self.is_manageable(at))
+        {
+            return self.irregular_branch(stmt, &condition, Cause::IntricateCondition);
+        }
+        self.check_evaluation(test)?;
+        self.commit(&needs, false);
+        let before = self.place.bindings.clone();
+        let mut results = Vec::new();
+        for (domain, arm) in arms {
+            self.place.domain = domain;
+            self.statements(arm)?;
+            results.push(std::mem::replace(&mut self.place.bindings, before.clone()));
+        }
+        self.place.domain = outer;
+        self.merge(&condition, &needs, &results[0], &results[1]);
+        Ok(())
+    }
+
+    /// Whether a domain is exact, and simple enough to optimise.
+    pub(super) fn is_manageable(&mut self, domain: DomainId) -> bool {
+        let flat = self.draft.symbols.flatten(domain);
+        let rows = flat.conjunctions.iter().flatten();
+        let atoms = rows.clone().flat_map(|row| row.atoms());
+        let mut floors: Vec<_> = atoms
+            .filter(|&atom| self.draft.symbols.atoms.as_hidden(atom).is_some())
+            .collect();
+        floors.sort_unstable();
+        floors.dedup();
+        flat.is_exact
+            && flat.conjunctions.len() <= MOST_CONJUNCTIONS
+            && floors.len() <= MOST_FLOORS
+            && flat
+                .conjunctions
+                .iter()
+                .all(|rows| rows.len() <= MOST_CONSTRAINTS)
+    }
+
+    /// Whether a branch does little but leave the region, as a failed bounds check does.
+    pub(super) fn leaves_region(&self, arm: &[Stmt]) -> bool {
+        let stays = |kind: &StmtKind| match kind {
+            StmtKind::Exit(label) => self.place.labels.contains(label),
+            _ => usage::is_loop(kind),
+        };
+        ends_in_jump(arm) && !arm.iter().any(|stmt| usage::contains(stmt, &stays))
+    }
+
+    /// Sets the variables to their values after a branch.
+    pub(super) fn merge(
+        &mut self,
+        test: &Cond,
+        needs: &[Need],
+        then: &Bindings,
+        otherwise: &Bindings,
+    ) {
+        let vars: usage::VarSet = then.keys().chain(otherwise.keys()).copied().collect();
+        for var in vars {
+            let (a, b) = (then.get(&var), otherwise.get(&var));
+            let merged = match (a, b) {
+                _ if a == b => a.cloned().flatten(),
+                (Some(None), _) | (_, Some(None)) => None,
+                _ => {
+                    let (integer, needs) = self.collect(false, |w| {
+                        w.needs.extend(needs);
+                        let [a, b] = [a, b].map(|side| match side {
+                            Some(Some(known)) => {
+                                w.needs.extend(&known.needs);
+                                known.integer.clone()
+                            }
+                            _ => w.value_at_entry(var),
+                        });
+                        Integer {
+                            value: Piecewise::select(test.clone(), a.value, b.value),
+                            fit: a.fit.max(b.fit),
+                        }
+                    });
+                    (integer.value.size() <= MOST_PIECES).then_some(Known { integer, needs })
+                }
+            };
+            self.place.bindings.insert(var, merged);
+        }
+    }
+
+    fn irregular_branch(&mut self, stmt: &Stmt, condition: &Cond, cause: Cause) -> Walk<()> {
+        let whole = std::slice::from_ref(stmt);
+        let mut choice = Choice {
+            target: None,
+            is_total: true,
+        };
+        match choice.add(whole).and(choice.target) {
+            Some(Target::Var(var)) => {
+                self.assign(var, &chosen_value(whole, &self.function.read(var)))
+            }
+            Some(Target::Element(to))
+                if choice.is_total || self.may_rewrite(stmt, condition, to) =>
+            {
+                let value = chosen_value(whole, &self.function.load(to.clone()));
+                self.emit(|w| Ok(vec![w.store(to, &value)?]))
+            }
+            _ => self.black_box(stmt, self.refusal(cause)),
+        }
+    }
+
+    /// Whether a store that a branch may skip can instead write the old value back: the branch
+    /// must not be what keeps it in bounds.
+    fn may_rewrite(&mut self, stmt: &Stmt, condition: &Cond, to: &Access) -> bool {
+        let is_branch = |inner: &Stmt| matches!(inner.kind, StmtKind::If(..));
+        let atoms = &self.draft.symbols.atoms;
+        let has_load = |e: &Expr| e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_)));
+        !stmt.bodies().flatten().any(is_branch)
+            && condition.every(&mut |row| !atoms.is_static(row))
+            && !to.index.iter().any(has_load)
+            && self.subscripts(to).is_ok_and(|(values, _)| {
+                values
+                    .iter()
+                    .all(|v| v.single().is_some() && self.is_static(v))
+            })
+    }
+}
