@@ -1,1 +1,113 @@
-//! The `optimize` module.
+//! What to do with a region on a given machine: from its model to a schedule tree with plans.
+
+mod blocking;
+mod cost;
+mod estimate;
+mod explain;
+mod fusion;
+mod given;
+mod lockstep;
+mod nest;
+mod part;
+mod planner;
+mod product;
+mod scalars;
+mod splitting;
+mod storage;
+mod tiling;
+
+use self::planner::{Context, Planner};
+use crate::ir::{FloatMode, Machine, Remark};
+use crate::presburger::{Budget, Result};
+use crate::scop::{MemoryId, Scop, StmtId};
+use crate::tree::{Member, Tree};
+
+/// Scratch memory that is always acceptable, for each thread.
+const FREE_SCRATCH: f64 = 8e6;
+
+/// What the optimiser may do, and for which machine.
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub machine: Machine,
+    pub float: FloatMode,
+    /// A likely value for each parameter, where the caller gave one.
+    pub estimates: Vec<Option<i64>>,
+    /// The statements' schedules are the user's: only tile, vectorise and thread them.
+    pub keep_order: bool,
+    /// Whether values may be computed again in overlapping tiles.
+    pub recompute: bool,
+}
+
+/// Merges statements that only pass a scalar from one to the other. This changes what the
+/// statements are, so it comes before any comparison of a schedule with the original.
+pub(crate) fn forward_scalars(scop: &mut Scop, float: FloatMode, budget: &Budget) -> Result<bool> {
+    scalars::forward(scop, float, budget)
+}
+
+/// Plans a region. Statements may be split and their accesses changed; on an error `scop` is not
+/// to be used.
+pub(crate) fn optimize(scop: &mut Scop, settings: &Settings, budget: &Budget, remarks: &mut Vec<Remark>) -> Result<Tree> {
+    if !settings.keep_order {
+        let (mut attempt, mut notes) = (scop.clone(), Vec::new());
+        let expanded = scalars::expand(&mut attempt, budget, &mut notes)?;
+        if let Some(tree) = plan(&mut attempt, settings, &expanded, budget, &mut notes)? {
+            *scop = attempt;
+            remarks.append(&mut notes);
+            return Ok(tree);
+        }
+    }
+    Ok(plan(scop, settings, &[], budget, remarks)?.unwrap_or_default())
+}
+
+/// `None` if the `expanded` arrays cannot be stored, or would outgrow the region's own arrays.
+fn plan(
+    scop: &mut Scop,
+    settings: &Settings,
+    expanded: &[MemoryId],
+    budget: &Budget,
+    remarks: &mut Vec<Remark>,
+) -> Result<Option<Tree>> {
+    let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
+    let mut planner = Planner::new(scop, settings, expanded, budget)?;
+    let mut allowance = FREE_SCRATCH + planner.footprint(&statements, |_, _| false);
+    let dependences = planner.open_dependences(&statements)?;
+    let mut tree = match settings.keep_order {
+        true => planner.plan_given(&statements, &dependences, 0, Context::default())?,
+        false => planner.plan(&statements, &dependences, Context::default())?,
+    };
+    let all = (0..planner.scop.statements.len() as u32).map(StmtId);
+    let kept: Vec<usize> = all.filter(|&id| !planner.was_split(id)).map(StmtId::index).collect();
+    let Planner { sizes, remarks: mut notes, .. } = planner;
+    remarks.append(&mut notes);
+    if kept.len() < scop.statements.len() {
+        scop.retain_statements(|id, _| kept.contains(&id.index()));
+        renumber(&mut tree, &kept);
+    }
+    for &array in expanded {
+        match storage::contract(scop, &mut tree, array, &sizes, budget, remarks)? {
+            Some(bytes) if bytes <= allowance => allowance -= bytes,
+            _ => return Ok(None),
+        }
+    }
+    Ok(Some(tree))
+}
+
+/// Leaves only the `kept` statements in `tree`, numbered by their place in that list.
+fn renumber(tree: &mut Tree, kept: &[usize]) {
+    match tree {
+        Tree::Leaf => {}
+        Tree::Local(_, child) => renumber(child, kept),
+        Tree::Band(band, child) => {
+            for member in &mut band.members {
+                member.values = Member::new(kept.iter().map(|&old| member.value(old)).enumerate()).values;
+            }
+            renumber(child, kept);
+        }
+        Tree::Sequence(children) => {
+            for (filter, child) in children {
+                *filter = filter.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+                renumber(child, kept);
+            }
+        }
+    }
+}

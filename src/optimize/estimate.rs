@@ -1,0 +1,164 @@
+//! Guesses at trip counts and footprints. They steer choices; no result's correctness rests on them.
+
+use smallvec::SmallVec;
+
+use crate::presburger::{Aff, Budget, Result, Term};
+use crate::scop::{MemoryAccess, Scop, Statement};
+
+/// A loop with a constant count up to this is unrolled rather than vectorised or threaded.
+pub(super) const SHORT_LOOP: f64 = 7.0;
+
+/// A likely value for each parameter.
+#[derive(Clone)]
+pub(super) struct Sizes {
+    values: Vec<f64>,
+}
+
+/// How often each of a statement's loops runs.
+#[derive(Clone, Debug)]
+pub(super) struct Trips {
+    pub counts: SmallVec<[f64; 8]>,
+    /// Whether the count is a small constant.
+    pub is_short: SmallVec<[bool; 8]>,
+}
+
+impl Sizes {
+    /// Parameters without an estimate are taken to give arrays of a few million elements.
+    pub fn new(scop: &Scop, estimates: &[Option<i64>]) -> Sizes {
+        let is_variable = |extent: &&Option<Aff>| extent.as_ref().and_then(Aff::as_constant).is_none();
+        let rank = scop.arrays.iter().map(|a| a.extents.iter().filter(is_variable).count()).max();
+        let unknown = [4e6, 4e6, 2000.0, 160.0, 64.0][rank.unwrap_or(0).min(4)];
+        let value = |k: usize| estimates.get(k).copied().flatten().map_or(unknown, |v| v as f64);
+        Sizes { values: (0..scop.params.len()).map(value).collect() }
+    }
+
+    /// The value of `aff` at the likely parameters and at `dims`; other dimensions count as zero.
+    pub fn value(&self, aff: &Aff, dims: &[f64]) -> f64 {
+        let number = |int: &crate::presburger::Int| int.to_i64().map_or(1e18, |v| v as f64);
+        let term = |term: &Term| match term {
+            Term::Param(k) => self.values.get(*k).copied().unwrap_or(0.0),
+            Term::Dim(k) => dims.get(*k).copied().unwrap_or(0.0),
+            Term::Floor(inner, divisor) => (self.value(inner, dims) / number(divisor)).floor(),
+        };
+        let terms = aff.terms().iter().map(|(t, coefficient)| term(t) * number(coefficient));
+        number(aff.constant_term()) + terms.sum::<f64>()
+    }
+
+    /// Each loop's count when the loops around it are halfway through theirs.
+    pub fn trips(&self, statement: &Statement, budget: &Budget) -> Result<Trips> {
+        let depth = statement.depth();
+        let mut trips = Trips {
+            counts: SmallVec::from_elem(1.0, depth),
+            is_short: SmallVec::from_elem(true, depth),
+        };
+        for piece in statement.domain.constraints(budget)? {
+            let mut bounds: Vec<Aff> = Vec::new();
+            for constraint in &piece {
+                bounds.push(constraint.aff().clone());
+                if matches!(constraint, crate::presburger::Constraint::Zero(_)) {
+                    bounds.push(-constraint.aff());
+                }
+            }
+            bounds.retain(Aff::is_affine);
+            let mut middle = Vec::new();
+            for dim in 0..depth {
+                let (least, greatest, is_short) = self.range(&bounds, dim, &middle);
+                middle.push((least + greatest) / 2.0);
+                trips.counts[dim] = trips.counts[dim].max(greatest - least + 1.0);
+                trips.is_short[dim] &= is_short;
+            }
+        }
+        Ok(trips)
+    }
+
+    /// The ends of `dim`, and whether they are a small constant apart. A side that only inner
+    /// loops bound is taken from them.
+    fn range(&self, bounds: &[Aff], dim: usize, middle: &[f64]) -> (f64, f64, bool) {
+        let slope = |bound: &Aff, dim| bound.dim_coefficient(dim).to_i64().unwrap_or(0);
+        let last_dim = |bound: &Aff| {
+            bound.terms().iter().filter_map(|(term, _)| match term {
+                Term::Dim(k) => Some(*k),
+                _ => None,
+            }).max()
+        };
+        let side = |sign: i64| {
+            let mut found = Vec::new();
+            let mut chains: Vec<Aff> =
+                bounds.iter().filter(|b| slope(b, dim) * sign > 0).cloned().collect();
+            for _ in 0..16 {
+                let Some(bound) = chains.pop() else { break };
+                match last_dim(&bound) {
+                    Some(inner) if inner > dim => {
+                        let opposite = bounds.iter().filter(|other| {
+                            last_dim(other) == Some(inner)
+                                && slope(other, inner) == -slope(&bound, inner)
+                        });
+                        chains.extend(opposite.map(|other| other + &bound));
+                    }
+                    _ if slope(&bound, dim) * sign > 0 => found.push(bound),
+                    _ => {}
+                }
+            }
+            found
+        };
+        let (lowers, uppers) = (side(1), side(-1));
+        let end = |bound: &Aff| -self.value(bound, middle) / slope(bound, dim) as f64;
+        let least = lowers.iter().map(end).reduce(f64::max).unwrap_or(0.0);
+        let greatest = uppers.iter().map(end).reduce(f64::min).unwrap_or(least + 1000.0);
+        let is_narrow = |width: Aff| width.as_constant().is_some() && self.value(&width, &[]) < SHORT_LOOP;
+        let is_short = lowers.iter().any(|low| uppers.iter().any(|high| is_narrow(low + high)));
+        (least, greatest.max(least), is_short)
+    }
+}
+
+/// How far apart in memory consecutive iterations are, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stride {
+    Zero,
+    Unit,
+    /// A few elements, as between the red values of neighbouring pixels.
+    Near,
+    /// A row of the array or more; the number counts the subscripts after the first that moves.
+    Far(usize),
+    /// Not constant.
+    Irregular,
+}
+
+pub(super) type Steps = SmallVec<[i64; 4]>;
+
+/// How much each subscript changes along `direction`, if by a constant.
+pub(super) fn steps(access: &MemoryAccess, direction: &[i64]) -> Option<Steps> {
+    let step = |subscript: &Aff| {
+        let mut step = 0i64;
+        for (term, coefficient) in subscript.terms() {
+            match term {
+                Term::Param(_) => {}
+                Term::Dim(dim) => {
+                    step = step.checked_add(coefficient.to_i64().ok()?.checked_mul(direction[*dim])?)?;
+                }
+                Term::Floor(inner, _) => {
+                    if (0..direction.len()).any(|dim| direction[dim] != 0 && inner.involves_dim(dim)) {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some(step)
+    };
+    access.index.as_ref()?.iter().map(step).collect()
+}
+
+pub(super) fn stride(scop: &Scop, access: &MemoryAccess, direction: &[i64]) -> Stride {
+    let Some(steps) = steps(access, direction) else { return Stride::Irregular };
+    let Some(first) = steps.iter().position(|&step| step != 0) else { return Stride::Zero };
+    let extents = &scop.array(access.array).extents;
+    let elements = (first + 1..steps.len()).try_fold(steps[first], |sum, k| {
+        let extent = extents[k].as_ref()?.as_constant()?.to_i64().ok()?;
+        sum.checked_mul(extent)?.checked_add(steps[k])
+    });
+    match elements.map(i64::unsigned_abs) {
+        Some(1) => Stride::Unit,
+        Some(..=4) => Stride::Near,
+        _ => Stride::Far(steps.len() - 1 - first),
+    }
+}

@@ -1,0 +1,117 @@
+//! Whether the iterations of a loop may run in lockstep, given the loops planned inside it.
+
+use super::estimate::{Stride, stride};
+use super::planner::Planner;
+use crate::deps::memory::{Dependence, DependenceKind};
+use crate::ir::Plan;
+use crate::scheduler::{Linear, Row};
+use crate::tree::{Member, Tree};
+
+impl Planner<'_> {
+    /// Gives `plan` to member `position` of the band at the root of `tree`, which scans `row`,
+    /// unless a dependence forbids it.
+    pub fn run_in_lockstep(
+        &mut self,
+        tree: &mut Tree,
+        position: usize,
+        plan: Plan,
+        row: &Row,
+        dependences: &[Dependence],
+    ) {
+        let Tree::Band(band, child) = tree else { return };
+        if matches!(plan, Plan::Vector | Plan::Jam(_)) {
+            let (inner, is_vector) = (&band.members[position + 1..], plan == Plan::Vector);
+            let is_kept = |dependence: &&Dependence| match dependence.kind {
+                _ if is_vector && (child.has_band() || !inner.is_empty()) => false,
+                DependenceKind::Reduction => !is_vector || self.suits_lanes(row, dependence),
+                _ => self.is_kept((*dependence).clone(), inner, child, is_vector),
+            };
+            if let Some(obstacle) = row.carried(dependences).find(|d| !is_kept(d)) {
+                if is_vector {
+                    self.report_recurrence(row, std::slice::from_ref(obstacle));
+                }
+                return;
+            }
+        }
+        if plan != Plan::InOrder {
+            band.members[position].plan = plan;
+        }
+    }
+
+    /// Whether an innermost loop could be vectorised although it carries `dependence`.
+    pub fn suits_lanes(&self, row: &Row, dependence: &Dependence) -> bool {
+        let stays_put = |id| {
+            let statement = self.scop.statement(id);
+            let along = |function: &Linear| {
+                let mut direction = function.coefficients.clone();
+                direction.iter_mut().for_each(|step| *step = step.signum());
+                function.only_dim().map(|_| direction)
+            };
+            let sum = statement.reduction.map(|reduction| &statement.accesses[reduction.write]);
+            sum.zip(row.get(id).and_then(along))
+                .is_some_and(|(sum, direction)| stride(self.scop, sum, &direction) == Stride::Zero)
+        };
+        match dependence.kind {
+            DependenceKind::Reduction => stays_put(dependence.source) && stays_put(dependence.sink),
+            _ if dependence.source == dependence.sink => self.reads_ahead(dependence),
+            _ => dependence.source < dependence.sink,
+        }
+    }
+
+    /// An assignment loads all its lanes before it stores any.
+    fn reads_ahead(&self, dependence: &Dependence) -> bool {
+        dependence.kind == DependenceKind::AfterRead
+            && self.scop.statement(dependence.source).assignment().is_some()
+    }
+
+    /// Whether `members` and then `tree` put the source first even if both ends of a dependence
+    /// are in one iteration of the loop around them.
+    fn is_kept(&self, dependence: Dependence, members: &[Member], tree: &Tree, is_vector: bool) -> bool {
+        let (source, sink) = (dependence.source, dependence.sink);
+        if self.was_split(source) || self.was_split(sink) {
+            return false;
+        }
+        if let [member, rest @ ..] = members {
+            let function = |id| {
+                let depth = self.scop.statement(id).depth();
+                Some((id, Linear::from_aff(&member.value(id.index()), depth)?))
+            };
+            let ends = if source == sink { vec![source] } else { vec![source, sink] };
+            let Some(row) = ends.into_iter().map(function).collect::<Option<Row>>() else {
+                return false;
+            };
+            let distance = row.distance(&dependence);
+            let may_cross = match member.plan {
+                Plan::InOrder | Plan::Unroll(_) => true,
+                _ => !is_vector,
+            };
+            return distance.is_non_negative()
+                && (may_cross || distance.is_zero())
+                && self.is_one_loop(member)
+                && row.leaves_open(&dependence).is_none_or(|open| self.is_kept(open, rest, tree, is_vector));
+        }
+        match tree {
+            Tree::Band(band, child) => self.is_kept(dependence, &band.members, child, is_vector),
+            Tree::Local(_, child) => self.is_kept(dependence, &[], child, is_vector),
+            Tree::Sequence(children) => {
+                let child = |id: crate::scop::StmtId| children.iter().position(|(f, _)| f.contains(&id.index()));
+                match child(source).zip(child(sink)) {
+                    Some((a, b)) if a == b => self.is_kept(dependence, &[], &children[a].1, is_vector),
+                    order => order.is_some_and(|(a, b)| a < b),
+                }
+            }
+            Tree::Leaf if source == sink => !is_vector || self.reads_ahead(&dependence),
+            Tree::Leaf => source < sink,
+        }
+    }
+
+    /// Whether a member becomes a single loop. If it were cut into pieces at points that move with
+    /// the outer counter, neighbouring iterations would no longer line up.
+    fn is_one_loop(&self, member: &Member) -> bool {
+        let moving = member.values.iter().enumerate().filter(|(_, value)| value.as_constant().is_none());
+        let mut statements = moving.map(|(k, value)| (&self.scop.statements[k].domain, value));
+        let Some((domain, value)) = statements.next() else { return true };
+        domain.n_disjuncts() == 1
+            && statements.all(|(other, its)| its == value && other.conjunctions().eq(domain.conjunctions()))
+    }
+}

@@ -1,0 +1,238 @@
+//! Choosing a cluster's next loop, and whether it runs on threads, in vectors or jammed.
+
+use super::cost::rounded;
+use super::fusion::Cluster;
+use super::part::{Axis, Place};
+use super::planner::{Context, Loop, Planner};
+use crate::deps::memory::Dependence;
+use crate::ir::{ArrayId, BinaryOp, Expr, Plan, Threads, Type, Value};
+use crate::presburger::Result;
+use crate::scheduler::{Carries, Row};
+use crate::scop::{Home, MemoryId, StmtId};
+use crate::tree::Tree;
+
+/// The next loop of a cluster.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub axis: usize,
+    /// The loop runs over strips of the row, which itself goes further in.
+    pub is_strip: bool,
+    pub is_threaded: bool,
+}
+
+pub(super) fn threads(reductions: Vec<(ArrayId, BinaryOp)>) -> Plan {
+    // Lowering counts the work, from the loops that are really generated.
+    Plan::Threads(Threads { work: Expr::constant(Value::from_float(Type::F64, 0.0)), reductions })
+}
+
+impl Planner<'_> {
+    pub fn plan_cluster(
+        &mut self,
+        cluster: Cluster,
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Result<Tree> {
+        if cluster.parts == 1 && cluster.has_product {
+            return self.plan_product(cluster.statements[0], context);
+        }
+        if cluster.parts == 1 && !context.in_lockstep {
+            for attempt in [Self::split_at_hyperplanes, Self::block, Self::tile] {
+                if let Some(tree) = attempt(self, &cluster, dependences, context)? {
+                    return Ok(tree);
+                }
+            }
+        }
+        let Some(step) = self.next_step(&cluster, dependences, context) else {
+            return self.plan_as_written(&cluster.statements, dependences, context);
+        };
+        self.report_step(&cluster, step, dependences, context);
+        match step.is_strip {
+            true => self.plan_strips(&cluster, step, dependences, context),
+            false => self.plan_loop(&cluster, step, dependences, context),
+        }
+    }
+
+    /// In order of preference: a parallel outer row on threads; strips of the vector row on
+    /// threads; an outer row on threads with private sums; any outer row; strips for locality.
+    pub fn next_step(
+        &self,
+        cluster: &Cluster,
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Option<Step> {
+        let wants_threads = self.wants_threads(&cluster.statements, context);
+        let thread_count = self.settings.machine.threads as f64;
+        let rated = cluster.axes.iter().enumerate().rev().filter_map(|(k, axis)| {
+            let is_strip = axis.place == Place::LanesLater;
+            let least_trips = if axis.place == Place::Outer { 2.0 } else { 64.0 };
+            let may_thread = wants_threads && axis.trips >= least_trips * thread_count.min(8.0);
+            let (rating, is_threaded) = match (axis.place, axis.carries) {
+                (Place::Inner, _) => return None,
+                (_, Carries::Nothing) if may_thread => (if is_strip { 3 } else { 4 }, true),
+                (Place::LanesLater, Carries::Nothing) if cluster.parts > 1 && axis.trips > 1024.0 => (0, false),
+                (Place::LanesLater, _) => return None,
+                (_, Carries::Reductions)
+                    if may_thread && self.private_sums(cluster, &axis.row, dependences).is_some() =>
+                {
+                    (2, true)
+                }
+                _ => (1, false),
+            };
+            Some((rating, axis.cost, Step { axis: k, is_strip, is_threaded }))
+        });
+        rated.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, step)| step)
+    }
+
+    /// The arrays of which each thread needs a copy, if the row carries nothing but small sums
+    /// that nothing else in the loop touches.
+    fn private_sums(
+        &self,
+        cluster: &Cluster,
+        row: &Row,
+        dependences: &[Dependence],
+    ) -> Option<Vec<(ArrayId, BinaryOp)>> {
+        let is_inside = |d: &&Dependence| row.get(d.source).and(row.get(d.sink)).is_some();
+        let carried = dependences.iter().filter(is_inside).filter(|d| !row.distance(d).is_zero());
+        let mut arrays: Vec<MemoryId> = carried.map(|dependence| dependence.array).collect();
+        arrays.sort();
+        arrays.dedup();
+        let mut sums = Vec::new();
+        for id in arrays {
+            let op = self.only_reduced(&cluster.statements, id)?;
+            let array = self.scop.array(id);
+            match (array.home, array.extents.as_slice()) {
+                (Home::Var(_) | Home::New, []) => {}
+                (Home::Array(home), [extent]) => {
+                    let length = extent.as_ref().map_or(0.0, |extent| self.sizes.value(extent, &[]));
+                    if length * 64.0 > cluster.work {
+                        return None;
+                    }
+                    sums.push((home, op));
+                }
+                _ => return None,
+            }
+        }
+        Some(sums)
+    }
+
+    /// The one operator by which `statements` update `array`, if they do nothing else with it.
+    fn only_reduced(&self, statements: &[StmtId], array: MemoryId) -> Option<BinaryOp> {
+        let mut op = None;
+        for statement in statements.iter().map(|&id| self.scop.statement(id)) {
+            for (k, _) in statement.accesses.iter().enumerate().filter(|(_, a)| a.array == array) {
+                let reduction = statement.reduction.filter(|r| k == r.read || k == r.write)?;
+                if !reduction.reorderable || *op.get_or_insert(reduction.op) != reduction.op {
+                    return None;
+                }
+            }
+        }
+        op
+    }
+
+    fn threads_for(&self, cluster: &Cluster, axis: &Axis, dependences: &[Dependence]) -> Plan {
+        threads(self.private_sums(cluster, &axis.row, dependences).unwrap_or_default())
+    }
+
+    /// Strips of the vector row: narrow enough that fused statements find their data in the cache,
+    /// if that leaves runs of several cache lines; otherwise as wide as the threads allow.
+    fn plan_strips(
+        &mut self,
+        cluster: &Cluster,
+        step: Step,
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Result<Tree> {
+        let (axis, machine) = (&cluster.axes[step.axis], self.settings.machine);
+        let line = (64 / self.element_bytes(&cluster.statements)) as i64;
+        let shares = if step.is_threaded { machine.threads as f64 } else { 1.0 };
+        let widest = rounded(axis.trips / shares + 2.0 * line as f64, 2 * line);
+        let column = self.footprint(&cluster.statements, |_, _| false) / axis.trips;
+        let cached = rounded(0.8 * machine.l2 as f64 / column, line);
+        let width = match cluster.parts > 1 && cached >= 4 * line {
+            true => rounded(cached as f64, 4 * line).min(widest),
+            false if step.is_threaded => widest.min(4096),
+            false => 512,
+        };
+        let plan = if step.is_threaded { threads(Vec::new()) } else { Plan::InOrder };
+        let strips = Loop { plan, coincident: true, ..self.tile_loop(&axis.row, width)? };
+        let context = Context { is_threaded: context.is_threaded || step.is_threaded, ..context };
+        self.inside(&cluster.statements, vec![strips], false, |planner| {
+            planner.plan(&cluster.statements, dependences, context)
+        })
+    }
+
+    fn plan_loop(
+        &mut self,
+        cluster: &Cluster,
+        step: Step,
+        dependences: &[Dependence],
+        mut context: Context,
+    ) -> Result<Tree> {
+        let (axis, statements) = (&cluster.axes[step.axis], cluster.statements.as_slice());
+        let lockstep = self.lockstep_wish(cluster, axis, context);
+        let coincident = axis.carries == Carries::Nothing;
+        let mut loops = Vec::new();
+        let mut plan = Plan::InOrder;
+        if step.is_threaded {
+            plan = self.threads_for(cluster, axis, dependences);
+            context.is_threaded = true;
+        }
+        if step.is_threaded && lockstep != Plan::InOrder {
+            let shares = 8.0 * self.settings.machine.threads as f64;
+            let size = match axis.place {
+                Place::Lanes => rounded(axis.trips / shares, 64).min(4096),
+                _ => 16,
+            };
+            let plan = std::mem::take(&mut plan);
+            loops.push(Loop { plan, coincident, ..self.tile_loop(&axis.row, size)? });
+        }
+        context.in_lockstep |= matches!(lockstep, Plan::Vector | Plan::Jam(_));
+        context.in_vector |= lockstep == Plan::Vector;
+        // The band's own inner row keeps a carried row jammable, where a fresh one might not.
+        let is_last_pair = cluster.parts == 1 && cluster.axes.len() == 2 && self.rank(statements) == 2;
+        let partner = (is_last_pair && axis.carries == Carries::Order && cluster.has_recurrence)
+            .then(|| &cluster.axes[1 - step.axis].row);
+        loops.push(self.point_loop(&axis.row, plan, coincident));
+        let position = loops.len() - 1;
+        let mut open = axis.row.open(dependences);
+        if let Some(row) = partner {
+            self.report_recurrence(row, &open);
+            loops.push(self.point_loop(row, Plan::InOrder, false));
+            open = row.open(&open);
+        }
+        let mut tree = self.inside(statements, loops, false, |planner| planner.plan(statements, &open, context))?;
+        self.run_in_lockstep(&mut tree, position, lockstep, &axis.row, dependences);
+        Ok(tree)
+    }
+
+    /// How the iterations of a row should run, dependences permitting.
+    fn lockstep_wish(&self, cluster: &Cluster, axis: &Axis, context: Context) -> Plan {
+        const JAMMED_ACCESSES: usize = 64;
+        if cluster.has_product {
+            return Plan::InOrder;
+        }
+        if axis.is_short && context.in_vector && axis.trips > 1.0 {
+            return Plan::Unroll(axis.trips as u8);
+        }
+        if axis.place == Place::Lanes && !context.in_vector {
+            return Plan::Vector;
+        }
+        let long_loops = |&id: &StmtId| self.open_dims(id).iter().filter(|&&dim| !self.is_short(id, dim)).count();
+        let is_second_innermost = cluster.statements.iter().map(long_loops).max() == Some(2);
+        if context.in_lockstep || axis.is_short || axis.trips < 4.0 || !is_second_innermost {
+            return Plan::InOrder;
+        }
+        let is_regular = |&id: &StmtId| self.scop.statement(id).accesses.iter().all(|a| a.index.is_some());
+        if !cluster.statements.iter().all(is_regular) {
+            return Plan::InOrder;
+        }
+        if cluster.has_recurrence && axis.carries == Carries::Nothing && axis.trips >= 8.0 {
+            return Plan::Vector;
+        }
+        let accesses: usize = cluster.statements.iter().map(|&id| self.stored_accesses(id).count()).sum();
+        match (cluster.has_recurrence || axis.has_reuse) && 4 * accesses <= JAMMED_ACCESSES {
+            true => Plan::Jam(4),
+            false => Plan::InOrder,
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! One strongly connected component: its band, and where in the nest each row would best go.
+
+use super::estimate::{Steps, Stride, steps, stride};
+use super::planner::{Context, Planner};
+use crate::deps::cone::{Vector, unit};
+use crate::deps::memory::Dependence;
+use crate::presburger::Result;
+use crate::scheduler::{Carries, Problem, Row, find_band};
+use crate::scop::{MemoryId, StmtId};
+
+pub(super) struct Part {
+    pub statements: Vec<StmtId>,
+    pub band: Vec<Axis>,
+    pub work: f64,
+    /// Its one statement is a product, which lowering blocks by itself.
+    pub is_product: bool,
+    /// No loop that suits its accesses can be vectorised, so the innermost one is a recurrence.
+    pub is_recurrence: bool,
+}
+
+/// A row of a band, with what moving along it costs.
+#[derive(Clone)]
+pub(super) struct Axis {
+    pub row: Row,
+    pub carries: Carries,
+    pub place: Place,
+    pub trips: f64,
+    /// Grows with the distance in memory from one iteration to the next.
+    pub cost: f64,
+    pub worst_stride: Stride,
+    pub is_short: bool,
+    /// Whether its iterations could fill vectors, were it the innermost row of the band.
+    pub is_vectorizable: bool,
+    /// Whether an access that the inner loops move stays put along it.
+    pub has_reuse: bool,
+    pub moves: Vec<Move>,
+}
+
+/// Where a row belongs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    /// It may come next.
+    Outer,
+    /// It fills the vectors, and comes next: any loops left go inside it.
+    Lanes,
+    /// It fills the vectors, after the outer rows.
+    LanesLater,
+    /// It goes inside some other row.
+    Inner,
+}
+
+/// How an access moves along a row.
+#[derive(Clone, PartialEq)]
+pub(super) struct Move {
+    pub array: MemoryId,
+    pub steps: Steps,
+    /// All that the access touches in the remaining loops.
+    pub elements: f64,
+}
+
+impl Part {
+    pub fn new(
+        planner: &Planner,
+        statements: Vec<StmtId>,
+        dependences: Vec<Dependence>,
+        context: Context,
+    ) -> Result<Part> {
+        let problem = Problem {
+            scop: planner.scop,
+            statements: &statements,
+            freedoms: statements.iter().map(|&id| planner.progress(id).freedom.clone()).collect(),
+            dependences: &dependences,
+            is_tied: &|dependence| planner.is_tied(dependence),
+        };
+        let rows = find_band(problem, planner.budget)?;
+        Ok(Part::with_band(planner, statements, &rows, &dependences, context))
+    }
+
+    pub fn with_band(
+        planner: &Planner,
+        statements: Vec<StmtId>,
+        rows: &[Row],
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Part {
+        let is_product = !context.in_lockstep && planner.is_product(&statements, dependences);
+        let band = (0..rows.len()).map(|k| Axis::new(planner, rows, k, dependences)).collect();
+        let work = planner.total_work(&statements);
+        let mut part = Part { statements, band, work, is_product, is_recurrence: false };
+        match is_product {
+            true => part.keep_batch_rows(planner),
+            false => part.place_rows(planner, context),
+        }
+        part
+    }
+
+    /// A product shares only those loops with its neighbours that leave it a product.
+    fn keep_batch_rows(&mut self, planner: &Planner) {
+        let statement = self.statements[0];
+        self.band.retain(|axis| {
+            let dim = axis.row.get(statement).and_then(|function| function.only_dim());
+            let mut dims = planner.open_dims(statement);
+            dims.retain(|&other| Some(other) != dim);
+            axis.carries == Carries::Nothing && planner.has_product_shape(statement, &dims)
+        });
+    }
+
+    fn place_rows(&mut self, planner: &Planner, context: Context) {
+        let is_whole = self.band.len() == planner.rank(&self.statements);
+        let lanes = self.lanes(planner, is_whole).filter(|_| !context.in_vector);
+        let mut inner: Vec<bool> = self.band.iter().map(|axis| axis.is_short).collect();
+        match lanes {
+            Some(lanes) if self.band[lanes].carries == Carries::Nothing => {
+                for (axis, is_inner) in self.band.iter().zip(&mut inner) {
+                    *is_inner |= self.sums_nearby(planner, axis);
+                }
+            }
+            Some(_) => {}
+            None if is_whole && !context.in_vector => {
+                self.is_recurrence = true;
+                if let Some(contiguous) = self.cheapest(|axis| !axis.is_short) {
+                    inner[contiguous] = true;
+                }
+            }
+            None => {}
+        }
+        let has_outer = (0..inner.len()).any(|k| !inner[k] && Some(k) != lanes);
+        let last_resort = self.band.iter().position(|axis| !axis.is_short).unwrap_or(0);
+        for (k, axis) in self.band.iter_mut().enumerate() {
+            axis.place = match Some(k) == lanes {
+                true if has_outer => Place::LanesLater,
+                true => Place::Lanes,
+                false if !inner[k] || (!has_outer && lanes.is_none() && k == last_resort) => Place::Outer,
+                false => Place::Inner,
+            };
+        }
+        // Lanes that depend on one another must be innermost.
+        if lanes.is_some_and(|k| self.band[k].carries != Carries::Nothing) && self.band.len() > 1 {
+            for axis in &mut self.band {
+                axis.place = match axis.place {
+                    Place::Lanes | Place::LanesLater => Place::LanesLater,
+                    _ if axis.is_short && has_outer => Place::Inner,
+                    _ => Place::Outer,
+                };
+            }
+        }
+    }
+
+    /// The row with the lowest cost among those that pass `test`; the later one wins a tie.
+    fn cheapest(&self, test: impl Fn(&Axis) -> bool) -> Option<usize> {
+        let cost = |&k: &usize| {
+            let axis = &self.band[k];
+            axis.cost * if axis.carries == Carries::Reductions { 1.6 } else { 1.0 }
+        };
+        let passing = (0..self.band.len()).rev().filter(|&k| test(&self.band[k]));
+        passing.min_by(|a, b| cost(a).total_cmp(&cost(b)))
+    }
+
+    /// The row whose iterations should fill the vectors.
+    fn lanes(&self, planner: &Planner, is_whole: bool) -> Option<usize> {
+        let is_single = planner.rank(&self.statements) == 1;
+        let best = self.cheapest(|axis| {
+            axis.is_vectorizable
+                && (!axis.is_short || is_single)
+                && (is_whole || axis.carries == Carries::Nothing)
+        })?;
+        let axis = &self.band[best];
+        let nearest = self.cheapest(|axis| !axis.is_short).unwrap_or(best);
+        let is_near = axis.worst_stride <= Stride::Near;
+        (is_near || (is_whole && (nearest == best || axis.cost <= self.band[nearest].cost)))
+            .then_some(best)
+    }
+
+    /// Whether a row only accumulates, from memory close by. Inside the vector loop it then keeps
+    /// the sums in registers.
+    fn sums_nearby(&self, planner: &Planner, axis: &Axis) -> bool {
+        let accumulates = |&id: &StmtId| {
+            let statement = planner.scop.statement(id);
+            let freedom = &planner.progress(id).freedom;
+            let direction = axis.row.get(id).and_then(|function| freedom.along(function));
+            let stays = |access| {
+                direction.as_ref().is_none_or(|d| stride(planner.scop, access, d) == Stride::Zero)
+            };
+            planner.stored_accesses(id).filter(|access| access.is_write()).all(stays)
+                && !statement.pinned
+        };
+        axis.worst_stride <= Stride::Near && self.statements.iter().all(accumulates)
+    }
+}
+
+impl Axis {
+    fn new(planner: &Planner, band: &[Row], k: usize, dependences: &[Dependence]) -> Axis {
+        let row = &band[k];
+        let others = || band.iter().enumerate().filter(move |(j, _)| *j != k).map(|(_, row)| row);
+        let mut axis = Axis {
+            row: row.clone(),
+            carries: row.carries(dependences),
+            place: Place::Outer,
+            trips: 1.0,
+            cost: 0.0,
+            worst_stride: Stride::Zero,
+            is_short: true,
+            is_vectorizable: true,
+            has_reuse: false,
+            moves: Vec::new(),
+        };
+        let most_work = row.iter().map(|(id, _)| planner.work(id)).fold(1.0, f64::max);
+        for (id, function) in row.iter() {
+            let mut freedom = planner.progress(id).freedom.clone();
+            others().filter_map(|other| other.get(id)).for_each(|other| freedom.fix(other));
+            if let Some(direction) = freedom.along(function) {
+                axis.add_statement(planner, id, &direction, planner.work(id) / most_work);
+            }
+        }
+        if axis.carries != Carries::Nothing {
+            let carried: Vec<_> = row.carried(dependences).cloned().collect();
+            let innermost = others().fold(carried, |open, other| other.open(&open));
+            axis.is_vectorizable = row.carried(&innermost).all(|d| planner.suits_lanes(row, d));
+        }
+        axis
+    }
+
+    /// Counts the accesses of a statement that does `share` of the busiest one's work.
+    fn add_statement(&mut self, planner: &Planner, id: StmtId, direction: &Vector, share: f64) {
+        let dims = planner.open_dims(id);
+        let is_busy = share >= 0.1;
+        if let Some(dim) = direction.iter().position(|&step| step != 0).filter(|_| is_busy) {
+            self.trips = self.trips.max(planner.trips(id, dim));
+            self.is_short &= planner.is_short(id, dim);
+        }
+        for access in planner.stored_accesses(id) {
+            let stride = stride(planner.scop, access, direction);
+            self.cost += share
+                * match stride {
+                    Stride::Zero => 0.5,
+                    Stride::Unit => 1.0,
+                    Stride::Near => 2.0,
+                    Stride::Far(subscripts) => 8.0 + subscripts as f64,
+                    Stride::Irregular => 4.0,
+                }
+                * if access.is_write() { 1.25 } else { 1.0 };
+            if is_busy {
+                self.worst_stride = self.worst_stride.max(stride);
+                let moves_inside = |&dim: &usize| {
+                    direction[dim] == 0
+                        && !planner.is_short(id, dim)
+                        && super::estimate::stride(planner.scop, access, &unit(direction.len(), dim))
+                            != Stride::Zero
+                };
+                self.has_reuse |= stride == Stride::Zero && dims.iter().any(moves_inside);
+            }
+        }
+        for access in &planner.scop.statement(id).accesses {
+            if let Some(steps) = steps(access, direction).filter(|s| s.iter().any(|&s| s != 0)) {
+                let elements = planner.elements(id, access, &dims);
+                let next = Move { array: access.array, steps, elements };
+                if !self.moves.contains(&next) {
+                    self.moves.push(next);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! The walk from the outermost loops inwards, and what it remembers about each statement.
+//!
+//! At each level the statements fall into the strongly connected components of the dependences that
+//! are still open. A component may be a product, be blocked so that a product emerges, be split or
+//! be tiled. The others are fused where that saves memory traffic and get one more loop each.
+
+use super::estimate::{Sizes, Trips};
+use super::part::Part;
+use super::Settings;
+use crate::deps::graph::components;
+use crate::deps::memory::{Dependence, dependences};
+use crate::ir::{Plan, Remark, RemarkKind, Span};
+use crate::presburger::{Aff, Budget, Result, Set};
+use crate::scheduler::{Freedom, Linear, Row};
+use crate::scop::{MemoryId, Scop, SourceLoop, StmtId};
+use crate::tree::{Member, Tree};
+
+pub(super) struct Planner<'a> {
+    pub scop: &'a mut Scop,
+    pub settings: &'a Settings,
+    pub sizes: Sizes,
+    pub budget: &'a Budget,
+    /// Arrays that were given a subscript for each loop around them, and should lose it again.
+    pub expanded: &'a [MemoryId],
+    pub remarks: Vec<Remark>,
+    progress: Vec<Progress>,
+}
+
+/// How far one statement has come.
+#[derive(Clone)]
+pub(super) struct Progress {
+    /// The values of the members around it, outermost first.
+    pub outer: Vec<Aff>,
+    pub freedom: Freedom,
+    /// Within the tiles around it.
+    pub trips: Trips,
+    /// The statement that it was split from, or itself.
+    parent: StmtId,
+}
+
+/// What the loops around a level have already done.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    pub is_threaded: bool,
+    pub is_tiled: bool,
+    /// Inside a loop that is jammed or vectorised.
+    pub in_lockstep: bool,
+    pub in_vector: bool,
+    /// How many times the statements were blocked to bring out a product.
+    pub blockings: u8,
+    /// How many times they were split at a hyperplane.
+    pub splits: u8,
+}
+
+/// A loop on its way into the tree.
+pub(super) struct Loop {
+    pub values: Vec<(StmtId, Aff)>,
+    pub plan: Plan,
+    pub coincident: bool,
+    pub name: String,
+    pub span: Span,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        scop: &'a mut Scop,
+        settings: &'a Settings,
+        expanded: &'a [MemoryId],
+        budget: &'a Budget,
+    ) -> Result<Planner<'a>> {
+        let sizes = Sizes::new(scop, &settings.estimates);
+        let mut progress = Vec::new();
+        for (k, statement) in scop.statements.iter().enumerate() {
+            progress.push(Progress {
+                outer: Vec::new(),
+                freedom: Freedom::new(statement.depth()),
+                trips: sizes.trips(statement, budget)?,
+                parent: StmtId(k as u32),
+            });
+        }
+        Ok(Planner { scop, settings, sizes, budget, expanded, remarks: Vec::new(), progress })
+    }
+
+    pub fn progress(&self, statement: StmtId) -> &Progress {
+        &self.progress[statement.index()]
+    }
+
+    pub fn progress_mut(&mut self, statement: StmtId) -> &mut Progress {
+        &mut self.progress[statement.index()]
+    }
+
+    /// The dependences among `statements` that the loops around them leave open.
+    pub fn open_dependences(&self, statements: &[StmtId]) -> Result<Vec<Dependence>> {
+        dependences(self.scop, statements, |id| &self.progress(id).outer, self.budget)
+    }
+
+    /// Whether a dependence passes a temporary within one iteration of an innermost loop. Its ends
+    /// stay together, so that the temporary can stay in a register.
+    pub fn is_tied(&self, dependence: &Dependence) -> bool {
+        let depth = self.scop.array(dependence.array).extents.len();
+        let is_scalar = |id| {
+            let statement = self.scop.statement(id);
+            let mut accesses = statement.accesses.iter().filter(|a| a.array == dependence.array);
+            statement.depth() == depth
+                && accesses.all(|access| access.original.1.as_ref().is_some_and(Vec::is_empty))
+        };
+        self.expanded.contains(&dependence.array)
+            && is_scalar(dependence.source)
+            && is_scalar(dependence.sink)
+            && self.scop.statement(dependence.source).loops == self.scop.statement(dependence.sink).loops
+    }
+
+    pub fn rank(&self, statements: &[StmtId]) -> usize {
+        statements.iter().map(|&id| self.progress(id).freedom.rank()).max().unwrap_or(0)
+    }
+
+    /// The loops of one level, and all those inside them.
+    pub fn plan(
+        &mut self,
+        statements: &[StmtId],
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Result<Tree> {
+        self.budget.spend(statements.len() as u64 + dependences.len() as u64)?;
+        let is_done = self.rank(statements) == 0;
+        if is_done && dependences.is_empty() {
+            return Ok(Tree::Leaf);
+        }
+        let ordering = || dependences.iter().filter(|dependence| dependence.is_ordering());
+        let ties = dependences.iter().filter(|d| !is_done && self.is_tied(d));
+        let arcs = ordering().map(|d| (d.source, d.sink)).chain(ties.map(|d| (d.sink, d.source)));
+        let mut parts = Vec::new();
+        for component in components(statements, arcs) {
+            let inside = among(dependences, &component);
+            parts.push(Part::new(self, component, inside, context)?);
+        }
+        let clusters = self.fuse(parts, dependences, context);
+        self.report_distribution(&clusters);
+        let mut children = Vec::new();
+        for cluster in clusters {
+            let members = cluster.statements.clone();
+            let inside = among(dependences, &members);
+            let child = self.plan_cluster(cluster, &inside, context)?;
+            children.push((self.family(&members).map(StmtId::index).collect(), child));
+        }
+        Ok(Tree::sequence(children))
+    }
+
+    /// For a component with no band: the first loop of the source that carries one of its
+    /// dependences. The source's order keeps them all, so this always makes progress.
+    pub fn plan_as_written(
+        &mut self,
+        statements: &[StmtId],
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Result<Tree> {
+        let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
+        let Some(level) = ordering.map(|dependence| dependence.level).min() else {
+            return Ok(Tree::Leaf);
+        };
+        let open: Vec<_> = dependences.iter().filter(|d| d.level != level).cloned().collect();
+        let source_loop = self.source_loop(statements, level);
+        self.inside(statements, vec![source_loop], false, |planner| {
+            planner.plan(statements, &open, context)
+        })
+    }
+
+    /// Position `level` of the statements' own schedules, as a loop that they enter.
+    pub fn source_loop(&mut self, statements: &[StmtId], level: usize) -> Loop {
+        let mut values = Vec::new();
+        let (mut name, mut span) = (String::new(), self.scop.span);
+        for &id in statements {
+            let statement = self.scop.statement(id);
+            let value = statement.schedule[level].clone();
+            let dim = (0..statement.depth()).rev().find(|&dim| value.involves_dim(dim));
+            if let Some(source) = dim.and_then(|dim| self.loop_of(id, dim)) {
+                let suffix = if value.is_affine() { "" } else { "_tile" };
+                (name, span) = (format!("{}{suffix}", source.name), source.span);
+            }
+            if let Some(function) = Linear::from_aff(&value, statement.depth()) {
+                self.progress_mut(id).freedom.fix(&function);
+            }
+            values.push((id, value));
+        }
+        Loop { values, plan: Plan::InOrder, coincident: false, name, span }
+    }
+
+    pub fn loop_of(&self, statement: StmtId, dim: usize) -> Option<&SourceLoop> {
+        self.scop.loops.get(self.scop.statement(statement).loops.get(dim)?.index())
+    }
+
+    /// The name and place of the source loop that a row stands for in its busiest statement.
+    pub fn describe(&self, row: &Row) -> (String, Span) {
+        let candidates = row.iter().filter_map(|(id, function)| {
+            Some((self.progress(id).trips.counts.len(), self.loop_of(id, function.dims().last()?)?))
+        });
+        match candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
+            Some((_, source)) => (source.name.clone(), source.span),
+            None => (String::new(), self.scop.span),
+        }
+    }
+
+    /// The loop over the values of `row`, which the statements then no longer need.
+    pub fn point_loop(&mut self, row: &Row, plan: Plan, coincident: bool) -> Loop {
+        let (name, span) = self.describe(row);
+        for (id, function) in row.iter() {
+            self.progress_mut(id).freedom.fix(function);
+        }
+        let values = row.iter().map(|(id, function)| (id, function.to_aff())).collect();
+        Loop { values, plan, coincident, name, span }
+    }
+
+    /// The loop over runs of `size` values of `row`.
+    pub fn tile_loop(&mut self, row: &Row, size: i64) -> Result<Loop> {
+        let (name, span) = self.describe(row);
+        let mut values = Vec::new();
+        for (id, function) in row.iter() {
+            values.push((id, function.to_aff().floor_div(size)?));
+            if let Some(dim) = function.dims().last() {
+                let count = &mut self.progress_mut(id).trips.counts[dim];
+                *count = count.min(size as f64);
+            }
+        }
+        let name = format!("{name}_tile");
+        Ok(Loop { values, plan: Plan::InOrder, coincident: false, name, span })
+    }
+
+    /// A band of `loops` around what `body` plans. The body may split the statements.
+    pub fn inside(
+        &mut self,
+        statements: &[StmtId],
+        loops: Vec<Loop>,
+        permutable: bool,
+        body: impl FnOnce(&mut Self) -> Result<Tree>,
+    ) -> Result<Tree> {
+        let depth = statements.first().map_or(0, |&id| self.progress(id).outer.len());
+        for (id, value) in loops.iter().flat_map(|next| &next.values) {
+            self.progress_mut(*id).outer.push(value.clone());
+        }
+        let known = self.progress.len();
+        let child = body(self)?;
+        let family: Vec<_> = match known == self.progress.len() {
+            true => statements.to_vec(),
+            false => self.family(statements).collect(),
+        };
+        let member = |(k, next): (usize, Loop)| {
+            let value = |id: &StmtId| (id.index(), self.progress(*id).outer[depth + k].clone());
+            let Loop { plan, coincident, name, span, .. } = next;
+            Member { plan, coincident, name, span, ..Member::new(family.iter().map(value)) }
+        };
+        Ok(Tree::band(loops.into_iter().enumerate().map(member).collect(), permutable, child))
+    }
+
+    /// `statements` and the pieces that have been split from them while they were planned.
+    fn family(&self, statements: &[StmtId]) -> impl Iterator<Item = StmtId> {
+        let is_descendant = move |mut id: StmtId| loop {
+            if statements.contains(&id) {
+                return true;
+            }
+            if self.progress(id).parent == id {
+                return false;
+            }
+            id = self.progress(id).parent;
+        };
+        (0..self.progress.len() as u32).map(StmtId).filter(move |&id| is_descendant(id))
+    }
+
+    /// Replaces a statement by one new statement for each of `domains`, which partition its own.
+    /// The statement itself stays behind with no instances.
+    pub fn split(&mut self, statement: StmtId, domains: Vec<Set>) -> Vec<StmtId> {
+        if domains.len() == 1 {
+            return vec![statement];
+        }
+        let whole = self.scop.statement(statement).clone();
+        let piece = |domain| {
+            self.progress.push(Progress { parent: statement, ..self.progress(statement).clone() });
+            self.scop.add_statement(crate::scop::Statement { domain, ..whole.clone() })
+        };
+        domains.into_iter().map(piece).collect()
+    }
+
+    /// Forgets the pieces that were made since there were `count` statements.
+    pub fn undo_splits(&mut self, count: usize) {
+        self.progress.truncate(count);
+        self.scop.statements.truncate(count);
+    }
+
+    /// Whether a statement has given way to its pieces.
+    pub fn was_split(&self, statement: StmtId) -> bool {
+        let mut later = self.progress.iter().skip(statement.index() + 1);
+        later.any(|progress| progress.parent == statement)
+    }
+
+    pub fn remark(&mut self, kind: RemarkKind, span: Span, message: String) {
+        self.report(Remark::new(kind, span, message));
+    }
+
+    pub fn report(&mut self, remark: Remark) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+}
+
+/// The dependences with both ends among `statements`.
+pub(super) fn among(dependences: &[Dependence], statements: &[StmtId]) -> Vec<Dependence> {
+    let is_inside = |d: &&Dependence| statements.contains(&d.source) && statements.contains(&d.sink);
+    dependences.iter().filter(is_inside).cloned().collect()
+}
