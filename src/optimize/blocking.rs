@@ -1,31 +1,44 @@
-//! Blocking a triangular recurrence so that most of its work becomes a plain sum.
+//! Blocking a recurrence around a sum, so that most of its work becomes a plain sum.
 //!
 //! In a factorisation, a triangular solve or an interval recurrence, the sum reads what the same
 //! nest writes, but only near the diagonal. So tile a row of the band, and cut each statement where
-//! another loop leaves that tile. The piece that lies wholly outside then depends on nothing else in
+//! another loop leaves that tile. A piece that lies wholly outside then depends on nothing else in
 //! the tile. The cuts only partition domains: the dependences of the pieces are computed afresh, and
 //! they alone decide the order.
 
-use super::cost::rounded;
 use super::fusion::Cluster;
-use super::planner::{Context, Planner, among};
+use super::planner::{Context, Planner, Progress, among};
 use super::product::involves;
+use super::tiling::make_wavefront;
 use crate::deps::cone::Vector;
 use crate::deps::graph::components;
 use crate::deps::memory::{Dependence, cone_of};
 use crate::ir::RemarkKind;
-use crate::presburger::{Aff, Constraint, Result, Set};
+use crate::presburger::{Constraint, Result, Set};
 use crate::scheduler::{Linear, Row};
 use crate::scop::StmtId;
 use crate::tree::Tree;
 
-/// A plane at which statements are cut: where `row`, times `sign`, leaves the tile of `tiled`.
+/// The length of the products inside a block, whose own diagonal is then left to plain loops.
+const INNER_BLOCK: i64 = 16;
+/// Rows that a sum with no reuse takes together.
+const PLAIN_BLOCK: i64 = 32;
+
+/// Where statements are cut: where `row`, times `sign`, leaves the tile of `tiled`.
 struct Cut<'a> {
     tiled: &'a Row,
     row: Row,
     sign: i64,
-    /// Whether the outside is above the tile rather than below.
-    is_above: bool,
+    below: bool,
+    above: bool,
+}
+
+/// A part of a statement's domain.
+#[derive(Clone)]
+struct Piece {
+    domain: Set,
+    /// The dimensions that it confines to one tile.
+    confined: Vec<usize>,
 }
 
 impl Planner<'_> {
@@ -35,86 +48,96 @@ impl Planner<'_> {
         dependences: &[Dependence],
         context: Context,
     ) -> Result<Option<Tree>> {
-        let sums = cluster.statements.iter().copied();
-        let sums = sums.filter(|&id| self.scop.statement(id).reduction.is_some());
-        let Some(sum) = sums.max_by(|&a, &b| self.work(a).total_cmp(&self.work(b))) else {
+        let sums = cluster.statements.iter().filter_map(|&id| Some((id, self.scop.statement(id).reduction?)));
+        let Some((sum, reduction)) = sums.max_by(|a, b| self.work(a.0).total_cmp(&self.work(b.0))) else {
             return Ok(None);
         };
-        let is_coupled = dependences.iter().any(|dependence| !dependence.links_updates());
-        if cluster.axes.len() < 2 || !is_coupled || context.blockings >= 2 || context.is_tiled {
+        if dependences.iter().all(Dependence::links_updates) || context.blockings >= 2 || context.is_tiled {
             return Ok(None);
         }
         let statement = self.scop.statement(sum);
-        let Some(reduction) = statement.reduction else { return Ok(None) };
         let (depth, dims) = (statement.depth(), self.open_dims(sum));
-        let is_summed = |dim: usize| !involves(&statement.accesses[reduction.write], dim);
         let is_product = self.has_product_shape(sum, &dims);
-        let rows = cluster.axes.iter().map(|axis| &axis.row);
-        let (summed, written): (Vec<&Row>, Vec<&Row>) =
-            rows.partition(|row| row.get(sum).and_then(Linear::only_dim).is_some_and(is_summed));
+        let (written_dims, summed_dims): (Vec<usize>, Vec<usize>) =
+            dims.iter().partition(|&&dim| involves(&statement.accesses[reduction.write], dim));
+        let is_summed = |row: &&Row| row.get(sum).and_then(Linear::only_dim).is_some_and(|d| summed_dims.contains(&d));
+        let (summed, written): (Vec<&Row>, Vec<&Row>) = cluster.axes.iter().map(|axis| &axis.row).partition(is_summed);
         let own = |dim| Row::from_iter([(sum, Linear::dim(depth, dim))]);
-        let summed_dims: Vec<Row> = dims.iter().copied().filter(|&dim| is_summed(dim)).map(own).collect();
+        let line = 64 / self.element_bytes(&[sum]) as i64;
 
         // Tiling only the summed row leaves products as large as the whole array.
         if let (true, Some(&tiled)) = (is_product, summed.first()) {
-            let pairs = written.iter().map(|&row| (tiled, row.clone())).collect();
-            let outer = rounded((self.settings.machine.l1 / 3 / 128) as f64, 32).clamp(64, 128);
-            let size = if context.blockings == 0 { outer } else { 16 };
-            if let Some(tree) = self.try_blocking(cluster, sum, pairs, size, context)? {
+            let size = if context.blockings == 0 { 8 * INNER_BLOCK } else { INNER_BLOCK };
+            let mut cuts = Vec::new();
+            for &row in &written {
+                cuts.extend(self.triangular_cut(sum, tiled, row.clone())?);
+            }
+            if cuts.is_empty() && self.may_add_arrays && self.progress(sum).outer.is_empty() {
+                let both_ways = |&dim: &usize| Cut { tiled, row: own(dim), sign: 1, below: true, above: true };
+                let cuts = written_dims.iter().map(both_ways).collect();
+                let last = Context { blockings: 1, ..context };
+                return self.try_blocking(cluster, sum, cuts, size / 2, last);
+            }
+            if let Some(tree) = self.try_blocking(cluster, sum, cuts, size, context)? {
                 return Ok(Some(tree));
             }
         }
-        if context.blockings > 0 {
+        if context.blockings > 0 || cluster.axes.len() < 2 {
             return Ok(None);
         }
-        let pairs = written.iter().flat_map(|&tiled| summed_dims.iter().map(move |dim| (tiled, dim.clone())));
-        let line = 64 / self.element_bytes(&[sum]) as i64;
-        self.try_blocking(cluster, sum, pairs.collect(), if is_product { 4 * line } else { 32 }, context)
+        let mut cuts = Vec::new();
+        for tiled in written {
+            for &dim in &summed_dims {
+                cuts.extend(self.triangular_cut(sum, tiled, own(dim))?);
+            }
+        }
+        self.try_blocking(cluster, sum, cuts, if is_product { 4 * line } else { PLAIN_BLOCK }, context)
     }
 
-    /// Tiles the first row of each pair by `size`, and cuts along the second.
+    /// The plan with tiles of `size` and these cuts, if they set a piece of `sum` free.
     fn try_blocking(
         &mut self,
         cluster: &Cluster,
         sum: StmtId,
-        pairs: Vec<(&Row, Row)>,
+        cuts: Vec<Cut>,
         size: i64,
         context: Context,
     ) -> Result<Option<Tree>> {
-        let mut cuts = Vec::new();
-        for (tiled, row) in pairs {
-            cuts.extend(self.triangular_cut(sum, tiled, row)?);
-        }
         let mut tiled: Vec<&Row> = cuts.iter().map(|cut| cut.tiled).collect();
         tiled.dedup();
         let trips = |row: &Row| cluster.axes.iter().find(|axis| axis.row == *row).map_or(0.0, |axis| axis.trips);
         if cuts.is_empty() || tiled.iter().any(|row| trips(row) < 1.5 * size as f64) {
             return Ok(None);
         }
-        let (count, statements) = (self.scop.statements.len(), cluster.statements.as_slice());
+        let statements = cluster.statements.as_slice();
+        let counts = (self.scop.statements.len(), self.scop.arrays.len(), self.expanded.len());
         let saved: Vec<_> = statements.iter().map(|&id| self.progress(id).clone()).collect();
-        let wants_threads = self.wants_threads(statements, context);
+        let in_wavefronts = tiled.len() > 1 && self.wants_threads(statements, context);
         let mut loops = Vec::new();
         for row in &tiled {
             loops.push(self.tile_loop(row, size)?);
         }
-        let mut context = Context { blockings: context.blockings + 1, ..context };
-        if loops.len() > 1 {
-            context.is_threaded |= wants_threads;
-            context.is_tiled = true;
-            if wants_threads {
-                super::tiling::make_wavefront(&mut loops);
-            }
+        if in_wavefronts {
+            make_wavefront(&mut loops);
         }
+        let context = Context {
+            blockings: context.blockings + 1,
+            is_threaded: context.is_threaded || in_wavefronts,
+            is_tiled: tiled.len() > 1,
+            ..context
+        };
         let mut succeeded = false;
-        let tree = self.inside(statements, loops, tiled.len() == 1 || !wants_threads, |planner| {
-            let (pieces, outside) = planner.cut(statements, &saved, &cuts, size, sum)?;
-            let dependences = planner.open_dependences(&pieces)?;
-            succeeded = outside.is_some_and(|outside| stands_alone(outside, &pieces, &dependences));
-            if succeeded { planner.plan(&pieces, &dependences, context) } else { Ok(Tree::Leaf) }
+        let tree = self.inside(statements, loops, !in_wavefronts, |planner| {
+            let Some((pieces, dependences)) = planner.free_sum(statements, &saved, &cuts, size, sum)? else {
+                return Ok(Tree::Leaf);
+            };
+            succeeded = true;
+            planner.plan(&pieces, &dependences, context)
         })?;
         if !succeeded {
-            self.undo_splits(count);
+            self.undo_splits(counts.0);
+            self.scop.arrays.truncate(counts.1);
+            self.expanded.truncate(counts.2);
             statements.iter().zip(saved).for_each(|(&id, before)| *self.progress_mut(id) = before);
             return Ok(None);
         }
@@ -125,7 +148,7 @@ impl Planner<'_> {
                  the rest of it depends on nothing in its own tile"
             );
             self.remark(RemarkKind::Tiled, span, message);
-            if context.is_tiled && wants_threads {
+            if in_wavefronts {
                 self.remark(RemarkKind::Threaded, span, format!("the tiles of loop `{name}` run in wavefronts"));
             }
         }
@@ -147,65 +170,82 @@ impl Planner<'_> {
         for sign in [1, -1] {
             // A bound on the difference that follows from bounds on each side is no triangle.
             let (both, first, second) = (interval(sign, -1), interval(sign, 0), interval(0, -1));
-            let is_above = both.least.is_some() && first.least.and(second.least).is_none();
-            let is_below = both.greatest.is_some() && first.greatest.and(second.greatest).is_none();
-            if is_above != is_below {
-                return Ok(Some(Cut { tiled, row, sign, is_above }));
+            let above = both.least.is_some() && first.least.and(second.least).is_none();
+            let below = both.greatest.is_some() && first.greatest.and(second.greatest).is_none();
+            if above != below {
+                return Ok(Some(Cut { tiled, row, sign, below, above }));
             }
         }
         Ok(None)
     }
 
-    /// The pieces of all `statements`, and the piece of `sum` that is outside at every cut.
-    fn cut(
+    /// Cuts all `statements`. Returns the pieces and their dependences, if those of `sum` that lie
+    /// outside the tile at every cut are components by themselves.
+    fn free_sum(
         &mut self,
         statements: &[StmtId],
-        before: &[super::planner::Progress],
+        before: &[Progress],
         cuts: &[Cut],
         size: i64,
         sum: StmtId,
-    ) -> Result<(Vec<StmtId>, Option<StmtId>)> {
-        let (mut all, mut outside_sum) = (Vec::new(), None);
+    ) -> Result<Option<(Vec<StmtId>, Vec<Dependence>)>> {
+        let (mut all, mut outside) = (Vec::new(), Vec::new());
         for (&id, before) in statements.iter().zip(before) {
-            // Each piece, with the dimensions that it confines to one tile.
-            let mut pieces: Vec<(Set, Vec<usize>)> = vec![(self.scop.statement(id).domain.clone(), Vec::new())];
+            let mut pieces = vec![Piece { domain: self.scop.statement(id).domain.clone(), confined: Vec::new() }];
             for cut in cuts {
-                let (Some(inner), Some(outer)) = (cut.row.get(id), cut.tiled.get(id)) else { continue };
-                let start = outer.to_aff().floor_div(size)? * size;
-                let place: Aff = inner.to_aff() * cut.sign - start;
-                let beyond = if cut.is_above { place - size } else { -place - 1 };
-                let mut halves = Vec::new();
-                for (domain, confined) in pieces {
-                    let inside = [confined.clone(), inner.dims().collect()].concat();
-                    for (side, confined) in [(-&beyond - 1, inside), (beyond.clone(), confined)] {
-                        let half = domain.constrain(&[Constraint::NonNegative(side)])?;
-                        if !half.is_empty(self.budget)? {
-                            halves.push((half, confined));
-                        }
-                    }
-                }
-                pieces = halves;
+                pieces = self.cut(id, pieces, cut, size)?;
             }
-            let (domains, confined): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
-            let is_cut = domains.len() > 1;
-            for (piece, confined) in self.split(id, domains).into_iter().zip(confined) {
+            let is_cut = pieces.len() > 1;
+            let ids = self.split(id, pieces.iter().map(|piece| piece.domain.clone()).collect());
+            for (&new, piece) in ids.iter().zip(pieces) {
                 if id == sum && is_cut {
-                    outside_sum = Some(piece);
+                    outside.push((piece.confined.len(), new));
                 }
-                for dim in confined {
-                    self.progress_mut(piece).trips.counts[dim] = before.trips.counts[dim].min(size as f64);
+                for dim in piece.confined {
+                    self.progress_mut(new).trips.counts[dim] = before.trips.counts[dim].min(size as f64);
                 }
-                all.push(piece);
+            }
+            all.extend(ids);
+        }
+        let fewest = outside.iter().map(|(confined, _)| *confined).min();
+        outside.retain(|(confined, _)| Some(*confined) == fewest);
+        if cuts.iter().any(|cut| cut.below && cut.above) {
+            for &(_, piece) in &outside {
+                let Some(copies) = self.snapshot_operands(piece, statements)? else { return Ok(None) };
+                all.extend(copies);
             }
         }
         all.sort();
-        Ok((all, outside_sum))
+        let dependences = self.open_dependences(&all)?;
+        let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
+        let components = components(&all, ordering.map(|d| (d.source, d.sink)));
+        let stands_alone = |&(_, piece): &(usize, StmtId)| {
+            components.contains(&vec![piece]) && among(&dependences, &[piece]).iter().all(Dependence::links_updates)
+        };
+        Ok((!outside.is_empty() && outside.iter().all(stands_alone)).then_some((all, dependences)))
     }
-}
 
-/// Whether a sum is a component by itself, with no dependence but its accumulators'.
-fn stands_alone(sum: StmtId, pieces: &[StmtId], dependences: &[Dependence]) -> bool {
-    let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
-    components(pieces, ordering.map(|d| (d.source, d.sink))).contains(&vec![sum])
-        && among(dependences, &[sum]).iter().all(Dependence::links_updates)
+    fn cut(&self, statement: StmtId, pieces: Vec<Piece>, cut: &Cut, size: i64) -> Result<Vec<Piece>> {
+        let (Some(inner), Some(outer)) = (cut.row.get(statement), cut.tiled.get(statement)) else {
+            return Ok(pieces);
+        };
+        let place = inner.to_aff() * cut.sign - outer.to_aff().floor_div(size)? * size;
+        let outsides = [cut.below.then(|| -&place - 1), cut.above.then(|| &place - size)];
+        let inside: Vec<_> = outsides.iter().flatten().map(|beyond| Constraint::NonNegative(-beyond - 1)).collect();
+        let mut parts = Vec::new();
+        for piece in pieces {
+            let confined = piece.confined.iter().copied().chain(inner.dims()).collect();
+            let mut sides = vec![Piece { domain: piece.domain.constrain(&inside)?, confined }];
+            for beyond in outsides.iter().flatten() {
+                let domain = piece.domain.constrain(&[Constraint::NonNegative(beyond.clone())])?;
+                sides.push(Piece { domain, ..piece.clone() });
+            }
+            for side in sides {
+                if !side.domain.is_empty(self.budget)? {
+                    parts.push(side);
+                }
+            }
+        }
+        Ok(parts)
+    }
 }

@@ -12,6 +12,7 @@ mod part;
 mod planner;
 mod product;
 mod scalars;
+mod snapshot;
 mod splitting;
 mod storage;
 mod tiling;
@@ -50,20 +51,22 @@ pub(crate) fn optimize(scop: &mut Scop, settings: &Settings, budget: &Budget, re
     if !settings.keep_order {
         let (mut attempt, mut notes) = (scop.clone(), Vec::new());
         let expanded = scalars::expand(&mut attempt, budget, &mut notes)?;
-        if let Some(tree) = plan(&mut attempt, settings, &expanded, budget, &mut notes)? {
+        if let Some(tree) = plan(&mut attempt, settings, Some(expanded), budget, &mut notes)? {
             *scop = attempt;
             remarks.append(&mut notes);
             return Ok(tree);
         }
     }
-    Ok(plan(scop, settings, &[], budget, remarks)?.unwrap_or_default())
+    let plain = plan(scop, settings, None, budget, remarks)?;
+    Ok(plain.unwrap_or_default())
 }
 
-/// `None` if the `expanded` arrays cannot be stored, or would outgrow the region's own arrays.
+/// `None` if the `expanded` arrays, or others that planning adds, cannot be stored or would outgrow
+/// the region's own. Without that list none is added, so there is always a tree.
 fn plan(
     scop: &mut Scop,
     settings: &Settings,
-    expanded: &[MemoryId],
+    expanded: Option<Vec<MemoryId>>,
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Option<Tree>> {
@@ -77,13 +80,13 @@ fn plan(
     };
     let all = (0..planner.scop.statements.len() as u32).map(StmtId);
     let kept: Vec<usize> = all.filter(|&id| !planner.was_split(id)).map(StmtId::index).collect();
-    let Planner { sizes, remarks: mut notes, .. } = planner;
+    let Planner { sizes, expanded, remarks: mut notes, .. } = planner;
     remarks.append(&mut notes);
     if kept.len() < scop.statements.len() {
         scop.retain_statements(|id, _| kept.contains(&id.index()));
         renumber(&mut tree, &kept);
     }
-    for &array in expanded {
+    for array in expanded {
         match storage::contract(scop, &mut tree, array, &sizes, budget, remarks)? {
             Some(bytes) if bytes <= allowance => allowance -= bytes,
             _ => return Ok(None),

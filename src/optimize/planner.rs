@@ -12,7 +12,7 @@ use crate::deps::memory::{Dependence, dependences};
 use crate::ir::{Plan, Remark, RemarkKind, Span};
 use crate::presburger::{Aff, Budget, Result, Set};
 use crate::scheduler::{Freedom, Linear, Row};
-use crate::scop::{MemoryId, Scop, SourceLoop, StmtId};
+use crate::scop::{MemoryId, Scop, SourceLoop, Statement, StmtId};
 use crate::tree::{Member, Tree};
 
 pub(super) struct Planner<'a> {
@@ -21,7 +21,8 @@ pub(super) struct Planner<'a> {
     pub sizes: Sizes,
     pub budget: &'a Budget,
     /// Arrays that were given a subscript for each loop around them, and should lose it again.
-    pub expanded: &'a [MemoryId],
+    pub expanded: Vec<MemoryId>,
+    pub may_add_arrays: bool,
     pub remarks: Vec<Remark>,
     progress: Vec<Progress>,
 }
@@ -36,6 +37,8 @@ pub(super) struct Progress {
     pub trips: Trips,
     /// The statement that it was split from, or itself.
     parent: StmtId,
+    /// It has given way to its pieces.
+    is_split: bool,
 }
 
 /// What the loops around a level have already done.
@@ -65,7 +68,7 @@ impl<'a> Planner<'a> {
     pub fn new(
         scop: &'a mut Scop,
         settings: &'a Settings,
-        expanded: &'a [MemoryId],
+        expanded: Option<Vec<MemoryId>>,
         budget: &'a Budget,
     ) -> Result<Planner<'a>> {
         let sizes = Sizes::new(scop, &settings.estimates);
@@ -76,9 +79,11 @@ impl<'a> Planner<'a> {
                 freedom: Freedom::new(statement.depth()),
                 trips: sizes.trips(statement, budget)?,
                 parent: StmtId(k as u32),
+                is_split: false,
             });
         }
-        Ok(Planner { scop, settings, sizes, budget, expanded, remarks: Vec::new(), progress })
+        let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
+        Ok(Planner { scop, settings, sizes, budget, expanded, may_add_arrays, remarks: Vec::new(), progress })
     }
 
     pub fn progress(&self, statement: StmtId) -> &Progress {
@@ -266,17 +271,22 @@ impl<'a> Planner<'a> {
     }
 
     /// Replaces a statement by one new statement for each of `domains`, which partition its own.
-    /// The statement itself stays behind with no instances.
+    /// The statement itself is dropped once planning ends.
     pub fn split(&mut self, statement: StmtId, domains: Vec<Set>) -> Vec<StmtId> {
         if domains.len() == 1 {
             return vec![statement];
         }
         let whole = self.scop.statement(statement).clone();
-        let piece = |domain| {
-            self.progress.push(Progress { parent: statement, ..self.progress(statement).clone() });
-            self.scop.add_statement(crate::scop::Statement { domain, ..whole.clone() })
-        };
-        domains.into_iter().map(piece).collect()
+        let piece = |domain| self.add_piece(statement, Statement { domain, ..whole.clone() });
+        let pieces = domains.into_iter().map(piece).collect();
+        self.progress_mut(statement).is_split = true;
+        pieces
+    }
+
+    /// Adds a statement inside the same loops as `parent`.
+    pub fn add_piece(&mut self, parent: StmtId, piece: Statement) -> StmtId {
+        self.progress.push(Progress { parent, ..self.progress(parent).clone() });
+        self.scop.add_statement(piece)
     }
 
     /// Forgets the pieces that were made since there were `count` statements.
@@ -285,10 +295,8 @@ impl<'a> Planner<'a> {
         self.scop.statements.truncate(count);
     }
 
-    /// Whether a statement has given way to its pieces.
     pub fn was_split(&self, statement: StmtId) -> bool {
-        let mut later = self.progress.iter().skip(statement.index() + 1);
-        later.any(|progress| progress.parent == statement)
+        self.progress(statement).is_split
     }
 
     pub fn remark(&mut self, kind: RemarkKind, span: Span, message: String) {

@@ -20,7 +20,7 @@ impl Planner<'_> {
         context: Context,
     ) -> Result<Option<Tree>> {
         let &[statement] = cluster.statements.as_slice() else { return Ok(None) };
-        if context.splits >= 2 || context.blockings > 0 || cluster.work < 64.0 {
+        if context.splits >= 2 || cluster.work < 64.0 {
             return Ok(None);
         }
         for axis in cluster.axes.iter().filter(|axis| axis.carries == Carries::Order) {
