@@ -58,7 +58,7 @@ impl Planner<'_> {
     }
 
     /// The bytes that each iteration of `row` touches again.
-    fn swept(&self, cluster: &Cluster, row: &Row) -> f64 {
+    fn swept(&self, row: &Row) -> f64 {
         let mut most: f64 = 0.0;
         for (id, function) in row.iter() {
             for access in self.stored_accesses(id).filter(|access| access.index.is_some()) {
@@ -78,7 +78,7 @@ impl Planner<'_> {
         }
         if long.iter().all(|axis| axis.carries == Carries::Order) {
             let slice = self.slice(cluster, &long[0].row);
-            let is_sweep = 16.0 * self.swept(cluster, &long[0].row) >= slice && long[0].trips >= 3.0;
+            let is_sweep = 16.0 * self.swept(&long[0].row) >= slice && long[0].trips >= 3.0;
             let has_work = self.wants_threads(&cluster.statements, context) && cluster.work >= WAVEFRONT_WORK;
             return match is_sweep {
                 true if slice > self.cache() || has_work => Some(Reason::Sweeps),
@@ -90,7 +90,7 @@ impl Planner<'_> {
         if matches!(lanes.worst_stride, Stride::Far(_)) && total > self.settings.machine.l1 as f64 {
             return Some(Reason::Transposition);
         }
-        let rereads = |axis: &&Axis| axis.place == Place::Outer && self.swept(cluster, &axis.row) > 2.0 * self.cache();
+        let rereads = |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row) > 2.0 * self.cache();
         long.iter().any(rereads).then_some(Reason::Reuse)
     }
 

@@ -16,7 +16,7 @@ pub(crate) fn shift_after(earlier: &Row, later: &Row, between: &[Dependence]) ->
         shift = shift.max(Some(-both.distance(dependence).least?));
     }
     match shift.unwrap_or(0) {
-        ..-LARGEST_SHIFT => Some(0),
+        shift if shift < -LARGEST_SHIFT => Some(0),
         shift => (shift <= LARGEST_SHIFT).then_some(shift),
     }
 }
