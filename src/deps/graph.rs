@@ -24,7 +24,10 @@ impl Graph {
             }
         }
         let node = |statement: StmtId| nodes.get(statement.index()).copied().flatten();
-        for (from, to) in arcs.into_iter().filter_map(|(from, to)| node(from).zip(node(to))) {
+        for (from, to) in arcs
+            .into_iter()
+            .filter_map(|(from, to)| node(from).zip(node(to)))
+        {
             if from != to {
                 graph.update_edge(from, to, ());
             }
@@ -43,7 +46,10 @@ impl Graph {
         while !waiting.is_empty() {
             let is_ready = |component: &Vec<NodeIndex>| {
                 let earlier = |&node| self.0.neighbors_directed(node, petgraph::Incoming);
-                component.iter().flat_map(earlier).all(|n| done[n.index()] || component.contains(&n))
+                component
+                    .iter()
+                    .flat_map(earlier)
+                    .all(|n| done[n.index()] || component.contains(&n))
             };
             let next = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
             next.iter().for_each(|node| done[node.index()] = true);
@@ -67,5 +73,8 @@ pub(crate) fn components(
         return vec![statements.to_vec()];
     }
     let components = Graph::new(statements.chunks(1), arcs).components();
-    components.iter().map(|nodes| nodes.iter().map(|&k| statements[k]).collect()).collect()
+    components
+        .iter()
+        .map(|nodes| nodes.iter().map(|&k| statements[k]).collect())
+        .collect()
 }

@@ -23,7 +23,10 @@ impl Planner<'_> {
 
     /// The instances in one iteration of the loops so far.
     pub fn work(&self, statement: StmtId) -> f64 {
-        self.open_dims(statement).iter().map(|&dim| self.trips(statement, dim)).product()
+        self.open_dims(statement)
+            .iter()
+            .map(|&dim| self.trips(statement, dim))
+            .product()
     }
 
     pub fn total_work(&self, statements: &[StmtId]) -> f64 {
@@ -41,7 +44,9 @@ impl Planner<'_> {
     pub fn elements(&self, statement: StmtId, access: &MemoryAccess, dims: &[usize]) -> f64 {
         let trips = |&dim: &usize| self.trips(statement, dim);
         let whole: f64 = dims.iter().map(trips).product();
-        let Some(index) = &access.index else { return whole };
+        let Some(index) = &access.index else {
+            return whole;
+        };
         let extent = |subscript: &crate::presburger::Aff| {
             let moving = dims.iter().filter(|&&dim| subscript.involves_dim(dim));
             1.0 + moving.map(|dim| trips(dim) - 1.0).sum::<f64>()
@@ -73,13 +78,20 @@ impl Planner<'_> {
             let was_scalar = access.original.1.as_ref().is_some_and(Vec::is_empty);
             !(was_scalar && self.expanded.contains(&access.array))
         };
-        self.scop.statement(statement).accesses.iter().filter(is_stored)
+        self.scop
+            .statement(statement)
+            .accesses
+            .iter()
+            .filter(is_stored)
     }
 
     /// The size of the widest element that statements touch.
     pub fn element_bytes(&self, statements: &[StmtId]) -> usize {
         let accesses = statements.iter().flat_map(|&id| self.stored_accesses(id));
-        accesses.map(|access| self.scop.array(access.array).element.bytes()).max().unwrap_or(8)
+        accesses
+            .map(|access| self.scop.array(access.array).element.bytes())
+            .max()
+            .unwrap_or(8)
     }
 }
 

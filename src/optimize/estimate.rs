@@ -25,11 +25,24 @@ pub(super) struct Trips {
 impl Sizes {
     /// Parameters without an estimate are taken to give arrays of a few million elements.
     pub fn new(scop: &Scop, estimates: &[Option<i64>]) -> Sizes {
-        let is_variable = |extent: &&Option<Aff>| extent.as_ref().and_then(Aff::as_constant).is_none();
-        let rank = scop.arrays.iter().map(|a| a.extents.iter().filter(is_variable).count()).max();
+        let is_variable =
+            |extent: &&Option<Aff>| extent.as_ref().and_then(Aff::as_constant).is_none();
+        let rank = scop
+            .arrays
+            .iter()
+            .map(|a| a.extents.iter().filter(is_variable).count())
+            .max();
         let unknown = [4e6, 4e6, 2000.0, 160.0, 64.0][rank.unwrap_or(0).min(4)];
-        let value = |k: usize| estimates.get(k).copied().flatten().map_or(unknown, |v| v as f64);
-        Sizes { values: (0..scop.params.len()).map(value).collect() }
+        let value = |k: usize| {
+            estimates
+                .get(k)
+                .copied()
+                .flatten()
+                .map_or(unknown, |v| v as f64)
+        };
+        Sizes {
+            values: (0..scop.params.len()).map(value).collect(),
+        }
     }
 
     /// The value of `aff` at the likely parameters and at `dims`; other dimensions count as zero.
@@ -40,7 +53,10 @@ impl Sizes {
             Term::Dim(k) => dims.get(*k).copied().unwrap_or(0.0),
             Term::Floor(inner, divisor) => (self.value(inner, dims) / number(divisor)).floor(),
         };
-        let terms = aff.terms().iter().map(|(t, coefficient)| term(t) * number(coefficient));
+        let terms = aff
+            .terms()
+            .iter()
+            .map(|(t, coefficient)| term(t) * number(coefficient));
         number(aff.constant_term()) + terms.sum::<f64>()
     }
 
@@ -76,15 +92,22 @@ impl Sizes {
     fn range(&self, bounds: &[Aff], dim: usize, middle: &[f64]) -> (f64, f64, bool) {
         let slope = |bound: &Aff, dim| bound.dim_coefficient(dim).to_i64().unwrap_or(0);
         let last_dim = |bound: &Aff| {
-            bound.terms().iter().filter_map(|(term, _)| match term {
-                Term::Dim(k) => Some(*k),
-                _ => None,
-            }).max()
+            bound
+                .terms()
+                .iter()
+                .filter_map(|(term, _)| match term {
+                    Term::Dim(k) => Some(*k),
+                    _ => None,
+                })
+                .max()
         };
         let side = |sign: i64| {
             let mut found = Vec::new();
-            let mut chains: Vec<Aff> =
-                bounds.iter().filter(|b| slope(b, dim) * sign > 0).cloned().collect();
+            let mut chains: Vec<Aff> = bounds
+                .iter()
+                .filter(|b| slope(b, dim) * sign > 0)
+                .cloned()
+                .collect();
             for _ in 0..16 {
                 let Some(bound) = chains.pop() else { break };
                 match last_dim(&bound) {
@@ -104,9 +127,16 @@ impl Sizes {
         let (lowers, uppers) = (side(1), side(-1));
         let end = |bound: &Aff| -self.value(bound, middle) / slope(bound, dim) as f64;
         let least = lowers.iter().map(end).reduce(f64::max).unwrap_or(0.0);
-        let greatest = uppers.iter().map(end).reduce(f64::min).unwrap_or(least + 1000.0);
-        let is_narrow = |width: Aff| width.as_constant().is_some() && self.value(&width, &[]) < SHORT_LOOP;
-        let is_short = lowers.iter().any(|low| uppers.iter().any(|high| is_narrow(low + high)));
+        let greatest = uppers
+            .iter()
+            .map(end)
+            .reduce(f64::min)
+            .unwrap_or(least + 1000.0);
+        let is_narrow =
+            |width: Aff| width.as_constant().is_some() && self.value(&width, &[]) < SHORT_LOOP;
+        let is_short = lowers
+            .iter()
+            .any(|low| uppers.iter().any(|high| is_narrow(low + high)));
         (least, greatest.max(least), is_short)
     }
 }
@@ -134,10 +164,13 @@ pub(super) fn steps(access: &MemoryAccess, direction: &[i64]) -> Option<Steps> {
             match term {
                 Term::Param(_) => {}
                 Term::Dim(dim) => {
-                    step = step.checked_add(coefficient.to_i64().ok()?.checked_mul(direction[*dim])?)?;
+                    step =
+                        step.checked_add(coefficient.to_i64().ok()?.checked_mul(direction[*dim])?)?;
                 }
                 Term::Floor(inner, _) => {
-                    if (0..direction.len()).any(|dim| direction[dim] != 0 && inner.involves_dim(dim)) {
+                    if (0..direction.len())
+                        .any(|dim| direction[dim] != 0 && inner.involves_dim(dim))
+                    {
                         return None;
                     }
                 }
@@ -149,8 +182,12 @@ pub(super) fn steps(access: &MemoryAccess, direction: &[i64]) -> Option<Steps> {
 }
 
 pub(super) fn stride(scop: &Scop, access: &MemoryAccess, direction: &[i64]) -> Stride {
-    let Some(steps) = steps(access, direction) else { return Stride::Irregular };
-    let Some(first) = steps.iter().position(|&step| step != 0) else { return Stride::Zero };
+    let Some(steps) = steps(access, direction) else {
+        return Stride::Irregular;
+    };
+    let Some(first) = steps.iter().position(|&step| step != 0) else {
+        return Stride::Zero;
+    };
     let extents = &scop.array(access.array).extents;
     let elements = (first + 1..steps.len()).try_fold(steps[first], |sum, k| {
         let extent = extents[k].as_ref()?.as_constant()?.to_i64().ok()?;

@@ -48,7 +48,12 @@ impl From<Part> for Cluster {
 
 impl Planner<'_> {
     /// Groups `parts`, which are in a valid order, into clusters in a valid order.
-    pub fn fuse(&self, parts: Vec<Part>, dependences: &[Dependence], context: Context) -> Vec<Cluster> {
+    pub fn fuse(
+        &self,
+        parts: Vec<Part>,
+        dependences: &[Dependence],
+        context: Context,
+    ) -> Vec<Cluster> {
         let mut clusters: Vec<Cluster> = parts.into_iter().map(Cluster::from).collect();
         for link in [Link::Temporary, Link::Stream] {
             let mut later = 1;
@@ -60,10 +65,17 @@ impl Planner<'_> {
                     later += 1;
                     continue;
                 };
-                members[1..].iter().rev().for_each(|&k| drop(clusters.remove(k)));
+                members[1..]
+                    .iter()
+                    .rev()
+                    .for_each(|&k| drop(clusters.remove(k)));
                 clusters[members[0]] = cluster;
                 let order = graph(&clusters, dependences).components().concat();
-                later = order.iter().position(|&k| k == members[0]).unwrap_or(0).max(1);
+                later = order
+                    .iter()
+                    .position(|&k| k == members[0])
+                    .unwrap_or(0)
+                    .max(1);
                 let mut unordered: Vec<_> = clusters.into_iter().map(Some).collect();
                 clusters = order.iter().filter_map(|&k| unordered[k].take()).collect();
             }
@@ -84,7 +96,9 @@ impl Planner<'_> {
         let least = SHARED * first.work.max(last.work);
         let is_link = |a: &Move, b: &Move| match link {
             Link::Temporary => self.expanded.contains(&a.array),
-            Link::Stream => a.elements.min(b.elements) >= least && !(first.has_product || last.has_product),
+            Link::Stream => {
+                a.elements.min(b.elements) >= least && !(first.has_product || last.has_product)
+            }
         };
         let is_linked = |a: &Axis| last.axes.iter().any(|b| move_together(a, b, is_link));
         if !first.axes.iter().any(is_linked) {
@@ -103,7 +117,8 @@ impl Planner<'_> {
         merged = self.merge(&merged, last, is_link, dependences)?;
         members.push(later);
         let pieces: Vec<_> = members.iter().map(|&k| &clusters[k]).collect();
-        self.pays(&merged, &pieces, link, dependences, context).then_some((members, merged))
+        self.pays(&merged, &pieces, link, dependences, context)
+            .then_some((members, merged))
     }
 
     fn merge(
@@ -116,17 +131,25 @@ impl Planner<'_> {
         let crosses = |from: &Cluster, to: &Cluster, d: &Dependence| {
             from.statements.contains(&d.source) && to.statements.contains(&d.sink)
         };
-        let between = dependences.iter().filter(|d| crosses(first, second, d) || crosses(second, first, d));
+        let between = dependences
+            .iter()
+            .filter(|d| crosses(first, second, d) || crosses(second, first, d));
         let between: Vec<_> = between.cloned().collect();
         let mut unpaired: Vec<&Axis> = second.axes.iter().collect();
         let mut axes = Vec::new();
         for a in &first.axes {
             let partner = unpaired.iter().enumerate().find_map(|(k, b)| {
-                let shift = move_together(a, b, is_link).then(|| shift_after(&a.row, &b.row, &between));
+                let shift =
+                    move_together(a, b, is_link).then(|| shift_after(&a.row, &b.row, &between));
                 Some((k, shift??))
             });
             if let Some((k, shift)) = partner {
-                axes.push(merge_axes((a, first.work), (unpaired.remove(k), second.work), shift, &between));
+                axes.push(merge_axes(
+                    (a, first.work),
+                    (unpaired.remove(k), second.work),
+                    shift,
+                    &between,
+                ));
             }
         }
         let mut statements = [first.statements.as_slice(), &second.statements].concat();
@@ -151,14 +174,24 @@ impl Planner<'_> {
         dependences: &[Dependence],
         context: Context,
     ) -> bool {
-        let Some(step) = self.next_step(merged, dependences, context) else { return false };
+        let Some(step) = self.next_step(merged, dependences, context) else {
+            return false;
+        };
         let axis = &merged.axes[step.axis];
-        let busy = || pieces.iter().filter(|piece| !is_light(piece.work, merged.work - piece.work));
+        let busy = || {
+            pieces
+                .iter()
+                .filter(|piece| !is_light(piece.work, merged.work - piece.work))
+        };
         let loses_threads = |piece: &&Cluster| {
             !step.is_threaded
-                && self.next_step(piece, dependences, context).is_some_and(|own| own.is_threaded)
+                && self
+                    .next_step(piece, dependences, context)
+                    .is_some_and(|own| own.is_threaded)
         };
-        if busy().any(loses_threads) || busy().any(|p| !p.has_product && self.wants_tiles(p, context)) {
+        if busy().any(loses_threads)
+            || busy().any(|p| !p.has_product && self.wants_tiles(p, context))
+        {
             return false;
         }
         if context.in_vector {
@@ -171,7 +204,8 @@ impl Planner<'_> {
         // The statements will share one loop body.
         let own_trips = |piece: &&Cluster| piece.axes.iter().any(|own| own.trips == axis.trips);
         let stays_parallel = pieces.iter().all(|piece| {
-            piece.axes.iter().any(|own| own.place == axis.place) || is_light(piece.work, merged.work - piece.work)
+            piece.axes.iter().any(|own| own.place == axis.place)
+                || is_light(piece.work, merged.work - piece.work)
         });
         let is_plain = |piece: &&Cluster| piece.axes.iter().all(|own| own.carries < axis.carries);
         let gains_order = axis.carries == Carries::Order && pieces.iter().all(is_plain);
@@ -183,7 +217,9 @@ impl Planner<'_> {
 }
 
 fn graph(clusters: &[Cluster], dependences: &[Dependence]) -> Graph {
-    let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
+    let ordering = dependences
+        .iter()
+        .filter(|dependence| dependence.is_ordering());
     Graph::new(
         clusters.iter().map(|cluster| cluster.statements.as_slice()),
         ordering.map(|dependence| (dependence.source, dependence.sink)),
@@ -193,7 +229,9 @@ fn graph(clusters: &[Cluster], dependences: &[Dependence]) -> Graph {
 /// Whether the two rows walk through some array in the same way.
 fn move_together(a: &Axis, b: &Axis, is_link: impl Fn(&Move, &Move) -> bool) -> bool {
     let is_match = |x: &Move, y: &Move| x.array == y.array && x.steps == y.steps && is_link(x, y);
-    a.moves.iter().any(|x| b.moves.iter().any(|y| is_match(x, y)))
+    a.moves
+        .iter()
+        .any(|x| b.moves.iter().any(|y| is_match(x, y)))
 }
 
 /// Whether so little work can go wherever the rest wants it.
@@ -212,7 +250,12 @@ fn merge_axes(
     let moves = [a.moves.as_slice(), &b.moves].concat();
     if is_light(a_work, b_work) || is_light(b_work, a_work) {
         let busy = if a_work < b_work { b } else { a };
-        return Axis { row, carries, moves, ..busy.clone() };
+        return Axis {
+            row,
+            carries,
+            moves,
+            ..busy.clone()
+        };
     }
     let place = match (a.place, b.place) {
         (Place::Inner, _) | (_, Place::Inner) => Place::Inner,

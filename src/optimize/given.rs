@@ -28,7 +28,11 @@ impl Planner<'_> {
         let Some(times) = statements.iter().map(time).collect::<Option<Vec<_>>>() else {
             return Ok(Tree::Leaf);
         };
-        let open: Vec<_> = dependences.iter().filter(|d| d.level != level).cloned().collect();
+        let open: Vec<_> = dependences
+            .iter()
+            .filter(|d| d.level != level)
+            .cloned()
+            .collect();
         let constants: Option<Vec<_>> = times.iter().map(|time| time.as_constant()).collect();
         let Some(constants) = constants.filter(|_| !statements.is_empty()) else {
             return self.plan_given_loop(statements, dependences, level, context);
@@ -47,7 +51,10 @@ impl Planner<'_> {
     fn given_row(&self, statements: &[StmtId], level: usize) -> Option<Row> {
         let function = |&id: &StmtId| {
             let statement = self.scop.statement(id);
-            Some((id, Linear::from_aff(statement.schedule.get(level)?, statement.depth())?))
+            Some((
+                id,
+                Linear::from_aff(statement.schedule.get(level)?, statement.depth())?,
+            ))
         };
         statements.iter().map(function).collect()
     }
@@ -60,18 +67,29 @@ impl Planner<'_> {
         mut context: Context,
     ) -> Result<Tree> {
         let row = self.given_row(statements, level);
-        let coincident = dependences.iter().all(|dependence| dependence.level != level);
+        let coincident = dependences
+            .iter()
+            .all(|dependence| dependence.level != level);
         let is_last = |&id: &StmtId| {
-            self.scop.statement(id).schedule[level + 1..].iter().all(|time| time.as_constant().is_some())
+            self.scop.statement(id).schedule[level + 1..]
+                .iter()
+                .all(|time| time.as_constant().is_some())
         };
         let is_innermost = statements.iter().all(is_last);
         let mut loops = self.given_tiles(statements, dependences, level, &mut context)?;
         let is_threaded = coincident && self.wants_threads(statements, context);
         if let (true, Some(row)) = (is_threaded && is_innermost, &row) {
             let strips = self.tile_loop(row, THREAD_STRIP)?;
-            loops.push(Loop { plan: threads(Vec::new()), coincident, ..strips });
+            loops.push(Loop {
+                plan: threads(Vec::new()),
+                coincident,
+                ..strips
+            });
         }
-        let mut next = Loop { coincident, ..self.source_loop(statements, level) };
+        let mut next = Loop {
+            coincident,
+            ..self.source_loop(statements, level)
+        };
         if is_threaded {
             context.is_threaded = true;
             let message = format!("the iterations of loop `{}` run on threads", next.name);
@@ -84,7 +102,8 @@ impl Planner<'_> {
         context.is_tiled |= row.is_none();
         let position = loops.len();
         loops.push(next);
-        let (carried, open): (Vec<_>, Vec<_>) = dependences.iter().cloned().partition(|d| d.level == level);
+        let (carried, open): (Vec<_>, Vec<_>) =
+            dependences.iter().cloned().partition(|d| d.level == level);
         let mut tree = self.inside(statements, loops, false, |planner| {
             planner.plan_given(statements, &open, level + 1, context)
         })?;
@@ -103,20 +122,46 @@ impl Planner<'_> {
         context: &mut Context,
     ) -> Result<Vec<Loop>> {
         let is_constant = |row: &Row| row.iter().all(|(_, function)| function.dims().count() == 0);
-        let is_uniform = |row: &Row| is_constant(row) && row.iter().all(|(_, f)| row.iter().all(|(_, g)| f.shift == g.shift));
+        let is_uniform = |row: &Row| {
+            is_constant(row)
+                && row
+                    .iter()
+                    .all(|(_, f)| row.iter().all(|(_, g)| f.shift == g.shift))
+        };
         let rows = (level..).map_while(|level| self.given_row(statements, level));
-        let points_forward = |row: &Row| dependences.iter().all(|d| row.distance(d).is_non_negative());
-        let rows: Vec<Row> = rows.filter(|row| !is_uniform(row)).take_while(|row| !is_constant(row) && points_forward(row)).collect();
-        let cluster = Cluster::from(Part::with_band(self, statements.to_vec(), &rows, dependences, Context { in_lockstep: true, ..*context }));
+        let points_forward = |row: &Row| {
+            dependences
+                .iter()
+                .all(|d| row.distance(d).is_non_negative())
+        };
+        let rows: Vec<Row> = rows
+            .filter(|row| !is_uniform(row))
+            .take_while(|row| !is_constant(row) && points_forward(row))
+            .collect();
+        let cluster = Cluster::from(Part::with_band(
+            self,
+            statements.to_vec(),
+            &rows,
+            dependences,
+            Context {
+                in_lockstep: true,
+                ..*context
+            },
+        ));
         let mut loops = Vec::new();
         if self.wants_tiles(&cluster, *context) {
             context.is_tiled = true;
             let mut may_thread = self.wants_threads(statements, *context);
             for (k, axis) in cluster.axes.iter().enumerate() {
-                let size = if k + 1 == cluster.axes.len() { 4 * TILE } else { TILE };
+                let size = if k + 1 == cluster.axes.len() {
+                    4 * TILE
+                } else {
+                    TILE
+                };
                 let mut tiles = self.tile_loop(&axis.row, size)?;
                 if may_thread && axis.carries == Carries::Nothing {
-                    (tiles.plan, may_thread, context.is_threaded) = (threads(Vec::new()), false, true);
+                    (tiles.plan, may_thread, context.is_threaded) =
+                        (threads(Vec::new()), false, true);
                 }
                 let message = format!("loop `{}` is tiled by {size}", self.describe(&axis.row).0);
                 self.remark(RemarkKind::Tiled, tiles.span, message);

@@ -18,7 +18,9 @@ impl Planner<'_> {
         row: &Row,
         dependences: &[Dependence],
     ) {
-        let Tree::Band(band, child) = tree else { return };
+        let Tree::Band(band, child) = tree else {
+            return;
+        };
         if matches!(plan, Plan::Vector | Plan::Jam(_)) {
             let (inner, is_vector) = (&band.members[position + 1..], plan == Plan::Vector);
             let is_kept = |dependence: &&Dependence| match dependence.kind {
@@ -47,7 +49,9 @@ impl Planner<'_> {
                 direction.iter_mut().for_each(|step| *step = step.signum());
                 function.only_dim().map(|_| direction)
             };
-            let sum = statement.reduction.map(|reduction| &statement.accesses[reduction.write]);
+            let sum = statement
+                .reduction
+                .map(|reduction| &statement.accesses[reduction.write]);
             sum.zip(row.get(id).and_then(along))
                 .is_some_and(|(sum, direction)| stride(self.scop, sum, &direction) == Stride::Zero)
         };
@@ -61,12 +65,22 @@ impl Planner<'_> {
     /// An assignment loads all its lanes before it stores any.
     fn reads_ahead(&self, dependence: &Dependence) -> bool {
         dependence.kind == DependenceKind::AfterRead
-            && self.scop.statement(dependence.source).assignment().is_some()
+            && self
+                .scop
+                .statement(dependence.source)
+                .assignment()
+                .is_some()
     }
 
     /// Whether `members` and then `tree` put the source first even if both ends of a dependence
     /// are in one iteration of the loop around them.
-    fn is_kept(&self, dependence: Dependence, members: &[Member], tree: &Tree, is_vector: bool) -> bool {
+    fn is_kept(
+        &self,
+        dependence: Dependence,
+        members: &[Member],
+        tree: &Tree,
+        is_vector: bool,
+    ) -> bool {
         let (source, sink) = (dependence.source, dependence.sink);
         if self.was_split(source) || self.was_split(sink) {
             return false;
@@ -76,7 +90,11 @@ impl Planner<'_> {
                 let depth = self.scop.statement(id).depth();
                 Some((id, Linear::from_aff(&member.value(id.index()), depth)?))
             };
-            let ends = if source == sink { vec![source] } else { vec![source, sink] };
+            let ends = if source == sink {
+                vec![source]
+            } else {
+                vec![source, sink]
+            };
             let Some(row) = ends.into_iter().map(function).collect::<Option<Row>>() else {
                 return false;
             };
@@ -88,15 +106,21 @@ impl Planner<'_> {
             return distance.is_non_negative()
                 && (may_cross || distance.is_zero())
                 && self.is_one_loop(member)
-                && row.leaves_open(&dependence).is_none_or(|open| self.is_kept(open, rest, tree, is_vector));
+                && row
+                    .leaves_open(&dependence)
+                    .is_none_or(|open| self.is_kept(open, rest, tree, is_vector));
         }
         match tree {
             Tree::Band(band, child) => self.is_kept(dependence, &band.members, child, is_vector),
             Tree::Local(_, child) => self.is_kept(dependence, &[], child, is_vector),
             Tree::Sequence(children) => {
-                let child = |id: crate::scop::StmtId| children.iter().position(|(f, _)| f.contains(&id.index()));
+                let child = |id: crate::scop::StmtId| {
+                    children.iter().position(|(f, _)| f.contains(&id.index()))
+                };
                 match child(source).zip(child(sink)) {
-                    Some((a, b)) if a == b => self.is_kept(dependence, &[], &children[a].1, is_vector),
+                    Some((a, b)) if a == b => {
+                        self.is_kept(dependence, &[], &children[a].1, is_vector)
+                    }
                     order => order.is_some_and(|(a, b)| a < b),
                 }
             }
@@ -108,10 +132,17 @@ impl Planner<'_> {
     /// Whether a member becomes a single loop. If it were cut into pieces at points that move with
     /// the outer counter, neighbouring iterations would no longer line up.
     fn is_one_loop(&self, member: &Member) -> bool {
-        let moving = member.values.iter().enumerate().filter(|(_, value)| value.as_constant().is_none());
+        let moving = member
+            .values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| value.as_constant().is_none());
         let mut statements = moving.map(|(k, value)| (&self.scop.statements[k].domain, value));
-        let Some((domain, value)) = statements.next() else { return true };
+        let Some((domain, value)) = statements.next() else {
+            return true;
+        };
         domain.n_disjuncts() == 1
-            && statements.all(|(other, its)| its == value && other.conjunctions().eq(domain.conjunctions()))
+            && statements
+                .all(|(other, its)| its == value && other.conjunctions().eq(domain.conjunctions()))
     }
 }

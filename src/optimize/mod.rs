@@ -47,7 +47,12 @@ pub(crate) fn forward_scalars(scop: &mut Scop, float: FloatMode, budget: &Budget
 
 /// Plans a region. Statements may be split and their accesses changed; on an error `scop` is not
 /// to be used.
-pub(crate) fn optimize(scop: &mut Scop, settings: &Settings, budget: &Budget, remarks: &mut Vec<Remark>) -> Result<Tree> {
+pub(crate) fn optimize(
+    scop: &mut Scop,
+    settings: &Settings,
+    budget: &Budget,
+    remarks: &mut Vec<Remark>,
+) -> Result<Tree> {
     if !settings.keep_order {
         let (mut attempt, mut notes) = (scop.clone(), Vec::new());
         let expanded = scalars::expand(&mut attempt, budget, &mut notes)?;
@@ -79,8 +84,16 @@ fn plan(
         false => planner.plan(&statements, &dependences, Context::default())?,
     };
     let all = (0..planner.scop.statements.len() as u32).map(StmtId);
-    let kept: Vec<usize> = all.filter(|&id| !planner.was_split(id)).map(StmtId::index).collect();
-    let Planner { sizes, expanded, remarks: mut notes, .. } = planner;
+    let kept: Vec<usize> = all
+        .filter(|&id| !planner.was_split(id))
+        .map(StmtId::index)
+        .collect();
+    let Planner {
+        sizes,
+        expanded,
+        remarks: mut notes,
+        ..
+    } = planner;
     remarks.append(&mut notes);
     if kept.len() < scop.statements.len() {
         scop.retain_statements(|id, _| kept.contains(&id.index()));
@@ -102,13 +115,17 @@ fn renumber(tree: &mut Tree, kept: &[usize]) {
         Tree::Local(_, child) => renumber(child, kept),
         Tree::Band(band, child) => {
             for member in &mut band.members {
-                member.values = Member::new(kept.iter().map(|&old| member.value(old)).enumerate()).values;
+                member.values =
+                    Member::new(kept.iter().map(|&old| member.value(old)).enumerate()).values;
             }
             renumber(child, kept);
         }
         Tree::Sequence(children) => {
             for (filter, child) in children {
-                *filter = filter.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
+                *filter = filter
+                    .iter()
+                    .filter_map(|old| kept.binary_search(old).ok())
+                    .collect();
                 renumber(child, kept);
             }
         }

@@ -4,9 +4,9 @@
 //! are still open. A component may be a product, be blocked so that a product emerges, be split or
 //! be tiled. The others are fused where that saves memory traffic and get one more loop each.
 
+use super::Settings;
 use super::estimate::{Sizes, Trips};
 use super::part::Part;
-use super::Settings;
 use crate::deps::graph::components;
 use crate::deps::memory::{Dependence, dependences};
 use crate::ir::{Plan, Remark, RemarkKind, Span};
@@ -83,7 +83,16 @@ impl<'a> Planner<'a> {
             });
         }
         let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
-        Ok(Planner { scop, settings, sizes, budget, expanded, may_add_arrays, remarks: Vec::new(), progress })
+        Ok(Planner {
+            scop,
+            settings,
+            sizes,
+            budget,
+            expanded,
+            may_add_arrays,
+            remarks: Vec::new(),
+            progress,
+        })
     }
 
     pub fn progress(&self, statement: StmtId) -> &Progress {
@@ -96,7 +105,12 @@ impl<'a> Planner<'a> {
 
     /// The dependences among `statements` that the loops around them leave open.
     pub fn open_dependences(&self, statements: &[StmtId]) -> Result<Vec<Dependence>> {
-        dependences(self.scop, statements, |id| &self.progress(id).outer, self.budget)
+        dependences(
+            self.scop,
+            statements,
+            |id| &self.progress(id).outer,
+            self.budget,
+        )
     }
 
     /// Whether a dependence passes a temporary within one iteration of an innermost loop. Its ends
@@ -105,18 +119,26 @@ impl<'a> Planner<'a> {
         let depth = self.scop.array(dependence.array).extents.len();
         let is_scalar = |id| {
             let statement = self.scop.statement(id);
-            let mut accesses = statement.accesses.iter().filter(|a| a.array == dependence.array);
+            let mut accesses = statement
+                .accesses
+                .iter()
+                .filter(|a| a.array == dependence.array);
             statement.depth() == depth
                 && accesses.all(|access| access.original.1.as_ref().is_some_and(Vec::is_empty))
         };
         self.expanded.contains(&dependence.array)
             && is_scalar(dependence.source)
             && is_scalar(dependence.sink)
-            && self.scop.statement(dependence.source).loops == self.scop.statement(dependence.sink).loops
+            && self.scop.statement(dependence.source).loops
+                == self.scop.statement(dependence.sink).loops
     }
 
     pub fn rank(&self, statements: &[StmtId]) -> usize {
-        statements.iter().map(|&id| self.progress(id).freedom.rank()).max().unwrap_or(0)
+        statements
+            .iter()
+            .map(|&id| self.progress(id).freedom.rank())
+            .max()
+            .unwrap_or(0)
     }
 
     /// The loops of one level, and all those inside them.
@@ -126,14 +148,21 @@ impl<'a> Planner<'a> {
         dependences: &[Dependence],
         context: Context,
     ) -> Result<Tree> {
-        self.budget.spend(statements.len() as u64 + dependences.len() as u64)?;
+        self.budget
+            .spend(statements.len() as u64 + dependences.len() as u64)?;
         let is_done = self.rank(statements) == 0;
         if is_done && dependences.is_empty() {
             return Ok(Tree::Leaf);
         }
-        let ordering = || dependences.iter().filter(|dependence| dependence.is_ordering());
+        let ordering = || {
+            dependences
+                .iter()
+                .filter(|dependence| dependence.is_ordering())
+        };
         let ties = dependences.iter().filter(|d| !is_done && self.is_tied(d));
-        let arcs = ordering().map(|d| (d.source, d.sink)).chain(ties.map(|d| (d.sink, d.source)));
+        let arcs = ordering()
+            .map(|d| (d.source, d.sink))
+            .chain(ties.map(|d| (d.sink, d.source)));
         let mut parts = Vec::new();
         for component in components(statements, arcs) {
             let inside = among(dependences, &component);
@@ -159,11 +188,17 @@ impl<'a> Planner<'a> {
         dependences: &[Dependence],
         context: Context,
     ) -> Result<Tree> {
-        let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
+        let ordering = dependences
+            .iter()
+            .filter(|dependence| dependence.is_ordering());
         let Some(level) = ordering.map(|dependence| dependence.level).min() else {
             return Ok(Tree::Leaf);
         };
-        let open: Vec<_> = dependences.iter().filter(|d| d.level != level).cloned().collect();
+        let open: Vec<_> = dependences
+            .iter()
+            .filter(|d| d.level != level)
+            .cloned()
+            .collect();
         let source_loop = self.source_loop(statements, level);
         self.inside(statements, vec![source_loop], false, |planner| {
             planner.plan(statements, &open, context)
@@ -177,7 +212,9 @@ impl<'a> Planner<'a> {
         for &id in statements {
             let statement = self.scop.statement(id);
             let value = statement.schedule[level].clone();
-            let dim = (0..statement.depth()).rev().find(|&dim| value.involves_dim(dim));
+            let dim = (0..statement.depth())
+                .rev()
+                .find(|&dim| value.involves_dim(dim));
             if let Some(source) = dim.and_then(|dim| self.loop_of(id, dim)) {
                 let suffix = if value.is_affine() { "" } else { "_tile" };
                 (name, span) = (format!("{}{suffix}", source.name), source.span);
@@ -187,17 +224,28 @@ impl<'a> Planner<'a> {
             }
             values.push((id, value));
         }
-        Loop { values, plan: Plan::InOrder, coincident: false, name, span }
+        Loop {
+            values,
+            plan: Plan::InOrder,
+            coincident: false,
+            name,
+            span,
+        }
     }
 
     pub fn loop_of(&self, statement: StmtId, dim: usize) -> Option<&SourceLoop> {
-        self.scop.loops.get(self.scop.statement(statement).loops.get(dim)?.index())
+        self.scop
+            .loops
+            .get(self.scop.statement(statement).loops.get(dim)?.index())
     }
 
     /// The name and place of the source loop that a row stands for in its busiest statement.
     pub fn describe(&self, row: &Row) -> (String, Span) {
         let candidates = row.iter().filter_map(|(id, function)| {
-            Some((self.progress(id).trips.counts.len(), self.loop_of(id, function.dims().last()?)?))
+            Some((
+                self.progress(id).trips.counts.len(),
+                self.loop_of(id, function.dims().last()?)?,
+            ))
         });
         match candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
             Some((_, source)) => (source.name.clone(), source.span),
@@ -211,8 +259,17 @@ impl<'a> Planner<'a> {
         for (id, function) in row.iter() {
             self.progress_mut(id).freedom.fix(function);
         }
-        let values = row.iter().map(|(id, function)| (id, function.to_aff())).collect();
-        Loop { values, plan, coincident, name, span }
+        let values = row
+            .iter()
+            .map(|(id, function)| (id, function.to_aff()))
+            .collect();
+        Loop {
+            values,
+            plan,
+            coincident,
+            name,
+            span,
+        }
     }
 
     /// The loop over runs of `size` values of `row`.
@@ -227,7 +284,13 @@ impl<'a> Planner<'a> {
             }
         }
         let name = format!("{name}_tile");
-        Ok(Loop { values, plan: Plan::InOrder, coincident: false, name, span })
+        Ok(Loop {
+            values,
+            plan: Plan::InOrder,
+            coincident: false,
+            name,
+            span,
+        })
     }
 
     /// A band of `loops` around what `body` plans. The body may split the statements.
@@ -238,7 +301,9 @@ impl<'a> Planner<'a> {
         permutable: bool,
         body: impl FnOnce(&mut Self) -> Result<Tree>,
     ) -> Result<Tree> {
-        let depth = statements.first().map_or(0, |&id| self.progress(id).outer.len());
+        let depth = statements
+            .first()
+            .map_or(0, |&id| self.progress(id).outer.len());
         for (id, value) in loops.iter().flat_map(|next| &next.values) {
             self.progress_mut(*id).outer.push(value.clone());
         }
@@ -250,10 +315,26 @@ impl<'a> Planner<'a> {
         };
         let member = |(k, next): (usize, Loop)| {
             let value = |id: &StmtId| (id.index(), self.progress(*id).outer[depth + k].clone());
-            let Loop { plan, coincident, name, span, .. } = next;
-            Member { plan, coincident, name, span, ..Member::new(family.iter().map(value)) }
+            let Loop {
+                plan,
+                coincident,
+                name,
+                span,
+                ..
+            } = next;
+            Member {
+                plan,
+                coincident,
+                name,
+                span,
+                ..Member::new(family.iter().map(value))
+            }
         };
-        Ok(Tree::band(loops.into_iter().enumerate().map(member).collect(), permutable, child))
+        Ok(Tree::band(
+            loops.into_iter().enumerate().map(member).collect(),
+            permutable,
+            child,
+        ))
     }
 
     /// `statements` and the pieces that have been split from them while they were planned.
@@ -267,7 +348,9 @@ impl<'a> Planner<'a> {
             }
             id = self.progress(id).parent;
         };
-        (0..self.progress.len() as u32).map(StmtId).filter(move |&id| is_descendant(id))
+        (0..self.progress.len() as u32)
+            .map(StmtId)
+            .filter(move |&id| is_descendant(id))
     }
 
     /// Replaces a statement by one new statement for each of `domains`, which partition its own.
@@ -277,7 +360,15 @@ impl<'a> Planner<'a> {
             return vec![statement];
         }
         let whole = self.scop.statement(statement).clone();
-        let piece = |domain| self.add_piece(statement, Statement { domain, ..whole.clone() });
+        let piece = |domain| {
+            self.add_piece(
+                statement,
+                Statement {
+                    domain,
+                    ..whole.clone()
+                },
+            )
+        };
         let pieces = domains.into_iter().map(piece).collect();
         self.progress_mut(statement).is_split = true;
         pieces
@@ -285,7 +376,10 @@ impl<'a> Planner<'a> {
 
     /// Adds a statement inside the same loops as `parent`.
     pub fn add_piece(&mut self, parent: StmtId, piece: Statement) -> StmtId {
-        self.progress.push(Progress { parent, ..self.progress(parent).clone() });
+        self.progress.push(Progress {
+            parent,
+            ..self.progress(parent).clone()
+        });
         self.scop.add_statement(piece)
     }
 
@@ -312,6 +406,7 @@ impl<'a> Planner<'a> {
 
 /// The dependences with both ends among `statements`.
 pub(super) fn among(dependences: &[Dependence], statements: &[StmtId]) -> Vec<Dependence> {
-    let is_inside = |d: &&Dependence| statements.contains(&d.source) && statements.contains(&d.sink);
+    let is_inside =
+        |d: &&Dependence| statements.contains(&d.source) && statements.contains(&d.sink);
     dependences.iter().filter(is_inside).cloned().collect()
 }

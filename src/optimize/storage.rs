@@ -15,7 +15,10 @@ use crate::tree::{Member, Tree};
 enum Extent {
     Whole,
     /// The subscript plus `shift` lies in one tile of `size`.
-    Tile { shift: Aff, size: i64 },
+    Tile {
+        shift: Aff,
+        size: i64,
+    },
     Gone,
 }
 
@@ -34,11 +37,16 @@ pub(super) fn contract(
 ) -> Result<Option<f64>> {
     let mut uses: Vec<Use> = Vec::new();
     for (k, statement) in scop.statements.iter().enumerate() {
-        let accesses = statement.accesses.iter().filter(|access| access.array == array);
+        let accesses = statement
+            .accesses
+            .iter()
+            .filter(|access| access.array == array);
         uses.extend(accesses.filter_map(|access| Some((k, access.index.clone()?))));
     }
     uses.dedup();
-    let Some(&(first, _)) = uses.first() else { return Ok(Some(0.0)) };
+    let Some(&(first, _)) = uses.first() else {
+        return Ok(Some(0.0));
+    };
     let mut kept = vec![Extent::Whole; scop.array(array).extents.len()];
     let members = deepest_place(tree, &uses, &mut kept);
     declare(tree, first, members, &uses, array);
@@ -47,14 +55,20 @@ pub(super) fn contract(
     for (k, extent) in kept.iter().enumerate() {
         match extent {
             Extent::Gone => {}
-            Extent::Tile { shift, size } => layout.push((k, shift.clone(), Some(*size), Aff::constant(*size))),
+            Extent::Tile { shift, size } => {
+                layout.push((k, shift.clone(), Some(*size), Aff::constant(*size)))
+            }
             Extent::Whole => match subscript_bounds(scop, &uses, k, sizes, budget)? {
                 Some((least, greatest)) => layout.push((k, -&least, None, greatest - least + 1)),
                 None => return Ok(None),
             },
         }
     }
-    for access in scop.statements.iter_mut().flat_map(|statement| &mut statement.accesses) {
+    for access in scop
+        .statements
+        .iter_mut()
+        .flat_map(|statement| &mut statement.accesses)
+    {
         if let Some(index) = access.index.as_mut().filter(|_| access.array == array) {
             let place = |(k, shift, size, _): &(usize, Aff, Option<i64>, Aff)| match size {
                 Some(size) => (&index[*k] + shift).modulo(*size),
@@ -63,21 +77,35 @@ pub(super) fn contract(
             *index = layout.iter().map(place).collect::<Result<_>>()?;
         }
     }
-    let elements: f64 = layout.iter().map(|(.., extent)| sizes.value(extent, &[]).max(0.0)).product();
+    let elements: f64 = layout
+        .iter()
+        .map(|(.., extent)| sizes.value(extent, &[]).max(0.0))
+        .product();
     if !layout.is_empty() {
         let statement = &scop.statements[first];
-        let original = statement.accesses.iter().find(|access| access.array == array);
-        let name = &scop.array(original.map_or(array, |access| access.original.0)).name;
-        let message = format!("`{name}` becomes a temporary array, so that iterations do not share it");
+        let original = statement
+            .accesses
+            .iter()
+            .find(|access| access.array == array);
+        let name = &scop
+            .array(original.map_or(array, |access| access.original.0))
+            .name;
+        let message =
+            format!("`{name}` becomes a temporary array, so that iterations do not share it");
         remarks.push(Remark::new(RemarkKind::Privatized, statement.span, message));
     }
-    scop.arrays[array.index()].extents = layout.into_iter().map(|(.., extent)| Some(extent)).collect();
+    scop.arrays[array.index()].extents = layout
+        .into_iter()
+        .map(|(.., extent)| Some(extent))
+        .collect();
     Ok(Some(elements * scop.array(array).element.bytes() as f64))
 }
 
 /// The one child of a sequence that holds all the uses.
 fn only_child(children: &[(Vec<usize>, Tree)], uses: &[Use]) -> Option<usize> {
-    children.iter().position(|(filter, _)| uses.iter().all(|(k, _)| filter.contains(k)))
+    children
+        .iter()
+        .position(|(filter, _)| uses.iter().all(|(k, _)| filter.contains(k)))
 }
 
 /// The number of members above the array's declaration; `kept` gets what they leave of it.
@@ -121,13 +149,17 @@ fn narrow(member: &Member, uses: &[Use], kept: &mut [Extent]) -> bool {
     };
     // Tiles are written with the multiples of their size moved out of the floor.
     let unrounded = match (value.terms(), size) {
-        ([(Term::Floor(inner, _), _)], Some(size)) => &**inner + &(Aff::constant(value.constant_term().clone()) * size),
+        ([(Term::Floor(inner, _), _)], Some(size)) => {
+            &**inner + &(Aff::constant(value.constant_term().clone()) * size)
+        }
         _ => value.clone(),
     };
     for (k, subscript) in subscripts.iter().enumerate() {
         let shift = &unrounded - subscript;
         let predicts = |(statement, subscripts): &Use| {
-            (&subscripts[k] + &shift).floor_div(size.unwrap_or(1)).is_ok_and(|v| v == member.value(*statement))
+            (&subscripts[k] + &shift)
+                .floor_div(size.unwrap_or(1))
+                .is_ok_and(|v| v == member.value(*statement))
         };
         if shift.as_constant().is_some() && uses.iter().all(predicts) {
             kept[k] = match (size, &kept[k]) {
@@ -139,14 +171,20 @@ fn narrow(member: &Member, uses: &[Use], kept: &mut [Extent]) -> bool {
     }
     // Any function of subscripts that all uses spell alike will do, though it narrows none.
     let is_subscript = |dim: usize| {
-        (0..subscripts.len()).any(|k| uses.iter().all(|(_, subscripts)| subscripts[k] == Aff::dim(dim)))
+        (0..subscripts.len()).any(|k| {
+            uses.iter()
+                .all(|(_, subscripts)| subscripts[k] == Aff::dim(dim))
+        })
     };
     let only_subscripts = value.substitute(&|term| match term {
         Term::Dim(dim) if is_subscript(*dim) => None,
         Term::Dim(_) => Some(Aff::default()),
         _ => None,
     });
-    only_subscripts == value && uses.iter().all(|(statement, _)| member.value(*statement) == value)
+    only_subscripts == value
+        && uses
+            .iter()
+            .all(|(statement, _)| member.value(*statement) == value)
 }
 
 /// Puts a `Local` node below the first `members` members, and as low as the uses allow.
@@ -156,7 +194,11 @@ fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], arra
             return declare(child, statement, members - band.members.len(), uses, array);
         }
         Tree::Band(band, child) if members > 0 => {
-            let inner = Tree::band(band.members.split_off(members), band.permutable, std::mem::take(child));
+            let inner = Tree::band(
+                band.members.split_off(members),
+                band.permutable,
+                std::mem::take(child),
+            );
             **child = Tree::Local(array.index(), Box::new(inner));
             return;
         }
@@ -172,17 +214,28 @@ fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], arra
 }
 
 /// Bounds in the parameters on subscript `k` of all the uses.
-fn subscript_bounds(scop: &Scop, uses: &[Use], k: usize, sizes: &Sizes, budget: &Budget) -> Result<Option<(Aff, Aff)>> {
+fn subscript_bounds(
+    scop: &Scop,
+    uses: &[Use],
+    k: usize,
+    sizes: &Sizes,
+    budget: &Budget,
+) -> Result<Option<(Aff, Aff)>> {
     let (mut lowers, mut uppers) = (Vec::new(), Vec::new());
     let mut ranges: Vec<Set> = Vec::new();
     for (statement, subscripts) in uses {
         let domain = &scop.statements[*statement].domain;
         let depth = domain.n_dims();
-        let graph = domain.insert_dims(depth, 1)?.constrain(&[Constraint::eq(Aff::dim(depth), subscripts[k].clone())])?;
+        let graph = domain
+            .insert_dims(depth, 1)?
+            .constrain(&[Constraint::eq(Aff::dim(depth), subscripts[k].clone())])?;
         let range = graph.project_out(0, depth, budget)?.remove_divs(budget)?;
         for constraint in range.constraints(budget)?.iter().flatten() {
             let (aff, is_equality) = (constraint.aff(), matches!(constraint, Constraint::Zero(_)));
-            for bound in [Some(aff.clone()), is_equality.then(|| -aff)].into_iter().flatten() {
+            for bound in [Some(aff.clone()), is_equality.then(|| -aff)]
+                .into_iter()
+                .flatten()
+            {
                 match bound.dim_coefficient(0).to_i64() {
                     Ok(1) => lowers.push(Aff::dim(0) - bound),
                     Ok(-1) => uppers.push(bound + Aff::dim(0)),
@@ -193,12 +246,19 @@ fn subscript_bounds(scop: &Scop, uses: &[Use], k: usize, sizes: &Sizes, budget: 
         ranges.push(range);
     }
     let tightest = |mut bounds: Vec<Aff>, sign: i64| -> Result<Option<Aff>> {
-        bounds.sort_by(|a, b| sizes.value(&(a * sign), &[]).total_cmp(&sizes.value(&(b * sign), &[])));
+        bounds.sort_by(|a, b| {
+            sizes
+                .value(&(a * sign), &[])
+                .total_cmp(&sizes.value(&(b * sign), &[]))
+        });
         bounds.dedup();
         'bounds: for bound in bounds {
             let beyond = Constraint::NonNegative((Aff::dim(0) - &bound) * sign - 1);
             for range in &ranges {
-                if !range.constrain(std::slice::from_ref(&beyond))?.is_empty(budget)? {
+                if !range
+                    .constrain(std::slice::from_ref(&beyond))?
+                    .is_empty(budget)?
+                {
                     continue 'bounds;
                 }
             }

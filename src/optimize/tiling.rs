@@ -53,7 +53,10 @@ impl Planner<'_> {
 
     /// The bytes touched in one iteration of `row`.
     fn slice(&self, cluster: &Cluster, row: &Row) -> f64 {
-        let is_fixed = |id, dim| row.get(id).is_some_and(|function| function.coefficients[dim] != 0);
+        let is_fixed = |id, dim| {
+            row.get(id)
+                .is_some_and(|function| function.coefficients[dim] != 0)
+        };
         self.footprint(&cluster.statements, is_fixed)
     }
 
@@ -61,7 +64,10 @@ impl Planner<'_> {
     fn swept(&self, row: &Row) -> f64 {
         let mut most: f64 = 0.0;
         for (id, function) in row.iter() {
-            for access in self.stored_accesses(id).filter(|access| access.index.is_some()) {
+            for access in self
+                .stored_accesses(id)
+                .filter(|access| access.index.is_some())
+            {
                 if function.dims().all(|dim| !involves(access, dim)) {
                     let size = self.scop.array(access.array).element.bytes() as f64;
                     most = most.max(size * self.elements(id, access, &self.open_dims(id)));
@@ -79,7 +85,8 @@ impl Planner<'_> {
         if long.iter().all(|axis| axis.carries == Carries::Order) {
             let slice = self.slice(cluster, &long[0].row);
             let is_sweep = 16.0 * self.swept(&long[0].row) >= slice && long[0].trips >= 3.0;
-            let has_work = self.wants_threads(&cluster.statements, context) && cluster.work >= WAVEFRONT_WORK;
+            let has_work =
+                self.wants_threads(&cluster.statements, context) && cluster.work >= WAVEFRONT_WORK;
             return match is_sweep {
                 true if slice > self.cache() || has_work => Some(Reason::Sweeps),
                 _ => has_work.then_some(Reason::Wavefronts),
@@ -90,7 +97,8 @@ impl Planner<'_> {
         if matches!(lanes.worst_stride, Stride::Far(_)) && total > self.settings.machine.l1 as f64 {
             return Some(Reason::Transposition);
         }
-        let rereads = |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row) > 2.0 * self.cache();
+        let rereads =
+            |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row) > 2.0 * self.cache();
         long.iter().any(rereads).then_some(Reason::Reuse)
     }
 
@@ -124,7 +132,11 @@ impl Planner<'_> {
                 _ => points.powf(1.0 / (k + 1) as f64),
             };
             if size < axis.trips {
-                sizes[k] = Some(if is_contiguous { rounded(size.min(axis.trips / 2.0), 4 * line) } else { rounded(size, 4) });
+                sizes[k] = Some(if is_contiguous {
+                    rounded(size.min(axis.trips / 2.0), 4 * line)
+                } else {
+                    rounded(size, 4)
+                });
             }
             points /= sizes[k].map_or(axis.trips, |size| size as f64);
         }
@@ -156,13 +168,25 @@ impl Planner<'_> {
                 continue;
             }
             let mut tiles = self.tile_loop(&axis.row, size)?;
-            let why = if reason == Reason::Reuse { "data is reused" } else { "an access is transposed" };
+            let why = if reason == Reason::Reuse {
+                "data is reused"
+            } else {
+                "an access is transposed"
+            };
             let name = self.describe(&axis.row).0;
-            self.remark(RemarkKind::Tiled, tiles.span, format!("loop `{name}` is tiled by {size}, as {why}"));
+            self.remark(
+                RemarkKind::Tiled,
+                tiles.span,
+                format!("loop `{name}` is tiled by {size}, as {why}"),
+            );
             if may_thread && axis.carries == Carries::Nothing {
                 (tiles.plan, tiles.coincident) = (threads(Vec::new()), true);
                 (may_thread, context.is_threaded) = (false, true);
-                self.remark(RemarkKind::Threaded, tiles.span, format!("the tiles of loop `{name}` run on threads"));
+                self.remark(
+                    RemarkKind::Threaded,
+                    tiles.span,
+                    format!("the tiles of loop `{name}` run on threads"),
+                );
             }
             loops.push(tiles);
         }
@@ -190,14 +214,21 @@ impl Planner<'_> {
         let mut sizes = self.tile_sizes(cluster, &space, cached);
 
         // A reduction may point backwards along the band, so its updates could meet in a wavefront.
-        let points_forward = |row: &Row| dependences.iter().all(|d| row.distance(d).is_non_negative());
+        let points_forward = |row: &Row| {
+            dependences
+                .iter()
+                .all(|d| row.distance(d).is_non_negative())
+        };
         let is_threaded = self.wants_threads(statements, context)
             && cluster.work >= WAVEFRONT_WORK
             && points_forward(&time.row)
             && points_forward(&space[0].row);
         let thread_count = self.settings.machine.threads as f64;
         let unit = if space.len() == 1 { 64 } else { 8 };
-        let width = rounded(space[0].trips / (if is_threaded { 3.0 * thread_count } else { 1.0 }), unit);
+        let width = rounded(
+            space[0].trips / (if is_threaded { 3.0 * thread_count } else { 1.0 }),
+            unit,
+        );
         let diamond = mirror(&time.row, &space[0].row, dependences)
             .filter(|(row, _)| is_threaded && reason == Reason::Sweeps && points_forward(row));
 
@@ -205,7 +236,11 @@ impl Planner<'_> {
         let (name, span) = self.describe(&time.row);
         let mut shape = Vec::new();
         if let Some((mirrored, _)) = &diamond {
-            let width = width.min(if space.len() == 1 { sizes[0].unwrap_or(width) } else { 256 });
+            let width = width.min(if space.len() == 1 {
+                sizes[0].unwrap_or(width)
+            } else {
+                256
+            });
             loops.push(self.tile_loop(&space[0].row, width)?);
             loops.push(self.tile_loop(mirrored, width)?);
             sizes[0] = sizes[0].filter(|&size| 2 * size <= width);
@@ -228,19 +263,36 @@ impl Planner<'_> {
             }
         }
         self.report_skewing(cluster);
-        self.remark(RemarkKind::Tiled, span, format!("loop `{name}` and those inside it are tiled: {}", shape.join(", ")));
+        self.remark(
+            RemarkKind::Tiled,
+            span,
+            format!(
+                "loop `{name}` and those inside it are tiled: {}",
+                shape.join(", ")
+            ),
+        );
         if is_threaded {
             make_wavefront(&mut loops);
-            self.remark(RemarkKind::Threaded, span, format!("the tiles of loop `{name}` run in wavefronts"));
+            self.remark(
+                RemarkKind::Threaded,
+                span,
+                format!("the tiles of loop `{name}` run in wavefronts"),
+            );
         }
-        let context = Context { is_tiled: true, is_threaded: context.is_threaded || is_threaded, ..context };
+        let context = Context {
+            is_tiled: true,
+            is_threaded: context.is_threaded || is_threaded,
+            ..context
+        };
         self.inside(statements, loops, !is_threaded, |planner| {
             if reason == Reason::Wavefronts {
                 return planner.plan(statements, dependences, context);
             }
             let steps = planner.point_loop(&time.row, Plan::InOrder, false);
             let open = time.row.open(dependences);
-            planner.inside(statements, vec![steps], false, |planner| planner.plan(statements, &open, context))
+            planner.inside(statements, vec![steps], false, |planner| {
+                planner.plan(statements, &open, context)
+            })
         })
     }
 }

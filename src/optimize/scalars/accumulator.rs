@@ -14,18 +14,32 @@ pub(super) fn final_element(
     lifetime: &Lifetime,
     budget: &Budget,
 ) -> Result<Option<(MemoryId, Vec<Aff>)>> {
-    let &[first, .., last] = lifetime.statements.as_slice() else { return Ok(None) };
+    let &[first, .., last] = lifetime.statements.as_slice() else {
+        return Ok(None);
+    };
     let closing = scop.statement(last);
-    let Some((write, _)) = closing.assignment() else { return Ok(None) };
+    let Some((write, _)) = closing.assignment() else {
+        return Ok(None);
+    };
     let target = &closing.accesses[write];
-    let Some(index) = target.index.clone().filter(|index| !index.is_empty()) else { return Ok(None) };
+    let Some(index) = target.index.clone().filter(|index| !index.is_empty()) else {
+        return Ok(None);
+    };
     let is_at_top = |id| scop.statement(id).depth() == lifetime.depth;
     let would_be_product = |&id: &StmtId| {
         let mut statement = scop.statement(id).clone();
-        for access in statement.accesses.iter_mut().filter(|access| access.array == scalar) {
+        for access in statement
+            .accesses
+            .iter_mut()
+            .filter(|access| access.array == scalar)
+        {
             access.index = Some(index.clone());
         }
-        has_product_shape(&statement, &(0..statement.depth()).collect::<Vec<_>>(), |_| true)
+        has_product_shape(
+            &statement,
+            &(0..statement.depth()).collect::<Vec<_>>(),
+            |_| true,
+        )
     };
     if !(is_at_top(first) && is_at_top(last))
         || scop.statement(first).assignment().is_none()
@@ -51,7 +65,9 @@ pub(super) fn final_element(
             }
         }
         if lifetime.statements.contains(&id) {
-            let closed = closing.domain.preimage(statement.domain.tuple().clone(), &outer)?;
+            let closed = closing
+                .domain
+                .preimage(statement.domain.tuple().clone(), &outer)?;
             if !statement.domain.is_subset(&closed, budget)? {
                 return Ok(None);
             }

@@ -11,7 +11,11 @@ const MOST_NODES: usize = 96;
 const CHEAP_NODES: usize = 4;
 
 /// Forwards scalars within loops. Returns whether any statement changed.
-pub(in crate::optimize) fn forward(scop: &mut Scop, float: FloatMode, budget: &Budget) -> Result<bool> {
+pub(in crate::optimize) fn forward(
+    scop: &mut Scop,
+    float: FloatMode,
+    budget: &Budget,
+) -> Result<bool> {
     let mut changed = false;
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
         let scalar = scop.array(array);
@@ -23,7 +27,8 @@ pub(in crate::optimize) fn forward(scop: &mut Scop, float: FloatMode, budget: &B
             if let &[writer, reader] = lifetime.statements.as_slice()
                 && lifetime.depth > 0
                 && may_forward(scop, array, writer, reader)
-                && let Some(mut merged) = merged(scop.statement(writer), scop.statement(reader), array)
+                && let Some(mut merged) =
+                    merged(scop.statement(writer), scop.statement(reader), array)
             {
                 merged.find_reduction(float);
                 scop.statements[reader.index()] = merged;
@@ -51,7 +56,8 @@ fn may_forward(scop: &Scop, scalar: MemoryId, writer: StmtId, reader: StmtId) ->
         return false;
     }
     let between = scop.statements.iter().enumerate().skip(writer.index() + 1);
-    let mut between = between.take_while(|(k, other)| *k < reader.index() || common_depth(other, last) > first.depth());
+    let mut between = between
+        .take_while(|(k, other)| *k < reader.index() || common_depth(other, last) > first.depth());
     between.all(|(_, other)| {
         let mut writes = other.accesses.iter().filter(|access| access.is_write());
         !other.pinned && writes.all(|write| accesses_to(first, write.array).next().is_none())
@@ -74,7 +80,12 @@ fn slot(expr: &Expr) -> Option<usize> {
 /// `reader`, with `writer`'s value in place of each read of `scalar`.
 fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<Statement> {
     let ((_, value), (write, result)) = (writer.assignment()?, reader.assignment()?);
-    let is_costly = value.any(&mut |node| matches!(node.kind(), ExprKind::Math(..) | ExprKind::Binary(BinaryOp::Div, ..)));
+    let is_costly = value.any(&mut |node| {
+        matches!(
+            node.kind(),
+            ExprKind::Math(..) | ExprKind::Binary(BinaryOp::Div, ..)
+        )
+    });
     let is_inexact = reader.accesses.iter().any(|access| access.index.is_none());
     let uses = accesses_to(reader, scalar).count();
     if is_inexact
@@ -95,7 +106,10 @@ fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<St
         }
         Some(value.rewrite(&mut |inner| match inner.kind() {
             ExprKind::Var(var) => {
-                let dim = writer.iterators.iter().position(|iterator| iterator == var)?;
+                let dim = writer
+                    .iterators
+                    .iter()
+                    .position(|iterator| iterator == var)?;
                 Some(Expr::counter(reader.iterators[dim]))
             }
             _ => Some(load(&writer.accesses[slot(inner)?], inner)),
@@ -104,5 +118,10 @@ fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<St
     let mut body = reader.body.clone();
     body[0].kind = StmtKind::Store(Statement::slot(accesses.len()), result);
     accesses.push(reader.accesses[write].clone());
-    Some(Statement { body, accesses, reduction: None, ..reader.clone() })
+    Some(Statement {
+        body,
+        accesses,
+        reduction: None,
+        ..reader.clone()
+    })
 }
