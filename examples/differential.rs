@@ -51,13 +51,24 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let seeds: Vec<u64> = (arguments.first..).take(arguments.count as usize).collect();
     let (mut done, mut transformed, mut differences) = (0, 0, 0);
     for batch in seeds.chunks(BATCH) {
-        let programs: Vec<(u64, Program)> = batch.iter().map(|&seed| (seed, generate(seed))).collect();
-        let mut by_gcc = if arguments.no_gcc { Vec::new() } else { run_gcc(&programs)? }.into_iter();
+        let programs: Vec<(u64, Program)> =
+            batch.iter().map(|&seed| (seed, generate(seed))).collect();
+        let mut by_gcc = if arguments.no_gcc {
+            Vec::new()
+        } else {
+            run_gcc(&programs)?
+        }
+        .into_iter();
         for (seed, program) in &programs {
             if arguments.verbose {
                 eprintln!("seed {seed}");
             }
-            match compare(*seed, program, &by_gcc.next().unwrap_or_default(), !arguments.no_opt) {
+            match compare(
+                *seed,
+                program,
+                &by_gcc.next().unwrap_or_default(),
+                !arguments.no_opt,
+            ) {
                 Ok(ran) => transformed += u64::from(ran),
                 Err(difference) => {
                     differences += 1;
@@ -73,27 +84,43 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 }
 
 fn translate(seed: u64, program: &Program) -> Result<Function, String> {
-    parse(&format!("{PRELUDE}{}", program.source), Some(&format!("f{seed}"))).map_err(|error| format!("is refused: {error}"))
+    parse(
+        &format!("{PRELUDE}{}", program.source),
+        Some(&format!("f{seed}")),
+    )
+    .map_err(|error| format!("is refused: {error}"))
 }
 
 /// The seed picks the vector width and the threads.
 fn options(seed: u64, program: &Program) -> Options {
-    let float = if program.uses_floats || seed % 5 == 0 { FloatMode::Strict } else { FloatMode::Relaxed };
+    let float = if program.uses_floats || seed % 5 == 0 {
+        FloatMode::Strict
+    } else {
+        FloatMode::Relaxed
+    };
     let bits = [512, 256, 128, 512, 256, 512, 0][seed as usize % 7];
-    Options::new().float(float).max_vector_bits(bits).threads([1, 2, 5][seed as usize % 3])
+    Options::new()
+        .float(float)
+        .max_vector_bits(bits)
+        .threads([1, 2, 5][seed as usize % 3])
 }
 
 fn compare(seed: u64, program: &Program, by_gcc: &[Run], optimise: bool) -> Result<bool, String> {
     let function = translate(seed, program)?;
     let inputs = program.inputs.iter().chain(&program.short_input);
-    let expected: Vec<_> = inputs.map(|input| (input, input.run(|arguments| function.interpret(arguments)))).collect();
+    let expected: Vec<_> = inputs
+        .map(|input| (input, input.run(|arguments| function.interpret(arguments))))
+        .collect();
     for (round, ((_, interpreted), by_gcc)) in expected.iter().zip(by_gcc).enumerate() {
-        interpreted.agrees_with(by_gcc).map_err(|difference| format!("against gcc, on input {round}, the interpreter {difference}"))?;
+        interpreted.agrees_with(by_gcc).map_err(|difference| {
+            format!("against gcc, on input {round}, the interpreter {difference}")
+        })?;
     }
     if !optimise {
         return Ok(false);
     }
-    let checked = std::panic::AssertUnwindSafe(|| check(&function, &options(seed, program), &expected));
+    let checked =
+        std::panic::AssertUnwindSafe(|| check(&function, &options(seed, program), &expected));
     std::panic::catch_unwind(checked).unwrap_or_else(|_| Err("panics".into()))
 }
 
@@ -105,42 +132,85 @@ fn reduce(seed: u64) {
     let Some(mut difference) = failure(&program) else {
         return println!("{}optimised code equals the interpreter", program.source);
     };
-    let mut lines: Vec<String> = program.source.lines().map(|line| format!("{line}\n")).collect();
+    let mut lines: Vec<String> = program
+        .source
+        .lines()
+        .map(|line| format!("{line}\n"))
+        .collect();
     for start in (1..lines.len() - 1).rev() {
         let indent = |line: &String| line.len() - line.trim_start().len();
-        let inside = lines[start + 1..].iter().take_while(|line| indent(line) > indent(&lines[start])).count();
-        let end = start + if lines[start].ends_with("{\n") { inside + 2 } else { 1 };
+        let inside = lines[start + 1..]
+            .iter()
+            .take_while(|line| indent(line) > indent(&lines[start]))
+            .count();
+        let end = start
+            + if lines[start].ends_with("{\n") {
+                inside + 2
+            } else {
+                1
+            };
         program.source = [&lines[..start], &lines[end..]].concat().concat();
         if let Some(still) = failure(&program).filter(|still| kind(still) == kind(&difference)) {
             lines.drain(start..end);
             difference = still;
         }
     }
-    println!("{PRELUDE}{}// {difference}\n// {:?}", lines.concat(), options(seed, &program));
-    for (round, input) in program.inputs.iter().chain(&program.short_input).enumerate() {
+    println!(
+        "{PRELUDE}{}// {difference}\n// {:?}",
+        lines.concat(),
+        options(seed, &program)
+    );
+    for (round, input) in program
+        .inputs
+        .iter()
+        .chain(&program.short_input)
+        .enumerate()
+    {
         let describe = |passed: &Passed| match passed {
             Passed::Scalar(value) => value.to_string(),
             Passed::Array(buffer) => format!("{}[{}]", buffer.ty(), buffer.len()),
             Passed::Alias { position, offset } => format!("argument {position} + {offset}"),
         };
-        println!("// input {round}: {}", input.0.iter().map(describe).collect::<Vec<_>>().join(", "));
+        println!(
+            "// input {round}: {}",
+            input.0.iter().map(describe).collect::<Vec<_>>().join(", ")
+        );
     }
 }
 
 /// C that calls the function on `input`. Each number crosses as eight bytes: a `double` or a `long`.
-fn call_in_c(seed: u64, returns: Option<Type>, input: &Input, data: &mut Vec<u8>) -> Result<String, std::fmt::Error> {
+fn call_in_c(
+    seed: u64,
+    returns: Option<Type>,
+    input: &Input,
+    data: &mut Vec<u8>,
+) -> Result<String, std::fmt::Error> {
     let (mut before, mut after, mut arguments) = (String::new(), String::new(), Vec::new());
     for (position, passed) in input.0.iter().enumerate() {
         let (ty, values, argument) = match passed {
             Passed::Scalar(value) => (value.ty(), vec![*value], format!("*v{position}")),
-            Passed::Array(buffer) => (buffer.ty(), buffer.values().collect(), format!("(void *)v{position}")),
+            Passed::Array(buffer) => (
+                buffer.ty(),
+                buffer.values().collect(),
+                format!("(void *)v{position}"),
+            ),
             Passed::Alias { position, offset } => {
                 arguments.push(format!("(void *)(v{position} + {offset})"));
                 continue;
             }
         };
-        write!(before, "{0} *v{position} = get_{0}({1}); ", c_type(ty), values.len())?;
-        write!(after, "put_{}(v{position}, {}); free(v{position}); ", c_type(ty), values.len())?;
+        write!(
+            before,
+            "{0} *v{position} = get_{0}({1}); ",
+            c_type(ty),
+            values.len()
+        )?;
+        write!(
+            after,
+            "put_{}(v{position}, {}); free(v{position}); ",
+            c_type(ty),
+            values.len()
+        )?;
         data.extend(values.into_iter().flat_map(encode));
         arguments.push(argument);
     }
@@ -152,11 +222,19 @@ fn call_in_c(seed: u64, returns: Option<Type>, input: &Input, data: &mut Vec<u8>
 }
 
 fn encode(value: Value) -> [u8; 8] {
-    value.as_float().map_or_else(|| (value.as_integer().unwrap_or(0) as u64).to_ne_bytes(), f64::to_ne_bytes)
+    value.as_float().map_or_else(
+        || (value.as_integer().unwrap_or(0) as u64).to_ne_bytes(),
+        f64::to_ne_bytes,
+    )
 }
 
 fn decode(ty: Type, bytes: [u8; 8]) -> Value {
-    if ty.is_float() { Value::from(f64::from_ne_bytes(bytes)) } else { Value::from(u64::from_ne_bytes(bytes)) }.cast(ty)
+    if ty.is_float() {
+        Value::from(f64::from_ne_bytes(bytes))
+    } else {
+        Value::from(u64::from_ne_bytes(bytes))
+    }
+    .cast(ty)
 }
 
 /// Each program's run on each of its inputs.
@@ -165,15 +243,28 @@ fn run_gcc(programs: &[(u64, Program)]) -> Result<Vec<Vec<Run>>, Box<dyn Error>>
     let mut source = format!("{PRELUDE}#include <stdio.h>\n");
     for ty in [I8, I16, I32, I64, U8, U16, U32, U64, F32, F64] {
         let (name, wide) = (c_type(ty), if ty.is_float() { "double" } else { "long" });
-        writeln!(source, "static {name} *get_{name}(int count) {{ {name} *v = malloc(count * sizeof *v); {wide} x;")?;
-        writeln!(source, "  for (int i = 0; i < count && fread(&x, 8, 1, stdin); i++) v[i] = x; return v; }}")?;
+        writeln!(
+            source,
+            "static {name} *get_{name}(int count) {{ {name} *v = malloc(count * sizeof *v); {wide} x;"
+        )?;
+        writeln!(
+            source,
+            "  for (int i = 0; i < count && fread(&x, 8, 1, stdin); i++) v[i] = x; return v; }}"
+        )?;
         writeln!(source, "static void put_{name}({name} *v, int count) {{")?;
-        writeln!(source, "  for (int i = 0; i < count; i++) {{ {wide} x = v[i]; fwrite(&x, 8, 1, stdout); }} }}")?;
+        writeln!(
+            source,
+            "  for (int i = 0; i < count; i++) {{ {wide} x = v[i]; fwrite(&x, 8, 1, stdout); }} }}"
+        )?;
     }
     let (mut main, mut data) = (String::new(), Vec::new());
     for (seed, program) in programs {
         source += &program.source;
-        let calls: Result<String, _> = program.inputs.iter().map(|input| call_in_c(*seed, returns(program), input, &mut data)).collect();
+        let calls: Result<String, _> = program
+            .inputs
+            .iter()
+            .map(|input| call_in_c(*seed, returns(program), input, &mut data))
+            .collect();
         writeln!(source, "static void call{seed}(void) {{\n{}}}", calls?)?;
         write!(main, "call{seed}(); ")?;
     }
@@ -183,7 +274,17 @@ fn run_gcc(programs: &[(u64, Program)]) -> Result<Vec<Vec<Run>>, Box<dyn Error>>
     std::fs::write(path("batch.c"), source)?;
     std::fs::write(path("data"), data)?;
     // Without built-ins gcc calls the maths library, where it would fold to a better rounded value.
-    let flags = ["-O0", "-ffp-contract=off", "-fsigned-char", "-fno-builtin", "-w", "batch.c", "-lm", "-o", "batch"];
+    let flags = [
+        "-O0",
+        "-ffp-contract=off",
+        "-fsigned-char",
+        "-fno-builtin",
+        "-w",
+        "batch.c",
+        "-lm",
+        "-o",
+        "batch",
+    ];
     output(Command::new("gcc").args(flags).current_dir(folder.path()))?;
     let written = output(Command::new(path("batch")).stdin(std::fs::File::open(path("data"))?))?;
     let mut words = written.as_chunks::<8>().0.iter();
@@ -193,23 +294,47 @@ fn run_gcc(programs: &[(u64, Program)]) -> Result<Vec<Vec<Run>>, Box<dyn Error>>
         for passed in &mut after.0 {
             match passed {
                 Passed::Scalar(value) => *value = next(value.ty()),
-                Passed::Array(buffer) => (0..buffer.len()).for_each(|index| _ = buffer.set(index, next(buffer.ty()))),
+                Passed::Array(buffer) => {
+                    (0..buffer.len()).for_each(|index| _ = buffer.set(index, next(buffer.ty())))
+                }
                 Passed::Alias { .. } => {}
             }
         }
-        Run { result: Ok(returns(program).map(&mut next)), after, optimized: false }
+        Run {
+            result: Ok(returns(program).map(&mut next)),
+            after,
+            optimized: false,
+        }
     };
-    Ok(programs.iter().map(|(_, program)| program.inputs.iter().map(|input| read(program, input)).collect()).collect())
+    Ok(programs
+        .iter()
+        .map(|(_, program)| {
+            program
+                .inputs
+                .iter()
+                .map(|input| read(program, input))
+                .collect()
+        })
+        .collect())
 }
 
 fn returns(program: &Program) -> Option<Type> {
-    [Type::F64, Type::U64].into_iter().find(|ty| program.source.starts_with(c_type(*ty)))
+    [Type::F64, Type::U64]
+        .into_iter()
+        .find(|ty| program.source.starts_with(c_type(*ty)))
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>, Box<dyn Error>> {
-    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
+    let output = command
+        .output()
+        .map_err(|error| format!("{command:?}: {error}"))?;
     if !output.status.success() {
-        return Err(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)).into());
+        return Err(format!(
+            "{command:?}: {}\n{}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
     }
     Ok(output.stdout)
 }

@@ -1,14 +1,6 @@
 //! What each scalar operation computes. The interpreter and every constant folder share this.
 
-use super::{BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, VarId};
-
-// The standard library already links the platform's maths library, but does not expose these.
-unsafe extern "C" {
-    safe fn erf(x: f64) -> f64;
-    safe fn erff(x: f32) -> f32;
-    safe fn erfc(x: f64) -> f64;
-    safe fn erfcf(x: f32) -> f32;
-}
+use super::{BinaryOp, CompareOp, Expr, ExprKind, Type, UnaryOp, Value, VarId};
 
 fn single(value: Value) -> f32 {
     f32::from_bits(value.bits() as u32)
@@ -141,69 +133,6 @@ pub(crate) fn compare(op: CompareOp, a: Value, b: Value) -> bool {
     }
 }
 
-impl MathFn {
-    pub(crate) fn arity(self) -> usize {
-        use MathFn::*;
-        match self {
-            Pow | Atan2 | Hypot | Fmod | Fmin | Fmax | Copysign => 2,
-            Fma => 3,
-            _ => 1,
-        }
-    }
-}
-
-/// There are `function.arity()` arguments, of one float type.
-pub(crate) fn math(function: MathFn, arguments: &[Value]) -> Value {
-    use MathFn::*;
-    macro_rules! call {
-        ($get:ident, $erf:ident, $erfc:ident) => {{
-            let x = $get(arguments[0]);
-            let y = || $get(arguments[1]);
-            Value::from(match function {
-                Sqrt => x.sqrt(),
-                Floor => x.floor(),
-                Ceil => x.ceil(),
-                Trunc => x.trunc(),
-                Round => x.round(),
-                Rint => x.round_ties_even(),
-                Exp => x.exp(),
-                Exp2 => x.exp2(),
-                Expm1 => x.exp_m1(),
-                Log => x.ln(),
-                Log2 => x.log2(),
-                Log10 => x.log10(),
-                Log1p => x.ln_1p(),
-                Cbrt => x.cbrt(),
-                Sin => x.sin(),
-                Cos => x.cos(),
-                Tan => x.tan(),
-                Asin => x.asin(),
-                Acos => x.acos(),
-                Atan => x.atan(),
-                Sinh => x.sinh(),
-                Cosh => x.cosh(),
-                Tanh => x.tanh(),
-                Erf => $erf(x),
-                Erfc => $erfc(x),
-                Pow => x.powf(y()),
-                Atan2 => x.atan2(y()),
-                Hypot => x.hypot(y()),
-                Fmod => x % y(),
-                // C leaves the choice between two zeros open; this is x86's, on every machine.
-                Fmin if x < y() || y().is_nan() => x,
-                Fmax if x > y() || y().is_nan() => x,
-                Fmin | Fmax => y(),
-                Copysign => x.copysign(y()),
-                Fma => x.mul_add(y(), $get(arguments[2])),
-            })
-        }};
-    }
-    match arguments[0].ty() {
-        Type::F32 => call!(single, erff, erfcf),
-        _ => call!(double, erf, erfc),
-    }
-}
-
 /// The value of a scalar expression that reads no memory, unless it traps or a variable is unknown.
 pub(crate) fn expr(e: &Expr, var: &dyn Fn(VarId) -> Option<Value>) -> Option<Value> {
     let of = |operand| expr(operand, var);
@@ -222,7 +151,7 @@ pub(crate) fn expr(e: &Expr, var: &dyn Fn(VarId) -> Option<Value>) -> Option<Val
         ExprKind::Bitcast(a) => Some(Value::from_bits(e.ty(), of(a)?.bits())),
         ExprKind::Math(function, arguments) => {
             let values: Option<Vec<Value>> = arguments.iter().map(of).collect();
-            Some(math(*function, &values?))
+            Some(function.apply(&values?))
         }
         _ => None,
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ArrayId, Type, Value, VarId};
+use super::{ArrayId, MathFn, Type, Value, VarId};
 
 /// A typed expression.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -104,45 +104,6 @@ pub(crate) enum CompareOp {
     Le,
     Gt,
     Ge,
-}
-
-/// The functions of `math.h`, with the results of the platform's maths library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum MathFn {
-    Sqrt,
-    Floor,
-    Ceil,
-    Trunc,
-    Round,
-    Rint,
-    Exp,
-    Exp2,
-    Expm1,
-    Log,
-    Log2,
-    Log10,
-    Log1p,
-    Cbrt,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Sinh,
-    Cosh,
-    Tanh,
-    Erf,
-    Erfc,
-    Pow,
-    Atan2,
-    Hypot,
-    Fmod,
-    Fmin,
-    Fmax,
-    Copysign,
-    /// `a * b + c`, rounded once.
-    Fma,
 }
 
 /// An element of an array, or one for each lane.

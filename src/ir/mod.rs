@@ -10,6 +10,7 @@ mod host;
 mod index;
 mod interpret;
 mod machine;
+mod math;
 mod print;
 mod remark;
 mod stmt;
@@ -20,7 +21,7 @@ pub use buffer::{Buffer, Element};
 pub(crate) use call::RawArgument;
 pub use call::{Argument, CallError, Outcome, Parameter, Signature};
 pub use expr::Expr;
-pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, MathFn, Overflow, UnaryOp};
+pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, Overflow, UnaryOp};
 pub(crate) use function::{
     ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarDecl, VarId,
 };
@@ -29,6 +30,7 @@ pub(crate) use host::Host;
 pub use host::HostCall;
 pub use machine::FloatMode;
 pub(crate) use machine::Machine;
+pub(crate) use math::MathFn;
 pub use remark::{Remark, RemarkKind};
 pub(crate) use stmt::{CallArgument, Event, For, Plan, Stmt, StmtKind, Threads};
 pub use types::{Span, Type, Value};

@@ -1,6 +1,6 @@
-//! What generated code calls: threads, scratch memory and maths functions.
+//! What generated code calls: threads and scratch memory.
 
-pub(crate) mod maths;
+
 mod scratch;
 mod team;
 

@@ -178,6 +178,17 @@ fn loops_come_out_plain() {
 }
 
 #[test]
+fn byte_pointers_take_the_type_that_they_are_cast_to() {
+    let text = ir(
+        "void f(long i, char *a, const void *b) { *(double *)(a + 8 * i) = ((const float *)b)[i]; }",
+    );
+    assert_eq!(
+        text,
+        "fn f(i: i64, a: f64[], b: f32[]) {\n  a[i] = f64(b[i])\n}\n"
+    );
+}
+
+#[test]
 fn swapped_buffers_give_two_plain_nests() {
     let text = ir("void f(int n, float *a, float *b) {
         for (int t = 0; t < n; t++) {

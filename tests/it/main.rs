@@ -11,3 +11,9 @@ mod library;
 
 #[cfg(feature = "jit")]
 mod polybench;
+
+#[cfg(feature = "jit")]
+mod random_c;
+
+#[cfg(feature = "jit")]
+mod random_programs;

@@ -14,7 +14,8 @@ const RESERVED: &str = "alignas alignof asm auto bool break case char const cons
 
 /// The functions of `math.h` that the IR has. Each also has a form that ends in `f`.
 const MATH: &str = "sqrt floor ceil trunc round rint exp exp2 expm1 log log2 log10 log1p cbrt sin \
-    cos tan asin acos atan sinh cosh tanh erf erfc pow atan2 hypot fmod fmin fmax copysign fma fabs";
+    cos tan asin acos atan sinh cosh tanh erf erfc pow atan2 hypot fmod fmin fmax copysign fma fabs \
+    logb asinh acosh atanh tgamma lgamma remainder fdim nextafter";
 
 /// The identifiers in scope.
 pub(super) struct Names(BTreeSet<String>);

@@ -261,6 +261,8 @@ impl<'b, T: Float> Val<'b, T> {
         log2 Log2(); log10 Log10(); log1p Log1p(); cbrt Cbrt(); sin Sin();
         cos Cos(); tan Tan(); asin Asin(); acos Acos(); atan Atan();
         sinh Sinh(); cosh Cosh(); tanh Tanh(); erf Erf(); erfc Erfc();
+        logb Logb(); asinh Asinh(); acosh Acosh(); atanh Atanh(); tgamma Tgamma(); lgamma Lgamma();
+        remainder Remainder(divisor); fdim Fdim(other); nextafter Nextafter(toward);
         pow Pow(exponent); atan2 Atan2(x); hypot Hypot(other); fmod Fmod(divisor);
         fmin Fmin(other); fmax Fmax(other); copysign Copysign(sign); fma Fma(factor, addend);
     }

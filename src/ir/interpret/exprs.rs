@@ -147,7 +147,7 @@ impl<'f> Translator<'f> {
             for (value, argument) in values.iter_mut().zip(&arguments) {
                 *value = Value::from_bits(ty, argument(s));
             }
-            eval::math(function, &values).bits()
+            function.apply(&values).bits()
         })
     }
 

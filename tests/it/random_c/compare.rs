@@ -33,13 +33,20 @@ impl Input {
         });
         let outcome = call(arguments.collect());
         let optimized = outcome.as_ref().is_ok_and(Outcome::optimized);
-        Run { result: outcome.map(|outcome| outcome.value()), after, optimized }
+        Run {
+            result: outcome.map(|outcome| outcome.value()),
+            after,
+            optimized,
+        }
     }
 }
 
 /// Equal bits, or both NaN, whose sign and payload no compiler keeps.
 fn same(a: Value, b: Value) -> bool {
-    a == b || [a, b].iter().all(|value| value.as_float().is_some_and(f64::is_nan))
+    a == b
+        || [a, b]
+            .iter()
+            .all(|value| value.as_float().is_some_and(f64::is_nan))
 }
 
 impl Run {
@@ -53,9 +60,15 @@ impl Run {
         for (position, pair) in self.after.0.iter().zip(&expected.after.0).enumerate() {
             if let (Passed::Array(a), Passed::Array(b)) = pair
                 && a != b
-                && let Some((index, (a, b))) = a.values().zip(b.values()).enumerate().find(|(_, (a, b))| !same(*a, *b))
+                && let Some((index, (a, b))) = a
+                    .values()
+                    .zip(b.values())
+                    .enumerate()
+                    .find(|(_, (a, b))| !same(*a, *b))
             {
-                return Err(format!("leaves {a}, not {b}, at {index} in argument {position}"));
+                return Err(format!(
+                    "leaves {a}, not {b}, at {index} in argument {position}"
+                ));
             }
         }
         Ok(())
@@ -66,18 +79,26 @@ impl Run {
 ///
 /// The optimised IR is interpreted on the small inputs too, which shows a stray access that
 /// machine code might survive.
-pub fn check(function: &Function, options: &Options, expected: &[(&Input, Run)]) -> Result<bool, String> {
+pub fn check(
+    function: &Function,
+    options: &Options,
+    expected: &[(&Input, Run)],
+) -> Result<bool, String> {
     let options = options.clone().verify(true);
-    let optimized = optimize(function, &options).map_err(|error| format!("does not optimise: {error}"))?;
+    let optimized =
+        optimize(function, &options).map_err(|error| format!("does not optimise: {error}"))?;
     for (round, (input, expected)) in expected.iter().enumerate().take(3).skip(1) {
         let run = input.run(|arguments| optimized.function().interpret(arguments));
-        run.agrees_with(expected).map_err(|difference| format!("optimised IR, on input {round}, {difference}"))?;
+        run.agrees_with(expected)
+            .map_err(|difference| format!("optimised IR, on input {round}, {difference}"))?;
     }
-    let kernel = compile(function, &options).map_err(|error| format!("does not compile: {error}"))?;
+    let kernel =
+        compile(function, &options).map_err(|error| format!("does not compile: {error}"))?;
     let mut transformed = false;
     for (round, (input, expected)) in expected.iter().enumerate() {
         let run = input.run(|arguments| kernel.call(arguments));
-        run.agrees_with(expected).map_err(|difference| format!("machine code, on input {round}, {difference}"))?;
+        run.agrees_with(expected)
+            .map_err(|difference| format!("machine code, on input {round}, {difference}"))?;
         transformed |= run.optimized;
     }
     Ok(transformed)

@@ -121,7 +121,9 @@ pub fn generate(seed: u64) -> Program {
         text: String::new(),
         indent: 0,
         names: 0,
-        size_type: random.choice([Type::I32, Type::I32, Type::I64, Type::U64]).unwrap(),
+        size_type: random
+            .choice([Type::I32, Type::I32, Type::I64, Type::U64])
+            .unwrap(),
         uses_floats: random.u8(..100) < 70,
         wild: random.u8(..100) < 45,
         usual: Type::I32,
@@ -133,12 +135,23 @@ pub fn generate(seed: u64) -> Program {
         may_continue: false,
         random,
     };
-    g.usual = if g.uses_floats { g.pick(&FLOATS) } else { g.pick(&INTEGERS) };
+    g.usual = if g.uses_floats {
+        g.pick(&FLOATS)
+    } else {
+        g.pick(&INTEGERS)
+    };
     let may_overlap = g.chance(60);
     let arguments = g.function(seed, may_overlap);
-    let inputs: Vec<Input> = (0..3).map(|round| g.input(&arguments, round, may_overlap)).collect();
+    let inputs: Vec<Input> = (0..3)
+        .map(|round| g.input(&arguments, round, may_overlap))
+        .collect();
     let short_input = g.shortened(&arguments, &inputs[0]);
-    Program { source: g.text, uses_floats: g.uses_floats, inputs, short_input }
+    Program {
+        source: g.text,
+        uses_floats: g.uses_floats,
+        inputs,
+        short_input,
+    }
 }
 
 impl Generator {
@@ -151,7 +164,8 @@ impl Generator {
     }
 
     fn pick_if<T: Clone>(&mut self, choices: Vec<T>, wanted: impl Fn(&T) -> bool) -> Option<T> {
-        self.random.choice(choices.into_iter().filter(wanted).collect::<Vec<_>>())
+        self.random
+            .choice(choices.into_iter().filter(wanted).collect::<Vec<_>>())
     }
 
     fn name(&mut self, stem: &str) -> String {
@@ -161,7 +175,8 @@ impl Generator {
 
     fn line(&mut self, text: impl AsRef<str>) {
         let text = text.as_ref();
-        self.indent -= usize::from(text.ends_with('}') && !text.contains('{') || text.starts_with('}'));
+        self.indent -=
+            usize::from(text.ends_with('}') && !text.contains('{') || text.starts_with('}'));
         self.text += &format!("{}{text}\n", "  ".repeat(self.indent));
         self.indent += usize::from(text.ends_with('{'));
     }
@@ -175,8 +190,20 @@ impl Generator {
     }
 
     fn object(&mut self, stem: &str, rank: usize) -> Object {
-        let (name, ty, pad) = (self.name(stem), self.data_type(), self.pick(&[0, 0, 2, PAD]));
-        Object { name, ty, rank, pad, stride: None, writable: true, accumulates: self.chance(60) }
+        let (name, ty, pad) = (
+            self.name(stem),
+            self.data_type(),
+            self.pick(&[0, 0, 2, PAD]),
+        );
+        Object {
+            name,
+            ty,
+            rank,
+            pad,
+            stride: None,
+            writable: true,
+            accumulates: self.chance(60),
+        }
     }
 
     /// Writes the function, and gives its arguments after the sizes.
@@ -184,7 +211,9 @@ impl Generator {
         let size = c_type(self.size_type);
         let mut parameters = format!("{size} n, {size} m, {size} ld");
         let flat_share = self.pick(&[0, 50, 100]);
-        let extra: Vec<usize> = (0..self.random.usize(1..5)).map(|_| self.pick(&[0, 1, 1, 2, 2, 2, 2, 3])).collect();
+        let extra: Vec<usize> = (0..self.random.usize(1..5))
+            .map(|_| self.pick(&[0, 1, 1, 2, 2, 2, 2, 3]))
+            .collect();
         for (position, rank) in [1, 2, 0].into_iter().chain(extra).enumerate() {
             let mut object = self.object(if rank == 0 { "x" } else { "a" }, rank);
             object.writable = position < 2 || self.chance(50);
@@ -197,7 +226,11 @@ impl Generator {
             let declarator = if rank > 0 && self.chance(flat_share) {
                 let exact = ["n", "", "(n + 2)", "", "", "(n + 5)"][object.pad as usize];
                 object.stride = Some(self.pick(&[exact, "ld"]));
-                format!("*{}{}", if may_overlap { "" } else { "restrict " }, object.name)
+                format!(
+                    "*{}{}",
+                    if may_overlap { "" } else { "restrict " },
+                    object.name
+                )
             } else {
                 object.name.clone() + &format!("[n + {}]", object.pad).repeat(rank)
             };
@@ -205,8 +238,17 @@ impl Generator {
             self.objects.push(object);
         }
         let arguments = self.objects.clone();
-        self.returns = self.chance(50).then(|| if self.uses_floats { Type::F64 } else { Type::U64 });
-        self.line(format!("{} f{seed}({parameters}) {{", self.returns.map_or("void", c_type)));
+        self.returns = self.chance(50).then(|| {
+            if self.uses_floats {
+                Type::F64
+            } else {
+                Type::U64
+            }
+        });
+        self.line(format!(
+            "{} f{seed}({parameters}) {{",
+            self.returns.map_or("void", c_type)
+        ));
         for _ in 0..self.random.usize(..3) {
             self.declare_scalar();
         }
@@ -215,7 +257,11 @@ impl Generator {
         }
         for _ in 0..self.pick(&[1, 1, 2, 2, 3]) {
             let share = if self.wild { 30 } else { 10 };
-            if self.chance(share) { self.idiom() } else { self.nest() }
+            if self.chance(share) {
+                self.idiom()
+            } else {
+                self.nest()
+            }
         }
         let result = self.result();
         self.line(result);
@@ -228,14 +274,21 @@ impl Generator {
         let Some(ty) = self.returns else {
             return "return;".into();
         };
-        let scalars = self.objects.iter().filter(|object| object.rank == 0 && object.writable);
-        let terms: String = scalars.map(|object| format!(" + {}", object.name)).collect();
+        let scalars = self
+            .objects
+            .iter()
+            .filter(|object| object.rank == 0 && object.writable);
+        let terms: String = scalars
+            .map(|object| format!(" + {}", object.name))
+            .collect();
         format!("return ({}){}{terms};", c_type(ty), self.random.u8(..9))
     }
 
     fn number(&mut self, ty: Type, special: bool) -> Value {
         let value: Value = match ty {
-            _ if ty.is_float() && special && self.chance(5) => self.pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0]).into(),
+            _ if ty.is_float() && special && self.chance(5) => self
+                .pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0])
+                .into(),
             _ if ty.is_float() => (self.random.f64() * 2.0 - 1.0).into(),
             _ if ty.is_signed() => self.random.i64(-100..=100).into(),
             _ if self.chance(50) => self.random.u64(..).into(),
@@ -246,24 +299,49 @@ impl Generator {
 
     /// Round 0 is large, round 1 may overlap and hold NaN, and round 2 is tiny.
     fn input(&mut self, arguments: &[Object], round: usize, may_overlap: bool) -> Input {
-        let largest = arguments.iter().map(|object| object.rank).fold(self.deepest, usize::max);
+        let largest = arguments
+            .iter()
+            .map(|object| object.rank)
+            .fold(self.deepest, usize::max);
         let n = match round {
-            0 => self.random.i64([40..=70, 40..=70, 30..=70, 16..=35, 8..=13][largest.min(4)].clone()),
+            0 => self
+                .random
+                .i64([40..=70, 40..=70, 30..=70, 16..=35, 8..=13][largest.min(4)].clone()),
             1 => self.random.i64(3..=if largest > 3 { 9 } else { 18 }),
             _ => self.random.i64(0..=2),
         };
-        let m = if self.chance(30) { n } else { self.random.i64(if round == 0 { n / 2 } else { 0 }..=n) };
+        let m = if self.chance(30) {
+            n
+        } else {
+            self.random.i64(if round == 0 { n / 2 } else { 0 }..=n)
+        };
         let ld = n + PAD + self.random.i64(0..3);
-        let mut passed: Vec<Passed> = [n, m, ld].map(|size| Passed::Scalar(Value::from(size).cast(self.size_type))).into();
+        let mut passed: Vec<Passed> = [n, m, ld]
+            .map(|size| Passed::Scalar(Value::from(size).cast(self.size_type)))
+            .into();
         let length = |object: &Object| {
-            let (extent, row) = (n + object.pad, if object.stride == Some("ld") { ld } else { n + object.pad });
+            let (extent, row) = (
+                n + object.pad,
+                if object.stride == Some("ld") {
+                    ld
+                } else {
+                    n + object.pad
+                },
+            );
             (1..object.rank).fold(extent, |length, _| (length - 1).max(0) * row + extent) as usize
         };
         let mut lengths: Vec<usize> = arguments.iter().map(length).collect();
         let mut aliases = vec![None; arguments.len()];
-        for (position, object) in arguments.iter().enumerate().filter(|_| round == 1 && may_overlap) {
-            let alike = |other: &Object| other.rank > 0 && (other.ty, other.accumulates) == (object.ty, object.accumulates);
-            let base = (0..position).find(|&other| aliases[other].is_none() && alike(&arguments[other]));
+        for (position, object) in arguments
+            .iter()
+            .enumerate()
+            .filter(|_| round == 1 && may_overlap)
+        {
+            let alike = |other: &Object| {
+                other.rank > 0 && (other.ty, other.accumulates) == (object.ty, object.accumulates)
+            };
+            let base =
+                (0..position).find(|&other| aliases[other].is_none() && alike(&arguments[other]));
             if let Some(base) = base.filter(|_| object.rank > 0 && self.chance(60)) {
                 let anywhere = self.random.usize(..=lengths[base]);
                 let offset = self.pick(&[0, 1, 3, anywhere, lengths[base]]);
@@ -278,7 +356,8 @@ impl Generator {
                 Some((position, offset)) => Passed::Alias { position, offset },
                 None => {
                     let mut buffer = Buffer::zeroed(object.ty, length).unwrap();
-                    (0..length).for_each(|index| _ = buffer.set(index, self.number(object.ty, special)));
+                    (0..length)
+                        .for_each(|index| _ = buffer.set(index, self.number(object.ty, special)));
                     Passed::Array(buffer)
                 }
             });
@@ -287,12 +366,17 @@ impl Generator {
     }
 
     fn shortened(&mut self, arguments: &[Object], whole: &Input) -> Option<Input> {
-        let position = 3 + self.pick_if((0..arguments.len()).collect(), |&position| arguments[position].stride.is_some())?;
+        let position = 3 + self.pick_if((0..arguments.len()).collect(), |&position| {
+            arguments[position].stride.is_some()
+        })?;
         let mut input = whole.clone();
         if let Passed::Array(buffer) = &mut input.0[position] {
             let length = self.pick(&[buffer.len() - 1, buffer.len() / 2]);
             let mut short = Buffer::zeroed(buffer.ty(), length)?;
-            buffer.values().enumerate().for_each(|(index, value)| _ = short.set(index, value));
+            buffer
+                .values()
+                .enumerate()
+                .for_each(|(index, value)| _ = short.set(index, value));
             *buffer = short;
         }
         Some(input)

@@ -16,30 +16,56 @@ impl Generator {
 
     pub(super) fn declare_scalar(&mut self) -> Object {
         let object = self.object("s", 0);
-        let value = if self.chance(50) { "0".into() } else { self.value_for(&object) };
+        let value = if self.chance(50) {
+            "0".into()
+        } else {
+            self.value_for(&object)
+        };
         self.line(format!("{} {} = {value};", c_type(object.ty), object.name));
         self.objects.push(object.clone());
         object
     }
 
     pub(super) fn declare_array(&mut self) {
-        let rank = if self.depth == 0 { self.pick(&[1, 2]) } else { 1 };
-        let mut object = Object { pad: self.pick(&[2, 5]), ..self.object("t", rank) };
-        let (name, ty, extent) = (object.name.clone(), c_type(object.ty), format!("[n + {}]", object.pad));
+        let rank = if self.depth == 0 {
+            self.pick(&[1, 2])
+        } else {
+            1
+        };
+        let mut object = Object {
+            pad: self.pick(&[2, 5]),
+            ..self.object("t", rank)
+        };
+        let (name, ty, extent) = (
+            object.name.clone(),
+            c_type(object.ty),
+            format!("[n + {}]", object.pad),
+        );
         match self.random.u8(..4) {
             0 if rank == 1 => {
                 let (i, pad) = (self.name("i"), object.pad);
                 self.line(format!("{ty} {name}{extent};"));
-                self.counters.push(Counter { name: i.clone(), ty: Type::I32, low: 0, high: pad - 1, grows: true });
+                self.counters.push(Counter {
+                    name: i.clone(),
+                    ty: Type::I32,
+                    low: 0,
+                    high: pad - 1,
+                    grows: true,
+                });
                 let value = self.value_for(&object);
                 self.counters.pop();
-                self.line(format!("for (int {i} = 0; {i} < n + {pad}; {i}++) {name}[{i}] = {value};"));
+                self.line(format!(
+                    "for (int {i} = 0; {i} < n + {pad}; {i}++) {name}[{i}] = {value};"
+                ));
             }
             1 if self.depth == 0 => {
                 object.stride = Some("ld");
                 self.line(format!("{ty} *{name} = calloc(ld * ld, sizeof *{name});"));
             }
-            _ => self.line(format!("{ty} {name}{}; memset({name}, 0, sizeof {name});", extent.repeat(rank))),
+            _ => self.line(format!(
+                "{ty} {name}{}; memset({name}, 0, sizeof {name});",
+                extent.repeat(rank)
+            )),
         }
         self.objects.push(object);
     }
@@ -47,11 +73,26 @@ impl Generator {
     /// A counter, and the text before and after a body that it counts for.
     fn loop_head(&mut self) -> (Counter, String, String) {
         let name = self.name("i");
-        let ty = self.pick(&[Type::I32, Type::I32, Type::I32, self.size_type, self.size_type, self.size_type, Type::U64, Type::I64, Type::U32, Type::I16]);
+        let ty = self.pick(&[
+            Type::I32,
+            Type::I32,
+            Type::I32,
+            self.size_type,
+            self.size_type,
+            self.size_type,
+            Type::U64,
+            Type::I64,
+            Type::U32,
+            Type::I16,
+        ]);
         let outer = self.pick_if(self.counters.clone(), |outer| outer.grows && outer.high < 0);
         let size = self.pick(&["n", "n", "m"]);
         // It runs from `start` to below `end - margin`.
-        let (mut low, mut end, mut margin) = (self.pick(&[0, 0, 0, 1, 2]), size.to_owned(), self.pick(&[0, 0, 0, 1, 2]));
+        let (mut low, mut end, mut margin) = (
+            self.pick(&[0, 0, 0, 1, 2]),
+            size.to_owned(),
+            self.pick(&[0, 0, 0, 1, 2]),
+        );
         let mut start = low.to_string();
         let mut high = -1 - margin;
         let grows = self.depth < 4 && !self.chance(if self.depth == 0 { 3 } else { 10 });
@@ -61,17 +102,29 @@ impl Generator {
                 (start, low, end, margin) = ("0".into(), 0, (high + 1).to_string(), 0);
             }
             (..12, Some(outer)) => (end, high, margin) = (outer.name, outer.high - 1, 0),
-            (..18, Some(outer)) => (end, high, margin) = (format!("{} + 1", outer.name), outer.high, 0),
+            (..18, Some(outer)) => {
+                (end, high, margin) = (format!("{} + 1", outer.name), outer.high, 0)
+            }
             (..28, Some(outer)) => {
                 let skip = self.random.i64(0..2);
                 (start, low) = (format!("{} + {skip}", outer.name), outer.low + skip);
             }
-            (..32, Some(outer)) => (start, low, end, high, margin) = (outer.name.clone(), outer.low, format!("MIN({} + 4, n)", outer.name), -1, 0),
+            (..32, Some(outer)) => {
+                (start, low, end, high, margin) = (
+                    outer.name.clone(),
+                    outer.low,
+                    format!("MIN({} + 4, n)", outer.name),
+                    -1,
+                    0,
+                )
+            }
             (32..35, _) => end = format!("{size} / 2"),
             _ => {}
         }
         let (declared, i) = (format!("{} {name}", c_type(ty)), &name);
-        let signed = ty.is_signed() && self.size_type.is_signed() && self.counters.iter().all(|outer| outer.ty.is_signed());
+        let signed = ty.is_signed()
+            && self.size_type.is_signed()
+            && self.counters.iter().all(|outer| outer.ty.is_signed());
         let below = match margin {
             0 => format!("{i} < {end}"),
             _ if signed => format!("{i} < {end} - {margin}"),
@@ -79,11 +132,22 @@ impl Generator {
         };
         let mut close = "}".to_owned();
         let open = match self.random.u8(..100) {
-            ..10 if signed => format!("for ({declared} = {end} - {}; {i} >= {start}; {i}--) {{", margin + 1),
+            ..10 if signed => format!(
+                "for ({declared} = {end} - {}; {i} >= {start}; {i}--) {{",
+                margin + 1
+            ),
             10..15 if margin == 0 => format!("for ({declared} = {end}; {i}-- > {start};) {{"),
-            15..21 => format!("for ({declared} = {start}; {below}; {i} += {}) {{", self.random.u8(2..5)),
-            21..26 if signed => format!("for ({declared} = {start}; {i} <= {end} - {}; ++{i}) {{", margin + 1),
-            26..30 if start == "0" && margin == 0 => format!("for ({declared} = 0; {i} != {end}; ++{i}) {{"),
+            15..21 => format!(
+                "for ({declared} = {start}; {below}; {i} += {}) {{",
+                self.random.u8(2..5)
+            ),
+            21..26 if signed => format!(
+                "for ({declared} = {start}; {i} <= {end} - {}; ++{i}) {{",
+                margin + 1
+            ),
+            26..30 if start == "0" && margin == 0 => {
+                format!("for ({declared} = 0; {i} != {end}; ++{i}) {{")
+            }
             30..36 => {
                 close = format!("{i}++; }}");
                 format!("{declared} = {start}; while ({below}) {{")
@@ -93,12 +157,30 @@ impl Generator {
                 format!("{declared} = {start}; if ({below}) do {{")
             }
             37..45 if self.depth == 0 => {
-                self.objects.push(Object { name: name.clone(), ty, rank: 0, pad: 0, stride: None, writable: false, accumulates: false });
+                self.objects.push(Object {
+                    name: name.clone(),
+                    ty,
+                    rank: 0,
+                    pad: 0,
+                    stride: None,
+                    writable: false,
+                    accumulates: false,
+                });
                 format!("{declared}; for ({i} = {start}; {below}; {i}++) {{")
             }
             _ => format!("for ({declared} = {start}; {below}; {i}++) {{"),
         };
-        (Counter { name, ty, low, high, grows }, open, close)
+        (
+            Counter {
+                name,
+                ty,
+                low,
+                high,
+                grows,
+            },
+            open,
+            close,
+        )
     }
 
     pub(super) fn counted(&mut self, body: impl FnOnce(&mut Self)) {
@@ -109,7 +191,9 @@ impl Generator {
         let outer = std::mem::replace(&mut self.may_continue, !open.contains("while"));
         self.counters.push(counter);
         self.depth += 1;
-        self.deepest = self.deepest.max(self.counters.iter().filter(|counter| counter.grows).count());
+        self.deepest = self
+            .deepest
+            .max(self.counters.iter().filter(|counter| counter.grows).count());
         self.block(&open, body, &close);
         self.depth -= 1;
         self.counters.pop();
@@ -146,7 +230,11 @@ impl Generator {
     fn accumulate(&mut self, levels: usize) {
         let mut sum = self.object("sum", 0);
         sum.accumulates = true;
-        let start = if self.chance(60) { "0".into() } else { self.value_for(&sum) };
+        let start = if self.chance(60) {
+            "0".into()
+        } else {
+            self.value_for(&sum)
+        };
         self.line(format!("{} {} = {start};", c_type(sum.ty), sum.name));
         self.sum_into(&sum, levels);
         if let Some((object, place)) = self.target() {
@@ -184,13 +272,24 @@ impl Generator {
         if matrix.writable && self.chance(30) {
             self.line(format!("memset({name}, 0, m * sizeof({ty}));"));
         }
-        self.objects.push(Object { name, rank: 1, stride: Some(""), ..matrix });
+        self.objects.push(Object {
+            name,
+            rank: 1,
+            stride: Some(""),
+            ..matrix
+        });
     }
 
     /// Something to assign: mostly an array with as many subscripts as there are loops.
     pub(super) fn target(&mut self) -> Option<(Object, String)> {
-        let least = if self.chance(70) { self.depth.clamp(1, 2) } else { 0 };
-        let object = self.pick_if(self.objects.clone(), |object| object.writable && object.rank >= least)?;
+        let least = if self.chance(70) {
+            self.depth.clamp(1, 2)
+        } else {
+            0
+        };
+        let object = self.pick_if(self.objects.clone(), |object| {
+            object.writable && object.rank >= least
+        })?;
         self.element(&object).map(|place| (object, place))
     }
 
@@ -199,8 +298,16 @@ impl Generator {
             Some((object, place)) if self.chance(45) => self.update(&object, &place),
             Some((object, place)) => {
                 let value = self.value_for(&object);
-                let chained = self.target().filter(|(other, _)| other.rank == 0 && object.rank > 0 && other.ty == object.ty && !place.contains(&other.name));
-                self.line(format!("{place} = {}{value};", chained.map(|(_, name)| name + " = ").unwrap_or_default()));
+                let chained = self.target().filter(|(other, _)| {
+                    other.rank == 0
+                        && object.rank > 0
+                        && other.ty == object.ty
+                        && !place.contains(&other.name)
+                });
+                self.line(format!(
+                    "{place} = {}{value};",
+                    chained.map(|(_, name)| name + " = ").unwrap_or_default()
+                ));
             }
             None => self.line(";"),
         }
@@ -214,9 +321,14 @@ impl Generator {
             ..68 if adds => format!("{place} = {value} + {place};"),
             68..72 if adds => format!("{place}++;"),
             72..80 if object.ty.is_float() => format!("{place} *= 0.5;"),
-            72..80 if matches!(object.ty, Type::U32 | Type::U64) => format!("{place} {} {value};", self.pick(&["*=", "^=", "|=", "&="])),
+            72..80 if matches!(object.ty, Type::U32 | Type::U64) => {
+                format!("{place} {} {value};", self.pick(&["*=", "^=", "|=", "&="]))
+            }
             80..86 => format!("if ({value} > {place}) {place} = {value};"),
-            _ => format!("{place} = {}({place}, {value});", self.pick(&["MIN", "MAX"])),
+            _ => format!(
+                "{place} = {}({place}, {value});",
+                self.pick(&["MIN", "MAX"])
+            ),
         };
         self.line(text);
     }
@@ -263,7 +375,11 @@ impl Generator {
             7..10 => {
                 let value = self.term(false, 1).small();
                 let cases = |g: &mut Self| {
-                    for label in ["case 0:", g.pick(&["case 1: case -1:", "case TWO:"]), g.pick(&["default:", "case 3:"])] {
+                    for label in [
+                        "case 0:",
+                        g.pick(&["case 1: case -1:", "case TWO:"]),
+                        g.pick(&["default:", "case 3:"]),
+                    ] {
                         g.line(label);
                         g.assignment();
                         if g.chance(70) {
@@ -275,12 +391,24 @@ impl Generator {
             }
             10..12 => {
                 let (left, count) = (self.name("left"), self.term(false, 1).small());
-                self.block(&format!("int {left} = {count} & 3; while ({left}-- > 0) {{"), Self::assignment, "}");
+                self.block(
+                    &format!("int {left} = {count} & 3; while ({left}-- > 0) {{"),
+                    Self::assignment,
+                    "}",
+                );
             }
             12 => {
                 let (total, by) = (self.name("total"), self.term(false, 1).small());
                 self.line(format!("uint32_t {total} = 1; bump(&{total}, {by});"));
-                self.objects.push(Object { name: total, ty: Type::U32, rank: 0, pad: 0, stride: None, writable: true, accumulates: true });
+                self.objects.push(Object {
+                    name: total,
+                    ty: Type::U32,
+                    rank: 0,
+                    pad: 0,
+                    stride: None,
+                    writable: true,
+                    accumulates: true,
+                });
             }
             _ => {
                 let flag = self.name("flag");

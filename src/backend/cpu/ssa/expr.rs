@@ -5,7 +5,6 @@ use super::lanes::Strided;
 use super::polynomial::Polynomial;
 use super::{Def, Generator, Op, Reg, Regs, Rounding, Ty, signed, unsigned};
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, VarId};
-use crate::runtime::maths;
 
 fn type_of(e: &Expr) -> Ty {
     Ty {
@@ -254,7 +253,7 @@ impl Builder<'_> {
     fn math(&mut self, function: MathFn, arguments: &[Reg]) -> Reg {
         let (x, ty) = (arguments[0], self.ty(arguments[0]));
         let (rounds, fuses) = (self.target.has_rounding, self.target.has_fma);
-        let addresses = match function {
+        let address = match function {
             MathFn::Sqrt => return self.op(Op::Sqrt, ty, &[x]),
             MathFn::Floor if rounds => return self.op(Op::Round(Rounding::Down), ty, &[x]),
             MathFn::Ceil if rounds => return self.op(Op::Round(Rounding::Up), ty, &[x]),
@@ -268,36 +267,8 @@ impl Builder<'_> {
             _ if ty.is_vector() => {
                 return self.by_lane(ty, arguments, |this, scalars| this.math(function, scalars));
             }
-            MathFn::Floor => maths::FLOOR,
-            MathFn::Ceil => maths::CEIL,
-            MathFn::Trunc => maths::TRUNC,
-            MathFn::Rint => maths::RINT,
-            MathFn::Fma => maths::FMA,
-            MathFn::Exp => maths::EXP,
-            MathFn::Exp2 => maths::EXP2,
-            MathFn::Expm1 => maths::EXPM1,
-            MathFn::Log => maths::LOG,
-            MathFn::Log2 => maths::LOG2,
-            MathFn::Log10 => maths::LOG10,
-            MathFn::Log1p => maths::LOG1P,
-            MathFn::Cbrt => maths::CBRT,
-            MathFn::Sin => maths::SIN,
-            MathFn::Cos => maths::COS,
-            MathFn::Tan => maths::TAN,
-            MathFn::Asin => maths::ASIN,
-            MathFn::Acos => maths::ACOS,
-            MathFn::Atan => maths::ATAN,
-            MathFn::Sinh => maths::SINH,
-            MathFn::Cosh => maths::COSH,
-            MathFn::Tanh => maths::TANH,
-            MathFn::Erf => maths::ERF,
-            MathFn::Erfc => maths::ERFC,
-            MathFn::Pow => maths::POW,
-            MathFn::Atan2 => maths::ATAN2,
-            MathFn::Hypot => maths::HYPOT,
-            MathFn::Fmod => maths::FMOD,
+            _ => function.address(ty.element) as usize,
         };
-        let address = addresses()[usize::from(ty.element == Type::F64)];
         self.call_maths(address, arguments)
     }
 

@@ -115,6 +115,14 @@ impl<'a> Lowering<'a, '_> {
         let ((ty, rows), site) = (declared.adjusted(), self.site(position));
         let (binding, value) = if ty.is_pointer {
             let mut whole = ty.pointee();
+            if rows.is_none() && whole.extents.is_empty() && whole.unit() == 1 {
+                whole.scalar = self
+                    .facts
+                    .of(site)
+                    .element
+                    .or(whole.scalar)
+                    .or(Some(Type::U8));
+            }
             whole.extents.insert(0, rows);
             let array = self.add_array(site, name, &whole, Storage::Argument, span)?;
             self.function.arguments.push(Formal::Array(array));

@@ -241,10 +241,7 @@ impl<'a> Lowering<'a, '_> {
         span: Span,
     ) -> Result<crate::ir::ArrayId> {
         let (Some(element), [rows, inner @ ..]) = (ty.scalar, &ty.extents[..]) else {
-            return unsupported(
-                span,
-                "an argument of type `void *`, whose elements are unknown,",
-            );
+            return malformed(span, "the elements of this array have no known size");
         };
         let is_local = matches!(storage, Storage::Local);
         let inner = inner.iter().flatten().cloned().collect();

@@ -203,7 +203,7 @@ impl<'a> Lowering<'a, '_> {
                 _ if string(entry).is_some() => (rank - 1).max(level),
                 Initializer::Single(_) => rank,
                 _ => (level + designators.len().max(1)..rank)
-                    .find(|&inner| at % layout.sizes[inner] == 0)
+                    .find(|&inner| at.is_multiple_of(layout.sizes[inner]))
                     .unwrap_or(rank),
             };
             if at >= limit {

@@ -16,43 +16,15 @@ use crate::ir::{
 };
 
 fn math_function(name: &str) -> Option<MathFn> {
-    use MathFn::*;
-    Some(match name {
-        "sqrt" => Sqrt,
-        "floor" => Floor,
-        "ceil" => Ceil,
-        "trunc" => Trunc,
-        "round" | "lround" | "llround" => Round,
-        "rint" | "nearbyint" | "lrint" | "llrint" => Rint,
-        "exp" => Exp,
-        "exp2" => Exp2,
-        "expm1" => Expm1,
-        "log" => Log,
-        "log2" => Log2,
-        "log10" => Log10,
-        "log1p" => Log1p,
-        "cbrt" => Cbrt,
-        "sin" => Sin,
-        "cos" => Cos,
-        "tan" => Tan,
-        "asin" => Asin,
-        "acos" => Acos,
-        "atan" => Atan,
-        "sinh" => Sinh,
-        "cosh" => Cosh,
-        "tanh" => Tanh,
-        "erf" => Erf,
-        "erfc" => Erfc,
-        "pow" => Pow,
-        "atan2" => Atan2,
-        "hypot" => Hypot,
-        "fmod" => Fmod,
-        "fmin" => Fmin,
-        "fmax" => Fmax,
-        "copysign" => Copysign,
-        "fma" => Fma,
-        _ => return None,
-    })
+    let name = match name {
+        "lround" | "llround" => "round",
+        "nearbyint" | "lrint" | "llrint" => "rint",
+        _ => name,
+    };
+    MathFn::ALL
+        .iter()
+        .copied()
+        .find(|function| function.name() == name)
 }
 
 fn absolute(x: Expr) -> Expr {
@@ -176,7 +148,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The same address, as a pointer to an element of the object that it points into.
-    fn to_elements(&mut self, mut pointer: Pointer) -> Pointer {
+    fn element_pointer(&mut self, mut pointer: Pointer) -> Pointer {
         while !pointer.pointee.extents.is_empty() {
             pointer.decay();
         }
@@ -199,7 +171,7 @@ impl<'a> Lowering<'a, '_> {
         let mut arguments = self.arguments(call, 3, span)?;
         let bytes = convert(as_number(arguments.remove(2), span)?, Type::U64);
         let (source, mut result) = (arguments.remove(1), arguments.remove(0));
-        let to = self.to_elements(*as_pointer(result.clone(), span)?);
+        let to = self.element_pointer(*as_pointer(result.clone(), span)?);
         let (element, size) = (to.pointee.scalar.unwrap_or(Type::U8), to.pointee.unit());
         if constant(&bytes).is_some_and(|bytes| bytes.bits() % size as u64 != 0) {
             return unsupported(span, format!("`{name}` on part of an element"));
@@ -235,7 +207,7 @@ impl<'a> Lowering<'a, '_> {
                 })?;
             }
         } else {
-            let from = self.to_elements(*as_pointer(source, span)?);
+            let from = self.element_pointer(*as_pointer(source, span)?);
             if single && from.pointee.unit() == size {
                 let value = reinterpret(self.load(&from, span)?, element);
                 self.store(&to, &value, span)?;

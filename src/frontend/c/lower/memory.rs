@@ -202,6 +202,17 @@ impl<'a> Lowering<'a, '_> {
         let Some(ty) = pointer.pointee.number() else {
             return malformed(span, "this is not a number in memory");
         };
+        for site in &pointer.targets {
+            if let Some(&Object::Array(array)) = self.objects.get(site)
+                && let array = self.function.array(array)
+                && array.rows.is_none()
+                && array.element.bytes() == 1
+                && ty.bytes() > 1
+            {
+                self.facts
+                    .learn(*site, |fact| _ = fact.element.get_or_insert(ty));
+            }
+        }
         let mut cells = Vec::new();
         for (condition, object) in self.candidates(pointer, span)? {
             let stored = self.object_type(object);

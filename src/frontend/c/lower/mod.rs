@@ -66,6 +66,8 @@ struct Fact {
     nullable: bool,
     /// The objects that the pointer may point into, in order.
     targets: Vec<Site>,
+    /// What an argument declared as `void *` or `char *` really holds.
+    element: Option<Type>,
 }
 
 #[derive(Default)]

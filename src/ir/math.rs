@@ -1,0 +1,142 @@
+//! The functions of `math.h`. The interpreter and generated code call the very same ones.
+
+use super::{Type, Value};
+
+macro_rules! functions {
+    ($($variant:ident $double:ident $single:ident($($argument:ident),*);)*) => {
+        /// A function of `math.h`, with the results of the platform's maths library.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum MathFn {
+            $($variant),*
+        }
+
+        // The standard library already links the maths library.
+        unsafe extern "C" {$(
+            safe fn $double($($argument: f64),*) -> f64;
+            safe fn $single($($argument: f32),*) -> f32;
+        )*}
+
+        impl MathFn {
+            pub const ALL: &[MathFn] = &[$(MathFn::$variant),*];
+
+            /// The name of its form for `double`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(MathFn::$variant => stringify!($double)),*
+                }
+            }
+
+            pub fn arity(self) -> usize {
+                match self {
+                    $(MathFn::$variant => [$(stringify!($argument)),*].len()),*
+                }
+            }
+
+            fn linked(self, ty: Type) -> *const () {
+                match self {
+                    $(MathFn::$variant if ty == Type::F32 => $single as *const (),)*
+                    $(MathFn::$variant => $double as *const ()),*
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    Sqrt sqrt sqrtf(x);
+    Floor floor floorf(x);
+    Ceil ceil ceilf(x);
+    Trunc trunc truncf(x);
+    Round round roundf(x);
+    Rint rint rintf(x);
+    Exp exp expf(x);
+    Exp2 exp2 exp2f(x);
+    Expm1 expm1 expm1f(x);
+    Log log logf(x);
+    Log2 log2 log2f(x);
+    Log10 log10 log10f(x);
+    Log1p log1p log1pf(x);
+    Logb logb logbf(x);
+    Cbrt cbrt cbrtf(x);
+    Sin sin sinf(x);
+    Cos cos cosf(x);
+    Tan tan tanf(x);
+    Asin asin asinf(x);
+    Acos acos acosf(x);
+    Atan atan atanf(x);
+    Sinh sinh sinhf(x);
+    Cosh cosh coshf(x);
+    Tanh tanh tanhf(x);
+    Asinh asinh asinhf(x);
+    Acosh acosh acoshf(x);
+    Atanh atanh atanhf(x);
+    Erf erf erff(x);
+    Erfc erfc erfcf(x);
+    Tgamma tgamma tgammaf(x);
+    Lgamma lgamma lgammaf(x);
+    Pow pow powf(x, y);
+    Atan2 atan2 atan2f(x, y);
+    Hypot hypot hypotf(x, y);
+    Fmod fmod fmodf(x, y);
+    Remainder remainder remainderf(x, y);
+    Fdim fdim fdimf(x, y);
+    Nextafter nextafter nextafterf(x, y);
+    Fmin fmin fminf(x, y);
+    Fmax fmax fmaxf(x, y);
+    Copysign copysign copysignf(x, y);
+    Fma fma fmaf(x, y, z);
+}
+
+impl MathFn {
+    /// The C function that takes `arity` arguments of the float type `ty`, and returns one.
+    pub fn address(self, ty: Type) -> *const () {
+        // Rust links a `cbrt` of its own, whose last bit differs from what a C program gets.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if self == MathFn::Cbrt {
+            unsafe extern "C" {
+                fn dlsym(handle: *const (), name: *const std::ffi::c_char) -> *const ();
+            }
+            let name = if ty == Type::F32 { c"cbrtf" } else { c"cbrt" };
+            // SAFETY: a null handle means the loaded libraries, and the name ends in a zero.
+            let found = unsafe { dlsym(std::ptr::null(), name.as_ptr()) };
+            if !found.is_null() {
+                return found;
+            }
+        }
+        self.linked(ty)
+    }
+
+    /// Its value at the first `arity` of `arguments`, which have one float type.
+    pub fn apply(self, arguments: &[Value]) -> Value {
+        let ty = arguments[0].ty();
+        match ty {
+            Type::F32 => self
+                .call(ty, |at| f32::from_bits(arguments[at].bits() as u32))
+                .into(),
+            _ => self
+                .call(ty, |at| f64::from_bits(arguments[at].bits()))
+                .into(),
+        }
+    }
+
+    /// `T` is the float type `ty`.
+    fn call<T>(self, ty: Type, argument: impl Fn(usize) -> T) -> T {
+        use std::mem::transmute;
+        let address = self.address(ty);
+        // SAFETY: the function at the address takes `arity` arguments of type `T` and returns one.
+        unsafe {
+            match self.arity() {
+                1 => transmute::<*const (), extern "C" fn(T) -> T>(address)(argument(0)),
+                2 => transmute::<*const (), extern "C" fn(T, T) -> T>(address)(
+                    argument(0),
+                    argument(1),
+                ),
+                _ => transmute::<*const (), extern "C" fn(T, T, T) -> T>(address)(
+                    argument(0),
+                    argument(1),
+                    argument(2),
+                ),
+            }
+        }
+    }
+}
