@@ -1,6 +1,7 @@
 //! Dependences, dataflow and the legality checker.
 
 pub(crate) mod cone;
+pub(crate) mod flow;
 pub(crate) mod graph;
 pub(crate) mod legality;
 pub(crate) mod memory;

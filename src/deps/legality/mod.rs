@@ -1,6 +1,102 @@
-//! The legality checker.
+//! The legality checker. It judges a schedule and accesses together, and knows nothing of how they
+//! were found.
+//!
+//! A transformed model is right when each read sees the value that its original sees, and the
+//! arrays that are visible afterwards end with the same values. Each array is proved in one of two
+//! ways:
+//!
+//! - [`order`]: its accesses are unchanged, each write runs once, and any two touches of an element
+//!   keep their order. This takes only tests for emptiness.
+//! - [`values`]: the dataflow of both programs is computed and compared. This admits recomputation,
+//!   new layouts, and copies added or dropped.
+//!
+//! [`plans`] then checks what a tree promises about threads and vectors.
 
+mod order;
+mod pairs;
+mod plans;
+mod program;
+mod sources;
+mod values;
 mod witness;
 
 pub(crate) use witness::small_point;
 pub use witness::{ConflictKind, Fault, Instance, Location, Source, Witness};
+
+use crate::presburger::{Aff, Budget, Result};
+use crate::scop::Scop;
+use crate::tree::Tree;
+use program::Program;
+
+/// Returns from the caller if a check gave a witness.
+macro_rules! refuse {
+    ($verdict:expr) => {
+        if let Some(witness) = $verdict {
+            return Ok(Some(witness));
+        }
+    };
+}
+use refuse;
+
+/// Checks `transformed`, run in the order of `tree` and by its plans, against `original`.
+///
+/// The parameters and arrays of `original` must be the first ones of `transformed`.
+pub(crate) fn check_tree(
+    original: &Scop,
+    transformed: &Scop,
+    tree: &Tree,
+    budget: &Budget,
+) -> Result<Option<Witness>> {
+    let outline = plans::Outline::of(tree, transformed.statements.len());
+    let schedules = tree.flat_schedules(transformed.statements.len());
+    let context = transformed.context.align_params(&transformed.params);
+    let old = Program::new(original, own_schedules(original), &[], &context, budget)?;
+    let new = Program::new(transformed, schedules, &outline.private, &context, budget)?;
+    refuse!(compare(&old, &new)?);
+    outline.check(&new)
+}
+
+/// Checks `transformed`, run in the order of its statements' schedules, against `original`.
+/// Unlike a tree, these may not leave the order of dependent instances open.
+pub(crate) fn check(
+    original: &Scop,
+    transformed: &Scop,
+    budget: &Budget,
+) -> Result<Option<Witness>> {
+    let context = transformed.context.align_params(&transformed.params);
+    let old = Program::new(original, own_schedules(original), &[], &context, budget)?;
+    let new = Program::new(
+        transformed,
+        own_schedules(transformed),
+        &[],
+        &context,
+        budget,
+    )?;
+    refuse!(order::dependent_tie(&new)?);
+    compare(&old, &new)
+}
+
+fn own_schedules(scop: &Scop) -> Vec<Vec<Aff>> {
+    let schedules = scop.statements.iter().map(|s| s.schedule.clone());
+    schedules.collect()
+}
+
+fn compare(old: &Program, new: &Program) -> Result<Option<Witness>> {
+    let copies = order::Copies::new(old, new)?;
+    refuse!(copies.invented()?);
+    refuse!(copies.unique_instances()?);
+    refuse!(copies.inner_aliasing()?);
+    let mut unproved = Vec::new();
+    for array in new.arrays() {
+        // Without exact dataflow only the order in memory says anything.
+        if old.touching(array).any(|r| r.writes && !r.exact) {
+            refuse!(copies.explain_disorder(array)?);
+        } else if !copies.keeps_order(array)? {
+            unproved.push(array);
+        }
+    }
+    if unproved.is_empty() {
+        return Ok(None);
+    }
+    values::compare(&copies, &unproved)
+}
