@@ -3,7 +3,9 @@
 //! A few copies at fixed distances are peeled off with `lexmin` and `subtract`. Many, or a number
 //! that depends on parameters or on a tile's edge, are numbered by new dimensions.
 
+use crate::ir::VarId;
 use crate::presburger::{Aff, Budget, Constraint, Map, Result, Set, Tuple};
+use crate::scop::{LoopId, Statement};
 
 /// The most copies that are peeled.
 const PEEL_LIMIT: usize = 4;
@@ -141,4 +143,24 @@ fn numbered(schedule: &Map, budget: &Budget) -> Result<Piece> {
         extra,
         time: time.iter().map(|row| row.compose(&moved)).collect(),
     })
+}
+
+/// `statement` on a `domain` that has a new leading dimension for each of `loops`.
+pub(crate) fn with_leading_dims(statement: &Statement, loops: &[LoopId], domain: Set) -> Statement {
+    let (extra, depth) = (loops.len(), statement.depth());
+    let own: Vec<Aff> = (extra..extra + depth).map(Aff::dim).collect();
+    let mut copy = statement.clone();
+    copy.domain = domain;
+    // The body does not use the new dimensions, so they get variables that no function has.
+    let unused = (0..extra).map(|d| VarId(u32::MAX - (depth + d) as u32));
+    copy.iterators.splice(0..0, unused);
+    copy.loops.splice(0..0, loops.iter().copied());
+    for access in &mut copy.accesses {
+        access.compose(&own);
+    }
+    let origin = copy.origin.iter_mut().flat_map(|origin| &mut origin.dims);
+    for aff in copy.schedule.iter_mut().chain(origin) {
+        *aff = aff.compose(&own);
+    }
+    copy
 }

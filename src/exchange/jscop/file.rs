@@ -240,13 +240,10 @@ fn array((position, json): (usize, ArrayJson)) -> Result<ArrayEntry, Error> {
         return Err(Error::invalid(place, cause));
     };
     let mut sizes = Vec::new();
-    for (d, size) in required(&place, "sizes", json.sizes)?.iter().enumerate() {
+    for size in required(&place, "sizes", json.sizes)? {
         let size = size.trim();
         if size.parse::<i128>().is_ok_and(|size| size < 1) {
             return Err(Error::invalid(place, format!("its size {size} is below 1")));
-        }
-        if size == "*" && d > 0 {
-            return Err(Error::invalid(place, "only its first size may be \"*\""));
         }
         sizes.push((size != "*").then(|| size.to_owned()));
     }

@@ -1,0 +1,288 @@
+//! A region's model with the changes that its user has made, each of them checked.
+
+use std::sync::Arc;
+
+use super::compute_at::compute_at;
+use super::nest::{Nest, Site, first_copy};
+use super::{Error, Statement, Transformation, bounds, is_temporary_of};
+use crate::deps::legality;
+use crate::ir::{FloatMode, Function, Plan, Remark, Span};
+use crate::presburger::{Budget, Set};
+use crate::scop::{self, Home, MemoryId, Region, Scop};
+use crate::tree::Tree;
+
+/// The set operations that one step may take, unless the user says otherwise.
+const DEFAULT_BUDGET: u64 = 200_000_000;
+
+/// The polyhedral model of one region of a function: its statements, their order and their accesses.
+#[derive(Clone, Debug)]
+pub struct Model {
+    name: String,
+    /// Its position among the function's regions.
+    region: usize,
+    float: FloatMode,
+    operations: u64,
+    pub(super) original: Scop,
+    /// A statement for each copy or piece, with its time as its schedule.
+    pub(super) scop: Scop,
+    /// The same order as loops, with their names and plans.
+    pub(super) nest: Nest,
+    /// Temporaries that each iteration of a planned loop has for itself.
+    private: Vec<(MemoryId, Site)>,
+    /// What must hold at run time, and what it means if it does not.
+    conditions: Vec<(Set, String)>,
+    steps: Vec<Step>,
+}
+
+/// One change to a model.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Import(Arc<str>),
+    Named(Transformation),
+}
+
+/// What a model compiles to.
+pub(crate) struct Outcome {
+    pub scop: Scop,
+    /// The loops exactly as they must run, if the user has planned any.
+    pub tree: Option<Tree>,
+    pub conditions: Vec<(Set, String)>,
+}
+
+impl Model {
+    /// The model of the function's main region: the one with the deepest loops, and among those
+    /// the one with the most statements.
+    ///
+    /// Under [`FloatMode::Relaxed`] the terms of floating-point reductions may change their order.
+    pub fn new(function: &Function, float: FloatMode) -> Result<Model, Error> {
+        let (regions, remarks) = detect(function, float)?;
+        Model::choose(function, &regions, None, float, &remarks)
+    }
+
+    /// A model for each region of the function that has one, in the order of the source.
+    pub fn all(function: &Function, float: FloatMode) -> Result<Vec<Model>, Error> {
+        let (regions, _) = detect(function, float)?;
+        let model = |k| Model::choose(function, &regions, Some(k), float, &[]);
+        (0..regions.len()).map(model).collect()
+    }
+
+    /// The model of region number `wanted`, or of the main one. `remarks` say why there is none.
+    pub(crate) fn choose(
+        function: &Function,
+        regions: &[Region],
+        wanted: Option<usize>,
+        float: FloatMode,
+        remarks: &[Remark],
+    ) -> Result<Model, Error> {
+        let weight = |k: &usize| {
+            let statements = &regions[*k].scop.statements;
+            (
+                statements.iter().map(scop::Statement::depth).max(),
+                statements.len(),
+            )
+        };
+        let Some(main) = (0..regions.len()).rev().max_by_key(weight) else {
+            let reason = remarks.iter().find(|remark| remark.kind().is_missed());
+            let reason = reason.map(|r| format!("line {}: {}", r.span().line(), r.message()));
+            return Err(Error::NoRegion(
+                reason.unwrap_or_else(|| "none is counted".into()),
+            ));
+        };
+        let region = wanted.unwrap_or(main);
+        let Some(Region { scop, .. }) = regions.get(region) else {
+            let cause = format!("the function's regions are 0 to {}", regions.len() - 1);
+            return Err(Error::invalid(format!("region {region}"), cause));
+        };
+        Ok(Model {
+            name: format!("{}:{}", function.name(), scop.span.line()),
+            region,
+            float,
+            operations: DEFAULT_BUDGET,
+            original: scop.clone(),
+            scop: scop.clone(),
+            nest: Nest::of(scop),
+            private: Vec::new(),
+            conditions: Vec::new(),
+            steps: Vec::new(),
+        })
+    }
+
+    /// Limits the set operations of each later step. A step that needs more is refused.
+    pub fn set_budget(&mut self, operations: u64) {
+        self.operations = operations;
+    }
+
+    /// The function's name and the region's first line, as in `blur:12`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The region's place in the source.
+    pub fn span(&self) -> Span {
+        self.original.span
+    }
+
+    /// `{ : }`: the parameters for which the model runs. For others the loops run as written.
+    pub fn context(&self) -> &Set {
+        &self.scop.context
+    }
+
+    /// The statements, in the order of the source.
+    pub fn statements(&self) -> impl ExactSizeIterator<Item = Statement<'_>> {
+        (0..self.original.statements.len()).map(|number| Statement {
+            model: self,
+            number,
+        })
+    }
+
+    /// Applies a transformation if it keeps the result, and otherwise changes nothing.
+    pub fn apply(&mut self, transformation: &Transformation) -> Result<(), Error> {
+        let budget = &self.budget();
+        let fault = |cause: String| Error::invalid(transformation, cause);
+        let (mut scop, mut nest) = (self.scop.clone(), self.nest.clone());
+        if let Transformation::ComputeAt(producer, at) = transformation {
+            let producer = first_copy(&scop, *producer).map_err(fault)?;
+            let site = nest.find(&scop, at).map_err(fault)?;
+            compute_at(&mut scop, &mut nest, producer, site, budget)?
+                .map_err(|c| fault(c.into()))?;
+        } else {
+            nest.apply(&scop, transformation).map_err(fault)?;
+        }
+        nest.validate().map_err(fault)?;
+        for (statement, schedule) in scop.statements.iter_mut().zip(nest.schedules()) {
+            statement.schedule = schedule;
+        }
+        Error::unless_legal(legality::check(&self.original, &scop, budget)?)?;
+        let private = self.private_arrays(&scop, &nest, budget)?;
+        if !nest.planned().is_empty() {
+            let (scop, tree) = (with_own_storage(&scop, &private), nest.tree(&private));
+            Error::unless_legal(legality::check_tree(&self.original, &scop, &tree, budget)?)?;
+        }
+        (self.scop, self.nest, self.private) = (scop, nest, private);
+        self.steps.push(Step::Named(transformation.clone()));
+        Ok(())
+    }
+
+    /// The temporaries that carry no value from one iteration of a planned loop to another.
+    fn private_arrays(
+        &self,
+        scop: &Scop,
+        nest: &Nest,
+        budget: &Budget,
+    ) -> Result<Vec<(MemoryId, Site)>, Error> {
+        let mut in_order = nest.clone();
+        let levels = in_order
+            .places
+            .iter_mut()
+            .flat_map(|place| &mut place.levels);
+        levels.for_each(|level| level.plan = Plan::InOrder);
+        let mut private: Vec<(MemoryId, Site)> = Vec::new();
+        for site in nest.planned() {
+            let inside = nest.inside(site);
+            let accesses = inside.iter().flat_map(|&s| &scop.statements[s].accesses);
+            let mut written: Vec<_> = accesses.filter(|a| a.is_write()).map(|a| a.array).collect();
+            written.sort_unstable();
+            written.dedup();
+            for array in written {
+                let extents = &scop.array(array).extents;
+                let is_worth_it = match nest.places[site.0].levels[site.1].plan {
+                    Plan::Threads(_) => extents.iter().all(Option::is_some),
+                    Plan::Vector | Plan::Jam(_) => extents.is_empty(),
+                    _ => false,
+                };
+                let is_open = private.iter().all(|known| known.0 != array);
+                if is_worth_it && is_open && is_temporary_of(scop, array, &inside) {
+                    let trial = [(array, site)];
+                    let (scop, tree) = (with_own_storage(scop, &trial), in_order.tree(&trial));
+                    if legality::check_tree(&self.original, &scop, &tree, budget)?.is_none() {
+                        private.extend(trial);
+                    }
+                }
+            }
+        }
+        Ok(private)
+    }
+
+    /// Takes an imported model in place of this one, if it keeps the result and stays in bounds.
+    pub(crate) fn replace(
+        &mut self,
+        mut scop: Scop,
+        mut conditions: Vec<(Set, String)>,
+        step: Step,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        let in_bounds = bounds::conditions(&self.original, &scop, budget);
+        for (condition, _) in in_bounds.iter().flatten() {
+            scop.context = scop.context.intersect(condition, budget)?;
+        }
+        // A witness says more than a bound does, so it goes first.
+        Error::unless_legal(legality::check(&self.original, &scop, budget)?)?;
+        conditions.extend(in_bounds?);
+        let nest = Nest::of(&scop);
+        nest.validate()
+            .map_err(|cause| Error::invalid("the schedule", cause))?;
+        (self.scop, self.nest, self.conditions) = (scop, nest, conditions);
+        (self.private, self.steps) = (Vec::new(), vec![step]);
+        Ok(())
+    }
+
+    pub(crate) fn take(&mut self, step: &Step) -> Result<(), Error> {
+        match step {
+            Step::Import(text) => self.import_jscop(text),
+            Step::Named(transformation) => self.apply(transformation),
+        }
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        let mut scop = with_own_storage(&self.scop, &self.private);
+        if scop.context.n_disjuncts() > 1 {
+            scop.context = self.original.context.clone();
+        }
+        for statement in &mut scop.statements {
+            statement.find_reduction(self.float);
+        }
+        let is_planned = !self.nest.planned().is_empty();
+        Outcome {
+            scop,
+            tree: is_planned.then(|| self.nest.tree(&self.private)),
+            conditions: self.conditions.clone(),
+        }
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.operations)
+    }
+
+    pub(crate) fn original(&self) -> &Scop {
+        &self.original
+    }
+
+    pub(crate) fn scop(&self) -> &Scop {
+        &self.scop
+    }
+
+    pub(crate) fn region(&self) -> usize {
+        self.region
+    }
+
+    pub(crate) fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+}
+
+fn detect(function: &Function, float: FloatMode) -> Result<(Vec<Region>, Vec<Remark>), Error> {
+    crate::ir::verify(function).map_err(|error| Error::invalid(function.name(), error))?;
+    let mut remarks = Vec::new();
+    let regions = scop::detect(&mut function.clone(), float, DEFAULT_BUDGET, &mut remarks);
+    Ok((regions, remarks))
+}
+
+/// `scop` with the `private` arrays declared anew.
+fn with_own_storage(scop: &Scop, private: &[(MemoryId, Site)]) -> Scop {
+    let mut scop = scop.clone();
+    for (array, _) in private {
+        let array = &mut scop.arrays[array.index()];
+        (array.home, array.view) = (Home::New, None);
+    }
+    scop
+}
