@@ -102,10 +102,7 @@ pub(super) fn generate(
         });
         let times: Vec<Aff> = times.collect();
         let disjuncts = match domain.n_disjuncts() {
-            2..=FEW_DISJUNCTS => domain
-                .coalesce(budget)?
-                .make_disjoint(budget)?
-                .constraints(budget)?,
+            2..=FEW_DISJUNCTS => domain.make_disjoint(budget)?.constraints(budget)?,
             _ => domain.constraints(budget)?,
         };
         for disjunct in &disjuncts {

@@ -1,7 +1,7 @@
 //! A part of a statement on its way down the tree.
 
 use super::condition::{Condition, Side, linear_coefficient, replace};
-use super::project::{Level, Row, Shape};
+use super::project::{Level, Row, Shape, insert};
 use crate::presburger::{Aff, Int, Term};
 
 /// The instances of a shape that are still to be placed. All expressions are over the parameters
@@ -123,21 +123,5 @@ impl<'a> Piece<'a> {
             _ => None,
         });
         congruence.or_else(|| Some((self.fixed_value(dim)?, Int::ZERO)))
-    }
-}
-
-/// Adds a row, or merges it with a parallel one into the tighter of the two.
-pub(super) fn insert(rows: &mut Vec<Row>, new: Row) {
-    match rows
-        .iter_mut()
-        .find(|row| row.condition.is_parallel(&new.condition))
-    {
-        None => rows.push(new),
-        Some(row) => {
-            row.needed |= new.needed;
-            if new.condition.plainly_implies(&row.condition) {
-                row.condition = new.condition;
-            }
-        }
     }
 }

@@ -26,6 +26,22 @@ impl AsRef<Condition> for Row {
     }
 }
 
+/// Adds a row, or merges it with a parallel one into the tighter of the two.
+pub(super) fn insert(rows: &mut Vec<Row>, new: Row) {
+    match rows
+        .iter_mut()
+        .find(|row| row.condition.is_parallel(&new.condition))
+    {
+        None => rows.push(new),
+        Some(row) => {
+            row.needed |= new.needed;
+            if new.condition.plainly_implies(&row.condition) {
+                row.condition = new.condition;
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Level {
     /// Its value, if an equality with the outer levels gives it.
@@ -208,20 +224,21 @@ impl System {
         }
 
         let stride = self.combine_strides(dim, &mut rows);
-        relax_floors(dim, &mut rows);
+        self.relax_floors(dim, &mut rows);
         let count = |rows: &[Row], side| {
             rows.iter()
                 .filter(|r| r.condition.side(dim) == side)
                 .count()
         };
         if count(&rows, Some(Side::Lower)) * count(&rows, Some(Side::Upper)) > FREE_PAIRS {
+            // Only bounds are combined, so no other row of this level may make one redundant.
             let mut all = self.rows.clone();
-            all.append(&mut rows);
+            all.extend(rows.extract_if(.., |row| row.condition.side(dim).is_some()));
             context.prune(&mut all, |row, all| {
                 let side = row.condition.side(dim);
                 side.is_some() && count(all, side) > 1
             })?;
-            rows = all.split_off(self.rows.len());
+            rows.extend(all.drain(self.rows.len()..));
         }
         self.combine_bounds(dim, &rows, stride, context)?;
         Ok(Level {
@@ -310,6 +327,33 @@ impl System {
         Some((offset, step))
     }
 
+    /// Adds what each inequality that has `dim` inside a floor says without that floor.
+    fn relax_floors(&mut self, dim: usize, rows: &mut Vec<Row>) {
+        for k in 0..rows.len() {
+            let (Condition::NonNegative(aff), None) =
+                (&rows[k].condition, rows[k].condition.side(dim))
+            else {
+                continue;
+            };
+            let mut aff = aff.clone();
+            loop {
+                let hiding = floors(&aff).find(|floor| floor.numerator.involves_dim(dim));
+                let Some(floor) = hiding else { break };
+                aff = floor.relax(&aff);
+            }
+            match Condition::non_negative(aff) {
+                Some(condition) if condition.side(dim).is_some() => insert(
+                    rows,
+                    Row {
+                        condition,
+                        needed: true,
+                    },
+                ),
+                outer => self.add(outer, false),
+            }
+        }
+    }
+
     /// Adds what each pair of a lower and an upper bound says about the outer levels.
     fn combine_bounds(
         &mut self,
@@ -357,31 +401,4 @@ fn hidden_equality(rows: &[Row], dim: usize) -> Option<Aff> {
         .filter(|row| row.condition.side(dim) == Some(Side::Lower));
     let lower = lowers.find(|lower| rows.iter().any(|upper| is_tight(lower, upper)))?;
     Some(lower.condition.aff().clone())
-}
-
-/// Adds a linear bound for each inequality that has `dim` inside a floor.
-fn relax_floors(dim: usize, rows: &mut Vec<Row>) {
-    for k in 0..rows.len() {
-        let Condition::NonNegative(aff) = &rows[k].condition else {
-            continue;
-        };
-        if rows[k].condition.side(dim).is_some() {
-            continue;
-        }
-        let mut aff = aff.clone();
-        loop {
-            let hiding = floors(&aff).find(|floor| floor.numerator.involves_dim(dim));
-            let Some(floor) = hiding else { break };
-            aff = floor.relax(&aff);
-        }
-        if let Some(condition) = Condition::non_negative(aff).filter(|c| c.side(dim).is_some()) {
-            super::piece::insert(
-                rows,
-                Row {
-                    condition,
-                    needed: true,
-                },
-            );
-        }
-    }
 }

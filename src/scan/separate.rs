@@ -7,8 +7,8 @@ use super::ast::{self, Node};
 use super::bounds::{Hull, Stride};
 use super::condition::{Condition, Side};
 use super::generate::Generator;
-use super::piece::{Piece, insert};
-use super::project::Row;
+use super::piece::Piece;
+use super::project::{Row, insert};
 use crate::presburger::{Aff, Result};
 
 /// The most cuts around one place, which bounds the depth of the recursion.
@@ -16,6 +16,12 @@ const MAX_NESTED_CUTS: usize = 64;
 
 /// The most copies that unrolling makes of a body.
 const MAX_UNROLLED: i64 = 256;
+
+/// The most pieces, and the most cuts, in a separation that nobody asked for.
+const MAX_UNASKED: usize = 12;
+
+/// The most copies of pieces that any separation makes.
+const MAX_COPIES: usize = 4096;
 
 /// One run of separation.
 struct Cutting {
@@ -32,10 +38,11 @@ impl<'a> Generator<'a> {
         pieces: Vec<Piece<'a>>,
         is_asked: bool,
     ) -> Result<Vec<Node>> {
-        let cuts_left = if is_asked {
-            16 * pieces.len()
-        } else {
-            (2 * pieces.len()).min(12)
+        // Each cut may copy all the pieces.
+        let cuts_left = match (is_asked, pieces.len()) {
+            (true, count) => (16 * count).min(MAX_COPIES / count),
+            (false, count @ ..=MAX_UNASKED) => (2 * count).min(MAX_UNASKED),
+            (false, _) => 0,
         };
         self.cut(
             &mut Cutting {

@@ -168,6 +168,7 @@ fn check_random_schedule(seed: u64) {
         &Budget::default(),
     );
     let listing = listing.unwrap_or_else(|error| panic!("{error}: {case}"));
+    let case = case + &crate::backend::c::print_body(&listing.to_function().unwrap());
 
     for _ in 0..3 {
         let params = [random.0.i64(-2..=6), random.0.i64(-4..=6)];
