@@ -41,6 +41,7 @@ pub(super) fn parse(text: &str) -> Result<Parsed> {
         tokens,
         next: 0,
         depth: 0,
+        ranged_params: Vec::new(),
         budget,
         params: Params::default(),
         scope: Vec::new(),
@@ -64,6 +65,8 @@ struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
     depth: usize,
+    /// Each parameter declared as `n = 0:9`, and the token at which its range starts.
+    ranged_params: Vec<(usize, usize)>,
     budget: &'a Budget,
     params: Params,
     /// The named variables that are visible, innermost last.
@@ -178,6 +181,11 @@ impl<'a> Parser<'a> {
                 ));
             }
             names.push(name.text);
+            if self.eat(Kind::Compare(Comparison::Equal)) {
+                self.params = Params::new(&names);
+                self.ranged_params.push((names.len() - 1, self.next));
+                self.range(Aff::param(names.len() - 1))?;
+            }
         }
         self.params = Params::new(names);
         self.expect(Kind::Arrow, "`->`").map(drop)
@@ -188,6 +196,11 @@ impl<'a> Parser<'a> {
         self.dims.clear();
         self.n_vars = 0;
         let mut formula = Formula::constant(true);
+        for (param, at) in self.ranged_params.clone() {
+            let resume = std::mem::replace(&mut self.next, at);
+            formula = formula.and(self.range(Aff::param(param))?, self.budget)?;
+            self.next = resume;
+        }
         let mut space = Space::params_only(self.params.clone());
         if self.peek(0) != Kind::Colon {
             space.range = Some(self.tuple(&mut formula)?);
@@ -274,7 +287,13 @@ impl<'a> Parser<'a> {
                 return Err(error_at(first, format!("unknown name `{}`", first.text)));
             }
         }
-        let own = Expression::whole(Aff::dim(var));
+        let requirement = self.range(Aff::dim(var))?;
+        Ok((if is_new { first.text } else { "" }, Some(requirement)))
+    }
+
+    /// That `own` has the value, or lies in the range `low:high`, that comes next.
+    fn range(&mut self, own: Aff) -> Result<Formula> {
+        let own = Expression::whole(own);
         let low = if self.peek(0) == Kind::Colon {
             None
         } else {
@@ -298,7 +317,7 @@ impl<'a> Parser<'a> {
                 self.budget,
             )?;
         }
-        Ok((if is_new { first.text } else { "" }, Some(requirement)))
+        Ok(requirement)
     }
 
     fn condition(&mut self, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Formula> {
