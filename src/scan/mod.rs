@@ -17,10 +17,12 @@ mod listing;
 mod order;
 mod piece;
 mod project;
+mod region;
 mod separate;
 
 pub(crate) use generate::MAX_PATH;
 pub(crate) use listing::{Listing, NamedStatement, Schedule};
+pub(crate) use region::region;
 
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,197 @@
+//! The loops of a region, from its model and a tree.
+
+use super::ast::{Loop, Node};
+use super::condition::floors;
+use super::emit::{Meaning, Place};
+use super::generate::{Step, generate, paths};
+use crate::ir::{ArrayDecl, Expr, Function, Plan, Span, Stmt, StmtKind, Storage};
+use crate::presburger::{Aff, Budget, Error, Result, Set, Term};
+use crate::scop::{Home, MemoryId, Scop, StmtId};
+use crate::tree::Tree;
+
+/// Code that runs the statements of `scop` in the order of `tree`.
+pub(crate) fn region(
+    function: &mut Function,
+    scop: &Scop,
+    tree: &Tree,
+    budget: &Budget,
+) -> Result<Vec<Stmt>> {
+    let domains: Vec<&Set> = scop.statements.iter().map(|s| &s.domain).collect();
+    let paths = paths(tree, &domains)?;
+    let assumed = scop.context.align_params(&scop.params);
+    let mut code = generate((&paths, &domains), &assumed, true, budget)?;
+
+    let mut global = vec![false; scop.arrays.len()];
+    for (statement, path) in scop.statements.iter().zip(&paths) {
+        for array in statement.accesses.iter().map(|access| access.array.index()) {
+            let is_local = path
+                .iter()
+                .any(|step| matches!(step, Step::Local(a) if *a == array));
+            global[array] |= scop.arrays[array].home == Home::New && !is_local;
+        }
+    }
+    for array in (0..global.len()).rev().filter(|&array| global[array]) {
+        code = vec![Node::Local(array, code)];
+    }
+    let homes = scop.arrays.iter().map(|array| array.home).collect();
+    let mut model = Model {
+        scop,
+        paths: &paths,
+        homes,
+    };
+    Place::new(function, &scop.param_values, scop.span).emit(&code, &mut model)
+}
+
+struct Model<'a> {
+    scop: &'a Scop,
+    paths: &'a [Vec<Step<'a>>],
+    /// Where each array lives at this place.
+    homes: Vec<Home>,
+}
+
+impl Model<'_> {
+    /// The floors in the members of a statement, each with its value in terms of the counters.
+    fn known_floors(&self, statement: usize, values: &[Aff]) -> Vec<(Term, Aff)> {
+        let members = self.paths[statement].iter().filter_map(|step| match step {
+            Step::Member(member) => Some(member.values.get(statement)),
+            _ => None,
+        });
+        let iterators = &values[values.len() - self.scop.statements[statement].depth()..];
+        let mut known: Vec<(Term, Aff)> = Vec::new();
+        for (member, value) in members.zip(values) {
+            let Some(member) = member else { continue };
+            let is_known = |term: &Term| known.iter().any(|(own, _)| own == term);
+            if let Some(floor) = floors(member).filter(|floor| !is_known(floor.term)).last() {
+                let scaled = value - place(&floor.rest_of(member), iterators, &known);
+                let scaled = if floor.coefficient.is_negative() {
+                    -scaled
+                } else {
+                    scaled
+                };
+                known.push((floor.term.clone(), scaled.floor(&floor.coefficient.abs())));
+            }
+        }
+        known
+    }
+}
+
+/// An expression over a statement's dimensions in terms of the counters.
+fn place(aff: &Aff, iterators: &[Aff], known: &[(Term, Aff)]) -> Aff {
+    if aff.is_affine() {
+        return aff.compose(iterators);
+    }
+    let constant = Aff::constant(aff.constant_term());
+    aff.terms()
+        .iter()
+        .fold(constant, |sum, (term, coefficient)| {
+            let value = match (known.iter().find(|(own, _)| own == term), term) {
+                (Some((_, value)), _) => value.clone(),
+                (None, Term::Floor(numerator, divisor)) => {
+                    place(numerator, iterators, known).floor(divisor)
+                }
+                (None, _) => Aff::from(term.clone()).compose(iterators),
+            };
+            sum.plus_multiple(coefficient, &value)
+        })
+}
+
+/// Whether `body` is one statement, or loops around one with guards only between them.
+fn is_perfect(body: &[Node]) -> bool {
+    match body {
+        [Node::Instance { .. }] => true,
+        [Node::For(inner)] => is_perfect(&inner.body),
+        [
+            Node::If {
+                then, otherwise, ..
+            },
+        ] => otherwise.is_empty() && matches!(then[..], [Node::For(_)]) && is_perfect(then),
+        _ => false,
+    }
+}
+
+impl Meaning for Model<'_> {
+    fn describe(&self, counted: &Loop) -> (String, Plan, Span) {
+        let (statement, level) = counted.level;
+        let is_level = |step: &&Step| matches!(step, Step::Member(_) | Step::Dimension);
+        let own_span = self.scop.statements[statement].span;
+        let Some(Step::Member(member)) = self.paths[statement].iter().filter(is_level).nth(level)
+        else {
+            return (String::new(), Plan::InOrder, own_span);
+        };
+        let is_product = matches!(member.plan, Plan::Product { .. });
+        let plan = match counted.keeps_plan && (!is_product || is_perfect(&counted.body)) {
+            true => member.plan.clone(),
+            false => Plan::InOrder,
+        };
+        let span = if member.span == Span::default() {
+            own_span
+        } else {
+            member.span
+        };
+        (member.name.clone(), plan, span)
+    }
+
+    fn instance(&mut self, at: &mut Place, statement: usize, values: &[Aff]) -> Result<Vec<Stmt>> {
+        let iterators = &values[values.len() - self.scop.statements[statement].depth()..];
+        let known = self.known_floors(statement, values);
+        let arguments: Vec<Expr> = iterators
+            .iter()
+            .map(|i| at.values.aff(i))
+            .collect::<Result<_>>()?;
+        let mut failure: Option<Error> = None;
+        let mut subscript = |aff: &Aff| {
+            at.values
+                .aff(&place(aff, iterators, &known))
+                .unwrap_or_else(|error| {
+                    failure = Some(error);
+                    Expr::int(0)
+                })
+        };
+        let home = |array: MemoryId| self.homes[array.index()];
+        let id = StmtId(statement as u32);
+        let body = self
+            .scop
+            .instantiate(at.function, id, &arguments, &mut subscript, &home);
+        failure.map_or(Ok(body), Err)
+    }
+
+    fn local(&mut self, at: &mut Place, index: usize, body: &[Node]) -> Result<Vec<Stmt>> {
+        let (array, span) = (&self.scop.arrays[index], self.scop.span);
+        if array.home != Home::New {
+            return at.emit(body, self);
+        }
+        let extents = array.extents.iter().map(|extent| match extent {
+            Some(extent) => at.values.aff(extent),
+            None => Err(Error::Unbounded(format!(
+                "the new array {} has no size",
+                array.name
+            ))),
+        });
+        let mut extents = extents.collect::<Result<Vec<Expr>>>()?.into_iter();
+        let home = match extents.next() {
+            None => Home::Var(at.function.add_var(&array.name, array.element, 1)),
+            rows => Home::Array(at.function.add_array(ArrayDecl {
+                name: array.name.clone(),
+                element: array.element,
+                rows,
+                inner: extents.collect(),
+                storage: Storage::Local,
+                span,
+            })),
+        };
+        let outer = std::mem::replace(&mut self.homes[index], home);
+        let body = at.emit(body, self)?;
+        self.homes[index] = outer;
+        Ok(match home {
+            Home::Array(array) => vec![Stmt::new(
+                StmtKind::Local {
+                    array,
+                    zeroed: false,
+                    body,
+                },
+                span,
+            )],
+            _ => body,
+        })
+    }
+}
