@@ -4,6 +4,7 @@ mod emit;
 mod error;
 #[cfg(feature = "jit")]
 mod kernel;
+mod loops;
 mod options;
 mod pipeline;
 mod report;
@@ -12,6 +13,7 @@ pub use emit::{Stage, emit};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use kernel::{Kernel, compile};
+pub use loops::Loops;
 pub use options::Options;
 pub use pipeline::{Optimized, optimize};
 pub use report::Report;

@@ -8,6 +8,7 @@ mod inputs;
 mod npy;
 mod program;
 mod run;
+mod scan;
 mod source;
 
 use std::io::{self, Write};
@@ -33,6 +34,8 @@ enum Command {
     /// Print one stage of a compilation
     Emit(emit::Arguments),
     Calc(calc::Args),
+    /// Print the loops of an isl schedule tree or a JSCoP file, or run them
+    Scan(scan::Arguments),
 }
 
 /// Why a command ends with status 1.
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => explain::main(arguments),
         Command::Emit(arguments) => emit::main(arguments),
         Command::Calc(arguments) => calc::run(arguments),
+        Command::Scan(arguments) => scan::main(arguments),
     };
     result.unwrap_or_else(report)
 }
