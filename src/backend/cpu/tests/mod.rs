@@ -1,7 +1,10 @@
 //! Compiled code against the interpreter.
 
 mod calls;
+mod generator;
 mod random;
+#[cfg(target_arch = "x86_64")]
+mod tiles;
 
 use super::{Code, compile, host_machine};
 use crate::ir::{Argument, Buffer, Function, Value, verify};

@@ -13,6 +13,8 @@ mod regions;
 mod scalar;
 mod select;
 mod shuffle;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use super::Error;
