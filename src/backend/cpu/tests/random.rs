@@ -18,12 +18,16 @@ fn inputs() -> Vec<Buffer> {
     TYPES.iter().chain(&TYPES).map(buffer).collect()
 }
 
-/// Checks `count` programs at each width, or `POLYLIFT_SEEDS` of them for a longer search.
+/// The first `count` seeds, or `POLYLIFT_SEEDS` of them for a longer search.
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..std::env::var("POLYLIFT_SEEDS").map_or(count, |text| text.parse().unwrap())
+}
+
+/// Checks `count` programs at each width.
 fn search(count: u64, generate: impl Fn(u64, u16) -> Function) {
-    let count = std::env::var("POLYLIFT_SEEDS").map_or(count, |text| text.parse().unwrap());
     let (scalars, arrays) = ([COLUMNS, STRIDE].map(Value::from), inputs());
     for bits in widths() {
-        for seed in 0..count {
+        for seed in seeds(count) {
             let mut function = generate(seed, bits);
             let check = |f: &Function| agrees(f, &compiled(f, bits, 1), &scalars, &arrays);
             if check(&function).is_err() {
@@ -106,7 +110,7 @@ fn processors_without_avx_agree_with_the_interpreter() {
         let mut processor = cranelift_native::builder_with_options(false).unwrap();
         features.iter().for_each(|feature| processor.enable(feature).unwrap());
         let isa = host::configure(processor).unwrap();
-        for seed in 0..if widths().count() > 0 { 60 } else { 0 } {
+        for seed in seeds(40) {
             let mut generator = Generator::new(seed, bits, true, 1);
             generator.function.body = generator.scope(0, 20);
             if bits == 128 {

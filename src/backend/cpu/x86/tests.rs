@@ -1,11 +1,29 @@
 //! Every form, with random operands, against iced-x86's decoder.
 
 use fastrand::Rng;
-use iced_x86::{Decoder, DecoderOptions, OpKind};
+use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions, OpKind};
 
 use super::encode::Assembler;
 use super::forms::{ALL, Encoding, Form, Shape};
 use super::instruction::{Base, Instruction, Memory, Operand, Register};
+
+/// A register's number in the encoding. Those from `AH` to `BH` must never appear.
+fn number(register: iced_x86::Register) -> usize {
+    use iced_x86::Register::*;
+    assert!(!(AH..=BH).contains(&register));
+    let firsts = [K0, ZMM0, YMM0, XMM0, RIP, RAX, EAX, AX, AH, AL, None];
+    let first = firsts.into_iter().find(|&first| first <= register);
+    register as usize - first.unwrap() as usize
+}
+
+fn memory_bytes(decoded: &iced_x86::Instruction) -> u8 {
+    let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
+    formatter.options_mut().set_memory_size_options(MemorySizeOptions::Always);
+    formatter.format(decoded, &mut text);
+    let names = ["byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword"];
+    let size = text.split([' ', ',']).find_map(|word| names.iter().position(|&name| name == word));
+    size.map_or(0, |log| 1 << log)
+}
 
 fn sizes(name: &str, form: Form) -> &'static [u8] {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
@@ -57,6 +75,7 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
     });
     let mut named = match form.shape {
         Shape::Rm => vec![result, last],
+        Shape::Rvm if form.encoding == Encoding::Bmi => vec![result, last, first],
         Shape::Rvm => vec![result, first, last],
         Shape::Mr if starts(&["CMP", "VUCOMIS"]) => vec![first, last],
         Shape::Mr => vec![last, first],
@@ -79,12 +98,12 @@ fn check_memory(decoded: &iced_x86::Instruction, instruction: &Instruction, memo
     let (base, offset) = match memory.base {
         Base::Register(base) => (base as usize, memory.offset),
         Base::Frame => (4, memory.offset),
-        Base::Pool => (iced_x86::Register::RIP.number(), memory.offset + pool as i32),
+        Base::Pool => (0, memory.offset + pool as i32),
     };
     assert_eq!(decoded.is_ip_rel_memory_operand(), memory.base == Base::Pool);
-    assert_eq!(decoded.memory_base().number(), base);
+    assert_eq!(number(decoded.memory_base()), base);
     assert_eq!(decoded.memory_displacement64() as i32, offset);
-    let index = (decoded.memory_index().number() as u32, decoded.memory_index_scale() as u8);
+    let index = (number(decoded.memory_index()) as u32, decoded.memory_index_scale() as u8);
     assert_eq!((decoded.memory_index() != iced_x86::Register::None).then_some(index), memory.index);
     let broadcast = matches!(instruction.last, Some(Operand::Broadcast(_)));
     assert_eq!(decoded.is_broadcast(), broadcast);
@@ -93,7 +112,7 @@ fn check_memory(decoded: &iced_x86::Instruction, instruction: &Instruction, memo
         Some(bytes) if !broadcast => bytes,
         _ => instruction.form.element_bytes(),
     };
-    assert_eq!(decoded.memory_size().size(), usize::from(bytes), "{decoded}");
+    assert_eq!(memory_bytes(decoded), bytes, "{decoded}");
 }
 
 #[test]
@@ -111,12 +130,12 @@ fn every_form_decodes_to_what_was_meant() {
         assert_eq!(decoded.len(), length, "{decoded}");
         for (position, &register) in (0..).zip(&named) {
             if decoded.op_kind(position) == OpKind::Register {
-                let found = decoded.op_register(position).full_register().number();
+                let found = number(decoded.op_register(position));
                 assert_eq!(found, register as usize, "{decoded} for {instruction:?}");
             }
         }
         if let Some((mask, zeroing)) = instruction.mask {
-            assert_eq!((decoded.op_mask().number(), decoded.zeroing_masking()), (mask as usize, zeroing));
+            assert_eq!((number(decoded.op_mask()), decoded.zeroing_masking()), (mask as usize, zeroing));
         }
         if let Some(Operand::Memory(memory) | Operand::Broadcast(memory)) = instruction.last {
             check_memory(&decoded, &instruction, memory, 64);
