@@ -267,7 +267,10 @@ impl Translator<'_> {
         let pointer = self.address(address);
         // Without AVX, Cranelift would fold this into a `cmpps`, which faults if it is unaligned.
         if ty.bytes() == 16 && ty.element.is_float() && !self.module.isa().has_native_fma() {
-            let bytes = self.builder.ins().load(types::I8X16, FLAGS, pointer, address.offset);
+            let bytes = self
+                .builder
+                .ins()
+                .load(types::I8X16, FLAGS, pointer, address.offset);
             return self.bitcast(bytes, type_of(ty));
         }
         let Some(part) = Self::partial(ty) else {

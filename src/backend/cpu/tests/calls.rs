@@ -8,7 +8,9 @@ use super::{agrees, compiled, widths};
 use crate::args;
 use crate::frontend::c::parse;
 use crate::ir::build::Builder;
-use crate::ir::{Access, Buffer, CallError, Effect, Expr, ExprKind, Function, Plan, StmtKind, Threads, Value};
+use crate::ir::{
+    Access, Buffer, CallError, Effect, Expr, ExprKind, Function, Plan, StmtKind, Threads, Value,
+};
 
 /// Threads each `For` with this step, taking an iteration to cost `work`.
 fn threaded(mut function: Function, step: i64, work: f64) -> Function {
@@ -31,7 +33,11 @@ fn prove(e: &Expr) -> Expr {
     let ExprKind::Load(access) = e.kind() else {
         return e;
     };
-    Expr::new(e.ty(), 1, ExprKind::Load(Access::proved(access.array, access.index.clone())))
+    Expr::new(
+        e.ty(),
+        1,
+        ExprKind::Load(Access::proved(access.array, access.index.clone())),
+    )
 }
 
 /// Many launches of a triangular loop, whose iterations have an array of their own if `local`.
@@ -41,7 +47,11 @@ fn sweeps(local: bool) -> Function {
     let a = b.array::<i64, 1>("a", 200);
     b.for_range(0, 40, |t| {
         b.for_step(1, n, 3, |i| {
-            let row = if local { b.local::<i64, 1>("row", i + t + 1) } else { a };
+            let row = if local {
+                b.local::<i64, 1>("row", i + t + 1)
+            } else {
+                a
+            };
             let at = if local { i + t } else { i };
             b.for_range(0, i, |j| row.set(at, row.get(at) + j + t));
             a.set(i, a.get(i) + row.get(at) % 1000);
@@ -67,7 +77,11 @@ fn threads_run_each_iteration_once() {
         for (bits, threads) in widths().zip([2, 5, 3]) {
             let code = compiled(&function, bits, threads);
             for n in [-4i64, 1, 2, 5, 6, 50] {
-                assert_eq!(agrees(&function, &code, &[n.into()], &arrays), Ok(()), "n = {n}");
+                assert_eq!(
+                    agrees(&function, &code, &[n.into()], &arrays),
+                    Ok(()),
+                    "n = {n}"
+                );
             }
         }
     }
@@ -101,7 +115,11 @@ fn threads_used(work: f64, wanted: usize) -> usize {
         threads.insert(std::thread::current().id());
         shared.1.notify_all();
         let limit = Duration::from_secs(60);
-        shared.1.wait_timeout_while(threads, limit, |t| t.len() < wanted).ok().map(drop)
+        shared
+            .1
+            .wait_timeout_while(threads, limit, |t| t.len() < wanted)
+            .ok()
+            .map(drop)
     });
     b.for_range(0, 2, |_| meet.run([]));
     let code = compiled(&threaded(b.finish().unwrap(), 1, work), 128, 2);
@@ -136,7 +154,8 @@ fn call_c(source: &str, n: i64) -> (Result<Option<Value>, CallError>, i32) {
 
 #[test]
 fn a_lack_of_scratch_is_found_before_anything_is_written() {
-    let source = "int f(long n, int a[1]) { a[0] = 7; int t[n][n]; t[1][1] = 5; return t[1][1] + t[0][1]; }";
+    let source =
+        "int f(long n, int a[1]) { a[0] = 7; int t[n][n]; t[1][1] = 5; return t[1][1] + t[0][1]; }";
     assert_eq!(call_c(source, 1000), (Ok(Some(5.into())), 7));
     for n in [1 << 28, 1 << 31, 1 << 32, i64::MAX] {
         let (result, written) = call_c(source, n);
@@ -148,7 +167,9 @@ fn a_lack_of_scratch_is_found_before_anything_is_written() {
 #[test]
 fn an_array_that_is_not_reached_needs_no_memory() {
     for guard in ["if (n < 9) {", "if (n > 9) return; {", "if (a[0] == 0) {"] {
-        let source = format!("void f(long n, int a[1]) {{ a[0] = 7; {guard} int t[n][n]; t[0][0] = 1; a[0] = t[0][0]; }} }}");
+        let source = format!(
+            "void f(long n, int a[1]) {{ a[0] = 7; {guard} int t[n][n]; t[0][0] = 1; a[0] = t[0][0]; }} }}"
+        );
         assert_eq!(call_c(&source, 1 << 30), (Ok(None), 7), "{guard}");
     }
 }
@@ -181,7 +202,11 @@ fn the_host_gets_scalars_and_arrays_and_may_fail() {
     let code = compiled(&function, u16::MAX, 1);
     let arrays = [Buffer::from(vec![1i16, 2, 3])];
     for at in [-1i64, 0, 1, 3, 4] {
-        assert_eq!(agrees(&function, &code, &[at.into()], &arrays), Ok(()), "at {at}");
+        assert_eq!(
+            agrees(&function, &code, &[at.into()], &arrays),
+            Ok(()),
+            "at {at}"
+        );
     }
     let result = code.call(args![3, &mut [0i16; 3]]);
     assert!(matches!(result, Err(CallError::HostFailed { .. })));

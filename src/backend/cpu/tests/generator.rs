@@ -3,9 +3,9 @@
 use fastrand::Rng;
 
 use crate::ir::{
-    Access, ArrayDecl, ArrayId, BinaryOp, CompareOp, Event, Expr, ExprKind, For, Formal,
-    Function, Label, Lanes, MathFn, Overflow, Plan, Span, Stmt, StmtKind, Storage, Type, UnaryOp,
-    Value, VarId,
+    Access, ArrayDecl, ArrayId, BinaryOp, CompareOp, Event, Expr, ExprKind, For, Formal, Function,
+    Label, Lanes, MathFn, Overflow, Plan, Span, Stmt, StmtKind, Storage, Type, UnaryOp, Value,
+    VarId,
 };
 
 pub(super) const TYPES: [Type; 11] = {
@@ -476,4 +476,3 @@ impl Generator {
         }
     }
 }
-

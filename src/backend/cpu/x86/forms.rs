@@ -181,6 +181,7 @@ const fn comparisons(encoding: Encoding) -> [Form; 4] {
     let mut at = 0;
     while at < 4 {
         (forms[at].encoding, forms[at].immediate_bytes) = (encoding, 1);
+        forms[at].broadcasts &= matches!(encoding, Encoding::Evex);
         at += 1;
     }
     forms

@@ -18,16 +18,23 @@ fn number(register: iced_x86::Register) -> usize {
 
 fn memory_bytes(decoded: &iced_x86::Instruction) -> u8 {
     let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
-    formatter.options_mut().set_memory_size_options(MemorySizeOptions::Always);
+    formatter
+        .options_mut()
+        .set_memory_size_options(MemorySizeOptions::Always);
     formatter.format(decoded, &mut text);
-    let names = ["byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword"];
-    let size = text.split([' ', ',']).find_map(|word| names.iter().position(|&name| name == word));
+    let names = [
+        "byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword",
+    ];
+    let size = text
+        .split([' ', ','])
+        .find_map(|word| names.iter().position(|&name| name == word));
     size.map_or(0, |log| 1 << log)
 }
 
 fn sizes(name: &str, form: Form) -> &'static [u8] {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let scalar = form.memory_bytes(16) == form.memory_bytes(32) && form.memory_bytes(16).is_some_and(|b| b < 16);
+    let scalar = form.memory_bytes(16) == form.memory_bytes(32)
+        && form.memory_bytes(16).is_some_and(|b| b < 16);
     match form.encoding {
         _ if name == "MOV_STORE" => &[2, 4, 8],
         _ if name == "MOVSX" && form.map == 0 => &[8],
@@ -42,7 +49,12 @@ fn sizes(name: &str, form: Form) -> &'static [u8] {
 }
 
 fn random_memory(rng: &mut Rng) -> Memory {
-    let offsets = [0, rng.i32(-200..200), 64 * rng.i32(-130..130), rng.i32(-1 << 30..1 << 30)];
+    let offsets = [
+        0,
+        rng.i32(-200..200),
+        64 * rng.i32(-130..130),
+        rng.i32(-1 << 30..1 << 30),
+    ];
     let base = [Base::Frame, Base::Pool, Base::Register(rng.u32(..16))][rng.usize(..8).min(2)];
     let index = (rng.u32(..16), 1 << rng.u8(..4));
     Memory {
@@ -62,7 +74,11 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
         Encoding::Evex | Encoding::Either if !mixed || is_vector => rng.u32(..32),
         _ => rng.u32(..16),
     };
-    let (result, first, last) = (register(true, false), register(false, true), register(false, false));
+    let (result, first, last) = (
+        register(true, false),
+        register(false, true),
+        register(false, false),
+    );
     let selector = rng.u32(..16);
     let sizes = sizes(name, form);
     let mut instruction = Instruction::new(form, sizes[rng.usize(..sizes.len())]);
@@ -83,7 +99,10 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
         Shape::Digit(_) if form.encoding == Encoding::Legacy => vec![last],
         Shape::Digit(_) => vec![result, last],
     };
-    instruction = instruction.result(result).first(first).immediate(rng.i32(..8));
+    instruction = instruction
+        .result(result)
+        .first(first)
+        .immediate(rng.i32(..8));
     if form.shape == Shape::Mvr || starts(&["VBLENDV", "VPBLENDVB"]) {
         instruction = instruction.selector(selector);
         named.extend((form.shape != Shape::Mvr).then_some(selector));
@@ -94,17 +113,31 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
     (instruction, named)
 }
 
-fn check_memory(decoded: &iced_x86::Instruction, instruction: &Instruction, memory: Memory, pool: usize) {
+fn check_memory(
+    decoded: &iced_x86::Instruction,
+    instruction: &Instruction,
+    memory: Memory,
+    pool: usize,
+) {
     let (base, offset) = match memory.base {
         Base::Register(base) => (base as usize, memory.offset),
         Base::Frame => (4, memory.offset),
         Base::Pool => (0, memory.offset + pool as i32),
     };
-    assert_eq!(decoded.is_ip_rel_memory_operand(), memory.base == Base::Pool);
+    assert_eq!(
+        decoded.is_ip_rel_memory_operand(),
+        memory.base == Base::Pool
+    );
     assert_eq!(number(decoded.memory_base()), base);
     assert_eq!(decoded.memory_displacement64() as i32, offset);
-    let index = (number(decoded.memory_index()) as u32, decoded.memory_index_scale() as u8);
-    assert_eq!((decoded.memory_index() != iced_x86::Register::None).then_some(index), memory.index);
+    let index = (
+        number(decoded.memory_index()) as u32,
+        decoded.memory_index_scale() as u8,
+    );
+    assert_eq!(
+        (decoded.memory_index() != iced_x86::Register::None).then_some(index),
+        memory.index
+    );
     let broadcast = matches!(instruction.last, Some(Operand::Broadcast(_)));
     assert_eq!(decoded.is_broadcast(), broadcast);
     let bytes = match instruction.form.memory_bytes(instruction.size) {
@@ -118,7 +151,9 @@ fn check_memory(decoded: &iced_x86::Instruction, instruction: &Instruction, memo
 #[test]
 fn every_form_decodes_to_what_was_meant() {
     let mut rng = Rng::with_seed(1);
-    let forms = ALL.iter().flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)));
+    let forms = ALL
+        .iter()
+        .flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)));
     for (name, form) in forms.flat_map(|form| [form; 60]) {
         let (instruction, named) = random_instruction(&mut rng, name, form);
         let mut assembler = Assembler::default();
@@ -126,7 +161,10 @@ fn every_form_decodes_to_what_was_meant() {
         let length = assembler.bytes.len();
         let decoded = Decoder::new(64, &assembler.finish(&[]), DecoderOptions::NONE).decode();
         let mnemonic = format!("{:?}", decoded.mnemonic()).to_uppercase();
-        assert!(mnemonic.starts_with(name.split('_').next().unwrap()), "{name}: {decoded} for {instruction:?}");
+        assert!(
+            mnemonic.starts_with(name.split('_').next().unwrap()),
+            "{name}: {decoded} for {instruction:?}"
+        );
         assert_eq!(decoded.len(), length, "{decoded}");
         for (position, &register) in (0..).zip(&named) {
             if decoded.op_kind(position) == OpKind::Register {
@@ -135,7 +173,10 @@ fn every_form_decodes_to_what_was_meant() {
             }
         }
         if let Some((mask, zeroing)) = instruction.mask {
-            assert_eq!((number(decoded.op_mask()), decoded.zeroing_masking()), (mask as usize, zeroing));
+            assert_eq!(
+                (number(decoded.op_mask()), decoded.zeroing_masking()),
+                (mask as usize, zeroing)
+            );
         }
         if let Some(Operand::Memory(memory) | Operand::Broadcast(memory)) = instruction.last {
             check_memory(&decoded, &instruction, memory, 64);
