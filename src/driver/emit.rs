@@ -3,8 +3,10 @@
 use super::pipeline::{Pipeline, gave_up};
 use super::{Error, Options};
 use crate::backend;
+use crate::deps::flow::Dataflow;
 use crate::ir::Function;
 use crate::presburger::{self, Budget};
+use crate::scop::Region;
 
 /// A point in a compilation that [`emit`] can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,17 @@ pub enum Stage {
 pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<String, Error> {
     let (text, _) = Pipeline::run(function, options, |pipeline| match stage {
         Stage::Ir => Ok(function.to_string()),
-        Stage::Scop | Stage::Deps | Stage::Schedule => Err(Error::new(super::ErrorKind::Unsupported, "no such stage yet")),
+        Stage::Scop => Ok(each_region(pipeline, |_, region, _| {
+            Ok(region.scop.to_string())
+        })),
+        Stage::Deps => Ok(each_region(pipeline, |_, region, budget| {
+            Ok(Dataflow::of(&region.scop, budget)?.to_string())
+        })),
+        Stage::Schedule => Ok(each_region(pipeline, |pipeline, region, budget| {
+            let new = pipeline.schedule(region, budget)?;
+            let domains: Vec<_> = new.scop.statements.iter().map(|s| &s.domain).collect();
+            Ok(new.tree.display(&domains).to_string())
+        })),
         Stage::C => {
             pipeline.restructure()?;
             Ok(backend::c::print(&pipeline.function))
@@ -48,6 +60,23 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
         Stage::Asm => listing(pipeline, backend::cpu::Listing::Asm),
     })?;
     Ok(text)
+}
+
+fn each_region(
+    pipeline: &mut Pipeline,
+    show: impl Fn(&mut Pipeline, &Region, &Budget) -> presburger::Result<String>,
+) -> String {
+    let regions = pipeline.detect();
+    if regions.is_empty() {
+        return "# no region of loops is in the polyhedral model\n".into();
+    }
+    let section = |region: &Region| {
+        let span = region.scop.span;
+        let text = show(pipeline, region, &Budget::new(pipeline.options.budget))
+            .unwrap_or_else(|error| format!("# {}", gave_up(error, span).message()));
+        format!("# region at line {}\n{}\n", span.line(), text.trim_end())
+    };
+    regions.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
 fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {

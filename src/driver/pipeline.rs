@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Error, ErrorKind, Options, Report};
+use crate::deps::legality;
 use crate::ir::{self, Function, Machine, Remark, RemarkKind, Span, Stmt, VarId};
+use crate::optimize::Settings;
 use crate::presburger::{self, Budget};
-
+use crate::scop::{self, Region, Scop};
+use crate::tree::Tree;
 
 /// A function after optimisation, still in the loop IR.
 #[derive(Clone, Debug)]
@@ -57,6 +60,14 @@ pub(super) struct Pipeline<'a> {
     estimates: BTreeMap<VarId, i64>,
 }
 
+/// A region's statements, accesses and order after optimisation.
+pub(super) struct Scheduled {
+    pub scop: Scop,
+    pub tree: Tree,
+    /// What was done, which counts only if the loops can be generated.
+    remarks: Vec<Remark>,
+}
+
 impl Pipeline<'_> {
     /// Takes a copy of `function` through `phases`.
     ///
@@ -102,8 +113,96 @@ impl Pipeline<'_> {
         }
     }
 
+    /// The largest regions that fit the polyhedral model, in the order of the source.
+    pub fn detect(&mut self) -> Vec<Region> {
+        if self.report.left_alone.is_some() {
+            return Vec::new();
+        }
+        let Options { float, budget, .. } = *self.options;
+        self.report.time("detect", |report| {
+            scop::detect(&mut self.function, float, budget, &mut report.remarks)
+        })
+    }
+
+    pub fn schedule(&mut self, region: &Region, budget: &Budget) -> presburger::Result<Scheduled> {
+        let settings = Settings {
+            machine: self.machine,
+            float: self.options.float,
+            estimates: region.estimates(&|var| self.estimates.get(&var).copied()),
+            keep_order: false,
+            recompute: self.options.recompute,
+        };
+        self.report.time("schedule", |_| {
+            let (mut scop, mut remarks) = (region.scop.clone(), Vec::new());
+            let tree = crate::optimize::optimize(&mut scop, &settings, budget, &mut remarks)?;
+            Ok(Scheduled {
+                scop,
+                tree,
+                remarks,
+            })
+        })
+    }
+
+    /// Puts new loops in front of each region's own, behind its run-time check.
     pub fn restructure(&mut self) -> Result<(), Error> {
-        Ok(())
+        let mut replacements = Vec::new();
+        for region in self.detect() {
+            if let Some(loops) = self.new_loops(&region)? {
+                replacements.push((region, loops));
+            }
+        }
+        if !replacements.is_empty() {
+            self.report.time("scan", |report| {
+                scop::install(
+                    &mut self.function,
+                    replacements,
+                    &mut report.fallback_reasons,
+                )
+            });
+        }
+        self.verify("scanning")
+    }
+
+    /// The loops that replace a region, unless it stays as written.
+    fn new_loops(&mut self, region: &Region) -> Result<Option<Vec<Stmt>>, Error> {
+        let budget = Budget::new(self.options.budget);
+        let scanned = self.schedule(region, &budget).and_then(|scheduled| {
+            let Scheduled { scop, tree, .. } = &scheduled;
+            let scan =
+                |_: &mut Report| crate::scan::region(&mut self.function, scop, tree, &budget);
+            Ok((self.report.time("scan", scan)?, scheduled))
+        });
+        match scanned {
+            Ok((loops, scheduled)) => {
+                self.check_legality(&region.scop, &scheduled)?;
+                self.report.remarks.extend(scheduled.remarks);
+                Ok(Some(loops))
+            }
+            Err(error) => {
+                self.report.remarks.push(gave_up(error, region.scop.span));
+                Ok(None)
+            }
+        }
+    }
+
+    fn check_legality(&mut self, original: &Scop, new: &Scheduled) -> Result<(), Error> {
+        if !self.options.verify {
+            return Ok(());
+        }
+        let budget = Budget::new(self.options.budget.max(Options::new().budget));
+        let check = |_: &mut Report| legality::check_tree(original, &new.scop, &new.tree, &budget);
+        let error = match self.report.time("verify", check) {
+            Ok(None) => return Ok(()),
+            Ok(Some(witness)) => {
+                let message = format!("the optimiser's schedule is illegal: {witness}");
+                Error::new(ErrorKind::Internal, message)
+            }
+            Err(error) => {
+                let message = format!("the optimiser's schedule could not be checked: {error}");
+                Error::new(ErrorKind::Limit, message)
+            }
+        };
+        Err(error.at(original.span))
     }
 
     /// Turns the plans of the new loops into vectors, register tiles and packed copies.
@@ -111,6 +210,10 @@ impl Pipeline<'_> {
         if self.report.left_alone.is_some() {
             return Ok(());
         }
+        let (function, float) = (&mut self.function, self.options.float);
+        self.report.time("lower", |report| {
+            crate::lower::lower(function, &self.machine, float, &mut report.remarks)
+        });
         self.verify("lowering")
     }
 
