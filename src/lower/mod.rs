@@ -7,13 +7,14 @@
 //! 2. Array elements move into variables (`registers`).
 //! 3. Floating-point arithmetic takes the freedom that it has (`relax`).
 //! 4. `Product` nests become blocked loops around a register tile (`product`).
-//! 5. Vector code is put into `Simd` regions (`simd`).
+//! 5. Maths on vectors is written out (`math`), and vector code is put into `Simd` regions (`simd`).
 //!
 //! Back ends number values, hoist invariant arithmetic and compute addresses themselves.
 
 mod facts;
 mod jam;
 mod make;
+mod math;
 mod place;
 mod poly;
 mod product;
@@ -51,6 +52,7 @@ pub(crate) fn lower(
         remarks: Vec::new(),
         facts: Facts::default(),
         lane_subscripts: FxHashSet::default(),
+        blocks: Vec::new(),
         in_threads: false,
         in_jam: false,
     };
@@ -69,6 +71,8 @@ struct Lowering<'a> {
     facts: Facts,
     /// The subscripts, by array and position, that differ between the lanes of some vector access.
     lane_subscripts: FxHashSet<(ArrayId, usize)>,
+    /// Buffers for transposed blocks. None holds anything from one `Simd` region to the next.
+    blocks: Vec<ArrayId>,
     /// Whether the statement in hand lies in a threaded loop, and in a jammed one.
     in_threads: bool,
     in_jam: bool,
@@ -167,7 +171,8 @@ impl Lowering<'_> {
         self.facts.assume(check);
         let stmts = self.refine(stmts, live_after);
         let stmts = self.block_products(stmts);
-        simd::enclose_vectors(stmts, self.machine.vector_bits)
+        let stmts = math::expand_calls(stmts, self.function, self.machine);
+        self.enclose_vectors(stmts)
     }
 
     /// Steps 1 to 3.

@@ -1,9 +1,11 @@
 //! Puts vector code into `Simd` regions.
 
-use super::usage::{any_stmt, is_plain};
+use super::Lowering;
+use super::make::Code;
+use super::usage::{all_touches, any_stmt, is_plain};
 use crate::ir::{Stmt, StmtKind};
 
-pub(super) fn has_vectors(stmts: &[Stmt]) -> bool {
+fn has_vectors(stmts: &[Stmt]) -> bool {
     any_stmt(stmts, &mut |stmt| {
         let mut found = false;
         stmt.for_each_expr(|e| found = found || e.any(&mut |node| node.lanes() > 1));
@@ -11,29 +13,43 @@ pub(super) fn has_vectors(stmts: &[Stmt]) -> bool {
     })
 }
 
-/// Encloses each longest run of statements that may stand in a region, if it uses vectors.
-///
-/// No pass lets a vector live across any other statement.
-pub(super) fn enclose_vectors(stmts: Vec<Stmt>, bits: u16) -> Vec<Stmt> {
-    let (mut out, mut run) = (Vec::new(), Vec::<Stmt>::new());
-    let close = |run: &mut Vec<Stmt>, out: &mut Vec<Stmt>| {
-        if has_vectors(run) {
-            let (span, body) = (run[0].span, std::mem::take(run));
-            out.push(Stmt::new(StmtKind::Simd { bits, body }, span));
+impl Lowering<'_> {
+    /// Encloses each longest run of statements that may stand in a region, if it uses vectors.
+    ///
+    /// No step lets a vector live across any other statement.
+    pub(super) fn enclose_vectors(&self, stmts: Vec<Stmt>) -> Vec<Stmt> {
+        let (mut out, mut run) = (Vec::new(), Vec::new());
+        for mut stmt in stmts {
+            if is_plain(&stmt) {
+                run.push(stmt);
+                continue;
+            }
+            out.extend(self.enclosed(std::mem::take(&mut run)));
+            for body in stmt.bodies_mut() {
+                *body = self.enclose_vectors(std::mem::take(body));
+            }
+            out.push(stmt);
         }
-        out.append(run);
-    };
-    for mut stmt in stmts {
-        if is_plain(&stmt) {
-            run.push(stmt);
-            continue;
-        }
-        close(&mut run, &mut out);
-        for body in stmt.bodies_mut() {
-            *body = enclose_vectors(std::mem::take(body), bits);
-        }
-        out.push(stmt);
+        out.extend(self.enclosed(run));
+        out
     }
-    close(&mut run, &mut out);
-    out
+
+    fn enclosed(&self, body: Vec<Stmt>) -> Vec<Stmt> {
+        if !has_vectors(&body) {
+            return body;
+        }
+        let mut blocks = Vec::new();
+        if !self.blocks.is_empty() {
+            all_touches(&body, |touch| {
+                let array = touch.access.array;
+                if self.blocks.contains(&array) && !blocks.contains(&array) {
+                    blocks.push(array);
+                }
+            });
+        }
+        let (mut code, bits) = (Code::new(body[0].span), self.machine.vector_bits);
+        code.push(StmtKind::Simd { bits, body });
+        blocks.into_iter().for_each(|array| code.enclose(array));
+        code.stmts
+    }
 }

@@ -227,7 +227,8 @@ pub(super) fn is_instruction(function: MathFn) -> bool {
 pub(super) fn is_plain_node(node: &Expr) -> bool {
     match node.kind() {
         ExprKind::Load(access) => !access.checked && !access.volatile,
-        ExprKind::Math(function, _) => is_instruction(*function),
+        // Calls on vectors are written out later.
+        ExprKind::Math(function, _) => is_instruction(*function) || node.lanes() > 1,
         ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if !node.ty().is_float() => {
             constant_of(divisor).is_some_and(|value| value.bits() != 0)
         }

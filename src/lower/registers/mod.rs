@@ -2,6 +2,9 @@
 
 mod forward;
 mod promote;
+mod transpose;
+
+pub(super) use transpose::MOST_TRANSPOSED;
 
 use super::Lowering;
 use super::make::{Code, Range};
@@ -51,13 +54,17 @@ impl Lowering<'_> {
         counted.body = self.use_registers(std::mem::take(&mut counted.body));
         self.forward(counted, has_frame.then_some(&mut frame));
         self.facts.restore(mark);
+        let stretches = has_frame.then(|| self.transpose_blocks(counted, &frame.before));
+        let main = stretches
+            .flatten()
+            .map_or_else(|| vec![stmt], |code| code.stmts);
 
         if frame.before.stmts.is_empty() {
-            return vec![stmt];
+            return main;
         }
         let mut code = frame.before.nested();
         let mut whole = frame.before.stmts;
-        whole.push(stmt);
+        whole.extend(main);
         whole.extend(frame.after.stmts);
         code.when(self.is_inhabited(&range), whole);
         code.stmts

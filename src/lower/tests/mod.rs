@@ -2,6 +2,7 @@
 //!
 //! Kernels are C with `long` sizes and counters. Loops get their plans by their counters' names.
 
+mod math;
 mod product;
 mod threads;
 mod vector;

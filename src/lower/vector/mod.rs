@@ -13,11 +13,12 @@ pub(super) use survey::{masks_are_fast, widest_in};
 pub(super) use widen::{Mask, Widener};
 
 use super::jam::{check_copyable, unroll_short_loops};
-use super::make::{Code, Range, Shape, add, choose, less, scale, substitute};
+use super::make::{Code, MUL, Range, Shape, add, choose, constant_of, less, scale, substitute};
 use super::poly::greatest_length;
-use super::usage::{Usage, VarSet, has_loop, size, visit_all};
+use super::registers::MOST_TRANSPOSED;
+use super::usage::{Usage, VarSet, has_loop, map_all, size, visit_all};
 use super::{Lowering, Refusal};
-use crate::ir::{BinaryOp, Expr, ExprKind, For, Span, Stmt, StmtKind, Type};
+use crate::ir::{BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, Span, Stmt, StmtKind, Type};
 use strip::Strips;
 use survey::Survey;
 
@@ -48,7 +49,10 @@ impl Lowering<'_> {
             return Err("it has at most one iteration".into());
         }
         let bytes = survey.widest;
-        let full = u64::from(self.machine.vector_bits) / 8 / bytes as u64;
+        let mut full = u64::from(self.machine.vector_bits) / 8 / bytes as u64;
+        if !survey.is_dense && has_loop(&prepared.body) {
+            full = full.min(MOST_TRANSPOSED.into());
+        }
         let has_masks = survey.is_dense && masks_are_fast(self.machine, survey.narrowest);
         let lanes = match has_masks {
             _ if most_trips >= full => full,
@@ -107,7 +111,10 @@ impl Lowering<'_> {
 
     /// The body in the form that vectorises best.
     fn prepare(&mut self, counted: &For, live_after: &VarSet) -> Vec<Stmt> {
-        let body = unroll_short_loops(counted.body.clone());
+        let mut body = unroll_short_loops(counted.body.clone());
+        if self.float == FloatMode::Relaxed {
+            map_all(&mut body, square_instead_of_pow);
+        }
         let body = branches::to_selects(body, !masks_are_fast(self.machine, 1));
         self.narrow(body, counted.counter, live_after)
     }
@@ -127,7 +134,7 @@ impl Lowering<'_> {
             fit.min(400 / size).min(if survey.is_dense {
                 4
             } else {
-                16 / (64 / survey.widest)
+                survey.widest / 4
             })
         } else if survey.accumulators > 0 {
             (8 / survey.accumulators).min(48 / size).min(4)
@@ -167,4 +174,13 @@ impl Lowering<'_> {
         let is_short = less(&range.length(), &Expr::int(WORTH_ALIGNING * lanes));
         Some(range.start.plus(&choose(is_short, Expr::int(0), ahead)))
     }
+}
+
+fn square_instead_of_pow(e: &Expr) -> Expr {
+    e.rewrite(&mut |node| match node.kind() {
+        ExprKind::Math(MathFn::Pow, sides) if constant_of(&sides[1])?.as_float() == Some(2.0) => {
+            Some(Expr::binary(MUL, sides[0].clone(), sides[0].clone()))
+        }
+        _ => None,
+    })
 }

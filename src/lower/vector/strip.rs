@@ -1,7 +1,7 @@
 //! The statements of a strip of iterations, and the reductions that run through all strips.
 
 use super::survey::Survey;
-use super::widen::{Mask, Widener};
+use super::widen::{Mask, Widener, is_wide};
 use crate::ir::{Access, BinaryOp, Expr, For, Function, Plan, Stmt, StmtKind, Type, VarId};
 use crate::lower::Lowering;
 use crate::lower::make::{Code, Range, Shape, add, ceil_div, load, not, number, splat, twin};
@@ -285,7 +285,7 @@ impl<'a, 'b> Strips<'a, 'b> {
                 }
             }
             StmtKind::Store(to, value) => self.store(stmt, (to, value), masks, code),
-            StmtKind::If(condition, then, otherwise) if !varying.occurs_in(condition) => {
+            StmtKind::If(condition, then, otherwise) if !is_wide(condition, varying) => {
                 let [then, otherwise] = [then, otherwise].map(|side| self.block(side, masks, code));
                 code.branch(self.uniform(condition, masks), then, otherwise);
             }

@@ -1,7 +1,9 @@
 //! Whether a loop can run in vectors, and what they will hold.
 
-use super::widen::{counter_comparison, counter_slope};
+use super::widen::{counter_comparison, counter_slope, is_wide};
+use crate::ir::FloatMode;
 use crate::ir::{Access, Expr, ExprKind, For, Machine, Plan, Stmt, StmtKind, Type, VarId};
+use crate::lower::math::{has_call, has_vector_form};
 use crate::lower::place::offset_of;
 use crate::lower::poly::Poly;
 use crate::lower::reduction::{Fold, carried_folds, may_reorder};
@@ -49,7 +51,11 @@ pub(in crate::lower) fn widest_in(e: &Expr, counter: VarId, varying: &VarSet) ->
         _ => {
             let mut widest = 0;
             e.for_each_operand(|operand| widest = widest.max(widest_in(operand, counter, varying)));
-            if widest == 0 { 0 } else { widest.max(own) }
+            if widest == 0 && !has_call(e) {
+                0
+            } else {
+                widest.max(own)
+            }
         }
     }
 }
@@ -60,7 +66,7 @@ pub(super) fn varying_in(body: &[Stmt], counter: VarId, carried: VarSet) -> VarS
         let mut grew = false;
         for stmt in stmts {
             let mut varies = is_masked;
-            stmt.for_each_expr(|e| varies = varies || varying.occurs_in(e));
+            stmt.for_each_expr(|e| varies = varies || is_wide(e, varying));
             match &stmt.kind {
                 StmtKind::Assign(var, _) if varies => grew |= varying.insert(*var),
                 _ => stmt
@@ -126,7 +132,7 @@ impl Lowering<'_> {
         for stmt in stmts {
             let (mut varies, mut obstacle) = (false, None);
             stmt.for_each_expr(|e| {
-                varies |= survey.varying.occurs_in(e);
+                varies |= is_wide(e, &survey.varying);
                 e.visit(&mut |node| obstacle = obstacle.take().or_else(|| self.obstacle(node)));
             });
             obstacle.map_or(Ok(()), Err)?;
@@ -167,7 +173,13 @@ impl Lowering<'_> {
             ExprKind::Math(function, _) => {
                 let suffix = if node.ty() == Type::F32 { "f" } else { "" };
                 let name = format!("{function:?}{suffix}").to_lowercase();
-                format!("it calls `{name}`, which has no vector form").into()
+                match (has_vector_form(*function, self.machine), self.float) {
+                    (false, _) => format!("it calls `{name}`, which has no vector form").into(),
+                    (true, FloatMode::Strict) => Refusal::needs_relaxed(format!(
+                        "`{name}` on vectors would round differently"
+                    )),
+                    (true, FloatMode::Relaxed) => return None,
+                }
             }
             _ => "it divides integers by a number that may be zero".into(),
         })
@@ -190,7 +202,7 @@ impl Lowering<'_> {
         if access.checked
             || access
                 .operands()
-                .any(|at| has_load(at) || at.any(&mut |n| is_data(n)))
+                .any(|at| has_load(at) || has_call(at) || at.any(&mut |n| is_data(n)))
         {
             return Err(format!("data decide which elements of `{name}` it touches").into());
         }

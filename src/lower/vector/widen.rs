@@ -5,6 +5,7 @@ use crate::lower::facts::is_exact;
 use crate::lower::make::{
     ADD, MUL, Shape, both, less, load, not, number, splat, substitute, with_lanes,
 };
+use crate::lower::math::has_call;
 use crate::lower::place::offset_of;
 use crate::lower::poly::Poly;
 use crate::lower::usage::{VarSet, has_load};
@@ -49,9 +50,14 @@ pub(in crate::lower) struct Widener<'a> {
     pub safe: &'a [Access],
 }
 
+/// Whether `e` is computed in vectors: it varies, or it has a call, which only vectors do without.
+pub(super) fn is_wide(e: &Expr, varying: &VarSet) -> bool {
+    varying.occurs_in(e) || has_call(e)
+}
+
 /// How an `I64` expression grows with `counter`, if by a constant and nothing else in it varies.
 pub(super) fn counter_slope(e: &Expr, counter: VarId, varying: &VarSet) -> Option<i64> {
-    if e.ty() != Type::I64 || !e.uses(counter) || has_load(e) {
+    if e.ty() != Type::I64 || !e.uses(counter) || has_load(e) || has_call(e) {
         return None;
     }
     let poly = Poly::of(e);
@@ -86,7 +92,7 @@ pub(super) fn counter_comparison(
 impl Widener<'_> {
     pub fn expr(&self, e: &Expr, mask: &Mask) -> Expr {
         let lanes = self.shape.lanes;
-        if !self.varying.occurs_in(e) {
+        if !is_wide(e, self.varying) {
             return splat(self.uniform(e, mask), lanes);
         }
         match e.kind() {
@@ -112,7 +118,9 @@ impl Widener<'_> {
             {
                 self.compare_counter(op, limit)
             }
-            ExprKind::Select(condition, a, b) if !self.varying.occurs_in(condition) => {
+            ExprKind::Select(condition, a, b)
+                if !self.varying.occurs_in(condition) && !has_call(e) =>
+            {
                 Expr::choose(
                     self.uniform(condition, mask),
                     self.expr(a, mask),

@@ -1,0 +1,252 @@
+//! `exp`, `log`, `pow`, `sin` and their relatives for vectors, as plain arithmetic.
+//!
+//! Each reduces its argument to a short interval and sums a Taylor series there. Results are
+//! within 4 ulp, and zeros, infinities and NaNs come out as the C standard says.
+
+mod exponential;
+mod trigonometric;
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Sub};
+
+use super::make::{ADD, Code, MUL, SUB, integer_type, number, splat};
+use super::usage::is_instruction;
+use crate::ir::{
+    BinaryOp, CompareOp, Expr, ExprKind, Function, Machine, MathFn, Stmt, Type, UnaryOp, Value,
+};
+
+pub(super) fn has_vector_form(function: MathFn, machine: &Machine) -> bool {
+    use MathFn::*;
+    match function {
+        Exp | Exp2 | Log | Log2 | Log10 | Tanh => true,
+        // These need exact products.
+        Pow | Sin | Cos => machine.has_fma,
+        _ => false,
+    }
+}
+
+fn is_call(node: &Expr) -> bool {
+    matches!(node.kind(), ExprKind::Math(function, _) if !is_instruction(*function))
+}
+
+pub(super) fn has_call(e: &Expr) -> bool {
+    e.any(&mut is_call)
+}
+
+/// Writes out every call on vectors. None may lie under a scalar condition within its statement.
+pub(super) fn expand_calls(
+    stmts: Vec<Stmt>,
+    function: &mut Function,
+    machine: &Machine,
+) -> Vec<Stmt> {
+    let mut code = Code::new(Default::default());
+    for mut stmt in stmts {
+        for body in stmt.bodies_mut() {
+            *body = expand_calls(std::mem::take(body), function, machine);
+        }
+        let mut has_calls = false;
+        stmt.for_each_expr(|e| has_calls |= e.any(&mut |node| node.lanes() > 1 && is_call(node)));
+        if has_calls {
+            code.span = stmt.span;
+            stmt.map_exprs(|e| expand(e, function, &mut code, machine.has_fma));
+        }
+        code.stmts.push(stmt);
+    }
+    code.stmts
+}
+
+fn expand(e: &Expr, function: &mut Function, code: &mut Code, has_fma: bool) -> Expr {
+    let e = e.map_operands(|operand| expand(operand, function, code, has_fma));
+    let ExprKind::Math(name, arguments) = e.kind() else {
+        return e;
+    };
+    if e.lanes() == 1 || is_instruction(*name) {
+        return e;
+    }
+    let mut writer = Writer {
+        function,
+        code,
+        ty: e.ty(),
+        lanes: e.lanes(),
+        has_fma,
+    };
+    let x = writer.bind(Vector(arguments[0].clone()));
+    let result = match name {
+        MathFn::Exp => writer.exp(&x, None),
+        MathFn::Exp2 => writer.exp2(&x),
+        MathFn::Log => writer.log(&x, 1.0),
+        MathFn::Log2 => writer.log(&x, std::f64::consts::LOG2_E),
+        MathFn::Log10 => writer.log(&x, std::f64::consts::LOG10_E),
+        MathFn::Tanh => writer.tanh(&x),
+        MathFn::Sin | MathFn::Cos => writer.sine(&x, *name == MathFn::Cos),
+        MathFn::Pow => {
+            let y = writer.bind(Vector(arguments[1].clone()));
+            writer.pow(&x, &y)
+        }
+        _ => return e.clone(),
+    };
+    writer.bind(result).0
+}
+
+/// An expression with Rust's operators. One that is used twice should be bound first.
+#[derive(Clone)]
+struct Vector(Expr);
+
+macro_rules! operators {
+    ($($name:ident $method:ident $op:expr;)*) => {$(
+        impl<T: std::borrow::Borrow<Vector>> $name<T> for &Vector {
+            type Output = Vector;
+            fn $method(self, other: T) -> Vector {
+                self.with($op, other.borrow())
+            }
+        }
+
+        impl<T: std::borrow::Borrow<Vector>> $name<T> for Vector {
+            type Output = Vector;
+            fn $method(self, other: T) -> Vector {
+                self.with($op, other.borrow())
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add ADD;
+    Sub sub SUB;
+    Mul mul MUL;
+    Div div BinaryOp::Div;
+    BitAnd bitand BinaryOp::And;
+    BitOr bitor BinaryOp::Or;
+}
+
+impl Neg for &Vector {
+    type Output = Vector;
+    fn neg(self) -> Vector {
+        Vector(Expr::unary(UnaryOp::Neg, self.0.clone()))
+    }
+}
+
+impl Vector {
+    fn with(&self, op: BinaryOp, other: &Vector) -> Vector {
+        Vector(Expr::binary(op, self.0.clone(), other.0.clone()))
+    }
+
+    fn is(&self, op: CompareOp, other: &Vector) -> Vector {
+        Vector(Expr::compare(op, self.0.clone(), other.0.clone()))
+    }
+
+    fn select(&self, then: &Vector, otherwise: &Vector) -> Vector {
+        Vector(Expr::choose(
+            self.0.clone(),
+            then.0.clone(),
+            otherwise.0.clone(),
+        ))
+    }
+
+    fn abs(&self) -> Vector {
+        Vector(Expr::unary(UnaryOp::Abs, self.0.clone()))
+    }
+
+    fn call(&self, function: MathFn, others: &[&Vector]) -> Vector {
+        let arguments = [self].into_iter().chain(others.iter().copied());
+        let kind = ExprKind::Math(function, arguments.map(|a| a.0.clone()).collect());
+        Vector(Expr::new(self.0.ty(), self.0.lanes(), kind))
+    }
+
+    fn reinterpreted(&self, ty: Type) -> Vector {
+        Vector(Expr::new(
+            ty,
+            self.0.lanes(),
+            ExprKind::Bitcast(self.0.clone()),
+        ))
+    }
+
+    /// The representation of a float, as an unsigned integer.
+    fn bits(&self) -> Vector {
+        self.reinterpreted(integer_type(self.0.ty().bytes(), false))
+    }
+}
+
+/// Writes the statements of one call.
+struct Writer<'a> {
+    function: &'a mut Function,
+    code: &'a mut Code,
+    ty: Type,
+    lanes: u8,
+    has_fma: bool,
+}
+
+impl Writer<'_> {
+    fn bind(&mut self, value: Vector) -> Vector {
+        Vector(self.code.bind(self.function, "math", value.0))
+    }
+
+    /// The first for `F32`, the second for `F64`.
+    fn pick<T>(&self, single: T, double: T) -> T {
+        if self.ty == Type::F32 { single } else { double }
+    }
+
+    /// How many bits follow the binary point.
+    fn precision(&self) -> i32 {
+        self.pick(23, 52)
+    }
+
+    fn real(&self, value: f64) -> Vector {
+        Vector(splat(
+            Expr::constant(Value::from_float(self.ty, value)),
+            self.lanes,
+        ))
+    }
+
+    /// What rounding `value` to this type loses.
+    fn rounding_error(&self, value: f64) -> f64 {
+        value - self.pick(f64::from(value as f32), value)
+    }
+
+    fn integer(&self, value: i64) -> Vector {
+        Vector(number(
+            integer_type(self.ty.bytes(), false),
+            self.lanes,
+            value,
+        ))
+    }
+
+    /// Adding this rounds a small number to a whole one, which the low bits of the sum then hold.
+    fn rounder(&self) -> f64 {
+        1.5 * 2f64.powi(self.precision())
+    }
+
+    /// `a * b + c`, fused if that is possible.
+    fn mul_add(&self, a: &Vector, b: &Vector, c: &Vector) -> Vector {
+        if self.has_fma {
+            a.call(MathFn::Fma, &[b, c])
+        } else {
+            a * b + c
+        }
+    }
+
+    /// The rounded product, and what the rounding lost.
+    fn exact_product(&mut self, a: &Vector, b: &Vector) -> (Vector, Vector) {
+        let product = self.bind(a * b);
+        let error = a.call(MathFn::Fma, &[b, &-&product]);
+        (product, error)
+    }
+
+    /// The same for a sum in which `large` is zero or has the greater exponent.
+    fn ordered_sum(&mut self, large: &Vector, small: &Vector) -> (Vector, Vector) {
+        let sum = self.bind(large + small);
+        let error = large - &sum + small;
+        (sum, error)
+    }
+
+    /// The sum of `coefficient(n) * x^n` for `n` below `count`.
+    fn series(&self, x: &Vector, count: i32, coefficient: impl Fn(i32) -> f64) -> Vector {
+        let last = self.real(coefficient(count - 1));
+        (0..count - 1).rev().fold(last, |sum, n| {
+            self.mul_add(&sum, x, &self.real(coefficient(n)))
+        })
+    }
+}
+
+fn inverse_factorial(n: i32) -> f64 {
+    1.0 / (1..=n).map(f64::from).product::<f64>()
+}
