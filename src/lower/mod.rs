@@ -31,7 +31,7 @@ mod vector;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
-    ArrayId, Event, Expr, FloatMode, For, Function, Machine, Plan, Remark, RemarkKind, Span, Stmt,
+    ArrayId, Event, FloatMode, For, Function, Machine, Plan, Remark, RemarkKind, Span, Stmt,
     StmtKind, VarId,
 };
 use facts::Facts;
@@ -135,8 +135,8 @@ fn backwards(stmts: &mut [Stmt], live_after: &VarSet, mut f: impl FnMut(&mut Stm
     }
 }
 
-fn is_region(stmts: &[Stmt]) -> bool {
-    matches!(stmts.first(), Some(first) if first.kind == StmtKind::Event(Event::Optimized))
+fn starts_region(stmt: &Stmt) -> bool {
+    stmt.kind == StmtKind::Event(Event::Optimized)
 }
 
 fn has_plan(stmts: &[Stmt]) -> bool {
@@ -147,28 +147,35 @@ fn has_plan(stmts: &[Stmt]) -> bool {
 }
 
 impl Lowering<'_> {
-    fn find_regions(&mut self, stmts: &mut [Stmt], live_after: &VarSet) {
-        if !any_stmt(stmts, &mut |stmt| {
-            stmt.kind == StmtKind::Event(Event::Optimized)
-        }) {
-            return;
-        }
-        backwards(stmts, live_after, |stmt, live| match &mut stmt.kind {
-            StmtKind::If(check, region, _) if is_region(region) => {
-                *region = self.region(check, std::mem::take(region), live);
-            }
-            _ => {
+    /// A region is what follows `Event::Optimized` in a list, up to a final `Exit`.
+    fn find_regions(&mut self, stmts: &mut Vec<Stmt>, live_after: &VarSet) {
+        if let Some(at) = stmts.iter().position(starts_region) {
+            let exit = stmts.pop_if(|last| matches!(last.kind, StmtKind::Exit(_)));
+            let region = stmts.split_off(at + 1);
+            let region = self.region(stmts, region, live_after);
+            stmts.extend(region.into_iter().chain(exit));
+        } else if any_stmt(stmts, &mut starts_region) {
+            backwards(stmts, live_after, |stmt, live| {
                 let live = live_inside(stmt, live);
                 stmt.bodies_mut()
                     .for_each(|body| self.find_regions(body, &live));
-            }
-        });
+            });
+        }
     }
 
-    fn region(&mut self, check: &Expr, stmts: Vec<Stmt>, live_after: &VarSet) -> Vec<Stmt> {
+    fn region(&mut self, checks: &[Stmt], stmts: Vec<Stmt>, live_after: &VarSet) -> Vec<Stmt> {
         self.facts = Facts::default();
+        self.facts.ignore(&Usage::of(checks).assigned);
         self.facts.ignore(&Usage::of(&stmts).assigned);
-        self.facts.assume(check);
+        for check in checks {
+            if let StmtKind::If(passes, _, otherwise) = &check.kind
+                && otherwise
+                    .last()
+                    .is_some_and(|last| matches!(last.kind, StmtKind::Exit(_)))
+            {
+                self.facts.assume(passes);
+            }
+        }
         let stmts = self.refine(stmts, live_after);
         let stmts = self.block_products(stmts);
         let stmts = math::expand_calls(stmts, self.function, self.machine);

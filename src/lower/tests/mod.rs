@@ -48,8 +48,7 @@ impl Case {
         let mut region = Code::new(Default::default());
         region.push(StmtKind::Event(Event::Optimized));
         region.stmts.extend(counted(body, &planned, plans));
-        let branch = StmtKind::If(Expr::bool(true), region.stmts, Vec::new());
-        planned.body = vec![Stmt::new(branch, region.span)];
+        planned.body = region.stmts;
         Case {
             original,
             planned,
