@@ -14,6 +14,8 @@ mod math;
 mod print;
 mod remark;
 mod stmt;
+#[cfg(test)]
+mod tests;
 mod types;
 mod verify;
 
