@@ -184,7 +184,7 @@ fn absorb(first: &mut Node, second: &mut Node) -> bool {
         .cloned()
         .collect();
     if shared.len() == own.len() || (!shared.is_empty() && otherwise.is_empty()) {
-        let mut rest = |list: &mut Vec<Condition>| {
+        let rest = |list: &mut Vec<Condition>| {
             list.retain(|condition| !shared.contains(condition));
             std::mem::take(list)
         };

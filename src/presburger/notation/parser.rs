@@ -272,6 +272,9 @@ impl<'a> Parser<'a> {
     fn element(&mut self) -> Result<(&'a str, Option<Formula>)> {
         let var = self.new_variable()?;
         self.dims.push(var);
+        if self.eat(Kind::Times) {
+            return Ok(("", None));
+        }
         let first = self.token();
         let is_new = first.kind == Kind::Name && self.lookup(first.text).is_none();
         if is_new {
