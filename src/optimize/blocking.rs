@@ -22,7 +22,7 @@ use crate::tree::Tree;
 /// The length of the products inside a block, whose own diagonal is then left to plain loops.
 const INNER_BLOCK: i64 = 16;
 /// Rows that a sum with no reuse takes together.
-const PLAIN_BLOCK: i64 = 32;
+const PLAIN_BLOCK: i64 = 64;
 
 /// Where statements are cut: where `row`, times `sign`, leaves the tile of `tiled`.
 struct Cut<'a> {

@@ -24,6 +24,7 @@ pub(super) struct Cluster {
     pub work: f64,
     pub parts: usize,
     pub has_product: bool,
+    pub hides_product: bool,
     pub has_recurrence: bool,
 }
 
@@ -41,6 +42,7 @@ impl From<Part> for Cluster {
             work: part.work,
             parts: 1,
             has_product: part.is_product,
+            hides_product: part.hides_product,
             has_recurrence: part.is_recurrence,
         }
     }
@@ -160,6 +162,7 @@ impl Planner<'_> {
             work: first.work + second.work,
             parts: first.parts + second.parts,
             has_product: first.has_product || second.has_product,
+            hides_product: first.hides_product || second.hides_product,
             has_recurrence: [(first, second), (second, first)]
                 .iter()
                 .any(|(one, other)| one.has_recurrence && !is_light(one.work, other.work)),
@@ -194,15 +197,18 @@ impl Planner<'_> {
         {
             return false;
         }
+        if merged.hides_product {
+            return false;
+        }
+        let own_trips = |piece: &&Cluster| piece.axes.iter().any(|own| own.trips == axis.trips);
         if context.in_vector {
-            return link == Link::Temporary;
+            return link == Link::Temporary || pieces.iter().all(own_trips);
         }
         let is_innermost = self.rank(&merged.statements) == 1;
         if !is_innermost && axis.place != Place::Lanes {
             return true;
         }
         // The statements will share one loop body.
-        let own_trips = |piece: &&Cluster| piece.axes.iter().any(|own| own.trips == axis.trips);
         let stays_parallel = pieces.iter().all(|piece| {
             piece.axes.iter().any(|own| own.place == axis.place)
                 || is_light(piece.work, merged.work - piece.work)

@@ -80,6 +80,7 @@ impl Planner<'_> {
                 let may_thread = wants_threads && axis.trips >= least_trips * thread_count.min(8.0);
                 let (rating, is_threaded) = match (axis.place, axis.carries) {
                     (Place::Inner, _) => return None,
+                    (Place::LanesLater, _) if context.in_strip && !may_thread => return None,
                     (_, Carries::Nothing) if may_thread => (if is_strip { 3 } else { 4 }, true),
                     (Place::LanesLater, Carries::Nothing)
                         if cluster.parts > 1 && axis.trips > 1024.0 =>
@@ -194,7 +195,7 @@ impl Planner<'_> {
         let widest = rounded(axis.trips / shares + 2.0 * line as f64, 2 * line);
         let column = self.footprint(&cluster.statements, |_, _| false) / axis.trips;
         let cached = rounded(0.8 * machine.l2 as f64 / column, line);
-        let width = match cluster.parts > 1 && cached >= 4 * line {
+        let width = match cluster.parts > 1 && cluster.axes.len() == 1 && cached >= 4 * line {
             true => rounded(cached as f64, 4 * line).min(widest),
             false if step.is_threaded => widest.min(4096),
             false => 512,
@@ -211,6 +212,7 @@ impl Planner<'_> {
         };
         let context = Context {
             is_threaded: context.is_threaded || step.is_threaded,
+            in_strip: true,
             ..context
         };
         self.inside(&cluster.statements, vec![strips], false, |planner| {
@@ -238,6 +240,7 @@ impl Planner<'_> {
             let shares = 8.0 * self.settings.machine.threads as f64;
             let size = match axis.place {
                 Place::Lanes => rounded(axis.trips / shares, 64).min(4096),
+                _ if lockstep == Plan::Vector => (256 / self.element_bytes(statements)) as i64,
                 _ => 16,
             };
             let plan = std::mem::take(&mut plan);
@@ -284,10 +287,19 @@ impl Planner<'_> {
         let long_loops = |&id: &StmtId| {
             self.open_dims(id)
                 .iter()
-                .filter(|&&dim| !self.is_short(id, dim))
+                .filter(|&&dim| !self.is_short(id, dim) && self.trips(id, dim) > 16.0)
                 .count()
         };
-        let is_second_innermost = cluster.statements.iter().map(long_loops).max() == Some(2);
+        let depth = cluster.statements.iter().map(long_loops).max().unwrap_or(0);
+        // Short inner loops with recurrences leave the processor idle too.
+        let has_short_chains = depth == 1
+            && axis.trips > 16.0
+            && cluster
+                .axes
+                .iter()
+                .any(|other| other.carries == Carries::Order);
+        let is_second_innermost =
+            self.rank(&cluster.statements) > 1 && (depth == 2 || has_short_chains);
         if context.in_lockstep || axis.is_short || axis.trips < 4.0 || !is_second_innermost {
             return Plan::InOrder;
         }
@@ -301,7 +313,11 @@ impl Planner<'_> {
         if !cluster.statements.iter().all(is_regular) {
             return Plan::InOrder;
         }
-        if cluster.has_recurrence && axis.carries == Carries::Nothing && axis.trips >= 8.0 {
+        if cluster.has_recurrence
+            && depth == 2
+            && axis.carries == Carries::Nothing
+            && axis.trips >= 8.0
+        {
             return Plan::Vector;
         }
         let accesses: usize = cluster
@@ -309,7 +325,9 @@ impl Planner<'_> {
             .iter()
             .map(|&id| self.stored_accesses(id).count())
             .sum();
-        match (cluster.has_recurrence || axis.has_reuse) && 4 * accesses <= JAMMED_ACCESSES {
+        match (cluster.has_recurrence || has_short_chains || axis.has_reuse)
+            && 4 * accesses <= JAMMED_ACCESSES
+        {
             true => Plan::Jam(4),
             false => Plan::InOrder,
         }

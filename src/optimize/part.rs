@@ -14,6 +14,8 @@ pub(super) struct Part {
     pub work: f64,
     /// Its one statement is a product, which lowering blocks by itself.
     pub is_product: bool,
+    /// It holds a product that blocking may set free.
+    pub hides_product: bool,
     /// No loop that suits its accesses can be vectorised, so the innermost one is a recurrence.
     pub is_recurrence: bool,
 }
@@ -97,7 +99,14 @@ impl Part {
             .map(|k| Axis::new(planner, rows, k, dependences))
             .collect();
         let work = planner.total_work(&statements);
+        let hides_product = !is_product
+            && !context.is_tiled
+            && context.blockings < 2
+            && statements
+                .iter()
+                .any(|&id| planner.has_product_shape(id, &planner.open_dims(id)));
         let mut part = Part {
+            hides_product,
             statements,
             band,
             work,
@@ -138,7 +147,8 @@ impl Part {
             Some(_) => {}
             None if is_whole && !context.in_vector => {
                 self.is_recurrence = true;
-                if let Some(contiguous) = self.cheapest(|axis| !axis.is_short) {
+                let recurrent = self.cheapest(|axis| !axis.is_short && !axis.is_vectorizable);
+                if let Some(contiguous) = recurrent.or(self.cheapest(|axis| !axis.is_short)) {
                     inner[contiguous] = true;
                 }
             }
@@ -198,7 +208,13 @@ impl Part {
         let axis = &self.band[best];
         let nearest = self.cheapest(|axis| !axis.is_short).unwrap_or(best);
         let is_near = axis.worst_stride <= Stride::Near;
-        (is_near || (is_whole && (nearest == best || axis.cost <= self.band[nearest].cost)))
+        // A recurrence along the rows is vectorised across them, but from outside.
+        let crosses_recurrence = axis.carries == Carries::Nothing
+            && self
+                .band
+                .iter()
+                .any(|other| !other.is_vectorizable && !other.is_short);
+        (is_near || (is_whole && !crosses_recurrence && axis.cost <= self.band[nearest].cost))
             .then_some(best)
     }
 

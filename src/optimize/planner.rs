@@ -10,10 +10,13 @@ use super::part::Part;
 use crate::deps::graph::components;
 use crate::deps::memory::{Dependence, dependences};
 use crate::ir::{Plan, Remark, RemarkKind, Span};
-use crate::presburger::{Aff, Budget, Result, Set};
+use crate::presburger::{Aff, Budget, Error, Result, Set};
 use crate::scheduler::{Freedom, Linear, Row};
 use crate::scop::{MemoryId, Scop, SourceLoop, Statement, StmtId};
 use crate::tree::{Member, Tree};
+
+/// The deepest nest that is planned, tile loops included.
+const MOST_LOOPS: usize = 48;
 
 pub(super) struct Planner<'a> {
     pub scop: &'a mut Scop,
@@ -25,6 +28,7 @@ pub(super) struct Planner<'a> {
     pub may_add_arrays: bool,
     pub remarks: Vec<Remark>,
     progress: Vec<Progress>,
+    tied: Vec<MemoryId>,
 }
 
 /// How far one statement has come.
@@ -46,6 +50,7 @@ pub(super) struct Progress {
 pub(super) struct Context {
     pub is_threaded: bool,
     pub is_tiled: bool,
+    pub in_strip: bool,
     /// Inside a loop that is jammed or vectorised.
     pub in_lockstep: bool,
     pub in_vector: bool,
@@ -83,7 +88,13 @@ impl<'a> Planner<'a> {
             });
         }
         let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
+        let tied = expanded
+            .iter()
+            .copied()
+            .filter(|&array| is_innermost_scalar(scop, array))
+            .collect();
         Ok(Planner {
+            tied,
             scop,
             settings,
             sizes,
@@ -116,21 +127,7 @@ impl<'a> Planner<'a> {
     /// Whether a dependence passes a temporary within one iteration of an innermost loop. Its ends
     /// stay together, so that the temporary can stay in a register.
     pub fn is_tied(&self, dependence: &Dependence) -> bool {
-        let depth = self.scop.array(dependence.array).extents.len();
-        let is_scalar = |id| {
-            let statement = self.scop.statement(id);
-            let mut accesses = statement
-                .accesses
-                .iter()
-                .filter(|a| a.array == dependence.array);
-            statement.depth() == depth
-                && accesses.all(|access| access.original.1.as_ref().is_some_and(Vec::is_empty))
-        };
-        self.expanded.contains(&dependence.array)
-            && is_scalar(dependence.source)
-            && is_scalar(dependence.sink)
-            && self.scop.statement(dependence.source).loops
-                == self.scop.statement(dependence.sink).loops
+        self.tied.contains(&dependence.array)
     }
 
     pub fn rank(&self, statements: &[StmtId]) -> usize {
@@ -150,6 +147,12 @@ impl<'a> Planner<'a> {
     ) -> Result<Tree> {
         self.budget
             .spend(statements.len() as u64 + dependences.len() as u64)?;
+        if statements
+            .iter()
+            .any(|&id| self.progress(id).outer.len() > MOST_LOOPS)
+        {
+            return Err(Error::BudgetExhausted);
+        }
         let is_done = self.rank(statements) == 0;
         if is_done && dependences.is_empty() {
             return Ok(Tree::Leaf);
@@ -409,4 +412,18 @@ pub(super) fn among(dependences: &[Dependence], statements: &[StmtId]) -> Vec<De
     let is_inside =
         |d: &&Dependence| statements.contains(&d.source) && statements.contains(&d.sink);
     dependences.iter().filter(is_inside).cloned().collect()
+}
+
+/// Whether an expanded array was a scalar that no inner loop uses.
+fn is_innermost_scalar(scop: &Scop, array: MemoryId) -> bool {
+    scop.statements.iter().all(|statement| {
+        let mut accesses = statement
+            .accesses
+            .iter()
+            .filter(|access| access.array == array);
+        accesses.all(|access| {
+            access.original.1.as_ref().is_some_and(Vec::is_empty)
+                && statement.depth() == scop.array(array).extents.len()
+        })
+    })
 }
