@@ -34,6 +34,8 @@ mod set;
 mod shared;
 mod solve;
 mod space;
+#[cfg(test)]
+mod tests;
 mod union;
 mod union_map;
 

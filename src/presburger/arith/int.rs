@@ -181,7 +181,7 @@ impl Int {
         }
     }
 
-    /// Twice the value, modulo 2^64: a hash that changes sign when the value does.
+    /// A hash that changes sign when the value does.
     #[inline(always)]
     pub(crate) fn fingerprint(&self) -> i64 {
         if self.is_small() {
@@ -193,12 +193,17 @@ impl Int {
 
     #[cold]
     fn heap_fingerprint(&self) -> i64 {
-        let low = self.wide().map_or_else(
-            || self.big().iter_u64_digits().next().unwrap_or(0),
-            |value| value.unsigned_abs() as u64,
-        );
-        // Odd, so that multiples of 2^64 do not all look like zero.
-        (low << 1 | 1).cast_signed().wrapping_mul(self.0.signum())
+        let (low, high) = match self.wide().map(i128::unsigned_abs) {
+            Some(size) => (size as u64, (size >> 63) as u64),
+            None => (
+                self.big().iter_u64_digits().next().unwrap_or(0),
+                self.big().bits(),
+            ),
+        };
+        (low << 1)
+            .wrapping_add(high)
+            .cast_signed()
+            .wrapping_mul(self.0.signum())
     }
 
     /// The absolute value.

@@ -1,0 +1,25 @@
+//! Tests against oracles that share no code with the library: enumeration, and `num-bigint`.
+
+mod examples;
+mod generator;
+mod numbers;
+mod operations;
+mod rows;
+
+use super::Budget;
+use quickcheck::{Gen, QuickCheck, Testable};
+
+/// Runs a property on seeded inputs. `QUICKCHECK_TESTS` asks for more of them.
+fn check(cases: u64, property: impl Testable) {
+    let cases = std::env::var("QUICKCHECK_TESTS").map_or(cases, |text| text.parse().unwrap());
+    let generator = Gen::from_size_and_seed(100, 0x5e75);
+    QuickCheck::new()
+        .rng(generator)
+        .tests(cases)
+        .max_tests(cases)
+        .quickcheck(property);
+}
+
+fn budget() -> Budget {
+    Budget::default()
+}
