@@ -1,10 +1,16 @@
 //! The lexicographic optimum of a union: that of each conjunction, and then the best of those.
 
-use super::parametric::{self, Solution};
+use super::parametric::Solution;
+use super::slicing::{Plan, solve_or_divide};
 use super::{Conjunction, Positions, subtract_all};
 use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::{Aff, Budget, Constraint, Result};
+use std::borrow::Cow;
 use std::cmp::Ordering;
+
+/// How many values of one output are tried in turn. Without a limit, an optimum that grows with a
+/// parameter would be listed value by value.
+const MAX_LAYERS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::presburger) enum Direction {
@@ -90,7 +96,7 @@ impl Search<'_> {
         let mut best = Vec::new();
         let mut unbounded = Vec::new();
         for &piece in pieces {
-            match self.least_of_one(piece)? {
+            match self.least_of_one(piece, MAX_LAYERS)? {
                 Ok(own) => best = self.merge(best, own)?,
                 Err(output) => unbounded.push((output, piece)),
             }
@@ -101,7 +107,7 @@ impl Search<'_> {
             let mut prefix = piece.clone();
             let first = self.n_inputs + output;
             prefix.project_out(first, piece.n_vars - first, self.budget)?;
-            let Ok(starts) = self.least_of_one(&prefix)? else {
+            let Ok(starts) = self.least_of_one(&prefix, MAX_LAYERS)? else {
                 return Ok(Optimum::Unbounded(output));
             };
             for start in &starts {
@@ -113,7 +119,11 @@ impl Search<'_> {
         Ok(Optimum::Found(best))
     }
 
-    fn least_of_one(&self, piece: &Conjunction) -> Result<Result<Vec<Piece>, usize>> {
+    fn least_of_one(
+        &self,
+        piece: &Conjunction,
+        layers_left: usize,
+    ) -> Result<Result<Vec<Piece>, usize>> {
         let convert = |Solution { context, values }: Solution| {
             let values = values
                 .iter()
@@ -124,8 +134,49 @@ impl Search<'_> {
                 values,
             })
         };
-        Ok(parametric::lexmin(piece, self.n_inputs, self.budget)?
-            .map(|all| all.into_iter().filter_map(convert).collect()))
+        // Each existential and each redundant row is a source of cuts and splits.
+        let mut piece = Cow::Borrowed(piece);
+        if piece.has_existentials() {
+            let Some(mut simple) = piece.into_owned().projected(self.budget)? else {
+                return Ok(Ok(Vec::new()));
+            };
+            simple.remove_redundancies(self.budget)?;
+            piece = Cow::Owned(simple);
+        }
+        match solve_or_divide(&piece, self.n_inputs, layers_left > 0, self.budget)? {
+            Plan::Solved(solutions) => Ok(Ok(solutions.into_iter().filter_map(convert).collect())),
+            Plan::Unbounded(output) => Ok(Err(output)),
+            Plan::Slices(slices) => self
+                .least_of_bounded(Vec::new(), &slices, layers_left)
+                .map(Ok),
+            Plan::Layers(lowest, rest) => {
+                let best = self.least_of_bounded(Vec::new(), &[lowest], MAX_LAYERS)?;
+                let lift = |piece: &Piece| {
+                    let mut domain = piece.domain.clone();
+                    domain.insert_vars(self.n_inputs, piece.values.len());
+                    domain
+                };
+                let done: Vec<Conjunction> = best.iter().map(lift).collect();
+                let parts = subtract_all(&rest, &done.iter().collect::<Vec<_>>(), self.budget)?;
+                self.least_of_bounded(best, &parts, layers_left - 1).map(Ok)
+            }
+        }
+    }
+
+    /// The least of `best` and of parts of a conjunction that has an optimum.
+    fn least_of_bounded(
+        &self,
+        best: Vec<Piece>,
+        parts: &[Conjunction],
+        layers_left: usize,
+    ) -> Result<Vec<Piece>> {
+        parts.iter().try_fold(best, |best, part| {
+            self.merge(
+                best,
+                self.least_of_one(part, layers_left)?
+                    .expect("a part is bounded if the whole is"),
+            )
+        })
     }
 
     /// The lesser of two functions where both are defined, and either where only it is.

@@ -2,6 +2,7 @@
 
 mod coalesce;
 mod congruence;
+mod context;
 mod gist;
 mod hull;
 mod lexopt;
@@ -9,6 +10,7 @@ mod parametric;
 mod project;
 mod query;
 mod simplify;
+mod slicing;
 mod subtract;
 
 pub(super) use coalesce::coalesce;

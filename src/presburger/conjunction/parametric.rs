@@ -12,10 +12,11 @@
 //! Unknowns have any sign. Rather than shift them by a big parameter, a first phase finds columns
 //! that are all lexicographically positive, or else a direction without an optimum.
 
+use super::context::Context;
 use super::{Conjunction, Positions};
 use crate::presburger::arith::row::{self, Row};
 use crate::presburger::arith::{Int, Matrix};
-use crate::presburger::solve::{CONSTANT, DENOMINATOR, FIRST, Solver, Tableau};
+use crate::presburger::solve::{CONSTANT, DENOMINATOR, FIRST, Tableau};
 use crate::presburger::{Budget, Extremum, Result};
 
 /// The optimum for some values of the parameters.
@@ -26,13 +27,23 @@ pub(super) struct Solution {
     pub values: Matrix,
 }
 
-/// The least values of the variables from `n_params` on, as functions of those before.
-/// The inner error is the first of those unknowns that has no least value.
+pub(super) enum Outcome {
+    /// Solutions whose contexts are disjoint.
+    Solved(Vec<Solution>),
+    /// The first unknown that has no least value.
+    Unbounded(usize),
+    /// The cuts of some branch needed more new floors than were allowed.
+    Impatient,
+}
+
+/// The least values of the variables from `n_params` on, as functions of those before. The cuts of
+/// each branch may add `patience` floors.
 pub(super) fn lexmin(
     set: &Conjunction,
     n_params: usize,
+    patience: usize,
     budget: &Budget,
-) -> Result<Result<Vec<Solution>, usize>> {
+) -> Result<Outcome> {
     let n_outputs = set.n_vars - n_params;
     // The outputs are the first existentials here, before the locals that depend on them.
     let mut problem = set.hiding(n_params, n_outputs);
@@ -47,18 +58,23 @@ pub(super) fn lexmin(
     if !(1..known).any(is_used) {
         return constant_lexmin(&problem, n_outputs, budget);
     }
-    let first = loop {
-        let Some(mut branch) = Branch::new(&problem, budget)? else {
-            return Ok(Ok(Vec::new()));
+    let (first, unknowns) = loop {
+        let Some((mut branch, unknowns)) = Branch::new(&problem, budget)? else {
+            return Ok(Outcome::Solved(Vec::new()));
         };
-        let Some((unknown, ray)) = branch.make_columns_positive(budget)? else {
-            break branch;
+        let Some(step) = branch.make_columns_positive(budget)? else {
+            break (branch, unknowns);
         };
+        let ray: Row = unknowns
+            .iter()
+            .map(|x| row::dot(&x[FIRST..], &step))
+            .collect();
+        let unknown = ray.iter().take_while(|a| a.is_zero()).count();
         if unknown < n_outputs {
             return Ok(if set.is_empty(budget)? {
-                Ok(Vec::new())
+                Outcome::Solved(Vec::new())
             } else {
-                Err(unknown)
+                Outcome::Unbounded(unknown)
             });
         }
         // Any solution can slide along the ray, past the inequalities that it leaves behind. If
@@ -73,38 +89,39 @@ pub(super) fn lexmin(
                 .push(&row::unit(known + unknown + 1, known + unknown));
         }
     };
+    let max_locals = first.context.set.n_locals().saturating_add(patience);
     let (mut pending, mut solutions) = (vec![first], Vec::new());
     while let Some(mut branch) = pending.pop() {
-        if branch.solve(&mut pending, budget)? {
-            branch.context.set.charge(budget)?;
-            solutions.push(branch.into_solution(n_outputs));
+        match branch.solve(&mut pending, max_locals, budget)? {
+            Stop::Optimal => {
+                branch.context.set.charge(budget)?;
+                solutions.push(branch.into_solution(&unknowns, n_outputs));
+            }
+            Stop::Infeasible => {}
+            Stop::Impatient => return Ok(Outcome::Impatient),
         }
     }
-    Ok(Ok(solutions))
+    Ok(Outcome::Solved(solutions))
 }
 
 /// The case in which no constraint links a parameter to an unknown. Searching one unknown at a
 /// time does not suffer from large coefficients as cuts do.
-fn constant_lexmin(
-    problem: &Conjunction,
-    n_outputs: usize,
-    budget: &Budget,
-) -> Result<Result<Vec<Solution>, usize>> {
+fn constant_lexmin(problem: &Conjunction, n_outputs: usize, budget: &Budget) -> Result<Outcome> {
     let known = problem.first_existential();
     let Some(mut solver) = problem.nonempty_solver(budget)? else {
-        return Ok(Ok(Vec::new()));
+        return Ok(Outcome::Solved(Vec::new()));
     };
     let mut values = Matrix::with_capacity(known, n_outputs);
     for unknown in 0..n_outputs {
         let mut row = row::unit(known + unknown + 1, known + unknown);
         let Extremum::Value(least) = solver.minimum(&row, budget)? else {
-            return Ok(Err(unknown));
+            return Ok(Outcome::Unbounded(unknown));
         };
         row[0] = -&least;
         solver.push_equality(&row, budget)?;
         values.push(&[least]);
     }
-    Ok(Ok(vec![Solution {
+    Ok(Outcome::Solved(vec![Solution {
         context: problem.constraints_on_parameters(),
         values,
     }]))
@@ -130,85 +147,14 @@ impl Conjunction {
     }
 }
 
-/// A set of parameter values that has an integer point.
-#[derive(Clone)]
-struct Context {
-    set: Conjunction,
-    solver: Solver,
-    /// Some of its points, which answer many questions without the solver.
-    samples: Matrix,
+enum Stop {
+    Optimal,
+    Infeasible,
+    /// The context has more locals than were allowed.
+    Impatient,
 }
 
-impl Context {
-    fn new(set: Conjunction, budget: &Budget) -> Result<Option<Self>> {
-        let Some(mut solver) = set.solver(budget)? else {
-            return Ok(None);
-        };
-        let Some(point) = solver.point(budget)? else {
-            return Ok(None);
-        };
-        let mut samples = Matrix::with_capacity(set.width(), 8);
-        samples.push(&point);
-        Ok(Some(Self {
-            set,
-            solver,
-            samples,
-        }))
-    }
-
-    /// Whether `row >= 0` at some point.
-    fn allows(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
-        if row::is_zero(&row[1..]) {
-            return Ok(!row[0].is_negative());
-        }
-        budget.charge(self.samples.len())?;
-        if self
-            .samples
-            .iter()
-            .any(|point| !row::dot(row, point).is_negative())
-        {
-            return Ok(true);
-        }
-        let mut tight = row::copy(row);
-        row::tighten(&mut tight);
-        let point = self.solver.point_with(&tight, budget)?;
-        Ok(point.map(|point| self.samples.push(&point)).is_some())
-    }
-
-    /// Requires `row >= 0`. Returns whether a point is left.
-    fn restrict(&mut self, row: &[Int], budget: &Budget) -> Result<bool> {
-        if !self.allows(row, budget)? {
-            return Ok(false);
-        }
-        let mut tight = row::copy(row);
-        if row::tighten(&mut tight) {
-            self.set.inequalities.push(&tight);
-            self.solver.push(&tight, budget)?;
-            self.samples
-                .retain(|_, point| !row::dot(row, point).is_negative());
-        }
-        Ok(true)
-    }
-
-    /// The column of `floor(numerator / denominator)`, which may be a new last one.
-    fn floor(&mut self, numerator: &[Int], denominator: &Int, budget: &Budget) -> Result<usize> {
-        let (width, n_locals) = (self.set.width(), self.set.n_locals());
-        let column = self.set.floor_column(numerator, denominator);
-        if column == width {
-            self.set.charge(budget)?;
-            self.solver.add_variable();
-            self.set
-                .push_local_bounds(&mut self.solver, n_locals, budget)?;
-            self.samples.insert_columns(width, 1);
-            for point in self.samples.iter_mut() {
-                point[width] = row::dot(numerator, point).div_floor(denominator);
-            }
-        }
-        Ok(column)
-    }
-}
-
-/// A tableau whose rows end in the context's columns, and start with the unknowns.
+/// A tableau whose rows end in the context's columns, and start with its own unknowns.
 #[derive(Clone)]
 struct Branch {
     tableau: Tableau,
@@ -220,7 +166,10 @@ struct Branch {
 
 impl Branch {
     /// The problem of minimising the existentials. `None` if it plainly has no solution.
-    fn new(problem: &Conjunction, budget: &Budget) -> Result<Option<Self>> {
+    ///
+    /// Its own unknowns are coordinates on the lattice that the equalities leave, in the same
+    /// lexicographic order. The matrix gives the existentials in terms of those.
+    fn new(problem: &Conjunction, budget: &Budget) -> Result<Option<(Self, Matrix)>> {
         let known = problem.first_existential();
         let n_unknowns = problem.width() - known;
         let mut set = problem.constraints_on_parameters();
@@ -278,22 +227,29 @@ impl Branch {
         let n_columns = columns.len() - FIRST;
         columns.extend(parameters..rows.width());
         rows.keep_columns(&columns);
+        let unknowns = change_to_coordinates(&mut rows, n_unknowns, n_columns);
         let mut tableau = Tableau::new(rows, n_columns);
-        for r in n_unknowns..n_rows {
+        for r in n_columns..tableau.rows.len() {
             tableau.restricted[r] = true;
             row::tighten(&mut tableau.rows[r][CONSTANT..]);
         }
-        Ok(Context::new(set, budget)?.map(|context| Self {
-            tableau,
-            n_unknowns,
-            context,
-            settled: vec![false; n_rows],
+        let settled = vec![false; tableau.rows.len()];
+        Ok(Context::new(set, budget)?.map(|context| {
+            (
+                Self {
+                    tableau,
+                    n_unknowns: n_columns,
+                    context,
+                    settled,
+                },
+                unknowns,
+            )
         }))
     }
 
     /// The primal simplex method on the recession cone, for one unknown after another. If one can
-    /// decrease for ever while those before it stay, returns it and that direction.
-    fn make_columns_positive(&mut self, budget: &Budget) -> Result<Option<(usize, Row)>> {
+    /// decrease for ever while those before it stay, returns that direction.
+    fn make_columns_positive(&mut self, budget: &Budget) -> Result<Option<Row>> {
         let tableau = &mut self.tableau;
         let mut open: Positions = tableau.columns().collect();
         for unknown in 0..self.n_unknowns {
@@ -315,12 +271,11 @@ impl Branch {
                         let unknowns = || tableau.rows.iter().take(self.n_unknowns);
                         let scale =
                             unknowns().fold(Int::ONE, |scale, x| scale.lcm(&x[DENOMINATOR]));
-                        return Ok(Some((
-                            unknown,
+                        return Ok(Some(
                             unknowns()
                                 .map(|x| &x[column] * scale.div_floor(&x[DENOMINATOR]))
                                 .collect(),
-                        )));
+                        ));
                     }
                 }
             }
@@ -335,33 +290,38 @@ impl Branch {
     }
 
     /// Solves this branch, leaving in `pending` the cases that it splits off.
-    /// Returns whether it has a solution.
-    fn solve(&mut self, pending: &mut Vec<Branch>, budget: &Budget) -> Result<bool> {
-        loop {
-            let r = match self.violated_row(budget)? {
-                Some((r, sometimes_positive)) => {
-                    if sometimes_positive && self.can_grow(r) {
-                        budget.charge(self.tableau.rows.len() * self.tableau.rows.width())?;
-                        let mut negative = self.clone();
-                        negative
-                            .context
-                            .restrict(&row::violated(&self.value(r)), budget)?;
-                        negative.pivot(r, budget)?;
-                        pending.push(negative);
-                    }
-                    (sometimes_positive, r)
-                }
+    fn solve(
+        &mut self,
+        pending: &mut Vec<Branch>,
+        max_locals: usize,
+        budget: &Budget,
+    ) -> Result<Stop> {
+        while self.context.set.n_locals() <= max_locals {
+            let (r, takes_both_signs) = match self.violated_row(budget)? {
+                Some(found) => found,
                 None => match self.cut(budget)? {
-                    Some(r) => (false, r),
-                    None => return Ok(true),
+                    Some(r) => (r, false),
+                    None => return Ok(Stop::Optimal),
                 },
             };
-            match r {
-                (false, r) if self.can_grow(r) => self.pivot(r, budget)?,
-                (_, r) if self.context.restrict(&self.value(r), budget)? => self.settled[r] = true,
-                _ => return Ok(false),
+            if takes_both_signs {
+                budget.charge(self.tableau.rows.len() * self.tableau.rows.width())?;
+                let mut negative = self.clone();
+                negative
+                    .context
+                    .restrict(&row::violated(&self.value(r)), budget)?;
+                negative.pivot(r, budget)?;
+                pending.push(negative);
+            } else if self.can_grow(r) {
+                self.pivot(r, budget)?;
+                continue;
             }
+            if !self.context.restrict(&self.value(r), budget)? {
+                return Ok(Stop::Infeasible);
+            }
+            self.settled[r] = true;
         }
+        Ok(Stop::Impatient)
     }
 
     fn can_grow(&self, r: usize) -> bool {
@@ -383,8 +343,8 @@ impl Branch {
         self.tableau.pivot(r, column, budget)
     }
 
-    /// A row that is negative somewhere in the context, and whether it may be positive elsewhere.
-    /// Rows that need no split come first.
+    /// A row that is negative somewhere in the context, and whether it calls for a split: whether
+    /// it can grow, and is positive elsewhere. Rows that need no split come first.
     fn violated_row(&mut self, budget: &Budget) -> Result<Option<(usize, bool)>> {
         let mut mixed = None;
         for growing in [false, true] {
@@ -462,18 +422,65 @@ impl Branch {
         Ok(None)
     }
 
-    fn into_solution(self, n_outputs: usize) -> Solution {
+    fn into_solution(self, unknowns: &Matrix, n_outputs: usize) -> Solution {
         let mut values = Matrix::with_capacity(self.context.set.width(), n_outputs);
-        for unknown in 0..n_outputs {
-            let mut value = self.value(unknown);
-            row::divide(&mut value, &self.tableau.rows[unknown][DENOMINATOR]);
-            values.push(&value);
+        let parameters = self.tableau.columns().end;
+        unknowns
+            .iter()
+            .take(n_outputs)
+            .for_each(|x| values.push(&parametric_part(x, parameters)));
+        for own in 0..self.n_unknowns {
+            let mut value = self.value(own);
+            row::divide(&mut value, &self.tableau.rows[own][DENOMINATOR]);
+            for (sum, x) in values
+                .iter_mut()
+                .zip(unknowns.iter())
+                .filter(|(_, x)| !x[FIRST + own].is_zero())
+            {
+                row::add_multiple(sum, &x[FIRST + own], &value);
+            }
         }
         Solution {
             context: self.context.set,
             values,
         }
     }
+}
+
+/// Brings the first `n_unknowns` rows to Hermite form by operations on the `n_columns` columns, and
+/// returns them. A unit row for each column takes their place.
+fn change_to_coordinates(rows: &mut Matrix, n_unknowns: usize, n_columns: usize) -> Matrix {
+    let mut unknowns = Matrix::with_capacity(rows.width(), n_unknowns);
+    let mut next = FIRST;
+    for r in 0..n_unknowns {
+        if let Some(column) = rows.gather_gcd(r, next..FIRST + n_columns, |_, _, _| {}) {
+            if column != next {
+                rows.swap_columns(column, next);
+            }
+            if rows[r][next].is_negative() {
+                rows.add_column_multiple(next, &Int::from(-2), next);
+            }
+            for earlier in FIRST..next {
+                if !rows[r][earlier].is_zero() {
+                    rows.add_column_multiple(
+                        earlier,
+                        &-rows[r][earlier].div_nearest(&rows[r][next]),
+                        next,
+                    );
+                }
+            }
+            next += 1;
+        }
+        unknowns.push(&rows[r]);
+    }
+    rows.retain(|r, row| {
+        if r < n_columns {
+            row[CONSTANT..].fill(Int::ZERO);
+            row[FIRST + r] = Int::ONE;
+        }
+        r < n_columns || r >= n_unknowns
+    });
+    unknowns
 }
 
 /// The constant of a tableau's row, and its entries from column `parameters` on.

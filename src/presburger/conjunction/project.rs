@@ -1,6 +1,6 @@
 //! Removing variables: exactly, rationally, or by turning existentials into floors.
 
-use super::parametric::{self, Solution};
+use super::slicing::{Plan, solve_or_divide};
 use super::{Conjunction, Positions};
 use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::{Budget, Result};
@@ -278,7 +278,7 @@ impl Conjunction {
         Ok(self)
     }
 
-    /// Disjoint conjunctions with the same points and no existentials.
+    /// Conjunctions with the same points and no existentials.
     pub(crate) fn compute_divs(&self, budget: &Budget) -> Result<Vec<Conjunction>> {
         if !self.has_existentials() {
             return Ok(vec![self.clone()]);
@@ -309,12 +309,18 @@ impl Conjunction {
                 None => break,
             }
         }
-        let solutions = parametric::lexmin(&rest, rest.n_vars, budget)?
-            .expect("existentials are never unbounded");
-        Ok(solutions
-            .into_iter()
-            .filter_map(|Solution { context, .. }| context.simplified())
-            .collect())
+        match solve_or_divide(&rest, rest.n_vars, false, budget)? {
+            Plan::Solved(solutions) => Ok(solutions
+                .into_iter()
+                .filter_map(|solution| solution.context.simplified())
+                .collect()),
+            Plan::Slices(slices) => Ok(slices
+                .iter()
+                .map(|slice| slice.compute_divs(budget))
+                .collect::<Result<Vec<_>>>()?
+                .concat()),
+            Plan::Unbounded(_) | Plan::Layers(..) => unreachable!("there are no outputs"),
+        }
     }
 
     /// Eliminates an existential that shares no row with another. There is a value for it exactly
