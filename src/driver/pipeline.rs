@@ -146,7 +146,11 @@ impl Pipeline<'_> {
     /// Puts new loops in front of each region's own, behind its run-time check.
     pub fn restructure(&mut self) -> Result<(), Error> {
         let mut replacements = Vec::new();
-        for region in self.detect() {
+        for mut region in self.detect() {
+            let budget = Budget::new(self.options.budget);
+            self.report.time("schedule", |_| {
+                crate::optimize::forward_scalars(&mut region.scop, self.options.float, &budget)
+            });
             if let Some(loops) = self.new_loops(&region)? {
                 replacements.push((region, loops));
             }

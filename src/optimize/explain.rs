@@ -11,7 +11,7 @@ use crate::scop::{Home, LoopId, StmtId};
 
 impl Planner<'_> {
     /// The outermost source loop of a statement that has no place in the tree yet.
-    fn next_loop(&self, statement: StmtId) -> Option<LoopId> {
+    pub fn next_loop(&self, statement: StmtId) -> Option<LoopId> {
         let dim = *self.open_dims(statement).first()?;
         self.scop.statement(statement).loops.get(dim).copied()
     }

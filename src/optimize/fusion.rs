@@ -25,13 +25,22 @@ pub(super) struct Cluster {
     pub parts: usize,
     pub has_product: bool,
     pub hides_product: bool,
-    pub has_recurrence: bool,
+    /// The part of the work whose innermost loop is a recurrence.
+    pub recurrent_work: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
     Temporary,
+    /// The same data, from within one loop of the source.
+    Sibling,
     Stream,
+}
+
+impl Cluster {
+    pub fn has_recurrence(&self) -> bool {
+        !is_light(self.recurrent_work, self.work - self.recurrent_work)
+    }
 }
 
 impl From<Part> for Cluster {
@@ -43,7 +52,7 @@ impl From<Part> for Cluster {
             parts: 1,
             has_product: part.is_product,
             hides_product: part.hides_product,
-            has_recurrence: part.is_recurrence,
+            recurrent_work: if part.is_recurrence { part.work } else { 0.0 },
         }
     }
 }
@@ -57,7 +66,12 @@ impl Planner<'_> {
         context: Context,
     ) -> Vec<Cluster> {
         let mut clusters: Vec<Cluster> = parts.into_iter().map(Cluster::from).collect();
-        for link in [Link::Temporary, Link::Stream] {
+        // The pieces of a split statement touch different data.
+        let links = match context.blockings + context.splits {
+            0 => &[Link::Temporary, Link::Sibling, Link::Stream][..],
+            _ => &[Link::Temporary],
+        };
+        for &link in links {
             let mut later = 1;
             while later < clusters.len() {
                 let merged = (0..later).rev().find_map(|earlier| {
@@ -95,12 +109,16 @@ impl Planner<'_> {
         context: Context,
     ) -> Option<(Vec<usize>, Cluster)> {
         let (first, last) = (&clusters[earlier], &clusters[later]);
+        let source_loop = |cluster: &Cluster| self.next_loop(cluster.statements[0]);
+        if link != Link::Temporary
+            && (link == Link::Sibling) != (source_loop(first) == source_loop(last))
+        {
+            return None;
+        }
         let least = SHARED * first.work.max(last.work);
         let is_link = |a: &Move, b: &Move| match link {
             Link::Temporary => self.expanded.contains(&a.array),
-            Link::Stream => {
-                a.elements.min(b.elements) >= least && !(first.has_product || last.has_product)
-            }
+            _ => a.elements.min(b.elements) >= least && !(first.has_product || last.has_product),
         };
         let is_linked = |a: &Axis| last.axes.iter().any(|b| move_together(a, b, is_link));
         if !first.axes.iter().any(is_linked) {
@@ -141,9 +159,11 @@ impl Planner<'_> {
         let mut axes = Vec::new();
         for a in &first.axes {
             let partner = unpaired.iter().enumerate().find_map(|(k, b)| {
-                let shift =
-                    move_together(a, b, is_link).then(|| shift_after(&a.row, &b.row, &between));
-                Some((k, shift??))
+                let shift = move_together(a, b, is_link)
+                    .then(|| shift_after(&a.row, &b.row, &between))??;
+                // Moving the later loop forwards can only serve to keep the fused one parallel.
+                let is_sequential = a.carries.max(b.carries) == Carries::Order;
+                Some((k, if is_sequential { shift.max(0) } else { shift }))
             });
             if let Some((k, shift)) = partner {
                 axes.push(merge_axes(
@@ -163,9 +183,7 @@ impl Planner<'_> {
             parts: first.parts + second.parts,
             has_product: first.has_product || second.has_product,
             hides_product: first.hides_product || second.hides_product,
-            has_recurrence: [(first, second), (second, first)]
-                .iter()
-                .any(|(one, other)| one.has_recurrence && !is_light(one.work, other.work)),
+            recurrent_work: first.recurrent_work + second.recurrent_work,
         })
     }
 

@@ -41,16 +41,15 @@ pub(crate) struct Settings {
 
 /// Merges statements that only pass a scalar from one to the other. This changes what the
 /// statements are, so it comes before any comparison of a schedule with the original.
-pub(crate) fn forward_scalars(scop: &mut Scop, float: FloatMode, budget: &Budget) -> Result<()> {
-    if scalars::forward(scop, float, budget)? {
-        for (k, statement) in scop.statements.iter_mut().enumerate() {
-            statement
-                .origin
-                .iter_mut()
-                .for_each(|origin| origin.statement = StmtId(k as u32));
-        }
+pub(crate) fn forward_scalars(scop: &mut Scop, float: FloatMode, budget: &Budget) {
+    // Each step leaves the model whole, so running out of budget only ends the merging early.
+    let _ = scalars::forward(scop, float, budget);
+    for (k, statement) in scop.statements.iter_mut().enumerate() {
+        statement
+            .origin
+            .iter_mut()
+            .for_each(|origin| origin.statement = StmtId(k as u32));
     }
-    Ok(())
 }
 
 /// Plans a region. Statements may be split and their accesses changed; on an error `scop` is not

@@ -240,7 +240,7 @@ impl Planner<'_> {
             let shares = 8.0 * self.settings.machine.threads as f64;
             let size = match axis.place {
                 Place::Lanes => rounded(axis.trips / shares, 64).min(4096),
-                _ if lockstep == Plan::Vector => (256 / self.element_bytes(statements)) as i64,
+                _ if lockstep == Plan::Vector => (128 / self.element_bytes(statements)) as i64,
                 _ => 16,
             };
             let plan = std::mem::take(&mut plan);
@@ -255,7 +255,7 @@ impl Planner<'_> {
         // The band's own inner row keeps a carried row jammable, where a fresh one might not.
         let is_last_pair =
             cluster.parts == 1 && cluster.axes.len() == 2 && self.rank(statements) == 2;
-        let partner = (is_last_pair && axis.carries == Carries::Order && cluster.has_recurrence)
+        let partner = (is_last_pair && axis.carries == Carries::Order && cluster.has_recurrence())
             .then(|| &cluster.axes[1 - step.axis].row);
         loops.push(self.point_loop(&axis.row, plan, coincident));
         let position = loops.len() - 1;
@@ -313,7 +313,7 @@ impl Planner<'_> {
         if !cluster.statements.iter().all(is_regular) {
             return Plan::InOrder;
         }
-        if cluster.has_recurrence
+        if cluster.recurrent_work > 0.6 * cluster.work
             && depth == 2
             && axis.carries == Carries::Nothing
             && axis.trips >= 8.0
@@ -325,7 +325,7 @@ impl Planner<'_> {
             .iter()
             .map(|&id| self.stored_accesses(id).count())
             .sum();
-        match (cluster.has_recurrence || has_short_chains || axis.has_reuse)
+        match (cluster.has_recurrence() || has_short_chains || axis.has_reuse)
             && 4 * accesses <= JAMMED_ACCESSES
         {
             true => Plan::Jam(4),

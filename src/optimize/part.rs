@@ -146,7 +146,7 @@ impl Part {
             }
             Some(_) => {}
             None if is_whole && !context.in_vector => {
-                self.is_recurrence = true;
+                self.is_recurrence = planner.rank(&self.statements) > 1;
                 let recurrent = self.cheapest(|axis| !axis.is_short && !axis.is_vectorizable);
                 if let Some(contiguous) = recurrent.or(self.cheapest(|axis| !axis.is_short)) {
                     inner[contiguous] = true;

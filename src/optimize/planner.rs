@@ -40,7 +40,7 @@ pub(super) struct Progress {
     /// Within the tiles around it.
     pub trips: Trips,
     /// The statement that it was split from, or itself.
-    parent: StmtId,
+    pub parent: StmtId,
     /// It has given way to its pieces.
     is_split: bool,
 }
@@ -366,6 +366,7 @@ impl<'a> Planner<'a> {
         let piece = |domain| {
             self.add_piece(
                 statement,
+                statement,
                 Statement {
                     domain,
                     ..whole.clone()
@@ -377,11 +378,11 @@ impl<'a> Planner<'a> {
         pieces
     }
 
-    /// Adds a statement inside the same loops as `parent`.
-    pub fn add_piece(&mut self, parent: StmtId, piece: Statement) -> StmtId {
+    /// Adds a statement that takes the place of `parent`, and has come as far as `like`.
+    pub fn add_piece(&mut self, parent: StmtId, like: StmtId, piece: Statement) -> StmtId {
         self.progress.push(Progress {
             parent,
-            ..self.progress(parent).clone()
+            ..self.progress(like).clone()
         });
         self.scop.add_statement(piece)
     }

@@ -71,7 +71,7 @@ impl Planner<'_> {
                 element,
                 statement.span,
             );
-            let copy = self.add_piece(sum, copy);
+            let copy = self.add_piece(self.progress(sum).parent, sum, copy);
             self.progress_mut(copy)
                 .freedom
                 .fix(&Linear::dim(statement.depth(), reused));

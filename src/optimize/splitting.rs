@@ -22,7 +22,9 @@ impl Planner<'_> {
         let &[statement] = cluster.statements.as_slice() else {
             return Ok(None);
         };
-        if context.splits >= 2 || cluster.work < 64.0 {
+        // The diagonal of a blocked nest is too small a part of it to be worth more code.
+        let least_work = if context.blockings > 0 { 32768.0 } else { 64.0 };
+        if context.splits >= 2 || cluster.work < least_work {
             return Ok(None);
         }
         for axis in cluster

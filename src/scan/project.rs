@@ -129,6 +129,8 @@ pub(super) fn project(
 
 /// Where an equality gives a floor's value, as a tile's does, uses that value in later constraints.
 fn eliminate_floors(equalities: &mut [Aff], inequalities: &mut [Aff]) {
+    // A wavefront is a sum of tiles, one of which a later level gives alone.
+    equalities.sort_by_key(|aff| floors(aff).count());
     for k in 0..equalities.len() {
         let (pivot, later) = (equalities[k].clone(), &mut equalities[k + 1..]);
         let Some(floor) = floors(&pivot).last() else {

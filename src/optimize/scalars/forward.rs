@@ -10,13 +10,12 @@ const MOST_NODES: usize = 96;
 /// What may be computed again in each iteration of an inner loop: a load, or a scaled one.
 const CHEAP_NODES: usize = 4;
 
-/// Forwards scalars within loops. Returns whether any statement changed.
+/// Forwards scalars within loops.
 pub(in crate::optimize) fn forward(
     scop: &mut Scop,
     float: FloatMode,
     budget: &Budget,
-) -> Result<bool> {
-    let mut changed = false;
+) -> Result<()> {
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
         let scalar = scop.array(array);
         if !matches!(scalar.home, Home::Var(_)) || scalar.visible_after {
@@ -37,10 +36,9 @@ pub(in crate::optimize) fn forward(
         }
         if !dropped.is_empty() {
             scop.retain_statements(|id, _| !dropped.contains(&id));
-            changed = true;
         }
     }
-    Ok(changed)
+    Ok(())
 }
 
 /// Whether all that `writer` reads is unchanged whenever `reader` runs.
