@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::cone::Cone;
+use crate::ir::BinaryOp;
 use crate::presburger::{Aff, Budget, Conjunction, Constraint, Result, to_i64s};
 use crate::scop::{MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
@@ -259,7 +260,15 @@ impl<'a> Pair<'a> {
     fn kind(&self, first: &Touch, second: &Touch) -> DependenceKind {
         match self.source.reduction.zip(self.sink.reduction) {
             Some((a, b)) if first.accumulates && second.accumulates => {
-                match a.op == b.op && a.reorderable && b.reorderable {
+                // The forms of a float minimum treat a NaN in the accumulator differently.
+                let is_float = self
+                    .source
+                    .assignment()
+                    .is_some_and(|(_, value)| value.ty().is_float());
+                let may_differ = is_float
+                    && matches!(a.op, BinaryOp::Min | BinaryOp::Max)
+                    && self.source.body != self.sink.body;
+                match a.op == b.op && a.reorderable && b.reorderable && !may_differ {
                     true => DependenceKind::Reduction,
                     false => DependenceKind::Accumulation,
                 }

@@ -133,6 +133,10 @@ impl Planner<'_> {
             let array = self.scop.array(id);
             match (array.home, array.extents.as_slice()) {
                 (Home::Var(_) | Home::New, []) => {}
+                // The operator alone does not say how a float minimum treats NaN.
+                _ if array.element.is_float() && matches!(op, BinaryOp::Min | BinaryOp::Max) => {
+                    return None;
+                }
                 (Home::Array(home), [extent]) => {
                     let length = extent
                         .as_ref()
@@ -320,13 +324,16 @@ impl Planner<'_> {
         {
             return Plan::Vector;
         }
-        let accesses: usize = cluster
+        let mut accesses: Vec<_> = cluster
             .statements
             .iter()
-            .map(|&id| self.stored_accesses(id).count())
-            .sum();
+            .flat_map(|&id| self.stored_accesses(id))
+            .map(|access| (access.array, &access.index))
+            .collect();
+        accesses.sort();
+        accesses.dedup();
         match (cluster.has_recurrence() || has_short_chains || axis.has_reuse)
-            && 4 * accesses <= JAMMED_ACCESSES
+            && 4 * accesses.len() <= JAMMED_ACCESSES
         {
             true => Plan::Jam(4),
             false => Plan::InOrder,

@@ -88,7 +88,8 @@ pub(crate) struct Origin {
 pub(crate) struct Reduction {
     /// `Add` for `x - e` too.
     pub op: BinaryOp,
-    /// Whether the terms may enter in any order.
+    /// Whether the terms may enter in any order. A float minimum or maximum that allows it has `x`
+    /// on the right, or is a call of `fmin` or `fmax`.
     pub reorderable: bool,
     /// The two accesses to `x`.
     pub read: usize,

@@ -1,7 +1,7 @@
 //! Recognising `x = x op e`, however it is written.
 
 use super::{AccessKind, MemoryAccess, Reduction, Statement};
-use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, FloatMode, Overflow, Stmt, StmtKind};
+use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, FloatMode, MathFn, Overflow, Stmt, StmtKind};
 
 const ADD: BinaryOp = BinaryOp::Add(Overflow::Wraps);
 
@@ -70,7 +70,45 @@ impl Statement {
                 read,
                 write,
             });
+        } else {
+            self.reduction = self.float_extremum(reorderable);
         }
+    }
+
+    /// `x = e < x ? e : x`, `x = fmin(x, e)` and the like. These skip a NaN term wherever it comes,
+    /// so their order decides no more than the sign of a zero.
+    fn float_extremum(&self, reorderable: bool) -> Option<Reduction> {
+        let (write, value) = self.assignment()?;
+        let target = |e: &Expr| {
+            slot_read(e).filter(|&k| same_element(&self.accesses[k], &self.accesses[write]))
+        };
+        let (op, x, e) = match value.kind() {
+            ExprKind::Binary(op @ (BinaryOp::Min | BinaryOp::Max), e, x) => (*op, x, e),
+            ExprKind::Math(function @ (MathFn::Fmin | MathFn::Fmax), sides) => {
+                let op = if *function == MathFn::Fmin {
+                    BinaryOp::Min
+                } else {
+                    BinaryOp::Max
+                };
+                let [a, b] = sides.as_slice() else {
+                    return None;
+                };
+                if target(a).is_some() {
+                    (op, a, b)
+                } else {
+                    (op, b, a)
+                }
+            }
+            _ => return None,
+        };
+        let read = target(x)
+            .filter(|_| value.ty().is_float() && !e.any(&mut |node| target(node).is_some()))?;
+        Some(Reduction {
+            op,
+            reorderable,
+            read,
+            write,
+        })
     }
 
     /// Whether two parts of the body always have the same value.
