@@ -6,8 +6,10 @@ mod estimate;
 mod explain;
 mod fusion;
 mod given;
+mod given_private;
 mod lockstep;
 mod nest;
+mod overlap;
 mod part;
 mod planner;
 mod product;
@@ -60,7 +62,25 @@ pub(crate) fn optimize(
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Tree> {
-    if !settings.keep_order {
+    if settings.keep_order {
+        let (mut attempt, mut notes) = (scop.clone(), Vec::new());
+        let privates = given_private::expand(&mut attempt, budget)?;
+        if !privates.is_empty()
+            && let Some(mut tree) = plan(&mut attempt, settings, None, budget, &mut notes)?
+            && privates
+                .into_iter()
+                .all(|private| private.contract(&mut attempt, &mut tree))
+        {
+            *scop = attempt;
+            remarks.append(&mut notes);
+            return Ok(tree);
+        }
+    } else {
+        if settings.recompute
+            && let Some(tree) = overlap::recompute_in_tiles(scop, settings, budget, remarks)?
+        {
+            return Ok(tree);
+        }
         let (mut attempt, mut notes) = (scop.clone(), Vec::new());
         let expanded = scalars::expand(&mut attempt, budget, &mut notes)?;
         if let Some(tree) = plan(&mut attempt, settings, Some(expanded), budget, &mut notes)? {
