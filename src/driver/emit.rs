@@ -7,6 +7,7 @@ use crate::deps::flow::Dataflow;
 use crate::ir::Function;
 use crate::presburger::{self, Budget};
 use crate::scop::Region;
+use crate::transform::Model;
 
 /// A point in a compilation that [`emit`] can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub enum Stage {
     Scop,
     /// Each region's exact dependences, in isl's notation.
     Deps,
+    /// One region's model in Polly's JSCoP format, before the optimiser's own choices.
+    Jscop,
     /// Each region's optimised schedule tree.
     Schedule,
     /// The optimised loops as a C99 function with the input's signature.
@@ -34,21 +37,29 @@ pub enum Stage {
 
 /// Compiles a function as far as `stage`, and gives that stage as text.
 ///
-/// Only [`Stage::C`] has a form that programs may rely on.
+/// Only [`Stage::C`] and [`Stage::Jscop`] have a form that programs may rely on.
 pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<String, Error> {
     let (text, _) = Pipeline::run(function, options, |pipeline| match stage {
         Stage::Ir => Ok(function.to_string()),
-        Stage::Scop => Ok(each_region(pipeline, |_, region, _| {
-            Ok(region.scop.to_string())
-        })),
-        Stage::Deps => Ok(each_region(pipeline, |_, region, budget| {
-            Ok(Dataflow::of(&region.scop, budget)?.to_string())
-        })),
-        Stage::Schedule => Ok(each_region(pipeline, |pipeline, region, budget| {
-            let new = pipeline.schedule(region, budget)?;
+        Stage::Scop => each_region(pipeline, |pipeline, k, region, _| {
+            Ok(pipeline
+                .given(k)
+                .map_or(&region.scop, Model::scop)
+                .to_string())
+        }),
+        Stage::Deps => each_region(pipeline, |pipeline, k, region, budget| {
+            let scop = pipeline.given(k).map_or(&region.scop, Model::scop);
+            Ok(Dataflow::of(scop, budget)?.to_string())
+        }),
+        Stage::Jscop => {
+            let regions = pipeline.detect();
+            Ok(pipeline.model(&regions)?.export_jscop()?)
+        }
+        Stage::Schedule => each_region(pipeline, |pipeline, k, region, budget| {
+            let new = pipeline.schedule(k, region, budget)?;
             let domains: Vec<_> = new.scop.statements.iter().map(|s| &s.domain).collect();
             Ok(new.tree.display(&domains).to_string())
-        })),
+        }),
         Stage::C => {
             pipeline.restructure()?;
             Ok(backend::c::print(&pipeline.function))
@@ -64,19 +75,24 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
 
 fn each_region(
     pipeline: &mut Pipeline,
-    show: impl Fn(&mut Pipeline, &Region, &Budget) -> presburger::Result<String>,
-) -> String {
-    let regions = pipeline.detect();
+    show: impl Fn(&mut Pipeline, usize, &mut Region, &Budget) -> presburger::Result<String>,
+) -> Result<String, Error> {
+    let mut regions = pipeline.regions()?;
     if regions.is_empty() {
-        return "# no region of loops is in the polyhedral model\n".into();
+        return Ok("# no region of loops is in the polyhedral model\n".into());
     }
-    let section = |region: &Region| {
+    let section = |(k, region): (usize, &mut Region)| {
         let span = region.scop.span;
-        let text = show(pipeline, region, &Budget::new(pipeline.options.budget))
+        let text = show(pipeline, k, region, &Budget::new(pipeline.options.budget))
             .unwrap_or_else(|error| format!("# {}", gave_up(error, span).message()));
         format!("# region at line {}\n{}\n", span.line(), text.trim_end())
     };
-    regions.iter().map(section).collect::<Vec<_>>().join("\n")
+    Ok(regions
+        .iter_mut()
+        .enumerate()
+        .map(section)
+        .collect::<Vec<_>>()
+        .join("\n"))
 }
 
 fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {

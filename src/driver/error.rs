@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Limit,
     /// The input is valid, but uses something that polylift does not offer.
     Unsupported,
+    /// A schedule or a layout that the user gave would change the result.
+    Illegal,
     /// A bug in polylift, found before it could give a wrong result.
     Internal,
 }

@@ -2,6 +2,7 @@
 
 mod emit;
 mod error;
+mod given;
 #[cfg(feature = "jit")]
 mod kernel;
 mod loops;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Error, ErrorKind};
 use crate::ir::{FloatMode, Formal, Function, Machine, VarId};
+use crate::transform::{Model, Step, Transformation};
 
 /// More threads than any machine has cores.
 const MOST_THREADS: usize = 1024;
@@ -28,6 +29,8 @@ pub struct Options {
     pub(super) budget: u64,
     pub(super) recompute: bool,
     pub(super) verify: bool,
+    pub(super) steps: Vec<Step>,
+    pub(super) region: Option<usize>,
 }
 
 impl Default for Options {
@@ -41,6 +44,8 @@ impl Default for Options {
             budget: 200_000_000,
             recompute: true,
             verify: false,
+            steps: Vec::new(),
+            region: None,
         }
     }
 }
@@ -101,6 +106,33 @@ impl Options {
     /// This is slow, and off by default. What they find is an [`ErrorKind::Internal`] error.
     pub fn verify(self, verify: bool) -> Options {
         Options { verify, ..self }
+    }
+
+    /// Takes a region's context, schedules, accesses and arrays from the text of a JSCoP file.
+    ///
+    /// Like each step below, it is checked when a function is compiled, and a refusal is an error.
+    pub fn jscop(mut self, text: impl AsRef<str>) -> Options {
+        self.steps.push(Step::Import(text.as_ref().into()));
+        self
+    }
+
+    /// Applies a transformation to that region, after the steps given so far.
+    pub fn transform(mut self, transformation: Transformation) -> Options {
+        self.steps.push(Step::Named(transformation));
+        self
+    }
+
+    /// Which region the steps and [`Stage::Jscop`](crate::Stage::Jscop) concern, counted from 0 in
+    /// the order of the source. The default is that of [`Model::new`].
+    pub fn region(self, region: usize) -> Options {
+        let region = Some(region);
+        Options { region, ..self }
+    }
+
+    /// Takes the region and the steps of a model, in place of any given so far.
+    pub fn transformed_as(self, model: &Model) -> Options {
+        let steps = model.steps().to_vec();
+        Options { steps, ..self }.region(model.region())
     }
 
     pub(super) fn machine(&self) -> Result<Machine, Error> {

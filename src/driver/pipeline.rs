@@ -9,6 +9,7 @@ use crate::ir::{self, Function, Machine, Remark, RemarkKind, Span, Stmt, VarId};
 use crate::optimize::Settings;
 use crate::presburger::{self, Budget};
 use crate::scop::{self, Region, Scop};
+use crate::transform::Model;
 use crate::tree::Tree;
 
 /// A function after optimisation, still in the loop IR.
@@ -57,6 +58,8 @@ pub(super) struct Pipeline<'a> {
     pub machine: Machine,
     pub function: Function,
     pub report: Report,
+    /// The region that the user has transformed.
+    pub given: Option<Model>,
     estimates: BTreeMap<VarId, i64>,
 }
 
@@ -65,7 +68,7 @@ pub(super) struct Scheduled {
     pub scop: Scop,
     pub tree: Tree,
     /// What was done, which counts only if the loops can be generated.
-    remarks: Vec<Remark>,
+    pub remarks: Vec<Remark>,
 }
 
 impl Pipeline<'_> {
@@ -84,6 +87,7 @@ impl Pipeline<'_> {
                 machine: options.machine()?,
                 function: function.clone(),
                 report,
+                given: None,
                 estimates: options.estimates(function)?,
             };
             let result = catch_unwind(AssertUnwindSafe(|| phases(&mut pipeline)))
@@ -124,7 +128,26 @@ impl Pipeline<'_> {
         })
     }
 
-    pub fn schedule(&mut self, region: &Region, budget: &Budget) -> presburger::Result<Scheduled> {
+    /// The same, with the user's steps taken.
+    pub fn regions(&mut self) -> Result<Vec<Region>, Error> {
+        let mut regions = self.detect();
+        if self.report.left_alone.is_none() {
+            self.take_steps(&mut regions)?;
+        }
+        Ok(regions)
+    }
+
+    /// The user's model of region number `k`.
+    pub fn given(&self, k: usize) -> Option<&Model> {
+        self.given.as_ref().filter(|model| model.region() == k)
+    }
+
+    pub fn schedule(
+        &mut self,
+        k: usize,
+        region: &mut Region,
+        budget: &Budget,
+    ) -> presburger::Result<Scheduled> {
         let settings = Settings {
             machine: self.machine,
             float: self.options.float,
@@ -132,7 +155,12 @@ impl Pipeline<'_> {
             keep_order: false,
             recompute: self.options.recompute,
         };
+        let given = self.given.as_ref().filter(|model| model.region() == k);
         self.report.time("schedule", |_| {
+            if let Some(model) = given {
+                return super::given::schedule(model, settings, budget);
+            }
+            crate::optimize::forward_scalars(&mut region.scop, settings.float, budget);
             let (mut scop, mut remarks) = (region.scop.clone(), Vec::new());
             let tree = crate::optimize::optimize(&mut scop, &settings, budget, &mut remarks)?;
             Ok(Scheduled {
@@ -146,12 +174,8 @@ impl Pipeline<'_> {
     /// Puts new loops in front of each region's own, behind its run-time check.
     pub fn restructure(&mut self) -> Result<(), Error> {
         let mut replacements = Vec::new();
-        for mut region in self.detect() {
-            let budget = Budget::new(self.options.budget);
-            self.report.time("schedule", |_| {
-                crate::optimize::forward_scalars(&mut region.scop, self.options.float, &budget)
-            });
-            if let Some(loops) = self.new_loops(&region)? {
+        for (k, mut region) in self.regions()?.into_iter().enumerate() {
+            if let Some(loops) = self.new_loops(k, &mut region)? {
                 replacements.push((region, loops));
             }
         }
@@ -168,9 +192,9 @@ impl Pipeline<'_> {
     }
 
     /// The loops that replace a region, unless it stays as written.
-    fn new_loops(&mut self, region: &Region) -> Result<Option<Vec<Stmt>>, Error> {
+    fn new_loops(&mut self, k: usize, region: &mut Region) -> Result<Option<Vec<Stmt>>, Error> {
         let budget = Budget::new(self.options.budget);
-        let scanned = self.schedule(region, &budget).and_then(|scheduled| {
+        let scanned = self.schedule(k, region, &budget).and_then(|scheduled| {
             let Scheduled { scop, tree, .. } = &scheduled;
             let scan =
                 |_: &mut Report| crate::scan::region(&mut self.function, scop, tree, &budget);
@@ -181,6 +205,10 @@ impl Pipeline<'_> {
                 self.check_legality(&region.scop, &scheduled)?;
                 self.report.remarks.extend(scheduled.remarks);
                 Ok(Some(loops))
+            }
+            Err(error) if self.given(k).is_some() => {
+                let message = format!("no loops could be made for the given schedule: {error}");
+                Err(Error::new(ErrorKind::Limit, message).at(region.scop.span))
             }
             Err(error) => {
                 self.report.remarks.push(gave_up(error, region.scop.span));

@@ -43,7 +43,7 @@ mod view;
 pub use crate::deps::legality::{ConflictKind, Fault, Instance, Location, Source, Witness};
 pub use error::Error;
 pub use model::Model;
-pub(crate) use model::{Outcome, Step};
+pub(crate) use model::Step;
 pub use named::{Loop, Transformation};
 pub use view::{Access, AccessKind, ReductionOperator, Statement, Stride};
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::compute_at::compute_at;
 use super::nest::{Nest, Site, first_copy};
 use super::{Error, Statement, Transformation, bounds, is_temporary_of};
-use crate::deps::legality;
-use crate::ir::{FloatMode, Function, Plan, Remark, Span};
-use crate::presburger::{Budget, Set};
+use crate::deps::{flow, legality};
+use crate::ir::{FloatMode, Function, Plan, Remark, RemarkKind, Span};
+use crate::presburger::{self, Budget, Set};
 use crate::scop::{self, Home, MemoryId, Region, Scop};
 use crate::tree::Tree;
 
@@ -39,14 +39,6 @@ pub struct Model {
 pub(crate) enum Step {
     Import(Arc<str>),
     Named(Transformation),
-}
-
-/// What a model compiles to.
-pub(crate) struct Outcome {
-    pub scop: Scop,
-    /// The loops exactly as they must run, if the user has planned any.
-    pub tree: Option<Tree>,
-    pub conditions: Vec<(Set, String)>,
 }
 
 impl Model {
@@ -153,7 +145,7 @@ impl Model {
             statement.schedule = schedule;
         }
         Error::unless_legal(legality::check(&self.original, &scop, budget)?)?;
-        let private = self.private_arrays(&scop, &nest, budget)?;
+        let private = private_arrays(&scop, &nest, budget)?;
         if !nest.planned().is_empty() {
             let (scop, tree) = (with_own_storage(&scop, &private), nest.tree(&private));
             Error::unless_legal(legality::check_tree(&self.original, &scop, &tree, budget)?)?;
@@ -161,46 +153,6 @@ impl Model {
         (self.scop, self.nest, self.private) = (scop, nest, private);
         self.steps.push(Step::Named(transformation.clone()));
         Ok(())
-    }
-
-    /// The temporaries that carry no value from one iteration of a planned loop to another.
-    fn private_arrays(
-        &self,
-        scop: &Scop,
-        nest: &Nest,
-        budget: &Budget,
-    ) -> Result<Vec<(MemoryId, Site)>, Error> {
-        let mut in_order = nest.clone();
-        let levels = in_order
-            .places
-            .iter_mut()
-            .flat_map(|place| &mut place.levels);
-        levels.for_each(|level| level.plan = Plan::InOrder);
-        let mut private: Vec<(MemoryId, Site)> = Vec::new();
-        for site in nest.planned() {
-            let inside = nest.inside(site);
-            let accesses = inside.iter().flat_map(|&s| &scop.statements[s].accesses);
-            let mut written: Vec<_> = accesses.filter(|a| a.is_write()).map(|a| a.array).collect();
-            written.sort_unstable();
-            written.dedup();
-            for array in written {
-                let extents = &scop.array(array).extents;
-                let is_worth_it = match nest.places[site.0].levels[site.1].plan {
-                    Plan::Threads(_) => extents.iter().all(Option::is_some),
-                    Plan::Vector | Plan::Jam(_) => extents.is_empty(),
-                    _ => false,
-                };
-                let is_open = private.iter().all(|known| known.0 != array);
-                if is_worth_it && is_open && is_temporary_of(scop, array, &inside) {
-                    let trial = [(array, site)];
-                    let (scop, tree) = (with_own_storage(scop, &trial), in_order.tree(&trial));
-                    if legality::check_tree(&self.original, &scop, &tree, budget)?.is_none() {
-                        private.extend(trial);
-                    }
-                }
-            }
-        }
-        Ok(private)
     }
 
     /// Takes an imported model in place of this one, if it keeps the result and stays in bounds.
@@ -233,7 +185,8 @@ impl Model {
         }
     }
 
-    pub(crate) fn outcome(&self) -> Outcome {
+    /// The statements to compile, and their loops exactly as they must run if the user planned any.
+    pub(crate) fn outcome(&self) -> (Scop, Option<Tree>) {
         let mut scop = with_own_storage(&self.scop, &self.private);
         if scop.context.n_disjuncts() > 1 {
             scop.context = self.original.context.clone();
@@ -242,11 +195,36 @@ impl Model {
             statement.find_reduction(self.float);
         }
         let is_planned = !self.nest.planned().is_empty();
-        Outcome {
-            scop,
-            tree: is_planned.then(|| self.nest.tree(&self.private)),
-            conditions: self.conditions.clone(),
+        (scop, is_planned.then(|| self.nest.tree(&self.private)))
+    }
+
+    /// What the user's steps did.
+    pub(crate) fn remarks(&self, budget: &Budget) -> presburger::Result<Vec<Remark>> {
+        let mut remarks = Vec::new();
+        for step in &self.steps {
+            let (kind, what) = match step {
+                Step::Import(_) => (RemarkKind::Reordered, "the imported schedule".into()),
+                Step::Named(named) => (named.remark_kind(), format!("`{named}`")),
+            };
+            remarks.push(Remark::new(
+                kind,
+                self.span(),
+                format!("{what} keeps the result, and is applied"),
+            ));
         }
+        for o in legality::repeated(&self.original, &self.scop, budget)? {
+            let message = format!("the given schedule runs instances of S{o} more than once");
+            remarks.push(Remark::new(
+                RemarkKind::Recomputed,
+                self.original.statements[o].span,
+                message,
+            ));
+        }
+        Ok(remarks)
+    }
+
+    pub(crate) fn conditions(&self) -> &[(Set, String)] {
+        &self.conditions
     }
 
     pub(crate) fn budget(&self) -> Budget {
@@ -275,6 +253,39 @@ fn detect(function: &Function, float: FloatMode) -> Result<(Vec<Region>, Vec<Rem
     let mut remarks = Vec::new();
     let regions = scop::detect(&mut function.clone(), float, DEFAULT_BUDGET, &mut remarks);
     Ok((regions, remarks))
+}
+
+/// The temporaries that carry no value from one iteration of a planned loop to another.
+fn private_arrays(
+    scop: &Scop,
+    nest: &Nest,
+    budget: &Budget,
+) -> Result<Vec<(MemoryId, Site)>, Error> {
+    let mut private: Vec<(MemoryId, Site)> = Vec::new();
+    for site in nest.planned() {
+        let inside = nest.inside(site);
+        let accesses = inside.iter().flat_map(|&s| &scop.statements[s].accesses);
+        let mut written: Vec<_> = accesses.filter(|a| a.is_write()).map(|a| a.array).collect();
+        written.sort_unstable();
+        written.dedup();
+        for array in written {
+            let extents = &scop.array(array).extents;
+            let can_hold = match nest.places[site.0].levels[site.1].plan {
+                Plan::Threads(_) => extents.iter().all(Option::is_some),
+                Plan::Vector | Plan::Jam(_) => extents.is_empty(),
+                _ => false,
+            };
+            // The nest's times have two rows for each loop.
+            if can_hold
+                && private.iter().all(|known| known.0 != array)
+                && is_temporary_of(scop, array, &inside)
+                && flow::lifetime(scop, array, &inside, budget)? >= Some(2 * site.1 + 2)
+            {
+                private.push((array, site));
+            }
+        }
+    }
+    Ok(private)
 }
 
 /// `scop` with the `private` arrays declared anew.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Error;
+use crate::ir::RemarkKind;
 
 /// A loop, known by a statement inside it and a name.
 ///
@@ -54,6 +55,21 @@ pub enum Transformation {
     /// `compute_at(S0, S1, i_tile)`: computes in each iteration of the second statement's loop
     /// what that iteration needs of the first's nest, in a buffer of just that size.
     ComputeAt(usize, Loop),
+}
+
+impl Transformation {
+    pub(super) fn remark_kind(&self) -> RemarkKind {
+        use Transformation::*;
+        match self {
+            Tile(_) => RemarkKind::Tiled,
+            Interchange(..) | Skew(..) | Shift(..) | Reverse(_) => RemarkKind::Reordered,
+            Fuse(..) | ComputeAt(..) => RemarkKind::Fused,
+            Distribute(_) => RemarkKind::Distributed,
+            Unroll(..) | Jam(..) => RemarkKind::Unrolled,
+            Vectorize(_) => RemarkKind::Vectorized,
+            Parallelize(_) => RemarkKind::Threaded,
+        }
+    }
 }
 
 const FORMS: [&str; 12] = [

@@ -14,6 +14,9 @@ mod library;
 mod polybench;
 
 #[cfg(feature = "jit")]
+mod transform;
+
+#[cfg(feature = "jit")]
 mod random_c;
 
 #[cfg(feature = "jit")]

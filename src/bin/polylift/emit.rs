@@ -22,6 +22,8 @@ enum Stage {
     Scop,
     /// Each region's exact dependences
     Deps,
+    /// One region's model in Polly's JSCoP format
+    Jscop,
     /// Each region's optimised schedule tree
     Schedule,
     /// The optimised loops as a C99 function
@@ -42,6 +44,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         Stage::Ir => polylift::Stage::Ir,
         Stage::Scop => polylift::Stage::Scop,
         Stage::Deps => polylift::Stage::Deps,
+        Stage::Jscop => polylift::Stage::Jscop,
         Stage::Schedule => polylift::Stage::Schedule,
         Stage::C => polylift::Stage::C,
         Stage::Lowered => polylift::Stage::Lowered,

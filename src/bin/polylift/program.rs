@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use polylift::frontend::c;
 use polylift::ir::{Function, Parameter, Signature, Type, Value};
+use polylift::transform::Transformation;
 use polylift::{FloatMode, Options};
 
 use crate::Failure;
@@ -35,6 +36,15 @@ pub struct Arguments {
     /// The widest vectors to use [default: the processor's]
     #[arg(long, value_name = "BITS", value_parser = vector_bits())]
     vector_bits: Option<u16>,
+    /// Take a region's context, schedule and accesses from a JSCoP file
+    #[arg(long, value_name = "FILE")]
+    jscop: Option<PathBuf>,
+    /// Transform that region, as in 'tile(S0, i=32, j=32)'; see docs/transformations.md
+    #[arg(long, value_name = "STEP")]
+    transform: Vec<Transformation>,
+    /// Which region that is, from 0 in source order [default: the one with the deepest loops]
+    #[arg(long, value_name = "N")]
+    region: Option<usize>,
     /// Compile the loops as written
     #[arg(long)]
     pub no_opt: bool,
@@ -106,7 +116,7 @@ impl Arguments {
         let signature = function.signature();
         let mut program = Program {
             scalars: vec![None; signature.parameters().len()],
-            options: self.options(),
+            options: self.options()?,
             source,
             function,
             signature,
@@ -125,7 +135,7 @@ impl Arguments {
         Ok(program)
     }
 
-    fn options(&self) -> Options {
+    fn options(&self) -> Result<Options, Failure> {
         let mut options = Options::new()
             .float(match self.float {
                 Float::Strict => FloatMode::Strict,
@@ -141,7 +151,17 @@ impl Arguments {
         if let Some(operations) = self.budget {
             options = options.budget(operations);
         }
-        options
+        if let Some(region) = self.region {
+            options = options.region(region);
+        }
+        if let Some(path) = &self.jscop {
+            options = options.jscop(Source::read(path)?.text());
+        }
+        Ok(self
+            .transform
+            .iter()
+            .cloned()
+            .fold(options, Options::transform))
     }
 }
 

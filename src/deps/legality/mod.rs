@@ -76,6 +76,18 @@ pub(crate) fn check(
     compare(&old, &new)
 }
 
+/// The statements of `original` of which `transformed` runs an instance more than once.
+pub(crate) fn repeated(original: &Scop, transformed: &Scop, budget: &Budget) -> Result<Vec<usize>> {
+    let context = transformed.context.align_params(&transformed.params);
+    let [old, new] = [original, transformed]
+        .map(|scop| Program::new(scop, own_schedules(scop), &[], &context, budget));
+    let (old, new) = (old?, new?);
+    let copies = order::Copies::new(&old, &new)?;
+    Ok((0..original.statements.len())
+        .filter(|&o| copies.repeats[o].is_some())
+        .collect())
+}
+
 fn own_schedules(scop: &Scop) -> Vec<Vec<Aff>> {
     let schedules = scop.statements.iter().map(|s| s.schedule.clone());
     schedules.collect()

@@ -14,7 +14,7 @@ pub(super) struct Copies<'a> {
     /// By old statement, its instances that have no copy.
     pub dropped: Vec<Set>,
     /// By old statement, a new one and some pairs of distinct copies of one instance.
-    repeats: Vec<Option<(usize, Map)>>,
+    pub repeats: Vec<Option<(usize, Map)>>,
 }
 
 impl<'a> Copies<'a> {

@@ -1,11 +1,27 @@
 //! Writes a model as JSCoP.
 
 use super::file::{AccessJson, ArrayJson, Json, StatementJson, size_text, type_name};
-use crate::presburger::Aff;
+use crate::presburger::{Aff, Set};
 use crate::scop::Home;
 use crate::transform::{AccessKind, Error, Model};
 
 impl Model {
+    /// The context without the parameters for which dead instances have no time, if any remain.
+    fn covered_context(&self) -> Result<Set, Error> {
+        let (budget, mut context) = (&self.budget(), self.context().clone());
+        for statement in self.statements() {
+            let scheduled = statement.schedule()?.domain(budget)?;
+            let dead = statement
+                .domain()
+                .subtract(&scheduled, budget)?
+                .params(budget)?;
+            if !context.is_disjoint(&dead, budget)? && !context.is_subset(&dead, budget)? {
+                context = context.subtract(&dead, budget)?.coalesce(budget)?;
+            }
+        }
+        Ok(context)
+    }
+
     /// The model as it is now, in Polly's JSCoP format.
     pub fn export_jscop(&self) -> Result<String, Error> {
         let scop = self.scop();
@@ -38,7 +54,7 @@ impl Model {
         }
         let json = Json {
             arrays: Some(arrays.collect()),
-            context: Some(scop.context.to_string()),
+            context: Some(self.covered_context()?.to_string()),
             name: Some(self.name().to_owned()),
             statements: Some(statements),
         };

@@ -48,7 +48,6 @@ pub(super) struct AccessJson {
 
 /// A well-formed file.
 pub(crate) struct File {
-    pub name: Option<String>,
     /// `{ : }`
     pub context: Set,
     pub arrays: Vec<ArrayEntry>,
@@ -91,7 +90,6 @@ impl File {
         let statements = statements.into_iter().enumerate().map(statement);
         let arrays = json.arrays.into_iter().flatten().enumerate().map(array);
         let file = File {
-            name: json.name,
             context,
             arrays: arrays.collect::<Result<_, _>>()?,
             statements: statements.collect::<Result<_, _>>()?,
