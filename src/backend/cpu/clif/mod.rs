@@ -13,7 +13,9 @@ use cranelift_module::{FuncId, Module};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::ssa::{Address, Call, CallTarget, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit};
+use super::ssa::{
+    Address, Call, CallTarget, Control, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit,
+};
 use crate::ir::Type;
 
 /// Checks have been made where they are needed.
@@ -161,7 +163,7 @@ impl Translator<'_> {
     fn nodes(&mut self, nodes: &[Node]) {
         for (position, node) in nodes.iter().enumerate() {
             self.node(node);
-            let leaves = matches!(node, Node::Return | Node::Jump { unless: None, .. });
+            let leaves = matches!(node, Node::Return | Node::Jump { .. });
             if leaves && !matches!(nodes.get(position + 1), Some(Node::Label(_))) {
                 self.unreachable();
             }
@@ -184,7 +186,7 @@ impl Translator<'_> {
             // Cranelift has no prefetch.
             Node::Prefetch(_) | Node::Inline(_) => {}
             Node::If(branch) => self.branch(branch),
-            Node::Loop(counted) => self.counted(counted),
+            Node::Loop(counted) => self.repeat(counted),
             Node::Call(call) => self.call(call),
             Node::Fail { condition, status } => {
                 let condition = self.get(*condition);
@@ -197,21 +199,9 @@ impl Translator<'_> {
                 self.builder.switch_to_block(rest);
             }
             Node::Return => self.succeed(),
-            Node::Jump {
-                label,
-                values,
-                unless,
-            } => {
+            Node::Jump { label, values } => {
                 let (target, values) = (self.label(*label), self.arguments(values.iter().copied()));
-                let Some(condition) = *unless else {
-                    self.builder.ins().jump(target, &values);
-                    return;
-                };
-                let (condition, rest) = (self.get(condition), self.builder.create_block());
-                self.builder
-                    .ins()
-                    .brif(condition, rest, &[], target, &values);
-                self.builder.switch_to_block(rest);
+                self.builder.ins().jump(target, &values);
             }
             Node::Label(label) => {
                 let block = self.label(*label);
@@ -322,33 +312,54 @@ impl Translator<'_> {
         self.builder.switch_to_block(join);
     }
 
-    fn counted(&mut self, counted: &Loop) {
-        let carried = || counted.carried.iter();
-        let head = self.block(carried().map(|c| c.current).chain([counted.counter]));
+    fn repeat(&mut self, repeated: &Loop) {
+        let carried = || repeated.carried.iter();
+        let counter = match repeated.control {
+            Control::Counted { counter, .. } => Some(counter),
+            Control::While(_) => None,
+        };
+        let head = self.block(carried().map(|c| c.current).chain(counter));
         let after = self.block(carried().map(|c| c.result));
-        let enter_if_below_end = |this: &mut Self, counter: Value, values: &[BlockArg]| {
-            let end = this.get(counted.end);
+        let enter_if_below = |this: &mut Self, counter: Value, end: Reg, values: &[BlockArg]| {
+            let end = this.get(end);
             let more = this.builder.ins().icmp(IntCC::SignedLessThan, counter, end);
             let counter = counter.into();
             (this.builder.ins()).brif(more, head, values.iter().chain([&counter]), after, values);
         };
-        let (start, initial) = (
-            self.get(counted.start),
-            self.arguments(carried().map(|c| c.initial)),
-        );
-        if counted.may_be_empty {
-            enter_if_below_end(self, start, &initial);
-        } else {
-            self.builder
-                .ins()
-                .jump(head, initial.iter().chain([&start.into()]));
+        let mut initial = self.arguments(carried().map(|c| c.initial));
+        match repeated.control {
+            Control::Counted {
+                start,
+                end,
+                may_be_empty: true,
+                ..
+            } => {
+                let start = self.get(start);
+                enter_if_below(self, start, end, &initial);
+            }
+            control => {
+                if let Control::Counted { start, .. } = control {
+                    initial.push(self.get(start).into());
+                }
+                self.builder.ins().jump(head, &initial);
+            }
         }
         self.builder.switch_to_block(head);
-        self.nodes(&counted.body);
+        self.nodes(&repeated.body);
         let next = self.arguments(carried().map(|c| c.next));
-        let counter = self.get(counted.counter);
-        let counter = self.builder.ins().iadd_imm_s(counter, counted.step);
-        enter_if_below_end(self, counter, &next);
+        match repeated.control {
+            Control::Counted {
+                counter, end, step, ..
+            } => {
+                let counter = self.get(counter);
+                let counter = self.builder.ins().iadd_imm_s(counter, step);
+                enter_if_below(self, counter, end, &next);
+            }
+            Control::While(again) => {
+                let again = self.get(again);
+                self.builder.ins().brif(again, head, &next, after, &next);
+            }
+        }
         self.builder.switch_to_block(after);
     }
 

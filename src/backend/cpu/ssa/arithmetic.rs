@@ -95,6 +95,7 @@ impl Builder<'_> {
         let simple = match (op, self.program.constant(b)) {
             (Add(_) | Sub(_) | Or | Xor | Shl | Shr, Some(0)) | (Mul(_), Some(1)) => return a,
             (Mul(_) | And, Some(0)) => return b,
+            (And, Some(1)) if ty.element == Type::Bool => return a,
             (Mul(_), Some(factor)) if factor.is_power_of_two() => {
                 return self.by(Shl, a, factor.ilog2().into());
             }

@@ -4,11 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::address::Stepping;
+use super::control::OpenBlock;
 use super::locals::Reservation;
 use super::polynomial::Polynomial;
+use super::reach::Reach;
 use super::survey::Survey;
 use super::{Address, Def, Generator, Import, Node, Op, Operands, Program, Reg, Target, Ty, frame};
-use crate::ir::{CallError, Function, Label, Span, Type, Value, VarId};
+use crate::ir::{CallError, Function, Span, Type, Value};
 
 /// The least predictable thing that a value depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,8 +43,6 @@ pub(super) struct Scope {
 
 pub(super) enum ScopeKind {
     Plain,
-    /// An arm of a branch, which runs if the condition has this value.
-    Arm(Reg, bool),
     /// The body of a loop; an innermost counted one steps pointers.
     Loop(Option<Box<Stepping>>),
 }
@@ -98,10 +98,10 @@ pub(super) struct Builder<'a> {
     pub time: u32,
     pub vars: Vec<Binding>,
     pub arrays: Vec<Array>,
-    /// The blocks around the current statement, with their labels and the variables they assign.
-    pub blocks: Vec<(Label, usize, Vec<VarId>)>,
-    /// Whether an earlier statement may have jumped past the current one.
-    pub may_have_left: bool,
+    pub blocks: Vec<OpenBlock>,
+    pub reach: Reach,
+    /// How many checks have been built.
+    pub checks: usize,
     pub reservations: Vec<Reservation>,
     pub scratch_depth: usize,
     pub main_frame: Reg,
@@ -137,7 +137,8 @@ impl<'a> Builder<'a> {
             vars: vec![Binding::Zero; function.vars.len()],
             arrays: vec![Array::default(); function.arrays.len()],
             blocks: Vec::new(),
-            may_have_left: false,
+            reach: Reach::default(),
+            checks: 0,
             reservations: Vec::new(),
             scratch_depth: 0,
             main_frame: Reg(0),
@@ -287,6 +288,12 @@ impl<'a> Builder<'a> {
         reg
     }
 
+    /// An operation on values known on entry that is computed nowhere, unless it is recomputed.
+    pub fn detached(&mut self, op: Op, operands: &[Reg]) -> Reg {
+        let def = Def::Op(op, Operands::new(operands));
+        self.define(self.ty(operands[0]), def, self.here(Origin::Arguments))
+    }
+
     /// The address of a new piece of the current unit's stack.
     pub fn stack_slot(&mut self, bytes: usize) -> Reg {
         self.program.stack_slots.push(bytes);
@@ -339,6 +346,7 @@ impl<'a> Builder<'a> {
             return;
         }
         self.passed.insert(condition, self.here(Origin::Data));
+        self.checks += 1;
         let fault = fault(self);
         if self.program.faults.last() != Some(&fault) {
             self.program.faults.push(fault);

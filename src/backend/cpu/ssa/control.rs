@@ -3,7 +3,8 @@
 use super::address::Stepping;
 use super::builder::{Binding, Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
-use super::{Carried, Def, If, Loop, Merged, Node, Op, Reg, Regs, Ty};
+use super::reach::Fork;
+use super::{Carried, Control, Def, If, Loop, Merged, Node, Op, Reg, Regs, Ty};
 use crate::ir::{Expr, Label, Stmt, VarId};
 
 /// Arms that cost up to this many simple operations both run, which beats a mispredicted branch.
@@ -44,7 +45,7 @@ impl Builder<'_> {
             return arm(self, bits != 0);
         }
         let [(then, left), (otherwise, right)] = [true, false].map(|taken| {
-            self.open(ScopeKind::Arm(condition, taken));
+            self.open(ScopeKind::Plain);
             let values = arm(self, taken);
             (self.close(), values)
         });
@@ -109,24 +110,59 @@ impl Builder<'_> {
         }
     }
 
-    pub fn if_statement(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
-        let condition = self.value(condition);
+    /// A branch whose arms are statements, which assign `vars` and may jump.
+    fn diverge(&mut self, condition: Reg, vars: &[VarId], mut arm: impl FnMut(&mut Self, bool)) {
         if let Some(bits) = self.program.constant(condition) {
-            return self.statements(if bits != 0 { then } else { otherwise });
+            return arm(self, bits != 0);
         }
-        let vars = self.survey.assigned(then.iter().chain(otherwise));
         let before: Vec<Binding> = vars.iter().map(|v| self.vars[v.index()].clone()).collect();
+        let mut fork = self.fork();
         let results = self.branch(condition, |this, taken| {
-            this.statements(if taken { then } else { otherwise });
-            let values = this.current(&vars);
+            this.take_arm(&fork, condition, taken);
+            arm(this, taken);
+            this.flow_into(&mut fork);
+            let values = this.current(vars);
             for (var, binding) in vars.iter().zip(&before) {
                 this.vars[var.index()] = binding.clone();
             }
             values
         });
+        self.rejoin(fork);
         for (var, result) in vars.iter().zip(results) {
             self.vars[var.index()] = Binding::Reg(result);
         }
+    }
+
+    pub fn if_statement(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
+        let condition = self.value(condition);
+        let vars = self.survey.assigned(then.iter().chain(otherwise));
+        self.diverge(condition, &vars, |this, taken| {
+            this.statements(if taken { then } else { otherwise });
+        });
+    }
+
+    /// A loop that carries `vars`. `body` builds it and says how it is controlled.
+    fn repeat(&mut self, vars: &[VarId], body: impl FnOnce(&mut Self) -> Control) {
+        let initial = self.current(vars);
+        self.open(ScopeKind::Loop(None));
+        self.clobber_memory();
+        let current = self.renew(vars);
+        let control = body(self);
+        let next = self.current(vars);
+        let mut carried = self.step_pointers();
+        let body = self.close();
+        let results = self.renew(vars);
+        carried.extend((0..vars.len()).map(|at| Carried {
+            initial: initial[at],
+            current: current[at],
+            next: next[at],
+            result: results[at],
+        }));
+        self.push(Node::Loop(Box::new(Loop {
+            control,
+            carried,
+            body,
+        })));
     }
 
     /// A counted loop that carries `vars`. The body is given the counter.
@@ -141,107 +177,84 @@ impl Builder<'_> {
     ) {
         let length = end.clone().plus(-1, &start).as_constant();
         let (first, end) = (self.compute(&start), self.compute(&end));
-        let initial = self.current(vars);
-        self.open(ScopeKind::Loop(None));
-        self.clobber_memory();
-        let counter = self.opaque(Ty::WORD, Origin::Counters);
-        if innermost && let Some(scope) = self.scopes.last_mut() {
-            scope.kind = ScopeKind::Loop(Some(Box::new(Stepping {
+        self.repeat(vars, |this| {
+            let counter = this.opaque(Ty::WORD, Origin::Counters);
+            if innermost && let Some(scope) = this.scopes.last_mut() {
+                scope.kind = ScopeKind::Loop(Some(Box::new(Stepping {
+                    counter,
+                    start,
+                    step,
+                    pointers: Vec::new(),
+                })));
+            }
+            body(this, counter);
+            Control::Counted {
                 counter,
-                start,
+                start: first,
+                end,
                 step,
-                pointers: Vec::new(),
-            })));
-        }
-        let current = self.renew(vars);
-        body(self, counter);
-        let next = self.current(vars);
-        let mut carried = self.step_pointers();
-        let body = self.close();
-        let results = self.renew(vars);
-        carried.extend((0..vars.len()).map(|at| Carried {
-            initial: initial[at],
-            current: current[at],
-            next: next[at],
-            result: results[at],
-        }));
-        self.push(Node::Loop(Box::new(Loop {
-            counter,
-            start: first,
-            end,
-            step,
-            // A huge difference may be one that has wrapped.
-            may_be_empty: !matches!(length, Some(1..=0xffff_ffff)),
-            carried,
-            body,
-        })));
-    }
-
-    fn new_label(&mut self) -> usize {
-        self.program.labels.push(Regs::new());
-        self.program.labels.len() - 1
-    }
-
-    fn jump(&mut self, label: usize, vars: &[VarId], unless: Option<Reg>) {
-        let values = self.current(vars);
-        self.push(Node::Jump {
-            label,
-            values,
-            unless,
+                // A huge difference may be one that has wrapped.
+                may_be_empty: !matches!(length, Some(1..=0xffff_ffff)),
+            }
         });
     }
 
-    fn arrive(&mut self, label: usize, vars: &[VarId]) {
-        self.program.labels[label] = self.renew(vars);
-        self.push(Node::Label(label));
-    }
-
-    fn close_into_parent(&mut self) {
-        for node in self.close() {
-            self.push(node);
-        }
-    }
-
+    /// The condition is tested before the loop and at the end of its body.
     pub fn while_loop(&mut self, condition: &Expr, body: &[Stmt]) {
-        let vars = self.survey.assigned(body);
-        let (head, exit) = (self.new_label(), self.new_label());
-        let values = self.current(&vars);
-        self.open(ScopeKind::Loop(None));
-        self.clobber_memory();
-        self.push(Node::Jump {
-            label: head,
-            values,
-            unless: None,
+        let (vars, span) = (self.survey.assigned(body), self.span);
+        let enters = self.value(condition);
+        self.diverge(enters, &vars, |this, taken| {
+            if taken {
+                this.repeat(&vars, |this| {
+                    this.statements(body);
+                    this.span = span;
+                    Control::While(this.value(condition))
+                });
+            }
         });
-        self.arrive(head, &vars);
-        let condition = self.value(condition);
-        self.jump(exit, &[], Some(condition));
-        self.statements(body);
-        self.jump(head, &vars, None);
-        self.close_into_parent();
-        self.arrive(exit, &[]);
-        // The loop is left only from its head, so the values there are those after it.
-        for (var, &reg) in vars.iter().zip(&self.program.labels[head]) {
-            self.vars[var.index()] = Binding::Reg(reg);
-            self.places[reg.index()] = self.here(Origin::Data);
-        }
     }
 
     pub fn block(&mut self, name: Label, body: &[Stmt]) {
-        let (label, vars) = (self.new_label(), self.survey.assigned(body));
-        self.blocks.push((name, label, vars.clone()));
+        let block = OpenBlock {
+            name,
+            label: self.program.labels.len(),
+            vars: self.survey.assigned(body),
+            fork: self.fork(),
+        };
+        self.program.labels.push(Regs::new());
+        self.blocks.push(block);
         self.open(ScopeKind::Plain);
         self.statements(body);
-        self.jump(label, &vars, None);
-        self.close_into_parent();
-        self.blocks.pop();
-        self.arrive(label, &vars);
+        self.exit(name);
+        for node in self.close() {
+            self.push(node);
+        }
+        if let Some(block) = self.blocks.pop() {
+            self.rejoin(block.fork);
+            self.program.labels[block.label] = self.renew(&block.vars);
+            self.push(Node::Label(block.label));
+        }
     }
 
     pub fn exit(&mut self, name: Label) {
-        self.may_have_left = true;
-        if let Some((_, label, vars)) = self.blocks.iter().rfind(|b| b.0 == name).cloned() {
-            self.jump(label, &vars, None);
-        }
+        let Some(position) = self.blocks.iter().rposition(|block| block.name == name) else {
+            return;
+        };
+        let mut block = self.blocks[position].clone();
+        let (label, values) = (block.label, self.current(&block.vars));
+        self.push(Node::Jump { label, values });
+        self.flow_into(&mut block.fork);
+        self.blocks[position] = block;
+        self.leave(position + 1);
     }
+}
+
+/// A block around the current statement.
+#[derive(Clone)]
+pub(super) struct OpenBlock {
+    name: Label,
+    label: usize,
+    /// The variables that it assigns.
+    vars: Vec<VarId>,
+    fork: Fork,
 }

@@ -1,9 +1,7 @@
 //! Statements that call out of the generated code or report to the caller.
 
 use super::builder::{Binding, Builder, Origin};
-use super::{
-    Address, Call, CallSite, CallTarget, Generator, Import, Node, Reg, Regs, Ty, frame, unsigned,
-};
+use super::{Address, Call, CallSite, CallTarget, Import, Node, Reg, Regs, Ty, frame, unsigned};
 use crate::backend::cpu::code::call_host;
 use crate::ir::{
     Access, BinaryOp, CallArgument, CallError, CalleeId, CompareOp, Event, Expr, Type, VarId,
@@ -12,9 +10,6 @@ use crate::runtime;
 
 impl Builder<'_> {
     fn push_call(&mut self, address: usize, arguments: &[Reg], result: Option<Reg>, pure: bool) {
-        if self.generator() != Generator::Cranelift {
-            self.unsupported = Some("a call among wide vectors");
-        }
         let target = CallTarget::Pointer(self.import(Import::Function(address)));
         self.push(Node::Call(Box::new(Call {
             target,

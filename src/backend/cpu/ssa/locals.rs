@@ -2,17 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builder::{Array, Builder, Origin, ScopeKind};
-use super::survey::CLEARED_IN_LINE;
-use super::{Address, Def, Reg, Regs, Ty, frame};
+use super::builder::{Array, Builder, Origin};
+
+use super::{Address, Def, Op, Reg, Regs, Ty, frame};
 use crate::ir::{ArrayId, BinaryOp, CallError, CompareOp, Stmt, Type};
 use crate::runtime;
+
+/// Up to this many bytes are cleared without a call.
+const CLEARED_IN_LINE: usize = 256;
 
 /// Scratch memory that is obtained on entry, so that a lack of it leaves the arguments unchanged.
 pub(super) struct Reservation {
     array: ArrayId,
-    /// The values that conditions must have for the array to be reached.
-    conditions: Vec<(Reg, bool)>,
+    /// Whether the array's life begins.
+    reached: Reg,
     bytes: Reg,
     depth: usize,
     threaded: bool,
@@ -97,16 +100,12 @@ impl Builder<'_> {
 
     /// Notes the array if its size, and the branches that lead to it, are known on entry.
     fn plan_reservation(&mut self, array: ArrayId, bytes: Reg, depth: usize) {
-        let arms = self.scopes.iter().filter_map(|scope| match scope.kind {
-            ScopeKind::Arm(condition, taken) => Some((condition, taken)),
-            _ => None,
-        });
-        let conditions: Vec<(Reg, bool)> = arms.collect();
-        let mut needed = conditions.iter().map(|c| c.0).chain([bytes]);
-        if !self.may_have_left && needed.all(|reg| self.place(reg).origin == Origin::Arguments) {
+        if let Some(reached) = self.reach.condition
+            && self.place(bytes).origin == Origin::Arguments
+        {
             self.reservations.push(Reservation {
                 array,
-                conditions,
+                reached,
                 bytes,
                 depth,
                 threaded: self.context.threaded,
@@ -115,18 +114,12 @@ impl Builder<'_> {
     }
 
     pub fn reserve_scratch(&mut self) {
+        let mut copies = FxHashMap::default();
         for reservation in std::mem::take(&mut self.reservations) {
-            let mut bytes = self.recompute(reservation.bytes);
+            let [reached, bytes] = [reservation.reached, reservation.bytes]
+                .map(|reg| self.recompute(reg, &mut copies));
             let nothing = self.bits(self.ty(bytes), 0);
-            for (condition, taken) in reservation.conditions {
-                let condition = self.recompute(condition);
-                let (a, b) = if taken {
-                    (bytes, nothing)
-                } else {
-                    (nothing, bytes)
-                };
-                bytes = self.select(condition, a, b);
-            }
+            let bytes = self.select(reached, bytes, nothing);
             let seats = if reservation.threaded {
                 self.target.threads
             } else {
@@ -139,8 +132,7 @@ impl Builder<'_> {
     }
 
     /// Computes a value that depends only on the arguments again, here.
-    fn recompute(&mut self, wanted: Reg) -> Reg {
-        let mut copies = FxHashMap::default();
+    fn recompute(&mut self, wanted: Reg, copies: &mut FxHashMap<Reg, Reg>) -> Reg {
         let mut pending = vec![wanted];
         while let Some(&reg) = pending.last() {
             let copy = match self.program.def(reg) {
@@ -150,7 +142,12 @@ impl Builder<'_> {
                         continue;
                     }
                     let operands: Regs = operands.iter().map(|operand| copies[operand]).collect();
-                    self.op(op, self.ty(reg), &operands)
+                    match op {
+                        Op::And => self.and(operands[0], operands[1]),
+                        Op::Or => self.or(operands[0], operands[1]),
+                        Op::Xor => self.xor(operands[0], operands[1]),
+                        _ => self.op(op, self.ty(reg), &operands),
+                    }
                 }
                 _ => reg,
             };

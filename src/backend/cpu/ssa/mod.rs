@@ -17,6 +17,7 @@ mod locals;
 mod outline;
 mod polynomial;
 mod prune;
+mod reach;
 mod stmt;
 mod survey;
 
@@ -205,7 +206,7 @@ impl Address {
 
 pub(super) type Regs = SmallVec<[Reg; 4]>;
 
-/// A step of a unit. Wide units hold only the kinds up to `Loop`.
+/// A step of a unit. Wide units hold only the kinds up to `Fail`.
 #[derive(Debug)]
 pub(super) enum Node {
     /// Computes a value from its `Def::Op`.
@@ -231,11 +232,10 @@ pub(super) enum Node {
         status: Reg,
     },
     Return,
-    /// Goes to an entry of `Program::labels` with its values, unless the condition holds.
+    /// Goes to an entry of `Program::labels` with its values.
     Jump {
         label: usize,
         values: Regs,
-        unless: Option<Reg>,
     },
     /// Reached only by jumps.
     Label(usize),
@@ -257,16 +257,34 @@ pub(super) struct Merged {
     pub from: [Reg; 2],
 }
 
-/// `for (counter = start; counter < end; counter += step)`.
 #[derive(Debug)]
 pub(super) struct Loop {
-    pub counter: Reg,
-    pub start: Reg,
-    pub end: Reg,
-    pub step: i64,
-    pub may_be_empty: bool,
+    pub control: Control,
     pub carried: Vec<Carried>,
     pub body: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Control {
+    /// `for (counter = start; counter < end; counter += step)`.
+    Counted {
+        counter: Reg,
+        start: Reg,
+        end: Reg,
+        step: i64,
+        may_be_empty: bool,
+    },
+    /// The body runs once, and again as long as this holds at its end.
+    While(Reg),
+}
+
+impl Control {
+    fn uses(self) -> Regs {
+        match self {
+            Control::Counted { start, end, .. } => [start, end][..].into(),
+            Control::While(again) => [again][..].into(),
+        }
+    }
 }
 
 /// A value that goes from one iteration to the next.
@@ -312,7 +330,7 @@ impl Node {
             }
             Node::Loop(counted) => {
                 let carried = counted.carried.iter().flat_map(|c| [c.initial, c.next]);
-                carried.chain([counted.start, counted.end]).for_each(f);
+                carried.chain(counted.control.uses()).for_each(f);
             }
             Node::Call(call) => {
                 if let CallTarget::Pointer(pointer) = call.target {
@@ -321,7 +339,7 @@ impl Node {
                 call.arguments.iter().copied().for_each(f);
             }
             Node::Fail { condition, status } => [*condition, *status].into_iter().for_each(f),
-            Node::Jump { values, unless, .. } => values.iter().copied().chain(*unless).for_each(f),
+            Node::Jump { values, .. } => values.iter().copied().for_each(f),
             Node::Return | Node::Label(_) | Node::Inline(_) => {}
         }
     }

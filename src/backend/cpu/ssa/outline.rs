@@ -60,13 +60,14 @@ impl Builder<'_> {
         }
     }
 
-    /// Runs `body`, which assigns `vars` and cannot fail, as a unit of its own.
+    /// Runs `body`, which assigns `vars`, as a unit of its own.
     pub fn call_unit(
         &mut self,
         generator: Generator,
         vars: &[VarId],
         body: impl FnOnce(&mut Self),
     ) {
+        let checks = self.checks;
         let mut inline = self.inline(generator, false, |this, _| {
             body(this);
             this.current(vars)
@@ -74,12 +75,22 @@ impl Builder<'_> {
         for (output, result) in inline.outputs.iter_mut().zip(self.renew(vars)) {
             output.1 = result;
         }
+        let status = self.opaque(Ty::scalar(Type::U32), Origin::Data);
         inline.bodies[1].push(Node::Call(Box::new(Call {
             target: CallTarget::Unit(inline.unit),
             arguments: Regs::from_elem(inline.frame, 1),
-            result: None,
+            result: Some(status),
             pure: false,
         })));
+        self.finish_inline(inline, status, checks);
+    }
+
+    /// Passes on the unit's `status`, if it has checks: more than there were before it.
+    fn finish_inline(&mut self, mut inline: Inline, status: Reg, checks_before: usize) {
+        if self.checks > checks_before {
+            let condition = status;
+            inline.bodies[1].push(Node::Fail { condition, status });
+        }
         self.push(Node::Inline(Box::new(inline)));
     }
 
@@ -92,24 +103,18 @@ impl Builder<'_> {
         body: impl FnOnce(&mut Self, Reg, Reg),
     ) {
         self.program.uses_threads = true;
+        let checks = self.checks;
         let mut inline = self.inline(generator, true, |this, parameters| {
             body(this, parameters[2], parameters[3]);
             Regs::new()
         });
         self.open(ScopeKind::Plain);
         let workspace = self.frame_word(frame::WORKSPACE);
-        let entry = self.opaque(Ty::WORD, Origin::Data);
-        self.program.values[entry.index()].1 =
-            super::Def::Op(Op::UnitAddress(inline.unit), super::Operands::new(&[]));
-        self.push(Node::Pure(entry));
+        let entry = self.op(Op::UnitAddress(inline.unit), Ty::WORD, &[]);
         let arguments = [workspace, entry, inline.frame, trips, work];
         let status = self.call(runtime::launch as _, &arguments, Type::U32);
-        if generator == Generator::Cranelift {
-            let condition = status;
-            self.push(Node::Fail { condition, status });
-        }
         inline.bodies[1] = self.close();
-        self.push(Node::Inline(Box::new(inline)));
+        self.finish_inline(inline, status, checks);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Node, Program, Reg, Regs, visit};
+use super::{Control, Node, Program, Reg, Regs, visit};
 
 pub(super) fn prune(program: &mut Program, body: &mut Vec<Node>) {
     let live = find_live(program, body);
@@ -37,19 +37,14 @@ fn find_live(program: &Program, body: &[Node]) -> Vec<bool> {
             }
         }
         Node::Loop(counted) => {
-            needed.extend([counted.start, counted.end]);
+            needed.extend(counted.control.uses());
             for carried in &counted.carried {
                 depends(carried.result, carried.current);
                 depends(carried.current, carried.initial);
                 depends(carried.current, carried.next);
             }
         }
-        Node::Jump {
-            label,
-            values,
-            unless,
-        } => {
-            needed.extend(*unless);
+        Node::Jump { label, values } => {
             for (&parameter, &value) in program.labels[*label].iter().zip(values) {
                 depends(parameter, value);
             }
@@ -89,7 +84,8 @@ fn sweep(program: &Program, nodes: &mut Vec<Node>, live: &[bool]) {
             }
             Node::Loop(counted) => {
                 counted.carried.retain(|carried| is_live(carried.current));
-                !counted.carried.is_empty() || !counted.body.is_empty()
+                let is_counted = matches!(counted.control, Control::Counted { .. });
+                !(is_counted && counted.carried.is_empty() && counted.body.is_empty())
             }
             Node::Jump { label, values, .. } => {
                 let mut parameters = program.labels[*label].iter();

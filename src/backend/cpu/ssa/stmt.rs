@@ -2,7 +2,7 @@
 
 use super::builder::{Array, Binding, Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
-use super::survey::{any, assignee};
+use super::survey::{any, assignee, is_regular};
 use super::{
     Address, Generator, Import, Node, Program, Target, Ty, Unit, frame, outline, prune, unsigned,
 };
@@ -23,6 +23,7 @@ pub(in crate::backend::cpu) fn build(
     (builder.main_frame, builder.context.seat) = (parameters[0], parameters[1]);
     builder.receive_arguments();
     builder.import_tables();
+    builder.start_reach();
     builder.open(ScopeKind::Plain);
     builder.statements(&function.body);
     let statements = builder.close();
@@ -93,8 +94,7 @@ impl Builder<'_> {
     }
 
     fn suits_wide_emitter(&self, stmt: &Stmt, threads: bool) -> bool {
-        self.target.vectors != Generator::Cranelift
-            && (self.survey).is_plain(self.function, stmt, &self.target, threads)
+        self.target.vectors != Generator::Cranelift && is_regular(stmt, threads)
     }
 
     /// Translates a list. Each run of nests that the wide emitter can take becomes one unit.
@@ -103,7 +103,7 @@ impl Builder<'_> {
             return stmts.iter().for_each(|stmt| self.statement(stmt));
         }
         let is_nest = |stmt: &Stmt| {
-            let is_hot = |kind: &StmtKind| matches!(kind, StmtKind::For(_) | StmtKind::Simd { .. });
+            let is_hot = |kind: &StmtKind| is_loop(kind) || matches!(kind, StmtKind::Simd { .. });
             any(std::slice::from_ref(stmt), &is_hot)
         };
         while let Some(first) = stmts.first() {
@@ -186,7 +186,7 @@ impl Builder<'_> {
             let word = self.word_of(value);
             self.put(Address::word(self.main_frame, frame::RESULT), word);
         }
-        self.may_have_left = true;
+        self.leave(0);
         self.push(Node::Return);
     }
 
@@ -252,8 +252,8 @@ impl Builder<'_> {
         let rounded_up = end.plus(-1, &start).plus(step - 1, &1.into());
         let rounded_up = self.compute(&rounded_up);
         let trips = self.by(BinaryOp::FloorDiv, rounded_up, step as u64);
-        let is_plain = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt, false));
-        let generator = if is_plain {
+        let is_wide = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt, false));
+        let generator = if is_wide {
             self.target.vectors
         } else {
             Generator::Cranelift

@@ -1,15 +1,10 @@
 //! What is worth knowing about statements before translating them.
 
-use super::Target;
-use crate::ir::{
-    BinaryOp, Expr, ExprKind, Function, MathFn, Plan, Stmt, StmtKind, Storage, VarId, eval,
-};
+use crate::ir::{Expr, ExprKind, Function, Plan, Stmt, StmtKind, Storage, VarId, eval};
 
 /// The largest local array on the stack, and the most for all of them.
 const STACK_FOR_AN_ARRAY: usize = 16 << 10;
 const STACK_FOR_ALL: usize = 256 << 10;
-/// Up to this many bytes are cleared in line.
-pub(super) const CLEARED_IN_LINE: usize = 256;
 
 pub(super) struct Survey {
     /// For each variable, whether a value of it can cross an edge of control flow on the way to
@@ -18,6 +13,8 @@ pub(super) struct Survey {
     is_vector: Vec<bool>,
     /// For each local array on the stack, its number of elements.
     pub stack_lengths: Vec<Option<usize>>,
+    /// Whether some local array is not on the stack.
+    pub has_scratch: bool,
 }
 
 impl Survey {
@@ -36,10 +33,14 @@ impl Survey {
                 length
             })
         };
+        let stack_lengths: Vec<_> = function.arrays.iter().map(stack_length).collect();
+        let mut arrays = function.arrays.iter().zip(&stack_lengths);
         let mut survey = Survey {
+            has_scratch: arrays
+                .any(|(array, length)| matches!(array.storage, Storage::Local) && length.is_none()),
             crosses: vec![false; function.vars.len()],
             is_vector: function.vars.iter().map(|var| var.lanes > 1).collect(),
-            stack_lengths: function.arrays.iter().map(stack_length).collect(),
+            stack_lengths,
         };
         let mut assigned = vec![false; function.vars.len()];
         survey.find_crossings(function, &function.body, &mut assigned);
@@ -99,31 +100,33 @@ impl Survey {
             self.collect_assigned(inner, vectors, vars);
         }
     }
+}
 
-    /// Whether the wide emitter can take `stmt`: it neither fails, calls nor jumps.
-    pub fn is_plain(
-        &self,
-        function: &Function,
-        stmt: &Stmt,
-        target: &Target,
-        threads: bool,
-    ) -> bool {
-        let mut plain = match &stmt.kind {
-            StmtKind::Simd { .. } => return true,
-            StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Prefetch(_) => true,
-            StmtKind::Store(to, _) => !to.checked,
-            StmtKind::For(counted) => !(threads && matches!(counted.plan, Plan::Threads(_))),
-            StmtKind::Local { array, zeroed, .. } => {
-                let size = function.array(*array).element.bytes();
-                let length = self.stack_lengths[array.index()];
-                length.is_some_and(|length| !zeroed || length * size <= CLEARED_IN_LINE)
-            }
-            _ => false,
-        };
-        stmt.for_each_expr(|e| plain = plain && !e.any(&mut |e| fails_or_calls(e, target)));
-        let mut inner = stmt.bodies().flatten();
-        plain && inner.all(|stmt| self.is_plain(function, stmt, target, threads))
-    }
+/// Whether the wide emitter can take `stmt`: it does not jump, nor start `threads`.
+pub(super) fn is_regular(stmt: &Stmt, threads: bool) -> bool {
+    // The emitter knows only the System V way to call.
+    let calls = !cfg!(windows);
+    let mut regular = match &stmt.kind {
+        StmtKind::Simd { .. } => return true,
+        StmtKind::For(counted) => !(threads && matches!(counted.plan, Plan::Threads(_))),
+        StmtKind::Local { .. }
+        | StmtKind::Fill { .. }
+        | StmtKind::Copy { .. }
+        | StmtKind::Call { .. } => calls,
+        StmtKind::Block(..) | StmtKind::Exit(_) | StmtKind::Return(_) | StmtKind::Event(_) => false,
+        _ => true,
+    };
+    let mut is_irregular = |e: &Expr| match e.kind() {
+        ExprKind::Load(access) => access.volatile,
+        ExprKind::Math(..) => !calls,
+        _ => false,
+    };
+    stmt.for_each_expr(|e| regular = regular && !e.any(&mut is_irregular));
+    regular
+        && stmt
+            .bodies()
+            .flatten()
+            .all(|stmt| is_regular(stmt, threads))
 }
 
 pub(super) fn assignee(stmt: &Stmt) -> Option<VarId> {
@@ -131,22 +134,6 @@ pub(super) fn assignee(stmt: &Stmt) -> Option<VarId> {
         StmtKind::Assign(var, _) => Some(var),
         StmtKind::Call { result, .. } => result,
         _ => None,
-    }
-}
-
-fn fails_or_calls(e: &Expr, target: &Target) -> bool {
-    use MathFn::*;
-    match e.kind() {
-        ExprKind::Load(access) => access.checked || access.volatile,
-        ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
-            !e.ty().is_float() && divisor.as_int().is_none_or(|value| value == 0)
-        }
-        ExprKind::Math(Fma, _) => !target.has_fma,
-        ExprKind::Math(function, _) => !matches!(
-            function,
-            Sqrt | Floor | Ceil | Trunc | Round | Rint | Fmin | Fmax | Copysign
-        ),
-        _ => false,
     }
 }
 

@@ -8,9 +8,7 @@ use super::{agrees, compiled, widths};
 use crate::args;
 use crate::frontend::c::parse;
 use crate::ir::build::Builder;
-use crate::ir::{
-    Access, Buffer, CallError, Effect, Expr, ExprKind, Function, Plan, StmtKind, Threads, Value,
-};
+use crate::ir::{Buffer, CallError, Effect, Expr, Function, Plan, StmtKind, Threads, Value};
 
 /// Threads each `For` with this step, taking an iteration to cost `work`.
 fn threaded(mut function: Function, step: i64, work: f64) -> Function {
@@ -26,18 +24,6 @@ fn threaded(mut function: Function, step: i64, work: f64) -> Function {
         });
     }
     function
-}
-
-fn prove(e: &Expr) -> Expr {
-    let e = e.map_operands(prove);
-    let ExprKind::Load(access) = e.kind() else {
-        return e;
-    };
-    Expr::new(
-        e.ty(),
-        1,
-        ExprKind::Load(Access::proved(access.array, access.index.clone())),
-    )
 }
 
 /// Many launches of a triangular loop, whose iterations have an array of their own if `local`.
@@ -57,17 +43,7 @@ fn sweeps(local: bool) -> Function {
             a.set(i, a.get(i) + row.get(at) % 1000);
         });
     });
-    let mut function = threaded(b.finish().unwrap(), 3, 1e6);
-    // Without checks, the wide emitter takes the threads' bodies.
-    for stmt in &mut function.body {
-        stmt.visit_mut(&mut |stmt| {
-            stmt.map_exprs(prove);
-            if let StmtKind::Store(to, _) = &mut stmt.kind {
-                to.checked = false;
-            }
-        });
-    }
-    function
+    threaded(b.finish().unwrap(), 3, 1e6)
 }
 
 #[test]
@@ -154,8 +130,7 @@ fn call_c(source: &str, n: i64) -> (Result<Option<Value>, CallError>, i32) {
 
 #[test]
 fn a_lack_of_scratch_is_found_before_anything_is_written() {
-    let source =
-        "int f(long n, int a[1]) { a[0] = 7; int t[n][n]; t[1][1] = 5; return t[1][1] + t[0][1]; }";
+    let source = "int f(long n, int a[1]) { a[0] = 7; while (1) { if (a[0]) break; } if (n < 2) return 0; int t[n][n]; t[1][1] = 5; return t[1][1] + t[0][1]; }";
     assert_eq!(call_c(source, 1000), (Ok(Some(5.into())), 7));
     for n in [1 << 28, 1 << 31, 1 << 32, i64::MAX] {
         let (result, written) = call_c(source, n);

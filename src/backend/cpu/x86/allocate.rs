@@ -14,13 +14,18 @@ use super::instruction::{
     SAVED_STACK_POINTER, Selected,
 };
 use super::liveness::Liveness;
+use super::moves::Move;
 use super::regions::Region;
 use crate::backend::cpu::Error;
 
 const RAX: Register = 0;
 const RDX: Register = 2;
-/// `rdi`, `rsi`, `rdx` and `rcx`.
-const PARAMETERS: [Register; 4] = [7, 6, 2, 1];
+/// `rdi`, `rsi`, `rdx`, `rcx`, `r8` and `r9`.
+const PARAMETERS: [Register; 6] = [7, 6, 2, 1, 8, 9];
+/// For each class, the registers that a call may change: all but `rbx`, `rbp` and `r12` to `r15`.
+pub(super) const CLOBBERED_BY_CALL: [u32; 3] = [0x0fd7, u32::MAX, u32::MAX];
+pub(super) const CLOBBERED_BY_DOUBLE: [u32; 3] = [1 << RAX | 1 << RDX, 0, 0];
+const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
 const PAGE: usize = 4096;
 const MAX_FRAME: usize = 768 << 10;
 
@@ -81,7 +86,7 @@ pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
         unit,
     };
     let mut holders = Holders::default();
-    for (parameter, register) in (0..).zip(PARAMETERS) {
+    for (parameter, register) in (0..4).zip(PARAMETERS) {
         holders[Class::General as usize][register as usize] = Some(parameter);
     }
     allocator.adopt(&holders);
@@ -100,11 +105,16 @@ impl Allocator {
         let saved = Memory::at(Base::Frame, SAVED_STACK_POINTER);
         self.assembler
             .emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
+        let mut failures = Vec::new();
         for position in 0..self.unit.items.len() {
             self.position = position;
             match self.unit.items[position] {
                 Item::Plain(instruction) => self.plain(instruction),
                 Item::Double { instruction, high } => self.double(instruction, high),
+                Item::Fail(condition, status) => {
+                    failures.push((self.assembler.jump(Some(condition)), status))
+                }
+                Item::Call(index) => self.call(index),
                 Item::Enter(index) => self.enter(index),
                 Item::Repeat(index) => self.repeat(index),
                 Item::If(index) => self.first_arm(index),
@@ -112,12 +122,27 @@ impl Allocator {
                 Item::Join(index) => self.join(index),
             }
         }
+        let set_status = |status| {
+            Instruction::new(forms::MOV_CONSTANT, 4)
+                .result(RAX)
+                .immediate(status)
+        };
+        self.assembler.emit(set_status(0));
+        let epilogue = self.assembler.bytes.len();
         self.assembler
             .emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
-        // pop them all; xor eax, eax; vzeroupper; ret
-        self.assembler
-            .raw(&[0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b]);
-        self.assembler.raw(&[0x31, 0xc0, 0xc5, 0xf8, 0x77, 0xc3]);
+        self.assembler.raw(&VZEROUPPER);
+        // pop them all; ret
+        self.assembler.raw(&[
+            0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b, 0xc3,
+        ]);
+        for (jump, status) in failures {
+            self.assembler.land(jump);
+            self.assembler.emit(set_status(status));
+            let back = self.assembler.jump(None);
+            self.assembler
+                .patch(back - 4, epilogue as i32 - back as i32);
+        }
         let frame = self.unit.frame_bytes + 64;
         if frame > MAX_FRAME {
             return Err(Error::Unsupported("too many values in use at once"));
@@ -391,6 +416,46 @@ impl Allocator {
             instruction.result = Some(register);
         }
         self.assembler.emit(instruction);
+    }
+
+    fn call(&mut self, index: usize) {
+        let call = self.unit.calls[index].clone();
+        let mut preserved = self.holders;
+        for (holders, clobbered) in preserved.iter_mut().zip(CLOBBERED_BY_CALL) {
+            for register in (0..32).filter(|register| clobbered >> register & 1 == 1) {
+                if let Some(value) = holders[register].take().filter(|&value| !self.dies(value)) {
+                    self.store(value);
+                }
+            }
+        }
+        let (mut generals, mut vectors) = ([RAX].into_iter().chain(PARAMETERS), 0..);
+        let pass = |&value: &Register| {
+            let kind = self.unit.virtuals[value as usize];
+            let register = if kind.class == Class::General {
+                generals.next()
+            } else {
+                vectors.next()
+            };
+            Move {
+                kind,
+                to: Location::Register(kind.class, register.unwrap_or(RAX)),
+                from: self.location(value),
+            }
+        };
+        let moves = [&call.target]
+            .into_iter()
+            .chain(&call.arguments)
+            .map(pass)
+            .collect();
+        self.copy_all(moves);
+        self.assembler.raw(&VZEROUPPER);
+        // call rax
+        self.assembler.raw(&[0xff, 0xd0]);
+        if let Some(result) = call.result {
+            preserved[self.class(result) as usize][0] = Some(result);
+        }
+        self.adopt(&preserved);
+        self.release_dead();
     }
 
     fn double(&mut self, mut instruction: Instruction, high: bool) {

@@ -201,7 +201,7 @@ pub(super) struct Virtual {
     pub home: Option<Location>,
 }
 
-/// One step of a unit. Those that open and close a region give its index.
+/// One step of a unit. Calls, loops and branches give their index.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Item {
     Plain(Instruction),
@@ -210,6 +210,9 @@ pub(super) enum Item {
         instruction: Instruction,
         high: bool,
     },
+    /// Returns a status if the flags meet a condition.
+    Fail(Condition, i32),
+    Call(usize),
     Enter(usize),
     Repeat(usize),
     If(usize),
@@ -225,15 +228,30 @@ pub(super) struct Carry {
     pub result: Register,
 }
 
-/// Runs while the first value that it carries is less than `bound`.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Test {
+    /// The first value carried is a counter, which must be less than `bound`.
+    Counter { bound: Register, may_be_empty: bool },
+    /// The body ends by setting the flags.
+    Flags(Condition),
+}
+
+#[derive(Debug)]
 pub(super) struct Loop {
     /// The position of its `Repeat`.
     pub end: usize,
     pub carried: Vec<Carry>,
-    pub bound: Register,
-    pub may_be_empty: bool,
-    pub innermost: bool,
+    pub test: Test,
+    /// Whether its head is worth aligning.
+    pub is_hot: bool,
+}
+
+/// A call of the function at an address, with the System V convention.
+#[derive(Clone, Debug)]
+pub(super) struct Call {
+    pub target: Register,
+    pub arguments: Vec<Register>,
+    pub result: Option<Register>,
 }
 
 #[derive(Debug)]
@@ -258,6 +276,7 @@ pub(super) struct Selected {
     pub items: Vec<Item>,
     pub loops: Vec<Loop>,
     pub branches: Vec<Branch>,
+    pub calls: Vec<Call>,
     pub virtuals: Vec<Virtual>,
     /// It starts with a register's worth of zeros.
     pub pool: Vec<u8>,
@@ -279,10 +298,19 @@ impl Selected {
                 for carry in &counted.carried {
                     f(if enters { carry.initial } else { carry.next }, true);
                 }
-                let home = self.virtuals[counted.bound as usize].home;
-                f(counted.bound, matches!(home, Some(Location::Immediate(_))));
+                if let Test::Counter { bound, .. } = counted.test {
+                    let home = self.virtuals[bound as usize].home;
+                    f(bound, matches!(home, Some(Location::Immediate(_))));
+                }
             }
-            Item::If(_) => {}
+            Item::Call(index) => {
+                let call = &self.calls[index];
+                call.arguments
+                    .iter()
+                    .chain([&call.target])
+                    .for_each(|&register| f(register, true));
+            }
+            Item::If(_) | Item::Fail(..) => {}
             Item::Else(index) | Item::Join(index) => {
                 let arm = usize::from(matches!(item, Item::Join(_)));
                 (self.branches[index].merged.iter()).for_each(|(_, from)| f(from[arm], true));
@@ -307,7 +335,8 @@ impl Selected {
                 .map(|c| c.result)
                 .for_each(f),
             Item::Else(index) => self.branches[index].merged.iter().map(|m| m.0).for_each(f),
-            Item::If(_) | Item::Join(_) => {}
+            Item::Call(index) => self.calls[index].result.into_iter().for_each(f),
+            Item::If(_) | Item::Join(_) | Item::Fail(..) => {}
         }
     }
 }

@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::allocate::{Allocator, CLASSES, Holders};
+use super::allocate::{Allocator, CLASSES, CLOBBERED_BY_CALL, CLOBBERED_BY_DOUBLE, Holders};
 use super::forms;
-use super::instruction::{Class, Condition, Instruction, Item, Location, Register};
+use super::instruction::{Class, Condition, Instruction, Item, Location, Register, Test};
 use super::moves::Move;
 use super::scalar::with_immediate;
 
@@ -32,6 +32,8 @@ struct Demand {
     weights: FxHashMap<Register, u64>,
     /// The most values defined in it that are alive at once, for each class.
     pressure: [usize; 3],
+    /// The registers that something in it overwrites.
+    clobbered: [u32; 3],
 }
 
 fn vacancy(holders: &[Option<Register>; 32], usable: u32) -> Option<usize> {
@@ -50,7 +52,7 @@ impl Allocator {
         let start = self.position;
         let mut weights = FxHashMap::default();
         let mut changes = vec![[0isize; 3]; end - start + 1];
-        let mut depth = 0u32;
+        let (mut depth, mut clobbered) = (0u32, [0; 3]);
         for (position, item) in (start..).zip(&self.unit.items[start..=end]) {
             self.unit.for_each_use(item, |value, only_copied| {
                 if position > start && !only_copied {
@@ -65,6 +67,8 @@ impl Allocator {
             match item {
                 Item::Enter(_) => depth += 1,
                 Item::Repeat(_) => depth -= 1,
+                Item::Call(_) => clobbered = CLOBBERED_BY_CALL,
+                Item::Double { .. } => clobbered[0] |= CLOBBERED_BY_DOUBLE[0],
                 _ => {}
             }
         }
@@ -76,7 +80,11 @@ impl Allocator {
             });
             running.max().unwrap_or(0)
         });
-        Demand { weights, pressure }
+        Demand {
+            weights,
+            pressure,
+            clobbered,
+        }
     }
 
     /// Chooses the values of one class that have registers at a loop's head, and tells whether
@@ -91,8 +99,9 @@ impl Allocator {
         let registers = usable.count_ones() as usize;
         let weight = |value| demand.weights.get(&value).copied().unwrap_or(0);
         let mut carried = self.unit.loops[index].carried.clone();
-        // The counter stays first: the test at the end needs it in a register.
-        carried[1..].sort_by_key(|carry| std::cmp::Reverse(weight(carry.current)));
+        // A counter stays first: the test at the end needs it in a register.
+        let counters = usize::from(matches!(self.unit.loops[index].test, Test::Counter { .. }));
+        carried[counters..].sort_by_key(|carry| std::cmp::Reverse(weight(carry.current)));
         carried.retain(|carry| self.class(carry.current) == class);
         carried.truncate(registers - 2);
 
@@ -108,27 +117,34 @@ impl Allocator {
             )
         });
         let pressure = demand.pressure[class as usize].max(carried.len());
-        let fits = kept.len() + pressure <= registers;
+        let safe = usable & !demand.clobbered[class as usize];
+        let room = (safe.count_ones() as usize)
+            .saturating_sub(carried.len())
+            .min(registers.saturating_sub(pressure));
+        let fits = kept.len() <= room && pressure <= registers;
         let idle = self.holders[class as usize].iter().flatten();
         kept.extend(
             idle.filter(|&&value| weight(value) == 0 && self.is_live_after(value, self.position)),
         );
         // Values that stay in memory need a register now and then.
-        kept.truncate(registers.saturating_sub(pressure + usize::from(!fits)));
+        kept.truncate(room.min(registers.saturating_sub(pressure + usize::from(!fits))));
 
         let mut head = [None; 32];
         let invariants = kept.into_iter().map(|value| (value, value));
         let mut homeless = Vec::new();
         for (value, source) in invariants.chain(carried.iter().map(|c| (c.current, c.initial))) {
             match self.register_of(source) {
-                Some(register) if head[register as usize].is_none() => {
+                Some(register)
+                    if head[register as usize].is_none()
+                        && (safe == 0 || safe >> register & 1 == 1) =>
+                {
                     head[register as usize] = Some(value)
                 }
                 _ => homeless.push(value),
             }
         }
         for value in homeless {
-            if let Some(register) = vacancy(&head, usable) {
+            if let Some(register) = vacancy(&head, safe).or_else(|| vacancy(&head, usable)) {
                 head[register] = Some(value);
             }
         }
@@ -170,12 +186,11 @@ impl Allocator {
         }
     }
 
-    fn compare_with_bound(&mut self, index: usize) {
-        let counted = &self.unit.loops[index];
+    fn compare_with_bound(&mut self, index: usize, bound: Register) {
         let counter = self
-            .register_of(counted.carried[0].current)
+            .register_of(self.unit.loops[index].carried[0].current)
             .unwrap_or_default();
-        let instruction = match self.location(counted.bound) {
+        let instruction = match self.location(bound) {
             Location::Immediate(bound) => with_immediate(forms::CMP, 8, bound).last(counter),
             Location::Register(_, bound) => Instruction::new(forms::CMP[0], 8)
                 .first(counter)
@@ -217,11 +232,15 @@ impl Allocator {
         let entering: Vec<_> = carried.iter().map(|c| (c.current, c.initial)).collect();
         self.arrange(&head, &entering);
         let mut jumps = Vec::new();
-        if self.unit.loops[index].may_be_empty {
-            self.compare_with_bound(index);
+        if let Test::Counter {
+            bound,
+            may_be_empty: true,
+        } = self.unit.loops[index].test
+        {
+            self.compare_with_bound(index, bound);
             jumps.push(self.assembler.jump(Some(Condition::LESS.opposite())));
         }
-        if self.unit.loops[index].innermost {
+        if self.unit.loops[index].is_hot {
             self.assembler.align(32);
         }
         let occupied = |holders: [Option<Register>; 32]| {
@@ -245,8 +264,14 @@ impl Allocator {
         let carried = self.unit.loops[index].carried.clone();
         let repeating: Vec<_> = carried.iter().map(|c| (c.current, c.next)).collect();
         self.arrange(&region.start, &repeating);
-        self.compare_with_bound(index);
-        self.assembler.jump_back(Condition::LESS, region.head);
+        let again = match self.unit.loops[index].test {
+            Test::Flags(condition) => condition,
+            Test::Counter { bound, .. } => {
+                self.compare_with_bound(index, bound);
+                Condition::LESS
+            }
+        };
+        self.assembler.jump_back(again, region.head);
         region
             .jumps
             .iter()

@@ -7,10 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{self, Form};
 use super::instruction::{
-    Base, Branch, Carry, Class, Freedom, Instruction, Item, Location, Loop, Memory, Operand,
-    RESERVED_FRAME, Register, Selected, Virtual,
+    Base, Branch, Call, Carry, Class, Condition, Freedom, Instruction, Item, Location, Loop,
+    Memory, Operand, RESERVED_FRAME, Register, Selected, Test, Virtual,
 };
-use crate::backend::cpu::ssa::{self, Address, Def, Generator, Node, Op, Program, Reg, Ty, Unit};
+use crate::backend::cpu::ssa::{
+    self, Address, CallTarget, Control, Def, Generator, Node, Op, Program, Reg, Ty, Unit,
+};
 use crate::ir::Type;
 
 /// A load that has not been emitted yet.
@@ -95,6 +97,12 @@ impl Selector<'_> {
             node.for_each_use(program, |reg| *self.uses.entry(reg).or_default() += 1);
             match *node {
                 Node::If(ref branch) => *tests.entry(branch.condition).or_default() += 1,
+                Node::Fail { condition, .. } => *tests.entry(condition).or_default() += 1,
+                Node::Loop(ref repeated) => {
+                    if let Control::While(again) = repeated.control {
+                        *tests.entry(again).or_default() += 1;
+                    }
+                }
                 Node::Pure(reg) if !program.ty(reg).is_vector() => match program.def(reg) {
                     Def::Op(Op::Select, operands) => *tests.entry(operands[0]).or_default() += 1,
                     Def::Op(Op::Compare(_), operands) => comparisons.push((reg, operands)),
@@ -357,8 +365,15 @@ impl Selector<'_> {
                     self.effect(Instruction::new(forms::PREFETCHT0, 4).last(memory));
                 }
                 Node::If(branch) => self.branch(branch),
-                Node::Loop(counted) => self.counted(counted),
-                _ => unreachable!("wide units neither call, fail nor jump"),
+                Node::Loop(repeated) => self.repeat(repeated),
+                Node::Call(call) => self.call(call),
+                Node::Fail { condition, status } => {
+                    let (condition, status) = (self.test(*condition), self.immediate(*status));
+                    self.unit
+                        .items
+                        .push(Item::Fail(condition, status.unwrap_or_default()));
+                }
+                _ => unreachable!("wide units do not jump"),
             }
         }
         self.flush();
@@ -438,42 +453,90 @@ impl Selector<'_> {
         };
     }
 
-    fn counted(&mut self, counted: &ssa::Loop) {
+    fn call(&mut self, call: &ssa::Call) {
+        let CallTarget::Pointer(target) = call.target else {
+            unreachable!("wide units hold no others")
+        };
         self.flush();
-        let index = self.unit.loops.len();
-        self.unit.loops.push(Loop::default());
-        self.unit.items.push(Item::Enter(index));
-        let counter = self.define(counted.counter);
-        for carried in &counted.carried {
-            self.define(carried.current);
-        }
-        self.nodes(&counted.body);
-        let word = storage(Ty::WORD);
-        let next = match i32::try_from(counted.step) {
-            Ok(step) => Memory::at(Base::Register(counter), step),
+        let call = Call {
+            target: self.get(target),
+            arguments: call.arguments.iter().map(|&reg| self.get(reg)).collect(),
+            result: call.result.map(|reg| self.define(reg)),
+        };
+        self.unit.items.push(Item::Call(self.unit.calls.len()));
+        self.unit.calls.push(call);
+    }
+
+    fn count(&mut self, counter: Reg, start: Reg, step: i64) -> Carry {
+        let (current, word) = (self.get(counter), storage(Ty::WORD));
+        let next = match i32::try_from(step) {
+            Ok(step) => Memory::at(Base::Register(current), step),
             Err(_) => Memory {
-                index: Some((self.constant(word, &counted.step.to_le_bytes()), 1)),
-                ..Memory::at(Base::Register(counter), 0)
+                index: Some((self.constant(word, &step.to_le_bytes()), 1)),
+                ..Memory::at(Base::Register(current), 0)
             },
         };
-        let mut carried = vec![Carry {
-            initial: self.get(counted.start),
-            current: counter,
+        Carry {
+            initial: self.get(start),
+            current,
             next: self.emit(word, Instruction::new(forms::LEA, 8).last(next)),
             result: self.add_virtual(word, None),
-        }];
-        carried.extend(counted.carried.iter().map(|carried| Carry {
+        }
+    }
+
+    fn repeat(&mut self, repeated: &ssa::Loop) {
+        self.flush();
+        let (index, start) = (self.unit.loops.len(), self.unit.items.len());
+        self.unit.loops.push(Loop {
+            end: 0,
+            carried: Vec::new(),
+            test: Test::Flags(Condition::EQUAL),
+            is_hot: false,
+        });
+        self.unit.items.push(Item::Enter(index));
+        if let Control::Counted { counter, .. } = repeated.control {
+            self.define(counter);
+        }
+        for carried in &repeated.carried {
+            self.define(carried.current);
+        }
+        self.nodes(&repeated.body);
+        let (counter, test) = match repeated.control {
+            Control::Counted {
+                counter,
+                start,
+                end,
+                step,
+                may_be_empty,
+            } => {
+                let bound = self.get(end);
+                (
+                    Some(self.count(counter, start, step)),
+                    Test::Counter {
+                        bound,
+                        may_be_empty,
+                    },
+                )
+            }
+            Control::While(again) => (None, Test::Flags(self.test(again))),
+        };
+        // A loop that masks its stores is most likely a remainder, which runs once.
+        let masks = |item: &Item| matches!(item, Item::Plain(i) if i.result.is_none() && (i.mask.is_some() || i.selector.is_some()));
+        let is_hot =
+            self.unit.loops.len() == index + 1 && !self.unit.items[start..].iter().any(masks);
+        let carried = repeated.carried.iter().map(|carried| Carry {
             initial: self.get(carried.initial),
             current: self.get(carried.current),
             next: self.get(carried.next),
             result: self.define(carried.result),
-        }));
+        });
+        let carried = counter.into_iter().chain(carried).collect();
+        let end = self.unit.items.len();
         self.unit.loops[index] = Loop {
-            end: self.unit.items.len(),
+            end,
             carried,
-            bound: self.get(counted.end),
-            may_be_empty: counted.may_be_empty,
-            innermost: self.unit.loops.len() == index + 1,
+            test,
+            is_hot,
         };
         self.unit.items.push(Item::Repeat(index));
     }
