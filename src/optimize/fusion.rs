@@ -211,7 +211,7 @@ impl Planner<'_> {
                     .is_some_and(|own| own.is_threaded)
         };
         if busy().any(loses_threads)
-            || busy().any(|p| !p.has_product && self.wants_tiles(p, context))
+            || (link != Link::Temporary && busy().any(|piece| self.wants_tiles(piece, context)))
         {
             return false;
         }

@@ -5,7 +5,7 @@ use super::lifetime::{Lifetime, accesses_to, common_depth, first_dims, lifetimes
 use crate::ir::{ExprKind, Remark, RemarkKind};
 use crate::optimize::product::involves;
 use crate::presburger::{Aff, Budget, Result, Set, Space, Tuple};
-use crate::scop::{AccessKind, Array, Home, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{AccessKind, Array, Home, MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
 /// Expands temporaries, and returns the new arrays, whose extents `storage` still has to set.
 pub(in crate::optimize) fn expand(
@@ -16,42 +16,61 @@ pub(in crate::optimize) fn expand(
     let mut expanded = Vec::new();
     let mut final_copies = Vec::new();
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
-        if !is_temporary(scop, array) {
+        if !may_be_temporary(scop, array) {
             continue;
         }
-        let (name, is_visible) = (
-            scop.array(array).name.clone(),
-            scop.array(array).visible_after,
-        );
-        let is_scalar = scop.array(array).extents.is_empty();
-        for lifetime in lifetimes(scop, array, budget)? {
-            if lifetime.depth == 0 || (is_visible && !is_whole(scop, array, &lifetime)) {
-                continue;
-            }
-            let span = scop.statement(lifetime.statements[0]).span;
-            if is_scalar
-                && !is_visible
-                && let Some((home, index)) = final_element(scop, array, &lifetime, budget)?
+        let Array {
+            name,
+            element,
+            visible_after,
+            extents,
+            ..
+        } = scop.array(array).clone();
+        let lifetimes = lifetimes(scop, array, budget)?;
+        if visible_after && !ends_in_last(scop, array, &lifetimes, budget)? {
+            continue;
+        }
+        for (k, lifetime) in lifetimes
+            .iter()
+            .enumerate()
+            .filter(|(_, lifetime)| lifetime.depth > 0)
+        {
+            if extents.is_empty()
+                && !visible_after
+                && let Some((home, index)) = final_element(scop, array, lifetime, budget)?
             {
+                let span = scop.statement(lifetime.statements[0]).span;
                 let message = format!(
                     "`{name}` is accumulated in its element of `{}`",
                     scop.array(home).name
                 );
                 remarks.push(Remark::new(RemarkKind::Privatized, span, message));
-                redirect(scop, &lifetime, array, home, |_| index.clone());
+                redirect(scop, lifetime, array, home, |_| index.clone());
                 continue;
             }
-            let rank = lifetime.depth + scop.array(array).extents.len();
-            let temporary = Array::temporary(name.clone(), scop.array(array).element, Vec::new());
+            let layout = Layout::new(scop, array, lifetime);
+            if !(extents.is_empty()
+                || layout.own.len() < extents.len()
+                || frees_a_loop(scop, array, lifetime))
+            {
+                continue;
+            }
+            let temporary = Array::temporary(name.clone(), element, Vec::new());
             let copies = scop.add_array(Array {
-                extents: vec![None; rank],
+                extents: vec![None; layout.depth + layout.own.len()],
                 ..temporary
             });
-            if is_visible {
-                final_copies.push(final_copy(scop, array, copies, &lifetime, budget)?);
+            if visible_after && k + 1 == lifetimes.len() {
+                final_copies.push(final_copy(
+                    scop,
+                    (array, copies),
+                    lifetime,
+                    &layout,
+                    budget,
+                )?);
             }
-            redirect(scop, &lifetime, array, copies, |index| {
-                [first_dims(lifetime.depth).as_slice(), index].concat()
+            redirect(scop, lifetime, array, copies, |index| {
+                layout.subscripts(index)
             });
             expanded.push(copies);
         }
@@ -65,8 +84,62 @@ pub(in crate::optimize) fn expand(
     Ok(expanded)
 }
 
-/// Any scalar, or an array that one loop reuses while it moves on through another array.
-fn is_temporary(scop: &Scop, array: MemoryId) -> bool {
+/// The subscripts of an expanded array: the loops around its lifetime, and its own.
+struct Layout {
+    depth: usize,
+    /// Those of its subscripts that are not simply one of these loops.
+    own: Vec<usize>,
+    /// A recurrence along the array can only be vectorised across the loop around it, so that
+    /// loop's subscript goes last.
+    is_transposed: bool,
+}
+
+impl Layout {
+    fn new(scop: &Scop, array: MemoryId, lifetime: &Lifetime) -> Layout {
+        let is_loop = |k: usize| {
+            (0..lifetime.depth).any(|dim| {
+                accesses(scop, array, lifetime).all(|(_, access)| {
+                    access
+                        .index
+                        .as_ref()
+                        .is_some_and(|index| index[k] == Aff::dim(dim))
+                })
+            })
+        };
+        let own = (0..scop.array(array).extents.len())
+            .filter(|&k| !is_loop(k))
+            .collect();
+        Layout {
+            depth: lifetime.depth,
+            own,
+            is_transposed: lifetime.is_recurrence,
+        }
+    }
+
+    fn subscripts(&self, index: &[Aff]) -> Vec<Aff> {
+        let mut subscripts = first_dims(self.depth);
+        subscripts.extend(self.own.iter().map(|&k| index[k].clone()));
+        if self.is_transposed {
+            subscripts[self.depth - 1..].rotate_left(1);
+        }
+        subscripts
+    }
+}
+
+fn accesses<'a>(
+    scop: &'a Scop,
+    array: MemoryId,
+    lifetime: &'a Lifetime,
+) -> impl Iterator<Item = (&'a Statement, &'a MemoryAccess)> {
+    let statements = lifetime.statements.iter().map(|&id| scop.statement(id));
+    statements.flat_map(move |statement| {
+        accesses_to(statement, array).map(move |access| (statement, access))
+    })
+}
+
+/// Any scalar; and an array that is written before it is read, if it is local or some loop
+/// rewrites it.
+fn may_be_temporary(scop: &Scop, array: MemoryId) -> bool {
     match scop.array(array).home {
         Home::Var(_) => return true,
         Home::Array(_) => {}
@@ -76,35 +149,99 @@ fn is_temporary(scop: &Scop, array: MemoryId) -> bool {
     let &[first, .., last] = users.as_slice() else {
         return false;
     };
-    let first = scop.statement(first);
-    let depth = common_depth(first, scop.statement(last));
-    let frees = |dim: usize| {
-        let mut own = users
+    let all = || {
+        users
             .iter()
-            .flat_map(|&id| accesses_to(scop.statement(id), array));
+            .flat_map(|&id| accesses_to(scop.statement(id), array))
+    };
+    let depth = common_depth(scop.statement(first), scop.statement(last));
+    let is_rewritten = (0..depth).any(|dim| all().all(|access| !involves(access, dim)));
+    accesses_to(scop.statement(first), array).all(MemoryAccess::is_write)
+        && all().any(|access| !access.is_write())
+        && (is_rewritten || !scop.array(array).visible_after)
+}
+
+/// Whether a loop reuses the array while it moves on through another.
+fn frees_a_loop(scop: &Scop, array: MemoryId, lifetime: &Lifetime) -> bool {
+    let first = scop.statement(lifetime.statements[0]);
+    (0..lifetime.depth).any(|dim| {
         let inside = scop
             .statements
             .iter()
             .filter(|other| common_depth(first, other) > dim);
-        own.all(|access| !involves(access, dim))
+        accesses(scop, array, lifetime).all(|(_, access)| !involves(access, dim))
             && inside.flat_map(|other| &other.accesses).any(|access| {
                 access.is_write()
                     && involves(access, dim)
                     && scop.array(access.array).home != Home::New
             })
-    };
-    accesses_to(first, array).all(|access| access.is_write()) && (0..depth).any(frees)
+    })
 }
 
-/// Whether a lifetime holds all uses of the array, and each of its writes is certain.
-fn is_whole(scop: &Scop, array: MemoryId, lifetime: &Lifetime) -> bool {
-    let mut accesses = lifetime
-        .statements
+/// `{ [iteration.., element..] }` for the writes of a lifetime, in the first `depth` loops.
+fn written(
+    scop: &Scop,
+    array: MemoryId,
+    lifetime: &Lifetime,
+    depth: usize,
+    budget: &Budget,
+) -> Result<Set> {
+    let tuple = Tuple::anonymous(depth + scop.array(array).extents.len());
+    let mut all = Set::empty(Space::set(scop.params.clone(), tuple));
+    for (statement, write) in
+        accesses(scop, array, lifetime).filter(|(_, access)| access.is_write())
+    {
+        let elements = touched(statement, write, depth, budget)?;
+        if !elements.is_subset(&all, budget)? {
+            all = all.union(&elements)?;
+        }
+    }
+    all.coalesce(budget)
+}
+
+/// Whether the array's final contents all come from certain writes of its last lifetime.
+fn ends_in_last(
+    scop: &Scop,
+    array: MemoryId,
+    lifetimes: &[Lifetime],
+    budget: &Budget,
+) -> Result<bool> {
+    let Some((last, earlier)) = lifetimes.split_last() else {
+        return Ok(false);
+    };
+    let statements: usize = lifetimes
         .iter()
-        .flat_map(|&id| accesses_to(scop.statement(id), array));
-    lifetime.statements == users(scop, array)
-        && accesses.all(|access| access.kind != AccessKind::MayWrite)
-        && scop.statements.iter().all(|statement| !statement.pinned)
+        .map(|lifetime| lifetime.statements.len())
+        .sum();
+    if statements < users(scop, array).len()
+        || accesses(scop, array, last).any(|(_, access)| access.kind == AccessKind::MayWrite)
+        || scop.statements.iter().any(|statement| statement.pinned)
+    {
+        return Ok(false);
+    }
+    for lifetime in earlier {
+        let depth = common_depth(
+            scop.statement(lifetime.statements[0]),
+            scop.statement(last.statements[0]),
+        );
+        let depth = depth.min(lifetime.depth).min(last.depth);
+        if !written(scop, array, lifetime, depth, budget)?
+            .is_subset(&written(scop, array, last, depth, budget)?, budget)?
+        {
+            return Ok(false);
+        }
+    }
+    // Lifetimes that share a loop the last one is not wholly inside could still write after it.
+    let reaches_past = |lifetime: &Lifetime| {
+        let end = lifetime
+            .statements
+            .last()
+            .copied()
+            .unwrap_or(last.statements[0]);
+        common_depth(scop.statement(end), scop.statement(last.statements[0]))
+            > lifetime.depth.min(last.depth)
+    };
+    Ok(!earlier.iter().any(reaches_past))
 }
 
 fn redirect(
@@ -129,27 +266,15 @@ fn redirect(
 /// The statement that gives each element of `array` its value from the last iteration to write it.
 fn final_copy(
     scop: &Scop,
-    array: MemoryId,
-    copies: MemoryId,
+    (array, copies): (MemoryId, MemoryId),
     lifetime: &Lifetime,
+    layout: &Layout,
     budget: &Budget,
 ) -> Result<Statement> {
     let (depth, rank) = (lifetime.depth, scop.array(array).extents.len());
-    let mut written = Set::empty(Space::set(
-        scop.params.clone(),
-        Tuple::anonymous(depth + rank),
-    ));
-    for statement in lifetime.statements.iter().map(|&id| scop.statement(id)) {
-        for write in accesses_to(statement, array).filter(|access| access.is_write()) {
-            let elements = touched(statement, write, depth, budget)?;
-            if !elements.is_subset(&written, budget)? {
-                written = written.union(&elements)?;
-            }
-        }
-    }
-    let (iteration, element) = (Tuple::anonymous(depth), Tuple::anonymous(rank));
-    let writes = written
-        .with_tuple(Tuple::wrapping(iteration, element))?
+    let pairs = Tuple::wrapping(Tuple::anonymous(depth), Tuple::anonymous(rank));
+    let writes = written(scop, array, lifetime, depth, budget)?
+        .with_tuple(pairs)?
         .unwrap()?;
     let last = writes
         .reverse()
@@ -158,25 +283,36 @@ fn final_copy(
         .wrap()
         .coalesce(budget)?;
 
+    // Its dimensions are the common loops, then the array's own subscripts.
+    let mut index = accesses(scop, array, lifetime)
+        .find_map(|(_, access)| access.index.clone())
+        .unwrap_or_default();
+    for (place, &k) in layout.own.iter().enumerate() {
+        index[k] = Aff::dim(depth + place);
+    }
+    let dims = depth + layout.own.len();
+    let domain = last.preimage(
+        Tuple::anonymous(dims),
+        &[first_dims(depth), index.clone()].concat(),
+    )?;
+
     // It ends each iteration of the common loops.
     let closing = scop.statement(lifetime.statements.last().copied().unwrap_or(StmtId(0)));
     let mut schedule = closing.schedule[..2 * depth].to_vec();
     schedule.push(Aff::constant(i64::from(i32::MAX)));
     schedule.resize(closing.schedule.len(), Aff::default());
     let padded = |k: usize| k.min(closing.depth() - 1);
-    let iterators = (0..depth + rank)
-        .map(|k| closing.iterators[padded(k)])
-        .collect();
-    let loops = (0..depth + rank)
-        .map(|k| closing.loops[padded(k)])
-        .collect();
+    let iterators = (0..dims).map(|k| closing.iterators[padded(k)]).collect();
+    let loops = (0..dims).map(|k| closing.loops[padded(k)]).collect();
+    let from = (copies, layout.subscripts(&index));
+    let element = scop.array(array).element;
     Ok(Statement::copy(
-        last.with_tuple(Tuple::anonymous(depth + rank))?,
+        domain,
         (iterators, loops),
         schedule,
-        (array, (depth..depth + rank).map(Aff::dim).collect()),
-        (copies, first_dims(depth + rank)),
-        scop.array(array).element,
+        (array, index),
+        from,
+        element,
         closing.span,
     ))
 }

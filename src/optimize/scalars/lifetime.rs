@@ -9,6 +9,8 @@ pub(super) struct Lifetime {
     /// In source order.
     pub statements: Vec<StmtId>,
     pub depth: usize,
+    /// Whether an inner loop reads the element that its previous iteration wrote.
+    pub is_recurrence: bool,
 }
 
 pub(super) fn common_depth(a: &Statement, b: &Statement) -> usize {
@@ -75,9 +77,22 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
     }
     // `joined[k]`: a value may pass between user `k` and the one before it, or the region's entry.
     let mut joined = vec![false; users.len()];
+    let mut recurs = vec![false; users.len()];
     for reader in 0..users.len() {
         for read in accesses_to(statement(reader), array).filter(|access| !access.is_write()) {
-            let cover = cover(scop, &users[..reader], statement(reader), read, budget)?;
+            let mut cover = cover(
+                scop,
+                &users[..reader],
+                statement(reader),
+                read,
+                statement(reader).domain.clone(),
+                budget,
+            )?;
+            let is_distant = cover.is_none_or(|(_, depth)| depth + 1 < statement(reader).depth());
+if is_distant && !scop.array(array).extents.is_empty() {
+    let nearer = cover_with_recurrence(scop, &users, reader, read, budget)?;
+    if nearer > cover { (cover, recurs[reader]) = (nearer, true); }
+}
             let (first, depth) = cover.map_or((0, 0), |(writer, depth)| (writer + 1, depth));
             // Later statements of a loop inside the covering write's can reach the read too.
             let shares_loop = |&k: &usize| common_depth(statement(reader), statement(k)) > depth;
@@ -99,6 +114,7 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
             found.push(Lifetime {
                 statements: users[start..end].to_vec(),
                 depth,
+                is_recurrence: recurs[start..end].contains(&true),
             });
         }
         start = end;
@@ -106,16 +122,17 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
     Ok(found)
 }
 
-/// How far back among `earlier` one must go until certain writes cover `read`, and the loops that
+/// How far back among `earlier` one must go until certain writes cover the `uncovered` instances of
+/// `read`, and the loops that
 /// the earliest of those writes shares with it.
 fn cover(
     scop: &Scop,
     earlier: &[StmtId],
     reader: &Statement,
     read: &MemoryAccess,
+    mut uncovered: Set,
     budget: &Budget,
 ) -> Result<Option<(usize, usize)>> {
-    let mut uncovered = reader.domain.clone();
     for (position, &id) in earlier.iter().enumerate().rev() {
         let writer = scop.statement(id);
         let depth = common_depth(writer, reader);
@@ -141,4 +158,33 @@ fn cover(
         }
     }
     Ok(None)
+}
+
+/// The same for a read whose own loop wrote the element one iteration earlier, so that only its
+/// first iteration needs a write from before that loop.
+fn cover_with_recurrence(
+    scop: &Scop,
+    users: &[StmtId],
+    reader: usize,
+    read: &MemoryAccess,
+    budget: &Budget,
+) -> Result<Option<(usize, usize)>> {
+    let statement = scop.statement(users[reader]);
+    let depth = statement.depth();
+    let mut previous = iteration_and_element(read, depth);
+    let Some(last) = depth.checked_sub(1) else {
+        return Ok(None);
+    };
+    previous[last] = Aff::dim(last) - 1;
+    let is_inside = |id: &StmtId| common_depth(scop.statement(*id), statement) == depth;
+    let mut uncovered = statement.domain.clone(); let mut is_written = false; for writer in users
+        .iter()
+        .filter(|id| is_inside(id))
+        .map(|&id| scop.statement(id))
+    {
+        for write in accesses_to(writer, read.array).filter(|a| a.kind == AccessKind::MustWrite) {
+            let covered = touched(writer, write, depth, budget)?
+                .preimage(statement.domain.tuple().clone(), &previous)?;
+            uncovered = uncovered.subtract(&covered, budget)?; is_written = true; } } if !is_written { return Ok(None); } let before = users.iter().position(is_inside).unwrap_or(reader);
+    cover(scop, &users[..before], statement, read, uncovered, budget)
 }
