@@ -23,10 +23,15 @@ impl Planner<'_> {
 
     /// The instances in one iteration of the loops so far.
     pub fn work(&self, statement: StmtId) -> f64 {
+        // A copy that the optimiser added runs in few of the outer iterations.
+        let share = if self.scop.statement(statement).origin.is_some() {
+            1.0
+        } else {
+            0.02
+        };
         self.open_dims(statement)
             .iter()
-            .map(|&dim| self.trips(statement, dim))
-            .product()
+            .fold(share, |work, &dim| work * self.trips(statement, dim))
     }
 
     pub fn total_work(&self, statements: &[StmtId]) -> f64 {
@@ -56,11 +61,23 @@ impl Planner<'_> {
 
     /// The bytes that statements touch while all their open loops but the `fixed` ones run.
     pub fn footprint(&self, statements: &[StmtId], fixed: impl Fn(StmtId, usize) -> bool) -> f64 {
+        self.bytes(statements, fixed, |_| true)
+    }
+
+    fn bytes(
+        &self,
+        statements: &[StmtId],
+        fixed: impl Fn(StmtId, usize) -> bool,
+        counts: impl Fn(MemoryId) -> bool,
+    ) -> f64 {
         let mut arrays: SmallVec<[(MemoryId, f64); 8]> = SmallVec::new();
         for &id in statements {
             let mut dims = self.open_dims(id);
             dims.retain(|&dim| !fixed(id, dim));
-            for access in self.stored_accesses(id) {
+            for access in self
+                .stored_accesses(id)
+                .filter(|access| counts(access.array))
+            {
                 let size = self.scop.array(access.array).element.bytes() as f64;
                 let bytes = size * self.elements(id, access, &dims);
                 match arrays.iter_mut().find(|(array, _)| *array == access.array) {
@@ -70,6 +87,15 @@ impl Planner<'_> {
             }
         }
         arrays.iter().map(|(_, bytes)| bytes).sum()
+    }
+
+    /// The bytes of the region's own arrays that it touches.
+    pub fn own_bytes(&self, statements: &[StmtId]) -> f64 {
+        self.bytes(
+            statements,
+            |_, _| false,
+            |array| !self.expanded.contains(&array),
+        )
     }
 
     /// A statement's accesses, less those to temporaries that should end in registers.

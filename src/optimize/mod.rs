@@ -104,7 +104,7 @@ fn plan(
 ) -> Result<Option<Tree>> {
     let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
     let mut planner = Planner::new(scop, settings, expanded, budget)?;
-    let mut allowance = FREE_SCRATCH + planner.footprint(&statements, |_, _| false);
+    let mut allowance = FREE_SCRATCH + planner.own_bytes(&statements);
     let dependences = planner.open_dependences(&statements)?;
     let mut tree = match settings.keep_order {
         true => planner.plan_given(&statements, &dependences, 0, Context::default())?,

@@ -199,7 +199,16 @@ impl Planner<'_> {
         let widest = rounded(axis.trips / shares + 2.0 * line as f64, 2 * line);
         let column = self.footprint(&cluster.statements, |_, _| false) / axis.trips;
         let cached = rounded(0.8 * machine.l2 as f64 / column, line);
-        let width = match cluster.parts > 1 && cluster.axes.len() == 1 && cached >= 4 * line {
+        let accesses = cluster
+            .statements
+            .iter()
+            .flat_map(|&id| self.stored_accesses(id));
+        let has_buffers = accesses
+            .into_iter()
+            .any(|access| self.expanded.contains(&access.array));
+        let width = match has_buffers
+            || (cluster.parts > 1 && cluster.axes.len() == 1 && cached >= 4 * line)
+        {
             true => rounded(cached as f64, 4 * line).min(widest),
             false if step.is_threaded => widest.min(4096),
             false => 512,

@@ -12,7 +12,7 @@ use crate::deps::memory::{Dependence, dependences};
 use crate::ir::{Plan, Remark, RemarkKind, Span};
 use crate::presburger::{Aff, Budget, Error, Result, Set};
 use crate::scheduler::{Freedom, Linear, Row};
-use crate::scop::{MemoryId, Scop, SourceLoop, Statement, StmtId};
+use crate::scop::{LoopId, MemoryId, Scop, SourceLoop, Statement, StmtId};
 use crate::tree::{Member, Tree};
 
 /// The deepest nest that is planned, tile loops included.
@@ -29,6 +29,8 @@ pub(super) struct Planner<'a> {
     pub remarks: Vec<Remark>,
     progress: Vec<Progress>,
     tied: Vec<MemoryId>,
+    /// The source loops that occur in no subscript of the source.
+    repeating: Vec<LoopId>,
 }
 
 /// How far one statement has come.
@@ -93,7 +95,9 @@ impl<'a> Planner<'a> {
             .copied()
             .filter(|&array| is_innermost_scalar(scop, array))
             .collect();
+        let repeating = repeating_loops(scop);
         Ok(Planner {
+            repeating,
             tied,
             scop,
             settings,
@@ -130,6 +134,23 @@ impl<'a> Planner<'a> {
         self.tied.contains(&dependence.array)
     }
 
+    /// Whether a dependence passes a temporary inside a loop, still open, that moves through no array.
+    /// Distributing such a loop would need storage that grows with its count.
+    fn spans_repetitions(&self, dependence: &Dependence) -> bool {
+        if !self.expanded.contains(&dependence.array) {
+            return false;
+        }
+        let (source, sink) = (
+            self.scop.statement(dependence.source),
+            self.scop.statement(dependence.sink),
+        );
+        let open = self.open_dims(dependence.source);
+        open.first().is_some_and(|&dim| {
+            let id = source.loops.get(dim);
+            id == sink.loops.get(dim) && id.is_some_and(|id| self.repeating.contains(id))
+        })
+    }
+
     pub fn rank(&self, statements: &[StmtId]) -> usize {
         statements
             .iter()
@@ -162,7 +183,9 @@ impl<'a> Planner<'a> {
                 .iter()
                 .filter(|dependence| dependence.is_ordering())
         };
-        let ties = dependences.iter().filter(|d| !is_done && self.is_tied(d));
+        let ties = dependences
+            .iter()
+            .filter(|d| !is_done && (self.is_tied(d) || self.spans_repetitions(d)));
         let arcs = ordering()
             .map(|d| (d.source, d.sink))
             .chain(ties.map(|d| (d.sink, d.source)));
@@ -427,4 +450,26 @@ fn is_innermost_scalar(scop: &Scop, array: MemoryId) -> bool {
                 && statement.depth() == scop.array(array).extents.len()
         })
     })
+}
+
+fn repeating_loops(scop: &Scop) -> Vec<LoopId> {
+    let mut loops: Vec<LoopId> = (0..scop.loops.len() as u32).map(LoopId).collect();
+    for statement in scop
+        .statements
+        .iter()
+        .filter(|statement| statement.origin.is_some())
+    {
+        let subscripts = || {
+            statement
+                .accesses
+                .iter()
+                .flat_map(|access| access.original.1.iter().flatten())
+        };
+        for (dim, id) in statement.loops.iter().enumerate() {
+            if subscripts().any(|subscript| subscript.involves_dim(dim)) {
+                loops.retain(|other| other != id);
+            }
+        }
+    }
+    loops
 }

@@ -89,10 +89,12 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
                 budget,
             )?;
             let is_distant = cover.is_none_or(|(_, depth)| depth + 1 < statement(reader).depth());
-if is_distant && !scop.array(array).extents.is_empty() {
-    let nearer = cover_with_recurrence(scop, &users, reader, read, budget)?;
-    if nearer > cover { (cover, recurs[reader]) = (nearer, true); }
-}
+            if is_distant && !scop.array(array).extents.is_empty() {
+                let nearer = cover_with_recurrence(scop, &users, reader, read, budget)?;
+                if nearer > cover {
+                    (cover, recurs[reader]) = (nearer, true);
+                }
+            }
             let (first, depth) = cover.map_or((0, 0), |(writer, depth)| (writer + 1, depth));
             // Later statements of a loop inside the covering write's can reach the read too.
             let shares_loop = |&k: &usize| common_depth(statement(reader), statement(k)) > depth;
@@ -177,7 +179,9 @@ fn cover_with_recurrence(
     };
     previous[last] = Aff::dim(last) - 1;
     let is_inside = |id: &StmtId| common_depth(scop.statement(*id), statement) == depth;
-    let mut uncovered = statement.domain.clone(); let mut is_written = false; for writer in users
+    let mut uncovered = statement.domain.clone();
+    let mut is_written = false;
+    for writer in users
         .iter()
         .filter(|id| is_inside(id))
         .map(|&id| scop.statement(id))
@@ -185,6 +189,13 @@ fn cover_with_recurrence(
         for write in accesses_to(writer, read.array).filter(|a| a.kind == AccessKind::MustWrite) {
             let covered = touched(writer, write, depth, budget)?
                 .preimage(statement.domain.tuple().clone(), &previous)?;
-            uncovered = uncovered.subtract(&covered, budget)?; is_written = true; } } if !is_written { return Ok(None); } let before = users.iter().position(is_inside).unwrap_or(reader);
+            uncovered = uncovered.subtract(&covered, budget)?;
+            is_written = true;
+        }
+    }
+    if !is_written {
+        return Ok(None);
+    }
+    let before = users.iter().position(is_inside).unwrap_or(reader);
     cover(scop, &users[..before], statement, read, uncovered, budget)
 }
