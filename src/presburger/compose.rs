@@ -14,7 +14,7 @@ type Runs<'a> = &'a [Range<usize>];
 
 impl Relation {
     #[inline]
-    fn positions(&self, params: &Params, runs: Runs) -> Positions {
+    pub fn positions(&self, params: &Params, runs: Runs) -> Positions {
         let mut result = self.param_positions(params);
         for run in runs {
             result.extend(params.len() + run.start..params.len() + run.end);
@@ -33,7 +33,13 @@ impl Relation {
     }
 
     /// Moves dimensions about, and projects out the `n_hidden` that land past the end.
-    fn project(&self, space: Space, runs: Runs, n_hidden: usize, budget: &Budget) -> Result<Self> {
+    pub fn project(
+        &self,
+        space: Space,
+        runs: Runs,
+        n_hidden: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
         let (position, n_vars) = (self.positions(&space.params, runs), space.n_vars());
         let mut result = Self::empty(space);
         for piece in self.iter() {
@@ -382,7 +388,8 @@ impl Relation {
                     2 * n,
                     &[(own, &own_position), (theirs, &their_position)],
                 );
-                both.for_each_order(n, or_equal, budget, |piece| {
+                let first = both.first_existential();
+                both.for_each_order([first, first + n], n, or_equal, budget, |_, piece| {
                     result.push_projected(piece, budget)
                 })?;
             }

@@ -77,7 +77,7 @@ impl Union {
     }
 
     /// The members that have this input tuple.
-    fn with_domain(&self, domain: Option<&Tuple>) -> impl Iterator<Item = &Relation> {
+    pub fn with_domain(&self, domain: Option<&Tuple>) -> impl Iterator<Item = &Relation> {
         let first = self
             .members
             .partition_point(|member| member.space.domain() < domain);

@@ -319,6 +319,9 @@ impl Int {
     #[inline]
     pub fn div_floor(&self, divisor: &Int) -> Int {
         if self.both_small(divisor) && divisor.0 > 0 {
+            if divisor.0 & (divisor.0 - 1) == 0 {
+                return Int(self.0 >> divisor.0.trailing_zeros() << 1);
+            }
             return Int(self.0.div_euclid(divisor.0) << 1);
         }
         self.slow(
@@ -438,6 +441,34 @@ impl Int {
     #[inline]
     pub(super) fn all_small(values: &[Int]) -> bool {
         values.iter().fold(0, |bits, value| bits | value.0) & 1 == 0
+    }
+
+    /// The greatest common divisor of values that are all small, or else `None`.
+    #[inline]
+    pub(super) fn gcd_of_small(values: &[Int]) -> Option<Int> {
+        let (mut bits, mut below_least) = (0, u64::MAX);
+        for value in values {
+            if value.is_unit() {
+                return Some(Int::ONE);
+            }
+            bits |= value.0;
+            below_least = below_least.min(value.0.unsigned_abs().wrapping_sub(1));
+        }
+        if bits & 1 != 0 {
+            return None;
+        }
+        // Tile sizes make powers of two the usual case, and those need no division.
+        let mut common = below_least.wrapping_add(1);
+        let mut rest = values.iter().filter(|value| value.0 != 0);
+        while common & common.wrapping_sub(1) != 0
+            && let Some(value) = rest.next()
+        {
+            common = gcd_u64(common, value.0.unsigned_abs());
+        }
+        if common.is_power_of_two() {
+            common = 1 << bits.trailing_zeros();
+        }
+        Some(Int::from((common >> 1) as i64))
     }
 
     /// `to.extend_from_slice(values)`, as one copy where that is possible.

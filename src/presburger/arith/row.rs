@@ -122,16 +122,20 @@ pub fn dot(a: &[Int], b: &[Int]) -> Int {
 /// The greatest common divisor; zero for a row of zeros.
 #[inline]
 pub fn gcd(row: &[Int]) -> Int {
-    if row.iter().any(Int::is_unit) {
-        return Int::ONE;
-    }
+    Int::gcd_of_small(row).unwrap_or_else(|| gcd_of_large(row))
+}
+
+#[cold]
+fn gcd_of_large(row: &[Int]) -> Int {
     // Starting from the smallest keeps the rest cheap.
     let entries = || row.iter().filter(|a| !a.is_zero());
     let mut result = entries()
         .min_by(|a, b| a.cmp_abs(b))
         .map_or(Int::ZERO, Int::abs);
     for a in entries() {
-        result = result.gcd(a);
+        if *a != result {
+            result = result.gcd(a);
+        }
         if result.is_one() {
             break;
         }

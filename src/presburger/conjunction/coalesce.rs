@@ -92,11 +92,10 @@ impl Candidate {
         let Some(mut solver) = set.expose_flat_rows(budget)? else {
             return Ok(None);
         };
-        let (before, width) = (set.inequalities.len(), set.width());
+        let before = set.inequalities.len();
         set.drop_redundant(&mut solver, budget)?;
         if set.inequalities.len() < before && set.n_locals() > 0 {
             set.simplify();
-            debug_assert!(set.width() <= width);
             return Self::new(set, budget);
         }
         Self::with_solver(set, solver, budget)
@@ -164,36 +163,31 @@ impl Candidate {
         rows.iter().map(status).collect()
     }
 
-    /// Adds to `hull` each row of `other` plus the least multiple of `ridge` that makes it valid
-    /// here. `ridge` is at least 1 here, and not negative in `other`.
+    /// Adds to `hull` each of `rows` plus the least positive multiple of `ridge` that makes it valid
+    /// here, unless a coefficient would exceed `limit`. `ridge` is at least 1 here.
     fn wrap(
         &self,
-        other: &mut Candidate,
+        rows: &Matrix,
         ridge: &[Int],
         limit: &Int,
         hull: &mut Matrix,
         budget: &Budget,
     ) -> Result<()> {
-        // A negative multiple keeps a row valid for `other` only if `ridge` is 0 all over it.
-        let is_flat = !other
-            .solver
-            .may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?;
         // The cone over the conjunction, cut where `ridge` is 1. Variable 0 scales the constants.
-        let width = self.set.width() + 1;
         let homogeneous =
             |row: &[Int]| -> Row { [Int::ZERO].into_iter().chain(row.iter().cloned()).collect() };
-        let mut bounds = self.set.with_undefined_locals().half_spaces();
-        bounds.insert_columns(0, 1);
-        bounds.push(&row::unit(2, 1));
-        let Some(mut cone) = Solver::with(&Matrix::new(width), &bounds, budget)? else {
+        let mut cone = self.set.with_undefined_locals();
+        cone.insert_columns(0, 1);
+        cone.inequalities.push(&row::unit(2, 1));
+        let Some(mut cone) = Solver::with(&cone.equalities, &cone.inequalities, budget)? else {
             return Ok(());
         };
         if !cone.push_equality(&row::shifted(&homogeneous(ridge), &Int::MINUS_ONE), budget)? {
             return Ok(());
         }
-        for row in other.rows.iter() {
+        for row in rows.iter() {
             let least = cone.rational_minimum(&homogeneous(row), budget)?;
-            let Some(least) = least.filter(|least| is_flat || least.numerator.is_negative()) else {
+            let Some(least) = least.filter(|least| least.numerator.is_negative()) else {
                 continue;
             };
             let mut turned = row::copy(row);
@@ -279,7 +273,18 @@ fn fuse_aligned(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result
             } else {
                 (&*b, &mut *a)
             };
-            own.wrap(other, ridge, &limit, &mut hull.inequalities, budget)?;
+            // Unless the other only just sticks out, or lies in the ridge, this seldom succeeds.
+            if !(if *side == 0 { &of_a } else { &of_b }).contains(&Status::Cuts)
+                || !other
+                    .solver
+                    .may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?
+            {
+                let mut rows = invalid[1 - side].clone();
+                rows.retain(|_, row| !row::are_opposite(&row[1..], &ridge[1..]));
+                if !rows.is_empty() {
+                    own.wrap(&rows, ridge, &limit, &mut hull.inequalities, budget)?;
+                }
+            }
         }
         if hull.inequalities.len() == before || !is_exact(&hull, &invalid, budget)? {
             return Ok(Fusion::Impossible);

@@ -2,8 +2,8 @@
 
 use super::parametric::Solution;
 use super::slicing::{Plan, solve_or_divide};
-use super::{Conjunction, Positions, subtract_all};
-use crate::presburger::arith::{Int, Matrix, row};
+use super::{Conjunction, subtract_all};
+use crate::presburger::arith::{Int, row};
 use crate::presburger::{Aff, Budget, Constraint, Result};
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -248,126 +248,5 @@ impl Search<'_> {
             return Ok(vec![piece.domain.clone()]);
         }
         subtract_all(&piece.domain, &lost.iter().collect::<Vec<_>>(), self.budget)
-    }
-}
-
-impl Conjunction {
-    /// Calls `found` for each depth at which the first `n` existentials can be lexicographically
-    /// before the next `n`, with the constraints that say so added.
-    pub(in crate::presburger) fn for_each_order(
-        mut self,
-        n: usize,
-        or_equal: bool,
-        budget: &Budget,
-        mut found: impl FnMut(Conjunction) -> Result<()>,
-    ) -> Result<()> {
-        self.charge(budget)?;
-        let first = self.first_existential();
-        // How far the second is ahead at each depth. Substituting equalities into these as into the
-        // constraints shows most depths of two schedules to be decided by constants.
-        let mut leads = Matrix::with_capacity(self.width(), n);
-        for depth in 0..n {
-            let lead = leads.push_zeros();
-            lead[first + depth] = Int::MINUS_ONE;
-            lead[first + n + depth] = Int::ONE;
-        }
-        for r in (0..self.equalities.len()).rev() {
-            if let Some(column) = (first..self.width()).rfind(|&j| self.equalities[r][j].is_unit())
-            {
-                let pivot = row::copy(&self.equalities[r]);
-                self.equalities.swap_remove(r);
-                for matrix in [&mut self.equalities, &mut self.inequalities, &mut leads] {
-                    matrix.eliminate(&pivot, column);
-                }
-            }
-        }
-        let is_used = |&j: &usize| {
-            j < first || self.equalities.uses(j) || self.inequalities.uses(j) || leads.uses(j)
-        };
-        let columns: Positions = (0..self.width()).filter(is_used).collect();
-        self.matrices_mut()
-            .into_iter()
-            .chain([&mut leads])
-            .for_each(|matrix| matrix.keep_columns(&columns));
-        for lead in leads.iter() {
-            if !row::is_zero(&lead[1..]) {
-                let mut ahead = self.clone();
-                ahead
-                    .inequalities
-                    .push(&row::shifted(lead, &Int::MINUS_ONE));
-                found(ahead)?;
-                self.equalities.push(lead);
-            } else if !lead[0].is_zero() {
-                return if lead[0].is_positive() {
-                    found(self)
-                } else {
-                    Ok(())
-                };
-            }
-        }
-        if or_equal { found(self) } else { Ok(()) }
-    }
-
-    /// Whether, for the same values of the first `n_inputs` variables, a point here and a point of
-    /// `other` can differ.
-    pub(in crate::presburger) fn can_disagree(
-        &self,
-        other: &Conjunction,
-        n_inputs: usize,
-        budget: &Budget,
-    ) -> Result<bool> {
-        let is_same = std::ptr::eq(self, other);
-        if is_same && self.determines_outputs(n_inputs) {
-            return Ok(false);
-        }
-        let n_outputs = self.n_vars - n_inputs;
-        let own: Positions = (0..self.n_vars).collect();
-        let theirs: Positions = (0..n_inputs)
-            .chain(self.n_vars..self.n_vars + n_outputs)
-            .collect();
-        let both = Self::assemble(
-            self.n_vars + n_outputs,
-            0,
-            &[(self, &own), (other, &theirs)],
-        );
-        both.charge(budget)?;
-        let Some(both) = both.simplified() else {
-            return Ok(false);
-        };
-        let Some(mut solver) = both.solver(budget)? else {
-            return Ok(false);
-        };
-        for output in 1 + n_inputs..self.first_local() {
-            let mut difference = row::unit(output + n_outputs + 1, output);
-            difference[output + n_outputs] = Int::MINUS_ONE;
-            if solver.allows(&row::violated(&difference), budget)?
-                || (!is_same
-                    && solver.allows(&row::shifted(&difference, &Int::MINUS_ONE), budget)?)
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether each output ends an equality, or is the floor that two opposite inequalities give.
-    pub(in crate::presburger) fn determines_outputs(&self, n_inputs: usize) -> bool {
-        let ending = |rows: &'_ Matrix, column: usize| -> Positions {
-            (0..rows.len())
-                .filter(|&r| !rows[r][column].is_zero() && row::is_zero(&rows[r][column + 1..]))
-                .collect()
-        };
-        (1 + n_inputs..self.first_local()).all(|column| {
-            if !ending(&self.equalities, column).is_empty() {
-                return true;
-            }
-            let bounds = ending(&self.inequalities, column);
-            bounds.iter().map(|&r| &self.inequalities[r]).any(|lower| {
-                bounds.iter().map(|&r| &self.inequalities[r]).any(|upper| {
-                    row::are_opposite(&lower[1..], &upper[1..])
-                        && &lower[0] + &upper[0] < lower[column]
-                })
-            })
-        })
     }
 }

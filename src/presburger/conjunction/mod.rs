@@ -6,6 +6,7 @@ mod context;
 mod gist;
 mod hull;
 mod lexopt;
+mod order;
 mod parametric;
 mod project;
 mod query;

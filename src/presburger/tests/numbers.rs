@@ -2,7 +2,7 @@
 
 use super::check;
 use super::generator::pick;
-use crate::presburger::Int;
+use crate::presburger::arith::{Int, row};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
@@ -56,6 +56,10 @@ fn arithmetic_is_exact() {
         );
         assert_eq!((&p * &r).gcd(&(&q * &r)), int(&(&a * &c).gcd(&(&b * &c))));
         assert!(p.is_opposite(&-&p) && (-&p).fingerprint() == p.fingerprint().wrapping_neg());
+        assert_eq!(
+            row::gcd(&[&p * &s, Int::ZERO, &q * &s, &r * &s]),
+            int(&(a.gcd(&b).gcd(&c) * d.abs()))
+        );
         let mut sum = p.clone();
         sum.scale_and_add(&q, &r, &s);
         assert_eq!(sum, int(&(&a * &b + &c * &d)));
