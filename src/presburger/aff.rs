@@ -144,6 +144,15 @@ impl Aff {
         })
     }
 
+    /// The number of terms, those inside floors included.
+    pub(super) fn size(&self) -> usize {
+        let size = |(term, _): &(Term, Int)| match term {
+            Term::Floor(numerator, _) => 1 + numerator.size(),
+            _ => 1,
+        };
+        self.terms.iter().map(size).sum()
+    }
+
     /// Fails if it uses a position beyond these.
     pub(super) fn check_positions(&self, n_params: usize, n_dims: usize) -> Result<()> {
         let outside = |term: &Term| match *term {

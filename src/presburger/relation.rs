@@ -319,6 +319,7 @@ impl Relation {
             let Some(simple) = piece.gist_in_union(&contexts, budget)? else {
                 continue;
             };
+            budget.charge(4 * result.pieces.len())?;
             if !result
                 .iter()
                 .any(|earlier| simple.is_obviously_within(earlier))
@@ -450,11 +451,12 @@ impl Relation {
 
     pub fn constraints(&self, budget: &Budget) -> Result<Vec<Vec<Constraint>>> {
         let of_piece = |piece: &Conjunction| {
-            piece
+            piece.charge_expansion(budget)?;
+            Ok(piece
                 .constraints(self.space.n_params())
-                .expect("no existential is left")
+                .expect("no existential is left"))
         };
-        Ok(self.compute_divs(budget)?.iter().map(of_piece).collect())
+        self.compute_divs(budget)?.iter().map(of_piece).collect()
     }
 
     pub fn minimum(&self, objective: &Aff, budget: &Budget) -> Result<Extremum> {

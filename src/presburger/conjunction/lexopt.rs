@@ -144,7 +144,12 @@ impl Search<'_> {
             piece = Cow::Owned(simple);
         }
         match solve_or_divide(&piece, self.n_inputs, layers_left > 0, self.budget)? {
-            Plan::Solved(solutions) => Ok(Ok(solutions.into_iter().filter_map(convert).collect())),
+            Plan::Solved(solutions) => {
+                solutions
+                    .iter()
+                    .try_for_each(|solution| solution.context.charge_expansion(self.budget))?;
+                Ok(Ok(solutions.into_iter().filter_map(convert).collect()))
+            }
             Plan::Unbounded(output) => Ok(Err(output)),
             Plan::Slices(slices) => self
                 .least_of_bounded(Vec::new(), &slices, layers_left)

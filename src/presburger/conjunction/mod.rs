@@ -152,6 +152,21 @@ impl Conjunction {
         budget.charge(24 + rows * self.width())
     }
 
+    /// Counts the writing of its floors as expressions, in which each repeats those that it uses.
+    pub(super) fn charge_expansion(&self, budget: &Budget) -> Result<()> {
+        let mut sizes = SmallVec::<[usize; 8]>::new();
+        for definition in self.definitions.iter() {
+            let used = definition[self.first_local()..]
+                .iter()
+                .zip(&sizes)
+                .filter(|(a, _)| !a.is_zero());
+            let size = used.map(|(_, size)| size).sum::<usize>() + 16;
+            budget.charge(size)?;
+            sizes.push(size);
+        }
+        Ok(())
+    }
+
     /// Requires `row = 0`. A short row is padded with zeros.
     pub(crate) fn add_equality(&mut self, row: &[i64]) {
         self.equalities.push(&exact(row));

@@ -217,25 +217,33 @@ impl Expression {
     }
 
     pub fn map(self, budget: &Budget, function: impl Fn(Quotient) -> Quotient) -> Result<Self> {
-        Ok(match self {
-            Self::Plain(value) => Self::Plain(function(value)),
-            _ => Self::Cases(
-                self.into_cases(budget)?
-                    .into_iter()
-                    .map(|(condition, value)| (condition, function(value)))
-                    .collect(),
-            ),
-        })
+        // A remainder mentions its operand twice, so a chain of them doubles at each step.
+        let apply = |value: Quotient| {
+            let result = function(value);
+            budget.charge(4 * result.numerator.size()).map(|()| result)
+        };
+        if let Self::Plain(value) = self {
+            return apply(value).map(Self::Plain);
+        }
+        let cases = self.into_cases(budget)?.into_iter();
+        cases
+            .map(|(condition, value)| Ok((condition, apply(value)?)))
+            .collect::<Result<_>>()
+            .map(Self::Cases)
     }
 
     /// `self + sign * other`.
     pub fn plus(self, sign: &Int, other: Expression, budget: &Budget) -> Result<Self> {
-        if let Self::Plain(other) = &other {
-            return self.map(budget, |own| own.plus(sign, other));
-        }
+        let own = match (self, &other) {
+            (Self::Plain(own), Self::Plain(theirs)) => {
+                budget.charge(own.numerator.terms().len() / 4)?;
+                return Ok(Self::Plain(own.plus(sign, theirs)));
+            }
+            (own, _) => own,
+        };
         let mut sums = Vec::new();
         for_each_pair(
-            &self.into_cases(budget)?,
+            &own.into_cases(budget)?,
             &other.into_cases(budget)?,
             budget,
             |both, own, theirs| {
@@ -247,7 +255,10 @@ impl Expression {
     }
 
     /// Each expression where its condition holds.
-    pub fn choice(branches: [(Formula, Expression); 2], budget: &Budget) -> Result<Self> {
+    pub fn choice(
+        branches: impl IntoIterator<Item = (Formula, Expression)>,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut cases = Vec::new();
         for (condition, branch) in branches {
             for (own, value) in branch.into_cases(budget)? {

@@ -207,7 +207,13 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token<'_>>> {
                 column,
                 message: format!("unexpected character {first:?}"),
             })?,
-            len => (word_kind(&rest[..len]), len),
+            len => match word_kind(&rest[..len]) {
+                // An array or a parameter may well be called `max`.
+                Kind::Function(_) if !rest[len..].trim_start().starts_with('(') => {
+                    (Kind::Name, len)
+                }
+                kind => (kind, len),
+            },
         };
         tokens.push(Token {
             kind,

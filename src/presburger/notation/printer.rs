@@ -9,6 +9,9 @@ use crate::presburger::{
 };
 use std::fmt::{self, Display, Formatter, Write};
 
+/// A floor with a longer text gets a name, so that nested floors do not multiply.
+const MAX_INLINE_FLOOR: usize = 100;
+
 /// A name for each parameter and dimension, all different.
 fn variable_names(space: &Space) -> Vec<String> {
     let mut names: Vec<String> = space.params.iter().map(String::from).collect();
@@ -128,6 +131,8 @@ struct Rows<'a> {
     piece: &'a Conjunction,
     /// The text of each column after the constant.
     names: Vec<String>,
+    /// What `exists` declares: existentials, and floors too long to repeat.
+    declarations: Vec<String>,
 }
 
 impl<'a> Rows<'a> {
@@ -135,17 +140,20 @@ impl<'a> Rows<'a> {
         let mut rows = Self {
             piece,
             names: variables.to_vec(),
+            declarations: Vec::new(),
         };
-        let mut n_existentials = 0;
         for k in 0..piece.n_locals() {
-            if let Some((numerator, denominator)) = piece.local(k) {
-                rows.names.push(format!(
-                    "floor({}/{denominator})",
-                    operand(rows.sum(numerator))
-                ));
-            } else {
-                push_unique(&mut rows.names, format!("e{n_existentials}"));
-                n_existentials += 1;
+            let text = |(numerator, denominator)| {
+                format!("floor({}/{denominator})", operand(rows.sum(numerator)))
+            };
+            match piece.local(k).map(text) {
+                Some(floor) if floor.len() <= MAX_INLINE_FLOOR => rows.names.push(floor),
+                floor => {
+                    push_unique(&mut rows.names, format!("e{}", rows.declarations.len()));
+                    let definition = floor.map_or(String::new(), |floor| format!(" = {floor}"));
+                    rows.declarations
+                        .push(rows.names[piece.n_vars() + k].clone() + &definition);
+                }
             }
         }
         rows
@@ -280,8 +288,8 @@ impl<'a> Rows<'a> {
             }
             self.bounds(column, &mut conditions);
         }
-        if self.piece.has_existentials() && !conditions.is_empty() {
-            let existentials = self.names[self.piece.first_existential() - 1..].join(", ");
+        if !self.declarations.is_empty() && !conditions.is_empty() {
+            let existentials = self.declarations.join(", ");
             conditions = vec![format!(
                 "exists ({existentials} : {})",
                 conditions.join(" and ")

@@ -229,7 +229,12 @@ impl Tableau {
         solved[DENOMINATOR] = Int::ONE;
         solved[column] = Int::ONE;
         self.set_owner(column, r);
-        let cost_of_row = (1 + self.rows.width() / 16) * if words > 1 { 16 * words } else { 1 };
+        let cost_of_row = (1 + self.rows.width() / 16)
+            * if words > 1 {
+                words * (16 + words / 2)
+            } else {
+                1
+            };
         budget.charge(2 + self.rows.len() / 8 + changed * cost_of_row)
     }
 

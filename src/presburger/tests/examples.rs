@@ -77,6 +77,10 @@ fn each_form_of_the_notation_means_what_it_does_in_isl() {
             "{ [i, j] -> [floor(i/2 + j/3)] }",
             "{ [i, j] -> [k] : 0 <= 3i + 2j - 6k < 6 }",
         ),
+        (
+            "{ max[i][*] -> [(i : i > 0; -7 // 2 : i <= 0)] }",
+            "{ max[i, j] -> [i > 0 ? i : -4] }",
+        ),
         ("{ [i] : i != 2^3 }", "{ [i] : i < 8 or i > 8 }"),
         ("{ [i] : i > 0 implies i > 4 }", "{ [i] : !(1 <= i <= 4) }"),
         ("{ [i] : not i > 2 && i > 0 || false }", "{ [1]; [2]; }"),
@@ -120,6 +124,18 @@ fn printing_reads_as_a_person_would_write() {
     ] {
         assert_eq!(text.parse::<Literal>().unwrap().to_string(), text);
     }
+}
+
+#[test]
+fn a_long_floor_is_printed_once() {
+    let text =
+        "{ [i, j] : (((((5i + j) mod 47 + j) mod 31 + i) mod 17 + j) mod 11 + i) mod 7 <= 2 }";
+    let printed = set(text).to_string();
+    assert!(
+        printed.starts_with("{ [i, j] : exists (e0 = floor("),
+        "{printed}"
+    );
+    assert_same(printed, text);
 }
 
 #[test]
@@ -212,6 +228,15 @@ fn an_explosion_ends_at_the_budget() {
             .unwrap_err()
             .to_string()
             .contains("too many cases")
+    );
+    let remainders: String = (2..60)
+        .rev()
+        .map(|modulus| format!(" mod {modulus}"))
+        .collect();
+    assert!(
+        format!("{{ [i] -> [i{remainders}] }}")
+            .parse::<Map>()
+            .is_err()
     );
     let cancelled = Budget::unlimited().with_cancellation(Arc::new(AtomicBool::new(true)));
     assert_eq!(

@@ -1,6 +1,7 @@
 //! Tests against oracles that share no code with the library: enumeration, and `num-bigint`.
 
 mod examples;
+mod flow;
 mod generator;
 mod numbers;
 mod operations;
