@@ -51,6 +51,6 @@ pub use notation::Literal;
 pub use points::Point;
 pub use set::Set;
 pub use solve::Extremum;
-pub(crate) use solve::IntegerProgram;
+pub(crate) use solve::{ConstraintStack, IntegerProgram};
 pub use space::{Params, Space, Tuple};
 pub use union_map::{UnionMap, UnionSet};

@@ -28,7 +28,7 @@ pub(super) struct Loop {
     pub step: Int,
     /// A statement inside, and which of its levels this loop scans.
     pub level: (usize, usize),
-    /// Whether the member's plan is still a true promise.
+    /// Whether the member's plan is still a true promise, and worth following.
     pub keeps_plan: bool,
     pub body: Vec<Node>,
 }
@@ -87,6 +87,15 @@ fn unguard(body: &mut Vec<Node>) -> Vec<Condition> {
     Vec::new()
 }
 
+/// Whether a disjunction has a case without conditions, or two cases that are each other's negation.
+pub(super) fn always_passes(test: &[Vec<Condition>]) -> bool {
+    test.iter().any(|case| match &case[..] {
+        [] => true,
+        [only] => test.len() > 1 && test.contains(&vec![only.negated()]),
+        _ => false,
+    })
+}
+
 pub(super) fn guarded(mut conditions: Vec<Condition>, mut body: Vec<Node>) -> Vec<Node> {
     if conditions.is_empty() || body.is_empty() {
         return body;
@@ -110,6 +119,23 @@ pub(super) fn branch(
         [] => then,
         _ if then == otherwise => then,
         _ if otherwise.is_empty() => guarded(conditions, then),
+        _ if let [
+            Node::If {
+                test,
+                then: body,
+                otherwise: rest,
+            },
+        ] = &otherwise[..]
+            && rest.is_empty()
+            && *body == then =>
+        {
+            let test = [&[conditions], &test[..]].concat();
+            vec![Node::If {
+                test,
+                then,
+                otherwise: Vec::new(),
+            }]
+        }
         [only] if then.is_empty() => guarded(vec![only.negated()], otherwise),
         _ => vec![Node::If {
             test: vec![conditions],

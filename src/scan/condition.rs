@@ -87,13 +87,19 @@ impl Condition {
     }
 
     /// Whether the two differ at most in the constant of an inequality.
+    #[inline]
     pub fn is_parallel(&self, other: &Condition) -> bool {
         match (self, other) {
-            (Condition::NonNegative(a), Condition::NonNegative(b)) => a.terms() == b.terms(),
+            (Condition::NonNegative(a), Condition::NonNegative(b)) => {
+                // The first two tests are cheap, and nearly always settle it.
+                let (a, b) = (a.terms(), b.terms());
+                a.len() == b.len() && a.last().map(|x| &x.1) == b.last().map(|y| &y.1) && a == b
+            }
             _ => self == other,
         }
     }
 
+    #[inline]
     pub fn plainly_implies(&self, other: &Condition) -> bool {
         self.is_parallel(other) && self.aff().constant_term() <= other.aff().constant_term()
     }
@@ -103,7 +109,7 @@ impl Condition {
         let (Condition::NonNegative(a), Condition::NonNegative(b)) = (self, other) else {
             return None;
         };
-        let cancel = |(x, y): (&(Term, Int), &(Term, Int))| x.0 == y.0 && x.1 == -&y.1;
+        let cancel = |(x, y): (&(Term, Int), &(Term, Int))| x.1.is_opposite(&y.1) && x.0 == y.0;
         let opposite =
             a.terms().len() == b.terms().len() && a.terms().iter().zip(b.terms()).all(cancel);
         opposite.then(|| a.constant_term() + b.constant_term())
@@ -126,13 +132,6 @@ impl Condition {
         match linear_coefficient(aff, dim)?.is_positive() {
             true => Some(Side::Lower),
             false => Some(Side::Upper),
-        }
-    }
-
-    pub fn constraint(&self) -> Constraint {
-        match self {
-            Condition::NonNegative(aff) => Constraint::NonNegative(aff.clone()),
-            Condition::Multiple(aff, modulus) => Constraint::Zero(remainder(aff, modulus)),
         }
     }
 }
@@ -245,7 +244,7 @@ pub(super) fn content(aff: &Aff) -> Int {
     coefficients.fold(Int::ZERO, |common, coefficient| common.gcd(coefficient))
 }
 
-fn remainder(aff: &Aff, modulus: &Int) -> Aff {
+pub(super) fn remainder(aff: &Aff, modulus: &Int) -> Aff {
     aff.clone().plus_multiple(&-modulus, &aff.floor(modulus))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::ast::{self, Loop, Node};
 use super::bounds::{Hull, Stride, loosest};
 use super::condition::{Condition, Side, conditions, dims_used};
-use super::context::Context;
+use super::context::{Context, Purpose};
 use super::piece::Piece;
 use super::project::{Shape, project};
 use crate::ir::Plan;
@@ -79,15 +79,13 @@ pub(super) fn paths<'a>(tree: &'a Tree, domains: &[&Set]) -> Result<Vec<Vec<Step
 }
 
 /// Code that runs each point of `domains` once, for all parameters in `assumed`.
-///
-/// With `skips_empty_nests`, a nest is not entered if the parameters leave an inner loop empty.
 pub(super) fn generate(
     (paths, domains): (&[Vec<Step>], &[&Set]),
     assumed: &Set,
-    skips_empty_nests: bool,
+    purpose: Purpose,
     budget: &Budget,
 ) -> Result<Vec<Node>> {
-    let mut context = Context::new(assumed.parameters().len(), budget);
+    let mut context = Context::new(purpose, budget)?;
     let cases = assumed.constraints(budget)?;
     let cases: Vec<Vec<Condition>> = cases.iter().map(|case| facts(case)).collect();
     if let Some(first) = cases.first() {
@@ -118,9 +116,9 @@ pub(super) fn generate(
         paths,
         context,
         cases,
-        skips_empty_nests,
         depth: 0,
         cuts: 0,
+        fringe: None,
         lockstep: Vec::new(),
     };
     generator.walk(0, shapes.iter().map(Piece::new).collect())
@@ -138,11 +136,12 @@ pub(super) struct Generator<'a> {
     pub context: Context<'a>,
     /// The disjuncts of what is assumed about the parameters.
     pub cases: Vec<Vec<Condition>>,
-    skips_empty_nests: bool,
     /// The number of loops around this place, which is also the dimension of the next counter.
     pub depth: usize,
     /// How many cuts lie around this place.
     pub cuts: usize,
+    /// The step whose loop here is too short for its plan.
+    pub fringe: Option<usize>,
     /// The loops around this place that carry dependences and yet are to run in lockstep.
     lockstep: Vec<Lockstep>,
 }
@@ -241,7 +240,7 @@ impl<'a> Generator<'a> {
         let Some(first) = pieces.first() else {
             return Ok(Vec::new());
         };
-        let wants_all = self.skips_empty_nests && self.depth == 0;
+        let wants_all = self.context.purpose == Purpose::Running && self.depth == 0;
         let is_wanted = |guard: &&Condition| {
             wants_all
                 || pieces
@@ -302,7 +301,7 @@ impl<'a> Generator<'a> {
         }];
         Ok(match &test[..] {
             [] => Vec::new(),
-            _ if test.iter().any(Vec::is_empty) => then,
+            _ if ast::always_passes(&test) => then,
             _ => vec![Node::If {
                 test,
                 then,
@@ -409,7 +408,7 @@ impl<'a> Generator<'a> {
             last: hull.bound(Side::Upper, stride),
             step: stride.step.clone(),
             level,
-            keeps_plan: own.is_none_or(|own| own.is_lined_up),
+            keeps_plan: self.fringe != Some(at) && own.is_none_or(|own| own.is_lined_up),
             body,
         };
         Ok(ast::counted(counted, dim))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::ast::{Loop, Node};
 use super::bounds::Bound;
 use super::condition::Condition;
+use super::context::Purpose;
 use super::emit::{Meaning, Place};
 use super::generate::{generate, paths};
 use crate::ir::{
@@ -41,6 +42,14 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub fn generate(schedule: Schedule, budget: &Budget) -> Result<Listing> {
+        Listing::generate_for(Purpose::Reading, schedule, budget)
+    }
+
+    pub(super) fn generate_for(
+        purpose: Purpose,
+        schedule: Schedule,
+        budget: &Budget,
+    ) -> Result<Listing> {
         let Schedule {
             context,
             statements,
@@ -50,7 +59,7 @@ impl Listing {
         let code = generate(
             (&paths(&tree, &domains)?, &domains),
             &context,
-            false,
+            purpose,
             budget,
         )?;
         Ok(Listing {

@@ -25,4 +25,6 @@ pub(crate) use listing::{Listing, NamedStatement, Schedule};
 pub(crate) use region::region;
 
 #[cfg(test)]
+mod region_tests;
+#[cfg(test)]
 mod tests;

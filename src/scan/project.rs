@@ -127,16 +127,21 @@ pub(super) fn project(
     }))
 }
 
-/// Where an equality gives a floor's value, as a tile's does, uses that value in later constraints.
+/// Where an equality gives a floor's value, as a tile's does, uses that value in the others.
 fn eliminate_floors(equalities: &mut [Aff], inequalities: &mut [Aff]) {
     // A wavefront is a sum of tiles, one of which a later level gives alone.
     equalities.sort_by_key(|aff| floors(aff).count());
     for k in 0..equalities.len() {
-        let (pivot, later) = (equalities[k].clone(), &mut equalities[k + 1..]);
+        let pivot = equalities[k].clone();
         let Some(floor) = floors(&pivot).last() else {
             continue;
         };
-        for aff in later.iter_mut().chain(inequalities.iter_mut()) {
+        let (earlier, rest) = equalities.split_at_mut(k);
+        for aff in earlier
+            .iter_mut()
+            .chain(&mut rest[1..])
+            .chain(inequalities.iter_mut())
+        {
             let own = aff.coefficient(floor.term);
             if !own.is_zero() {
                 let factor = if floor.coefficient.is_negative() {

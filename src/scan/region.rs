@@ -2,6 +2,7 @@
 
 use super::ast::{Loop, Node};
 use super::condition::floors;
+use super::context::Purpose;
 use super::emit::{Meaning, Place};
 use super::generate::{Step, generate, paths};
 use crate::ir::{ArrayDecl, Expr, Function, Plan, Span, Stmt, StmtKind, Storage};
@@ -19,7 +20,7 @@ pub(crate) fn region(
     let domains: Vec<&Set> = scop.statements.iter().map(|s| &s.domain).collect();
     let paths = paths(tree, &domains)?;
     let assumed = scop.context.align_params(&scop.params);
-    let mut code = generate((&paths, &domains), &assumed, true, budget)?;
+    let mut code = generate((&paths, &domains), &assumed, Purpose::Running, budget)?;
 
     let mut global = vec![false; scop.arrays.len()];
     for (statement, path) in scop.statements.iter().zip(&paths) {
@@ -58,8 +59,13 @@ impl Model<'_> {
         });
         let iterators = &values[values.len() - self.scop.statements[statement].depth()..];
         let mut known: Vec<(Term, Aff)> = Vec::new();
-        for (member, value) in members.zip(values) {
-            let Some(member) = member else { continue };
+        let timed = members
+            .zip(values)
+            .filter_map(|(member, value)| Some((member?, value)));
+        let mut tiles: Vec<_> = timed.filter(|(member, _)| !member.is_affine()).collect();
+        // A wavefront is a sum of floors, of which the other members give all but one.
+        tiles.sort_by_key(|(member, _)| floors(member).count());
+        for (member, value) in tiles {
             let is_known = |term: &Term| known.iter().any(|(own, _)| own == term);
             if let Some(floor) = floors(member).filter(|floor| !is_known(floor.term)).last() {
                 let scaled = value - place(&floor.rest_of(member), iterators, &known);

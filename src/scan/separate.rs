@@ -4,12 +4,12 @@
 //! splits all instances in two sets whose order is known, so the parts never have to be sorted.
 
 use super::ast::{self, Node};
-use super::bounds::{Hull, Stride};
+use super::bounds::{Hull, Stride, loosest};
 use super::condition::{Condition, Side};
 use super::generate::Generator;
 use super::piece::Piece;
 use super::project::{Row, insert};
-use crate::presburger::{Aff, Result};
+use crate::presburger::{Aff, Int, Result};
 
 /// The most cuts around one place, which bounds the depth of the recursion.
 const MAX_NESTED_CUTS: usize = 64;
@@ -22,6 +22,9 @@ const MAX_UNASKED: usize = 12;
 
 /// The most copies of pieces that any separation makes.
 const MAX_COPIES: usize = 4096;
+
+/// A part that such a separation cuts off is a fringe if it has at most this many iterations.
+const MAX_FRINGE: i64 = 4;
 
 /// One run of separation.
 struct Cutting {
@@ -59,21 +62,98 @@ impl<'a> Generator<'a> {
             let may_cut = pieces.len() > 1 && cutting.cuts_left > 0 && this.cuts < MAX_NESTED_CUTS;
             if may_cut && !this.is_one_point(&pieces) {
                 this.cuts += 1;
-                let code = match this.find_bound(&mut pieces)? {
-                    Some(bound) => Some(this.cut_at_bound(cutting, &pieces, &bound)?),
-                    None => match this.find_guards(&mut pieces)? {
-                        Some(guards) => Some(this.cut_at_guards(cutting, &pieces, guards)?),
-                        None => None,
-                    },
-                };
+                let code = this.try_cut(cutting, &mut pieces)?;
                 this.cuts -= 1;
                 if let Some(code) = code {
                     return Ok(code);
                 }
             }
-            let stride = this.align(cutting.at, &mut pieces);
-            this.one_loop(cutting.at, pieces, &stride, cutting.is_asked)
+            this.uncut(cutting, pieces)
         })
+    }
+
+    fn try_cut(
+        &mut self,
+        cutting: &mut Cutting,
+        pieces: &mut [Piece<'a>],
+    ) -> Result<Option<Vec<Node>>> {
+        if let Some(bound) = self.find_bound(pieces)? {
+            return self.cut_at_bound(cutting, pieces, &bound).map(Some);
+        }
+        if !cutting.is_asked
+            && let Some(guards) = self.guards_of_all(pieces)?
+        {
+            // One loop for where all pieces run and one for the border, not one for each subset.
+            guards.iter().for_each(|guard| self.disturb(guard.aff()));
+            let mark = self.context.assume(guards.iter().cloned());
+            let then = self.uncut(cutting, pieces.to_vec())?;
+            self.context.forget(mark);
+            return Ok(Some(ast::branch(
+                guards,
+                then,
+                self.uncut(cutting, pieces.to_vec())?,
+            )));
+        }
+        let guards = self.find_guards(pieces)?;
+        guards
+            .map(|guards| self.cut_at_guards(cutting, pieces, guards))
+            .transpose()
+    }
+
+    fn uncut(&mut self, cutting: &Cutting, mut pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
+        let stride = self.align(cutting.at, &mut pieces);
+        self.one_loop(cutting.at, pieces, &stride, cutting.is_asked)
+    }
+
+    /// The code for a part of a few iterations, which is worth neither more cuts nor a plan.
+    fn fringe(&mut self, cutting: &Cutting, pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
+        let outer = self.fringe.replace(cutting.at);
+        let code = self.under_guards(pieces, |this, pieces| this.uncut(cutting, pieces))?;
+        self.fringe = outer;
+        Ok(code)
+    }
+
+    fn is_fringe(&self, pieces: &[Piece]) -> bool {
+        let shared = |side| {
+            let own = pieces
+                .first()
+                .into_iter()
+                .flat_map(move |first| first.bounds(self.depth, side));
+            own.filter_map(|bound| loosest(pieces, bound))
+        };
+        let is_close = |a: &Condition, b| {
+            a.slack(b)
+                .is_some_and(|slack| slack < Int::from(MAX_FRINGE))
+        };
+        shared(Side::Lower).any(|lower| shared(Side::Upper).any(|upper| is_close(lower, upper)))
+    }
+
+    /// What it takes for all pieces to run, if several have guards and that leaves more than a slice.
+    fn guards_of_all(&self, pieces: &[Piece]) -> Result<Option<Vec<Condition>>> {
+        let (mut rows, mut n_guarded) = (Vec::new(), 0);
+        for piece in pieces {
+            let is_guard = |row: &&Row| row.needed && !row.condition.aff().involves_dim(self.depth);
+            let guards = piece.rows.iter().filter(is_guard);
+            let guards: Vec<&Row> = guards
+                .filter(|row| !self.context.plainly_implies(&row.condition))
+                .collect();
+            n_guarded += usize::from(!guards.is_empty());
+            guards
+                .into_iter()
+                .for_each(|row| insert(&mut rows, row.clone()));
+        }
+        let mut guards: Vec<Condition> = rows.into_iter().map(|row| row.condition).collect();
+        let is_thin = |a: &Condition| {
+            matches!(a, Condition::Multiple(..))
+                || guards
+                    .iter()
+                    .any(|b| a.slack(b).is_some_and(|slack| !slack.is_positive()))
+        };
+        if n_guarded < 2 || guards.iter().any(is_thin) || !self.context.allows(&guards)? {
+            return Ok(None);
+        }
+        self.context.prune(&mut guards, |_, _| true)?;
+        Ok((!guards.is_empty()).then_some(guards))
     }
 
     fn is_one_point(&self, pieces: &[Piece]) -> bool {
@@ -180,7 +260,10 @@ impl<'a> Generator<'a> {
             let mut half = self.narrow(pieces, std::slice::from_ref(&side))?;
             half.iter_mut()
                 .for_each(|piece| piece.require(Some(side.clone())));
-            halves.push(self.cut(cutting, half)?);
+            halves.push(match !cutting.is_asked && self.is_fringe(&half) {
+                true => self.fringe(cutting, half)?,
+                false => self.cut(cutting, half)?,
+            });
         }
         if bound.side(self.depth) == Some(Side::Lower) {
             halves.reverse();

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
+use super::context::Purpose;
 use super::{Listing, NamedStatement, Schedule};
 use crate::presburger::{Aff, Budget, Constraint, Error, Int, Params, Set, Space, Tuple};
 use crate::tree::{Layout, Member, Tree};
@@ -159,7 +160,9 @@ fn check_random_schedule(seed: u64) {
     let domains: Vec<&Set> = statements.iter().map(|s| &s.domain).collect();
     let case = format!("seed {seed}\n{}", tree.display(&domains));
     let context = "[n, m] -> { : n >= -2 }".parse().unwrap();
-    let listing = Listing::generate(
+    let purpose = [Purpose::Reading, Purpose::Running][seed as usize % 2];
+    let listing = Listing::generate_for(
+        purpose,
         Schedule {
             context,
             statements,
@@ -195,7 +198,7 @@ fn check_random_schedule(seed: u64) {
 
 #[test]
 fn random_trees_run_each_instance_once_and_in_order() {
-    (0..400).for_each(check_random_schedule);
+    (0..500).for_each(check_random_schedule);
 }
 
 fn scan_in_order(domain: &Set, budget: &Budget) -> Result<Listing, Error> {

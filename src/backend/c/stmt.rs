@@ -6,8 +6,8 @@ use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
 use crate::ir::{
-    Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Plan,
-    Stmt, StmtKind, VarId,
+    Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Overflow,
+    Plan, Stmt, StmtKind, VarId,
 };
 
 /// What stands in for vector code, so that the text does not compile.
@@ -56,6 +56,19 @@ fn is_single(body: &[Stmt], before_else: bool) -> bool {
         StmtKind::If(_, _, otherwise) => !before_else && otherwise.is_empty(),
         StmtKind::For(counted) => !before_else || is_single(&counted.body, true),
         _ => false,
+    }
+}
+
+/// `e - 1`, if that drops a `+ 1` from each of its choices.
+fn without_one(e: &Expr) -> Option<Expr> {
+    match e.kind() {
+        ExprKind::Binary(BinaryOp::Add(Overflow::Absent), rest, one) if one.as_int() == Some(1) => {
+            Some(rest.clone())
+        }
+        ExprKind::Binary(op @ (BinaryOp::Min | BinaryOp::Max), a, b) => {
+            Some(Expr::binary(*op, without_one(a)?, without_one(b)?))
+        }
+        _ => None,
     }
 }
 
@@ -236,13 +249,10 @@ impl Printer<'_> {
             kind => matches!(kind, ExprKind::Load(_)),
         });
         let start = self.converted(&counted.start);
-        let (sign, end) = match counted.end.kind() {
-            ExprKind::Binary(BinaryOp::Add(_), last, one) if one.as_int() == Some(1) => {
-                ("<=", last)
-            }
-            _ => ("<", &counted.end),
+        let (sign, mut end) = match without_one(&counted.end) {
+            Some(last) => ("<=", self.compared(&last)),
+            None => ("<", self.compared(&counted.end)),
         };
-        let mut end = self.compared(end);
         let counter = self.names.claim(&self.function.var(counted.counter).name);
         let mut declared = format!("long {counter} = {start}");
         if may_change {

@@ -282,7 +282,10 @@ impl Reader<'_> {
                     "{name} has unboundedly many instances or times"
                 )));
             }
-            part.points = part.points.detect_equalities(self.budget)?;
+            part.points = part
+                .points
+                .detect_equalities(self.budget)?
+                .coalesce(self.budget)?;
             self.leaves.push(part);
         }
         Ok(Tree::Leaf)
