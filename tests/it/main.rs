@@ -8,6 +8,9 @@ mod scan;
 mod cli;
 
 #[cfg(feature = "jit")]
+mod detection;
+
+#[cfg(feature = "jit")]
 mod library;
 
 #[cfg(feature = "jit")]
