@@ -200,7 +200,7 @@ impl Assembler<'_> {
             param_values: Vec::new(),
             statements: Vec::new(),
             arrays: Vec::new(),
-            loops: std::mem::take(&mut self.draft.loops),
+            loops: self.draft.loops.drain(..).map(|(source, _)| source).collect(),
             span,
         };
         for (array, layout) in layouts {

@@ -7,24 +7,28 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::assemble::assemble;
+use super::candidate::Candidate;
 use super::install::Region;
-use super::normalize::normalize;
 use super::refusal::{Cause, Refusal};
-use super::usage::{self, Fate, VarSet, contains, has_loop};
-use super::walk::{self, Memory, Surroundings};
+use super::usage::{self, Fate, VarSet, contains, has_loop, is_lead_in, weight};
+use super::walk::Surroundings;
 use crate::ir::{
-    ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, RemarkKind, Span, Stmt,
-    StmtKind, Storage, VarId,
-};
-use crate::presburger::Budget;
+    ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, Stmt, StmtKind, VarId};
 
 /// A run is cut between its outermost statements once it has about this many of the model's.
 const PREFERRED_STATEMENTS: usize = 48;
-/// No region has more.
-const MOST_STATEMENTS: usize = 160;
+
 /// A variable is replaced by its only definition if that has at most this many nodes.
 const LARGEST_DEFINITION: usize = 24;
+
+/// How to model.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub float: FloatMode,
+    pub operations_per_region: u64,
+    /// Whether borders may be peeled off loops. If not, each assignment is at most one statement.
+    pub may_split_statements: bool,
+}
 
 /// A list of statements, and the one in it that is being looked into.
 #[derive(Clone, Copy)]
@@ -53,8 +57,7 @@ struct Found {
 
 struct Detector<'f> {
     function: &'f mut Function,
-    float: FloatMode,
-    operations: u64,
+    settings: Settings,
     remarks: &'f mut Vec<Remark>,
     census: Census,
     definitions: FxHashMap<VarId, Expr>,
@@ -67,16 +70,14 @@ struct Detector<'f> {
 /// The function keeps its meaning: each region is only wrapped in a block, for `install` to find.
 pub(crate) fn detect(
     function: &mut Function,
-    float: FloatMode,
-    operations_per_region: u64,
+    settings: Settings,
     remarks: &mut Vec<Remark>,
 ) -> Vec<Region> {
     let mut body = std::mem::take(&mut function.body);
     let mut detector = Detector {
         census: Census::of(function, &body),
         function,
-        float,
-        operations: operations_per_region,
+        settings,
         remarks,
         definitions: FxHashMap::default(),
         frames: Vec::new(),
@@ -132,11 +133,6 @@ impl Census {
     }
 }
 
-/// Whether it may give a loop's counter or a pointer its first value.
-fn is_lead_in(stmt: &Stmt) -> bool {
-    matches!(&stmt.kind, StmtKind::Assign(_, value) if !value.ty().is_float())
-}
-
 /// Whether a statement may be one of a region's outermost.
 fn may_join(stmt: &Stmt) -> bool {
     let jumps = |kind: &StmtKind| matches!(kind, StmtKind::Exit(_) | StmtKind::Return(_));
@@ -147,15 +143,6 @@ fn may_join(stmt: &Stmt) -> bool {
         StmtKind::Block(_, body) => body.iter().filter(|inner| has_loop(inner)).count() <= 1,
         _ => false,
     }
-}
-
-/// About how many statements of the model it gives.
-fn weight(stmt: &Stmt) -> usize {
-    let mut weight = 0;
-    stmt.visit(&mut |inner| {
-        weight += usize::from(inner.bodies().next().is_none() && !is_lead_in(inner))
-    });
-    weight
 }
 
 impl<'f> Detector<'f> {
@@ -203,7 +190,7 @@ impl<'f> Detector<'f> {
             };
             let fault = (items.start + refusal.item).min(items.end - 1);
             let (cut, is_loop) = (lead_in(list, items.start, fault), has_loop(&list[fault]));
-            let has_more = list[fault + 1..items.end].iter().any(has_loop);
+            
             let cut = match refusal.cause {
                 _ if !is_loop => {
                     parts.extend([fault + 1..part.end, items.start..fault]);
@@ -211,7 +198,7 @@ impl<'f> Detector<'f> {
                 }
                 _ if cut > items.start => cut,
                 Cause::LateParameter if fault > items.start => fault,
-                _ if has_more || fault + 1 < items.end => fault + 1,
+                _ if  fault + 1 < items.end => fault + 1,
                 _ => {
                     self.note_definitions(&list[items.start..fault], defined);
                     self.give_up(list, fault, &refusal);
@@ -225,36 +212,26 @@ impl<'f> Detector<'f> {
 
     /// A run without the statements at its ends that gain nothing from the model.
     fn trim(&self, list: &[Stmt], run: Range<usize>) -> Range<usize> {
-        let Some(first_loop) = run.clone().find(|&k| has_loop(&list[k])) else {
+        let mut loops = run.clone().filter(|&k| has_loop(&list[k]));
+        let Some(first_loop) = loops.next() else {
             return run.end..run.end;
         };
-        let is_bulk =
-            |stmt: &Stmt| matches!(stmt.kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
-        let after_bulk = (run.start..first_loop).rfind(|&k| is_bulk(&list[k]));
-        let mut start = after_bulk.map_or(run.start, |k| k + 1);
-        let reassigned = usage::assigned(&list[first_loop..run.end]);
-        let is_constant = |stmt: &Stmt| match &stmt.kind {
-            StmtKind::Assign(var, value) if !reassigned.contains(var) => {
-                value.ty().is_float() || self.definition(*var, value).is_some()
-            }
-            _ => false,
-        };
+        let last_loop = loops.next_back().unwrap_or(first_loop);
+        // The library's `memset` and `memcpy` are as fast as any loop.
+        let is_bulk = |&k: &usize| matches!(list[k].kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
+        let mut start = (run.start..first_loop).rfind(is_bulk).map_or(run.start, |k| k + 1);
+        let end = (last_loop..run.end).find(is_bulk).unwrap_or(run.end);
         // Coefficients are better plain invariants than statements.
-        let assignments = (start..first_loop).take_while(|&k| usage::target(&list[k]).is_some());
-        let coefficients = assignments.filter(|&k| is_constant(&list[k]) && !is_lead_in(&list[k]));
-        for k in coefficients.collect::<Vec<_>>() {
-            if list[start..k].iter().all(|s| {
-                usage::target(s).is_some_and(|v| !reassigned.contains(&v))
-                    && (!is_lead_in(s) || is_constant(s))
-            }) {
-                start = k + 1;
+        let reassigned = usage::assigned(&list[first_loop..end]);
+        for (k, stmt) in list.iter().enumerate().take(first_loop).skip(start) {
+            match &stmt.kind {
+                StmtKind::Assign(var, _) if reassigned.contains(var) => break,
+                StmtKind::Assign(_, value) if value.ty().is_float() => start = k + 1,
+                StmtKind::Assign(var, value) if self.definition(*var, value).is_some() => {}
+                _ => break,
             }
         }
-        let last_loop = (first_loop..run.end)
-            .rfind(|&k| has_loop(&list[k]))
-            .unwrap_or(first_loop);
-        let bulk = (last_loop..run.end).find(|&k| is_bulk(&list[k]));
-        start..lead_in(list, start, bulk.unwrap_or(run.end))
+        start..lead_in(list, start, end)
     }
 
     /// The value of a variable that is assigned just once, if that is arithmetic on arguments.
@@ -287,40 +264,25 @@ impl<'f> Detector<'f> {
         }
     }
 
+    /// Remarks on a statement that fails alone, and looks for regions inside it.
     fn give_up(&mut self, list: &'f [Stmt], index: usize, refusal: &Refusal) {
-        let outcome = "this loop runs as written";
-        let mut stmt = &list[index];
+        let stmt = &list[index];
         if let StmtKind::Block(_, body) = &stmt.kind
-            && let Some(inner) = body.iter().find(|inner| usage::is_loop(&inner.kind))
+            && let Some(inner) = body.iter().position(|inner| usage::is_loop(&inner.kind))
         {
-            // The loop alone would fail again, for the exit from this block.
-            self.remarks.push(refusal.remark(inner.span, outcome));
-            let position = body.iter().position(|other| std::ptr::eq(other, inner));
-            self.frames.push(Frame {
-                list,
-                index,
-                body: 0,
-            });
-            if refusal.cause != Cause::OverBudget {
-                self.descend(body, position.unwrap_or(0));
-            }
+            // Tried alone, the loop would take its own `break` for a way out of the region.
+            self.frames.push(Frame { list, index, body: 0 });
+            self.give_up(body, inner, refusal);
             self.frames.pop();
             return;
         }
-        if refusal.cause == Cause::OverBudget {
-            while let Some(inner) = stmt
-                .bodies()
-                .flatten()
-                .find(|s| !usage::is_loop(&stmt.kind) && has_loop(s))
-            {
-                stmt = inner;
-            }
-            return self.remarks.push(refusal.remark(stmt.span, outcome));
+        let is_spent = refusal.cause == Cause::OverBudget;
+        if is_spent || usage::is_loop(&stmt.kind) {
+            self.remarks.push(refusal.remark(stmt.span, "this loop runs as written"));
         }
-        if usage::is_loop(&stmt.kind) {
-            self.remarks.push(refusal.remark(stmt.span, outcome));
+        if !is_spent {
+            self.descend(list, index);
         }
-        self.descend(list, index);
     }
 
     fn descend(&mut self, list: &'f [Stmt], index: usize) {
@@ -391,78 +353,32 @@ impl<'f> Detector<'f> {
         }
     }
 
-    /// Gives no region for loops that hold no statement.
-    fn model(&mut self, list: &'f [Stmt], items: Range<usize>) -> Result<Option<Region>, Refusal> {
+    /// The variables that `list[items]` assign and later code may read.
+    fn live_after(&self, list: &[Stmt], items: Range<usize>, inside: &Census) -> VarSet {
         let stmts = &list[items.clone()];
-        let span = covering_span(stmts);
-        let (mut normal, mut origins, mut total) = (Vec::new(), Vec::new(), 0);
-        for (item, stmt) in stmts.iter().enumerate() {
-            total += weight(stmt);
-            if total > MOST_STATEMENTS {
-                let (cause, span) = (Cause::TooLarge, stmt.span);
-                return Err(Refusal { cause, span, item });
-            }
-            normal.extend(normalize(self.function, std::slice::from_ref(stmt)));
-            origins.resize(normal.len(), item);
-        }
-        let inside = Census::of(self.function, stmts);
         let is_read_later = |&var: &VarId| {
             let is_only_read_here = inside.reads.get(&var) == self.census.reads.get(&var);
             let is_fresh = || usage::fate(self.function, var, stmts, &mut Vec::new()) != Fate::Read;
             !(is_only_read_here && is_fresh()) && self.is_live(var, list, items.end)
         };
-        let live_after: VarSet = usage::assigned(stmts)
-            .into_iter()
-            .filter(is_read_later)
-            .collect();
-        let around = Surroundings {
-            definitions: &self.definitions,
-            live_after: &live_after,
+        usage::assigned(stmts).into_iter().filter(is_read_later).collect()
+    }
+
+    /// Gives no region for loops that hold no statement.
+    fn model(&mut self, list: &'f [Stmt], items: Range<usize>) -> Result<Option<Region>, Refusal> {
+        let inside = Census::of(self.function, &list[items.clone()]);
+        let candidate = Candidate {
+            stmts: &list[items.clone()],
+            around: Surroundings {
+                definitions: &self.definitions,
+                live_after: &self.live_after(list, items, &inside),
+                may_peel: self.settings.may_split_statements,
+            },
+            private: self.private_arrays(&inside),
+            label: Label(self.census.next_label),
         };
-        let budget = Budget::new(self.operations);
-        let mut draft = walk::draft(self.function, (&normal, &origins), &around, &budget)?;
-        if draft
-            .statements
-            .iter()
-            .all(|statement| statement.loops.is_empty())
-        {
-            return Ok(None);
-        }
-        if draft.statements.len() > MOST_STATEMENTS {
-            let (cause, item) = (Cause::TooLarge, draft.statements[MOST_STATEMENTS].item);
-            return Err(Refusal { cause, span, item });
-        }
-        let private = self.private_arrays(&inside);
-        let is_replaced = |array: &ArrayId| draft.shapes[array].home != *array;
-        let replaced: Vec<ArrayId> = draft.arrays().into_iter().filter(is_replaced).collect();
-        let locals = replaced
-            .iter()
-            .map(|array| draft.shapes[array].home)
-            .collect();
-        let is_visible = |memory| match memory {
-            Memory::Scalar(var) => live_after.contains(&var),
-            Memory::Array(array) => !private.contains(&array) && !replaced.contains(&array),
-        };
-        let (scop, check) = assemble(&mut draft, self.function, &is_visible, (self.float, span))?;
-        self.remarks.append(&mut draft.remarks);
-        let mut failures: Vec<&str> = check
-            .tests
-            .iter()
-            .map(|test| test.failure.as_str())
-            .collect();
-        failures.dedup();
-        self.remarks.extend(assumed(&failures, span));
         self.census.next_label += 2;
-        let is_local =
-            |array: &ArrayId| matches!(self.function.array(*array).storage, Storage::Local);
-        Ok(Some(Region {
-            scop,
-            label: Label(self.census.next_label - 2),
-            check,
-            results: draft.results,
-            locals,
-            private: private.into_iter().filter(is_local).collect(),
-        }))
+        candidate.model(self.function, self.settings, self.remarks)
     }
 }
 
@@ -473,26 +389,3 @@ fn lead_in(list: &[Stmt], start: usize, end: usize) -> usize {
         .map_or(start, |k| k + 1)
 }
 
-/// From the first loop to the end of the last statement.
-fn covering_span(stmts: &[Stmt]) -> Span {
-    let first = stmts
-        .iter()
-        .find(|stmt| has_loop(stmt))
-        .map(|stmt| stmt.span);
-    let first = first.unwrap_or_default();
-    let end = stmts
-        .iter()
-        .map(|stmt| stmt.span.end)
-        .fold(first.end, u32::max);
-    Span { end, ..first }
-}
-
-fn assumed(failures: &[&str], span: Span) -> Option<Remark> {
-    const SHOWN: usize = 6;
-    let mut list = failures.get(..SHOWN).unwrap_or(failures).join("; ");
-    if failures.len() > SHOWN {
-        list += &format!("; or one of {} more tests fails", failures.len() - SHOWN);
-    }
-    let message = format!("a run-time check leaves these loops as written if {list}");
-    (!failures.is_empty()).then(|| Remark::new(RemarkKind::Assumed, span, message))
-}

@@ -7,9 +7,10 @@
 use num_integer::Integer;
 
 use super::refusal::{Cause, Refusal};
-use super::symbolic::{Bounds, Cond, DomainId, Monomial, Poly, Symbols};
+use super::rows::FlatWalk;
+use super::symbolic::{Bounds, Class, Cond, Definition, DomainId, Monomial, Poly, Symbols};
 use super::walk::{Draft, Memory, Shape};
-use crate::ir::ArrayId;
+use crate::ir::{ArrayId, Expr, Type};
 
 /// A constant stride from here on is taken for a row's length even without proof.
 const LIKELY_ROW: i128 = 16;
@@ -66,6 +67,8 @@ pub fn lay_out(draft: &mut Draft, array: ArrayId, name: &str) -> Result<Layout, 
         layout,
     };
     if let Err(site) = finder.run(&shape) {
+        let counts = finder.walk_counts(site);
+        draft.flat_walk = counts.and_then(|(depth, counts)| flat_walk(draft, site, depth, &counts));
         return Err(draft.sites[site].refusal(Cause::NoShape(name.into())));
     }
     let Delinearizer { uses, layout, .. } = finder;
@@ -74,6 +77,25 @@ pub fn lay_out(draft: &mut Draft, array: ArrayId, name: &str) -> Result<Layout, 
         variant.subscripts = found.subscripts;
     }
     Ok(layout)
+}
+
+/// How to make a nest of the loop at `depth` around an access, in the source's own variables.
+fn flat_walk(draft: &Draft, site: usize, depth: usize, counts: &[Poly]) -> Option<FlatWalk> {
+    let statement = draft.statements.iter().find(|s| s.sites.contains(&site))?;
+    let value = |atom| match &draft.symbols.atoms.as_param(atom)?.definition {
+        Definition::Value(value) => Some(value.clone().cast(Type::I64)),
+        _ => None,
+    };
+    let in_source = |count: &Poly| {
+        count.terms().iter().try_fold(Expr::int(count.constant as i64), |sum, &(m, c)| {
+            let term = m.atoms().try_fold(Expr::int(c as i64), |p, a| Some(p.times(&value(a)?)));
+            Some(sum.plus(&term?))
+        })
+    };
+    Some(FlatWalk {
+        test: draft.loops[statement.loops.get(depth)?.index()].1.clone(),
+        counts: counts.iter().map(in_source).collect::<Option<_>>()?,
+    })
 }
 
 fn declared(shape: &Shape) -> Layout {
@@ -142,6 +164,22 @@ impl Delinearizer<'_> {
                 .and_then(|s| s.divide_exactly(&layout.strides[0]));
         }
         Ok(())
+    }
+
+    /// If an access walks over whole rows in one loop: its depth, and the extents that it covers.
+    fn walk_counts(&mut self, site: usize) -> Option<(usize, Vec<Poly>)> {
+        let at = self.uses.iter().position(|u| u.site == site)?;
+        let walk = self.uses[at].subscripts.last()?.split_invariant().0;
+        let Class::Dim(depth) = walk.as_atom()?.class() else {
+            return None;
+        };
+        let bounds = self.bounds(at, &walk).pop()?;
+        let length = (bounds.upper.first()? - bounds.lower.first()?) + 1;
+        let mut strides = self.layout.strides.iter().enumerate();
+        let (k, rows) = strides.find_map(|(k, stride)| Some((k, length.divide_exactly(stride)?)))?;
+        let inner = self.layout.extents.get(k + 1..).filter(|inner| !inner.is_empty())?;
+        let counts = [Some(rows)].into_iter().chain(inner.iter().cloned());
+        Some((depth, counts.collect::<Option<_>>()?))
     }
 
     fn require(&self, test: impl Fn(&Use) -> bool) -> Result<(), usize> {

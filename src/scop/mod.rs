@@ -5,6 +5,7 @@
 //! run-time tests, and `assemble` builds the sets. `install` puts the new code behind those tests.
 
 mod assemble;
+mod candidate;
 mod check;
 mod detect;
 mod install;
@@ -15,11 +16,12 @@ mod normalize;
 mod print;
 mod reduction;
 mod refusal;
+mod rows;
 mod symbolic;
 mod usage;
 mod walk;
 
-pub(crate) use detect::detect;
+pub(crate) use detect::{Settings, detect};
 pub(crate) use install::{Region, install};
 pub(crate) use model::{
     AccessKind, Array, Home, LoopId, MemoryAccess, MemoryId, Origin, Reduction, Scop, SourceLoop,

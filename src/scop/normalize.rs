@@ -146,7 +146,7 @@ impl Writer<'_> {
     }
 }
 
-fn counted_loop(
+pub fn counted_loop(
     counter: VarId,
     (start, end, step): (Expr, Expr, i64),
     mut body: Vec<Stmt>,

@@ -193,3 +193,15 @@ fn close(vars: &mut VarSet, sorted_assignments: &[(VarId, &Expr)]) {
         }
     }
 }
+
+/// Whether it may give a loop's counter or a pointer its first value.
+pub fn is_lead_in(stmt: &Stmt) -> bool {
+    matches!(&stmt.kind, StmtKind::Assign(_, value) if !value.ty().is_float())
+}
+
+/// About how many statements of the model it gives.
+pub fn weight(stmt: &Stmt) -> usize {
+    let mut weight = 0;
+    stmt.visit(&mut |inner| weight += usize::from(inner.bodies().next().is_none() && !is_lead_in(inner)));
+    weight
+}

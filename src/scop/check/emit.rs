@@ -129,8 +129,12 @@ impl Emitter<'_, '_> {
     }
 
     /// The offset of a corner plus `shift`, or `otherwise` if its accesses do not happen.
-    fn corner(&mut self, corner: &Corner, shift: i128, otherwise: i64) -> Expr {
-        let offset = self.builder().exact(&(corner.offset.clone() + shift));
+    fn corner(&mut self, range: &Range, corner: &Corner, shift: i128, otherwise: i64) -> Expr {
+        let offset = corner.offset.clone() + shift;
+        let offset = match range.is_confined {
+            true => self.builder().poly(&offset),
+            false => self.builder().exact(&offset),
+        };
         match self.guard(&corner.guard) {
             guard if guard.as_int() == Some(1) => offset,
             guard => Expr::choose(guard, offset, Expr::int(otherwise)),
@@ -139,7 +143,7 @@ impl Emitter<'_, '_> {
 
     /// The offset just past all accesses.
     fn end(&mut self, range: &Range) -> Expr {
-        let ends = range.highs.iter().map(|corner| self.corner(corner, 1, 0));
+        let ends = range.highs.iter().map(|corner| self.corner(range, corner, 1, 0));
         let end = ends.reduce(|a, b| a.greatest(&b));
         let name = format!("{}_end", self.checker.function.array(range.array).name);
         self.temporary(name, end.unwrap_or_else(|| Expr::int(0)))
@@ -153,7 +157,7 @@ impl Emitter<'_, '_> {
                 let starts = range
                     .lows
                     .iter()
-                    .map(|corner| self.corner(corner, 0, 1 << 48));
+                    .map(|corner| self.corner(range, corner, 0, 1 << 48));
                 starts
                     .reduce(|a, b| a.least(&b))
                     .unwrap_or_else(|| Expr::int(0))
@@ -192,11 +196,11 @@ impl Emitter<'_, '_> {
         let may_overlap = arguments.len() > 1 && described.iter().any(|(_, written)| *written);
         let (mut tests, mut addresses) = (Vec::new(), Vec::new());
         for (range, (name, _)) in arguments.iter().zip(&described) {
-            if !may_overlap && !range.needs_length_test {
+            if !may_overlap && range.is_confined {
                 continue;
             }
             let end = self.end(range);
-            if range.needs_length_test {
+            if !range.is_confined {
                 tests.push(Test {
                     passes: end.at_most(&length(range.array)),
                     failure: format!("`{name}` is shorter than its accesses need"),
@@ -313,31 +317,36 @@ impl Emitter<'_, '_> {
 
     fn define(&mut self, k: usize) -> Result<(), Refusal> {
         self.progress[k] = Progress::Begun;
-        let var = self.builder().param(k);
+        let (var, mut reads) = (self.builder().param(k), Vec::new());
         let stmts = match self.checker.draft.symbols.atoms.params[k].definition {
-            Definition::Least(array) => self.scan(k, array, BinaryOp::Min),
-            Definition::Greatest(array) => self.scan(k, array, BinaryOp::Max),
+            Definition::Least(array) => self.scan(k, array),
+            // One pass finds both, and the least is always the parameter before.
+            Definition::Greatest(_) => {
+                reads.push(k - 1);
+                Vec::new()
+            }
             _ => {
                 let value = self.builder().definition(k).unwrap_or_else(|| Expr::int(0));
                 vec![Stmt::new(StmtKind::Assign(var, value), self.span)]
             }
         };
-        for other in 0..self.progress.len() {
-            let Some(read) = self.checker.draft.variables.of_param(other) else {
-                continue;
-            };
-            let mut is_read = false;
+        let is_read = |other: &usize| {
+            let (var, mut is_read) = (self.checker.draft.variables.of_param(*other), false);
             for stmt in &stmts {
-                stmt.for_each_expr(|e| is_read |= e.uses(read));
+                stmt.for_each_expr(|e| is_read |= var.is_some_and(|var| e.uses(var)));
             }
+            is_read
+        };
+        reads.extend((0..self.progress.len()).filter(is_read));
+        for other in reads {
             match self.progress[other] {
-                Progress::Untouched if is_read => self.define(other)?,
-                Progress::Begun if is_read => {
+                Progress::Untouched => self.define(other)?,
+                Progress::Begun => {
                     let name = self.builder().param_name(other);
                     let reason = format!("the range of `{name}` depends on itself");
                     return Err(self.refusal(Cause::Certain(reason)));
                 }
-                _ => {}
+                Progress::Defined => {}
             }
         }
         self.definitions.extend(stmts);
@@ -345,8 +354,8 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    /// Sets parameter `k` to the least or greatest element in the range that the region reads.
-    fn scan(&mut self, k: usize, array: ArrayId, op: BinaryOp) -> Vec<Stmt> {
+    /// Sets parameter `k` and the next to the least and greatest element that the region may read.
+    fn scan(&mut self, k: usize, array: ArrayId) -> Vec<Stmt> {
         let (ranges, span) = (self.ranges, self.span);
         let range = ranges.iter().filter(|range| range.array == array);
         let mut builder = self.builder();
@@ -357,40 +366,31 @@ impl Emitter<'_, '_> {
         let highs = range.flat_map(|range| &range.highs);
         let ends = highs.map(|high| builder.exact(&(high.offset.clone() + 1)));
         let end = ends.reduce(|a, b| a.greatest(&b));
-        let (result, function, zero) = (builder.param(k), builder.function, Expr::int(0));
-        let ty = function.array(array).element;
-        let (counter, best) = (
-            function.add_var("k", Type::I64, 1),
-            function.add_var("best", ty, 1),
-        );
-        let neutral = match op {
-            BinaryOp::Min => ty.range().1.min(1 << 31),
-            _ => ty.range().0.max(-(1 << 31)),
-        };
+        let results = [builder.param(k), builder.param(k + 1)];
+        let (function, zero) = (builder.function, Expr::int(0));
+        let counter = function.add_var("k", Type::I64, 1);
         let element = function.load(Access::proved(array, vec![Expr::counter(counter)]));
-        let op = match op {
-            _ if ty != Type::Bool => op,
-            BinaryOp::Min => BinaryOp::And,
-            _ => BinaryOp::Or,
-        };
-        let update = StmtKind::Assign(best, Expr::binary(op, function.read(best), element));
+        let ty = if element.ty() == Type::Bool { Type::U8 } else { element.ty() };
+        let extremes = [
+            ("least", BinaryOp::Min, ty.range().1.min(1 << 31)),
+            ("greatest", BinaryOp::Max, ty.range().0.max(-(1 << 31))),
+        ];
+        let assign = |var, value| Stmt::new(StmtKind::Assign(var, value), span);
+        let (mut before, mut body, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        for ((name, op, neutral), result) in extremes.into_iter().zip(results) {
+            let var = function.add_var(name, ty, 1);
+            before.push(assign(var, Expr::constant(Value::from_int(ty, neutral as i64))));
+            body.push(assign(var, Expr::binary(op, function.read(var), element.clone().cast(ty))));
+            after.push(assign(result, function.read(var).cast(Type::I64)));
+        }
         let pass = For {
             counter,
             start: start.map_or(zero.clone(), |start| start.greatest(&zero)),
             end: end.map_or(zero, |end| end.least(&length(array))),
             step: 1,
-            plan: if ty == Type::Bool {
-                Plan::InOrder
-            } else {
-                Plan::Vector
-            },
-            body: vec![Stmt::new(update, span)],
+            plan: Plan::Vector,
+            body,
         };
-        let kinds = [
-            StmtKind::Assign(best, Expr::constant(Value::from_int(ty, neutral as i64))),
-            StmtKind::For(pass),
-            StmtKind::Assign(result, function.read(best).cast(Type::I64)),
-        ];
-        kinds.map(|kind| Stmt::new(kind, span)).into()
+        [before, vec![Stmt::new(StmtKind::For(pass), span)], after].concat()
     }
 }

@@ -171,7 +171,7 @@ impl Checker<'_> {
             subscripts.push(&Poly::from(variable) * sign);
             strides.push(&stride * sign);
         }
-        let corners = self.corners(domain, &subscripts, &strides, demand)?;
+        let corners = self.corners(domain, &subscripts, &strides, false, demand)?;
         let bounds = |corner: ranges::Corners| Bounds {
             lower: vec![corner.low.offset],
             upper: vec![corner.high.offset],

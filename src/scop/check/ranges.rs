@@ -28,8 +28,8 @@ pub struct Range {
     pub highs: Vec<Corner>,
     /// Whether a callee may touch it up to its end.
     pub is_open_ended: bool,
-    /// Whether the greatest offset must still be compared with the array's length.
-    pub needs_length_test: bool,
+    /// Whether the tests of its subscripts already keep it inside its declared extents.
+    pub is_confined: bool,
 }
 
 impl Checker<'_> {
@@ -39,7 +39,7 @@ impl Checker<'_> {
         domain: DomainId,
         subscripts: &[Poly],
         strides: &[Poly],
-        demand: Demand,
+        are_extents_tested: bool, demand: Demand,
     ) -> Result<Vec<Corners>, Refusal> {
         let symbols = &mut self.draft.symbols;
         let all: Vec<_> = subscripts
@@ -52,7 +52,7 @@ impl Checker<'_> {
                 continue;
             }
             let guard = &all[0][part].guard;
-            for stride in strides {
+            for stride in strides.iter().filter(|_| !are_extents_tested) {
                 let failure = &|| "a stride is negative".into();
                 self.demand(guard, vec![stride.clone()], Demand { failure, ..demand })?;
             }
@@ -97,7 +97,7 @@ impl Checker<'_> {
             lows: Vec::new(),
             highs: Vec::new(),
             is_open_ended: false,
-            needs_length_test: is_argument && !is_confined,
+            is_confined,
         };
         let mut seen: Vec<Variant> = Vec::new();
         for site in 0..self.draft.sites.len() {
@@ -123,7 +123,7 @@ impl Checker<'_> {
             fresh.retain(|variant| !seen.contains(variant));
             for variant in &fresh {
                 let corners =
-                    self.corners(variant.domain, &variant.subscripts, &layout.strides, demand)?;
+                    self.corners(variant.domain, &variant.subscripts, &layout.strides, layout.is_strict, demand)?;
                 for Corners { mut low, mut high } in corners {
                     low.offset = &low.offset + &layout.origin;
                     high.offset = &high.offset + &layout.origin;

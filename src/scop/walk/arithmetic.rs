@@ -96,6 +96,9 @@ impl Walker<'_> {
                 (Some(mask), _) => self.mask(b, mask)?,
                 _ => return None,
             },
+            BinaryOp::Rem if b.value.as_constant().is_none() => {
+                Integer::exact(self.wrap_around(ty, a, b)?)
+            }
             BinaryOp::Div | BinaryOp::Rem | BinaryOp::FloorDiv | BinaryOp::FloorMod => {
                 Integer::exact(self.divide(op, ty, a, b)?)
             }
@@ -158,6 +161,27 @@ impl Walker<'_> {
         let of_negative = down(&dividend.scaled(-1))?.scaled(-1);
         let sign = dividend.non_negative();
         Some(Piecewise::select(sign, of_positive, of_negative))
+    }
+
+    /// `(i + 1) % n` or `(i - 1 + n) % n` as cases, where `i` runs up to `n`.
+    fn wrap_around(&mut self, ty: Type, a: &Integer, b: &Integer) -> Option<Piecewise> {
+        let is_plain = |x: &Piecewise| x.single().is_some() && x.is_affine() && self.is_static(x);
+        if !is_plain(&a.value) || !is_plain(&b.value) || a.value.is_invariant() || !b.value.is_invariant() {
+            return None;
+        }
+        let (index, size) = (self.force(a.clone(), ty), self.force(b.clone(), ty));
+        let ends = self.draft.symbols.bounds(self.place.domain, index.single()?);
+        let doubled = size.single()? * 2;
+        let is_near = |end: &Poly| end.terms() == doubled.terms() || Some(end.terms()) == size.single().map(Poly::terms);
+        if !ends.iter().all(|bounds| bounds.upper.iter().any(is_near)) {
+            return None;
+        }
+        let turned = |turns| index.minus(&size.scaled(turns));
+        let is_near = Cond::all([index.non_negative(), turned(3).non_negative().negated()]);
+        let need = self.assume(&is_near, "an index wraps around more than twice");
+        self.needs.push(need);
+        let later = Piecewise::select(turned(2).non_negative(), turned(2), turned(1));
+        Some(Piecewise::select(turned(1).non_negative(), later, index))
     }
 
     /// Whether a value is proved not to be negative, or is a sum of sizes and now assumed not to be.

@@ -191,7 +191,17 @@ impl Walker<'_> {
 
     /// A placeholder if the subscripts are affine, and otherwise the access without its test.
     fn access(&mut self, access: &Access, kind: AccessKind) -> Walk<Access> {
-        let (values, needs) = self.subscripts(access)?;
+        let (mut values, needs) = self.subscripts(access)?;
+        for value in values.iter_mut().filter(|value| value.single().is_none()) {
+            if self.current.first_label.is_some() || !self.is_static(value) {
+                continue;
+            }
+            match self.only_case(value) {
+                Some(only) => *value = only.into(),
+                None if self.facts.around.may_peel => self.note_borders(value),
+                None => {}
+            }
+        }
         let (atoms, depth) = (&self.draft.symbols.atoms, self.place.loops.len());
         let exact = |value: &Piecewise| {
             let is_fixed = |poly: &&Poly| atoms.is_static(poly) && atoms.level(poly) <= depth;

@@ -16,32 +16,32 @@ use crate::scop::usage::{self, Fate};
 const LONG_LOOP: i128 = 16;
 
 impl Walker<'_> {
-    /// Makes one statement of `stmt`, which cannot be modelled in detail because of `why`.
-    pub(super) fn black_box(&mut self, stmt: &Stmt, why: Refusal) -> Walk<()> {
+    /// Makes one statement of `stmt`, and remarks on its loops if there is a reason `why`.
+    pub(super) fn black_box(&mut self, stmt: &Stmt, why: Option<Refusal>) -> Walk<()> {
         let (whole, has_loop) = (std::slice::from_ref(stmt), usage::has_loop(stmt));
-        if has_loop && self.place.depth == 0 {
-            return Err(Stop::Refused(why));
+        if let Some(why) = &why && has_loop && self.place.depth == 0 { return Err(Stop::Refused(why.clone()));
         }
         let assigned = usage::assigned(whole);
         let (domain, labels) = (self.place.domain, self.place.labels.len());
         self.emit(|w| {
-            let mut body = Vec::new();
+            let (mut body, mut outliving) = (Vec::new(), Vec::new());
             for &var in &assigned {
                 let fate = usage::fate(w.function, var, whole, &mut Vec::new());
-                if fate == Fate::Read || (fate == Fate::Kept && w.lessons.stored.contains(&var)) {
+                let outlives = w.lessons.stored.contains(&var) && w.is_read_outside(var, whole);
+                outliving.extend((outlives || fate == Fate::Read).then_some(var));
+                if fate == Fate::Read || (fate == Fate::Kept && outlives) {
                     body.push(Stmt::new(StmtKind::Assign(var, w.read(var)), stmt.span));
                 }
             }
             w.current.private = assigned.clone();
             w.current.first_label = Some(labels);
             body.push(w.boxed(stmt)?);
-            if w.current.hides_regular_loop {
+            if let Some(why) = &why && w.current.hides_regular_loop {
                 return Err(Stop::Refused(why.clone()));
             }
             (w.place.domain, w.span) = (domain, stmt.span);
             for &var in &assigned {
-                if w.lessons.stored.contains(&var) {
-                    body.push(w.store_scalar(var, w.function.read(var)));
+                if w.lessons.stored.contains(&var) && outliving.contains(&var) { body.push(w.store_scalar(var, w.function.read(var)));
                 } else {
                     w.lessons.elided.insert(var);
                     w.bind(var, None);
@@ -50,12 +50,24 @@ impl Walker<'_> {
             Ok(body)
         })?;
         stmt.visit(&mut |inner| {
-            if usage::is_loop(&inner.kind) {
+            if let Some(why) = &why && usage::is_loop(&inner.kind) {
                 let outcome = "this loop runs as written, inside the optimised loops around it";
                 self.draft.remarks.push(why.remark(inner.span, outcome));
             }
         });
         Ok(())
+    }
+
+    fn is_read_outside(&self, var: VarId, inside: &[Stmt]) -> bool {
+        let readers = |stmts: &[Stmt]| {
+            let mut count = 0;
+            let mut note = |stmt: &Stmt| {
+                usage::for_each_evaluated(self.function, stmt, |e| count += usize::from(e.uses(var)));
+            };
+            stmts.iter().for_each(|stmt| stmt.visit(&mut note));
+            count
+        };
+        self.facts.around.live_after.contains(&var) || readers(self.facts.stmts) != readers(inside)
     }
 
     fn boxed_list(&mut self, stmts: &[Stmt]) -> Walk<Vec<Stmt>> {

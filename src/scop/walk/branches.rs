@@ -178,7 +178,7 @@ impl Walker<'_> {
                 let value = chosen_value(whole, &self.function.load(to.clone()));
                 self.emit(|w| Ok(vec![w.store(to, &value)?]))
             }
-            _ => self.black_box(stmt, self.refusal(cause)),
+            _ => self.black_box(stmt, Some(self.refusal(cause))),
         }
     }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::Need;
 use crate::ir::{ArrayId, Expr, Function, Remark, Span, Stmt, VarId};
 use crate::scop::refusal::{Cause, Refusal};
+use crate::scop::rows::FlatWalk;
 use crate::scop::symbolic::{DomainId, ExprBuilder, Interval, Piecewise, Poly, Symbols, Variables};
 use crate::scop::{AccessKind, LoopId, SourceLoop};
 
@@ -18,7 +19,8 @@ pub struct Draft {
     pub sites: Vec<Site>,
     /// Loads inside affine subscripts, kept apart until the walk ends so that they take no slots.
     pub(super) parameter_sites: Vec<Site>,
-    pub loops: Vec<SourceLoop>,
+    /// Each loop with its test.
+ pub loops: Vec<(SourceLoop, Expr)>,
     pub shapes: BTreeMap<ArrayId, Rc<Shape>>,
     pub obligations: Vec<Obligation>,
     /// What the check must cover, and whether it must cover the program's promises there too.
@@ -26,6 +28,8 @@ pub struct Draft {
     /// The values of elided variables after the region.
     pub results: Vec<(VarId, Expr)>,
     pub remarks: Vec<Remark>,
+ /// A loop that stood in the way of an array's shape.
+ pub flat_walk: Option<FlatWalk>,
 }
 
 pub struct DraftStatement {
@@ -135,7 +139,7 @@ impl Draft {
             obligations: Vec::new(),
             committed: Vec::new(),
             results: Vec::new(),
-            remarks: Vec::new(),
+            remarks: Vec::new(), flat_walk: None,
         }
     }
 

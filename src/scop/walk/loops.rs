@@ -24,6 +24,14 @@ struct Induction {
     group: Need,
 }
 
+/// Some of a loop's iterations.
+pub struct Part {
+    pub condition: Cond,
+    pub is_border: bool,
+    /// How many statements of the body come before those that advance the counters.
+    pub work: usize,
+}
+
 /// A loop whose body is being walked.
 pub struct OpenLoop {
     pub dim: Atom,
@@ -47,31 +55,38 @@ impl Walker<'_> {
         body: &[Stmt],
     ) -> Walk<()> {
         let checkpoint = self.checkpoint();
-        let why = match self.regular_loop(label, test, body) {
+        let result = self.regular_loop(label, test, body, None);
+        let why = match result {
+            Ok(()) => return self.peel_borders(&checkpoint, label, test, body),
             Err(Stop::Irregular(why)) => why,
             Err(Stop::Jump(to, why)) if Some(to) == label => why,
             other => return other,
         };
-        self.restore(checkpoint);
+        self.restore(&checkpoint);
         self.span = stmt.span;
-        self.black_box(stmt, why)
+        self.black_box(stmt, Some(why))
     }
 
     fn irregular<T>(&self, cause: Cause) -> Walk<T> {
         Err(Stop::Irregular(self.refusal(cause)))
     }
 
-    fn regular_loop(&mut self, label: Option<Label>, test: &Expr, body: &[Stmt]) -> Walk<()> {
+    pub(super) fn regular_loop(&mut self, label: Option<Label>, test: &Expr, mut body: &[Stmt], part: Option<Part>) -> Walk<()> {
         let span = self.span;
         self.place.labels.extend(label);
         let open = self.open_loop(test, body);
         let name = open.counter.map(|var| self.function.var(var).name.clone());
-        self.add_loop(name.unwrap_or_else(|| "t".into()), span);
+        self.add_loop(name.unwrap_or_else(|| "t".into()), span, test);
         self.commit(&open.start_needs, false);
         let first_statement = self.draft.statements.len();
         let (mut exits, mut runs_before_exit) = (Vec::new(), false);
         if test.as_int() != Some(1) {
             exits.push(self.pass_exit(&open, test, true)?);
+        }
+        if let Some(part) = part {
+            let work;
+            (work, body) = body.split_at(part.work);
+            self.walk_part(part, work)?;
         }
         for stmt in body {
             match &stmt.kind {
@@ -236,7 +251,7 @@ impl Walker<'_> {
             .zip(&placeholders)
             .filter_map(step)
             .collect();
-        self.restore(checkpoint);
+        self.restore(&checkpoint);
         (self.lessons, self.span, self.stale) = (lessons, span, stale);
         steps
     }
@@ -256,7 +271,7 @@ impl Walker<'_> {
             false => self.statement(stmt),
         };
         if result.is_err() {
-            self.restore(checkpoint);
+            self.restore(&checkpoint);
             self.forget(&assigned);
         }
     }

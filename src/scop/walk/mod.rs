@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod bodies;
+mod borders;
 mod boxes;
 mod branches;
 mod draft;
@@ -39,6 +40,8 @@ pub struct Surroundings<'a> {
     pub definitions: &'a FxHashMap<VarId, Expr>,
     /// The variables that the region assigns and later code may read.
     pub live_after: &'a VarSet,
+    /// Whether one assignment may become several statements.
+    pub may_peel: bool,
 }
 
 /// How a polynomial relates to the machine integer that it describes.
@@ -100,6 +103,7 @@ struct Place {
 struct Checkpoint {
     place: Place,
     lengths: [usize; 6],
+    borders: usize,
 }
 
 /// The statement whose body is being built.
@@ -144,6 +148,8 @@ struct Walker<'a> {
     /// Integer loads by array, offset and `memory_version` (zero if the array is only read).
     loads: FxHashMap<(ArrayId, Poly, u64), Atom>,
     memory_version: u64,
+    /// Constraints on the loops around, inside which some subscript has only one case.
+    borders: Vec<(Atom, Poly)>,
     item: usize,
     span: Span,
 }
@@ -151,8 +157,8 @@ struct Walker<'a> {
 /// What holds for a region in every pass.
 struct RegionFacts<'a> {
     around: &'a Surroundings<'a>,
-    roles: Roles,
-    assigned: VarSet,
+    stmts: &'a [Stmt],
+ roles: Roles, assigned: VarSet,
     written: Vec<ArrayId>,
 }
 
@@ -165,7 +171,8 @@ pub fn draft(
 ) -> Result<Draft, Refusal> {
     let facts = RegionFacts {
         around,
-        roles: Roles::new(stmts),
+        stmts,
+ roles: Roles::new(stmts),
         assigned: usage::assigned(stmts),
         written: written_arrays(function, stmts),
     };
@@ -241,6 +248,7 @@ impl<'a> Walker<'a> {
             used_stale_index: false,
             loads: FxHashMap::default(),
             memory_version: 1,
+ borders: Vec::new(),
             item: 0,
             span: Span::default(),
         }
@@ -305,11 +313,13 @@ impl<'a> Walker<'a> {
         Checkpoint {
             place: self.place.clone(),
             lengths: self.draft.lengths(),
+ borders: self.borders.len(),
         }
     }
 
-    fn restore(&mut self, checkpoint: Checkpoint) {
-        self.place = checkpoint.place;
+    fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.place = checkpoint.place.clone();
+        self.borders.truncate(checkpoint.borders);
         self.draft.truncate(checkpoint.lengths);
         self.memory_version += 1;
     }
@@ -331,13 +341,13 @@ impl<'a> Walker<'a> {
                 [only] if let StmtKind::While(test, body) = &only.kind => {
                     self.any_loop(stmt, Some(*label), test, body)
                 }
-                _ => self.black_box(stmt, self.refusal(Cause::LeavesEarly)),
+                _ => self.black_box(stmt, Some(self.refusal(Cause::LeavesEarly))),
             },
             StmtKind::Local { array, body, .. } => {
                 self.declare_local(*array)?;
                 self.statements(body)
             }
-            _ => self.black_box(stmt, self.refusal(Cause::Unsupported)),
+            _ => self.black_box(stmt, None),
         }
     }
 
@@ -413,10 +423,10 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn add_loop(&mut self, name: String, span: Span) {
+    fn add_loop(&mut self, name: String, span: Span, test: &Expr) {
         self.place.loops.push(LoopId(self.draft.loops.len() as u32));
         self.place.position.push(0);
-        self.draft.loops.push(SourceLoop { name, span });
+        self.draft.loops.push((SourceLoop { name, span }, test.clone()));
     }
 
     fn oblige(&mut self, domain: DomainId, claim: Claim, is_promised: bool) -> Need {

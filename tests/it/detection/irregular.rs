@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use polylift::ir::{Builder, Effect, FloatMode, RemarkKind};
+use polylift::ir::build::Builder;
+use polylift::ir::{Effect, FloatMode, RemarkKind};
 
 use super::harness::{Subject, c};
 

@@ -1,6 +1,7 @@
 //! Shapes of input on which other polyhedral tools went wrong.
 
-use polylift::ir::{Builder, Effect, FloatMode, RemarkKind};
+use polylift::ir::build::Builder;
+use polylift::ir::{Effect, FloatMode, RemarkKind};
 
 use super::harness::{Subject, c, c_with};
 

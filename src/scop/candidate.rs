@@ -1,0 +1,116 @@
+//! One attempt to model a run of statements as a region.
+
+use super::assemble::assemble;
+use super::check::Check;
+use super::install::Region;
+use super::normalize::normalize;
+use super::refusal::{Cause, Refusal};
+use super::usage::{has_loop, weight};
+use super::walk::{self, Draft, Memory, Surroundings};
+use super::{Scop, Settings};
+use crate::ir::{ArrayId, Function, Label, Remark, RemarkKind, Span, Stmt};
+use crate::presburger::Budget;
+
+/// No region has more statements.
+const MOST_STATEMENTS: usize = 160;
+/// How many loops over whole matrices may become nests.
+const MOST_FLAT_WALKS: usize = 6;
+
+pub struct Candidate<'a> {
+    pub stmts: &'a [Stmt],
+    pub around: Surroundings<'a>,
+    /// The local arrays around it that nothing else uses.
+    pub private: Vec<ArrayId>,
+    pub label: Label,
+}
+
+impl Candidate<'_> {
+    /// Gives no region for loops that hold no statement.
+    pub fn model(self, function: &mut Function, settings: Settings, remarks: &mut Vec<Remark>) -> Result<Option<Region>, Refusal> {
+        let (mut normal, mut items, mut total) = (Vec::new(), Vec::new(), 0);
+        for (item, stmt) in self.stmts.iter().enumerate() {
+            total += weight(stmt);
+            if total > MOST_STATEMENTS {
+                let (cause, span) = (Cause::TooLarge, stmt.span);
+                return Err(Refusal { cause, span, item });
+            }
+            normal.extend(normalize(function, std::slice::from_ref(stmt)));
+            items.resize(normal.len(), item);
+        }
+        let (budget, mut splits) = (Budget::new(settings.operations_per_region), 0);
+        loop {
+            let mut draft = walk::draft(function, (&normal, &items), &self.around, &budget)?;
+            if draft.statements.iter().all(|s| s.loops.is_empty()) {
+                return Ok(None);
+            }
+            let refusal = match self.finish(function, &mut draft, settings) {
+                Ok((scop, check)) => {
+                    remarks.append(&mut draft.remarks);
+                    remarks.extend(assumed(&check, scop.span));
+                    let homes = declared_inside(&draft).into_iter().map(|a| draft.shapes[&a].home);
+                    return Ok(Some(Region {
+                        scop,
+                        label: self.label,
+                        check,
+                        locals: homes.collect(),
+                        results: draft.results,
+                        private: self.private,
+                    }));
+                }
+                Err(refusal) => refusal,
+            };
+            splits += 1;
+            let walk = draft.flat_walk.filter(|_| splits <= MOST_FLAT_WALKS);
+            if !walk.is_some_and(|walk| walk.split(function, &mut normal)) {
+                return Err(refusal);
+            }
+        }
+    }
+
+    fn finish(&self, function: &mut Function, draft: &mut Draft, settings: Settings) -> Result<(Scop, Check), Refusal> {
+        let span = covering_span(self.stmts);
+        if let Some(excess) = draft.statements.get(MOST_STATEMENTS) {
+            let (cause, item) = (Cause::TooLarge, excess.item);
+            return Err(Refusal { cause, span, item });
+        }
+        let inside = declared_inside(draft);
+        let is_visible = |memory| match memory {
+            Memory::Scalar(var) => self.around.live_after.contains(&var),
+            Memory::Array(array) => !self.private.contains(&array) && !inside.contains(&array),
+        };
+        assemble(draft, function, &is_visible, (settings.float, span))
+    }
+}
+
+fn declared_inside(draft: &Draft) -> Vec<ArrayId> {
+    let mut arrays = draft.arrays();
+    arrays.retain(|array| draft.shapes[array].home != *array);
+    arrays
+}
+
+/// From the first loop to the end of the last statement.
+fn covering_span(stmts: &[Stmt]) -> Span {
+    let first = stmts
+        .iter()
+        .find(|stmt| has_loop(stmt))
+        .map(|stmt| stmt.span);
+    let first = first.unwrap_or_default();
+    let end = stmts
+        .iter()
+        .map(|stmt| stmt.span.end)
+        .fold(first.end, u32::max);
+    Span { end, ..first }
+}
+
+fn assumed(check: &Check, span: Span) -> Option<Remark> {
+    const SHOWN: usize = 6;
+    // The last tests, for overlap, are the ones that real calls fail.
+    let mut failures: Vec<&str> = check.tests.iter().rev().map(|t| t.failure.as_str()).collect();
+    failures.dedup();
+    let mut list = failures.get(..SHOWN).unwrap_or(failures).join("; ");
+    if failures.len() > SHOWN {
+        list += &format!("; or one of {} more tests fails", failures.len() - SHOWN);
+    }
+    let message = format!("a run-time check leaves these loops as written if {list}");
+    (!failures.is_empty()).then(|| Remark::new(RemarkKind::Assumed, span, message))
+}
