@@ -122,9 +122,13 @@ impl Pipeline<'_> {
         if self.report.left_alone.is_some() {
             return Vec::new();
         }
-        let Options { float, budget, .. } = *self.options;
+        let settings = scop::Settings {
+            float: self.options.float,
+            operations_per_region: self.options.budget,
+            may_split_statements: true,
+        };
         self.report.time("detect", |report| {
-            scop::detect(&mut self.function, float, budget, &mut report.remarks)
+            scop::detect(&mut self.function, settings, &mut report.remarks)
         })
     }
 

@@ -200,7 +200,12 @@ impl Assembler<'_> {
             param_values: Vec::new(),
             statements: Vec::new(),
             arrays: Vec::new(),
-            loops: self.draft.loops.drain(..).map(|(source, _)| source).collect(),
+            loops: self
+                .draft
+                .loops
+                .drain(..)
+                .map(|(source, _)| source)
+                .collect(),
             span,
         };
         for (array, layout) in layouts {

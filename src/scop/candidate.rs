@@ -26,7 +26,12 @@ pub struct Candidate<'a> {
 
 impl Candidate<'_> {
     /// Gives no region for loops that hold no statement.
-    pub fn model(self, function: &mut Function, settings: Settings, remarks: &mut Vec<Remark>) -> Result<Option<Region>, Refusal> {
+    pub fn model(
+        self,
+        function: &mut Function,
+        settings: Settings,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<Option<Region>, Refusal> {
         let (mut normal, mut items, mut total) = (Vec::new(), Vec::new(), 0);
         for (item, stmt) in self.stmts.iter().enumerate() {
             total += weight(stmt);
@@ -47,7 +52,9 @@ impl Candidate<'_> {
                 Ok((scop, check)) => {
                     remarks.append(&mut draft.remarks);
                     remarks.extend(assumed(&check, scop.span));
-                    let homes = declared_inside(&draft).into_iter().map(|a| draft.shapes[&a].home);
+                    let homes = declared_inside(&draft)
+                        .into_iter()
+                        .map(|a| draft.shapes[&a].home);
                     return Ok(Some(Region {
                         scop,
                         label: self.label,
@@ -67,7 +74,12 @@ impl Candidate<'_> {
         }
     }
 
-    fn finish(&self, function: &mut Function, draft: &mut Draft, settings: Settings) -> Result<(Scop, Check), Refusal> {
+    fn finish(
+        &self,
+        function: &mut Function,
+        draft: &mut Draft,
+        settings: Settings,
+    ) -> Result<(Scop, Check), Refusal> {
         let span = covering_span(self.stmts);
         if let Some(excess) = draft.statements.get(MOST_STATEMENTS) {
             let (cause, item) = (Cause::TooLarge, excess.item);
@@ -105,9 +117,14 @@ fn covering_span(stmts: &[Stmt]) -> Span {
 fn assumed(check: &Check, span: Span) -> Option<Remark> {
     const SHOWN: usize = 6;
     // The last tests, for overlap, are the ones that real calls fail.
-    let mut failures: Vec<&str> = check.tests.iter().rev().map(|t| t.failure.as_str()).collect();
+    let mut failures: Vec<&str> = check
+        .tests
+        .iter()
+        .rev()
+        .map(|t| t.failure.as_str())
+        .collect();
     failures.dedup();
-    let mut list = failures.get(..SHOWN).unwrap_or(failures).join("; ");
+    let mut list = failures.get(..SHOWN).unwrap_or(&failures).join("; ");
     if failures.len() > SHOWN {
         list += &format!("; or one of {} more tests fails", failures.len() - SHOWN);
     }

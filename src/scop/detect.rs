@@ -13,7 +13,8 @@ use super::refusal::{Cause, Refusal};
 use super::usage::{self, Fate, VarSet, contains, has_loop, is_lead_in, weight};
 use super::walk::Surroundings;
 use crate::ir::{
-    ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, Stmt, StmtKind, VarId};
+    ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, Stmt, StmtKind, VarId,
+};
 
 /// A run is cut between its outermost statements once it has about this many of the model's.
 const PREFERRED_STATEMENTS: usize = 48;
@@ -190,7 +191,7 @@ impl<'f> Detector<'f> {
             };
             let fault = (items.start + refusal.item).min(items.end - 1);
             let (cut, is_loop) = (lead_in(list, items.start, fault), has_loop(&list[fault]));
-            
+
             let cut = match refusal.cause {
                 _ if !is_loop => {
                     parts.extend([fault + 1..part.end, items.start..fault]);
@@ -198,7 +199,7 @@ impl<'f> Detector<'f> {
                 }
                 _ if cut > items.start => cut,
                 Cause::LateParameter if fault > items.start => fault,
-                _ if  fault + 1 < items.end => fault + 1,
+                _ if fault + 1 < items.end => fault + 1,
                 _ => {
                     self.note_definitions(&list[items.start..fault], defined);
                     self.give_up(list, fault, &refusal);
@@ -218,8 +219,11 @@ impl<'f> Detector<'f> {
         };
         let last_loop = loops.next_back().unwrap_or(first_loop);
         // The library's `memset` and `memcpy` are as fast as any loop.
-        let is_bulk = |&k: &usize| matches!(list[k].kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
-        let mut start = (run.start..first_loop).rfind(is_bulk).map_or(run.start, |k| k + 1);
+        let is_bulk =
+            |&k: &usize| matches!(list[k].kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
+        let mut start = (run.start..first_loop)
+            .rfind(is_bulk)
+            .map_or(run.start, |k| k + 1);
         let end = (last_loop..run.end).find(is_bulk).unwrap_or(run.end);
         // Coefficients are better plain invariants than statements.
         let reassigned = usage::assigned(&list[first_loop..end]);
@@ -271,14 +275,19 @@ impl<'f> Detector<'f> {
             && let Some(inner) = body.iter().position(|inner| usage::is_loop(&inner.kind))
         {
             // Tried alone, the loop would take its own `break` for a way out of the region.
-            self.frames.push(Frame { list, index, body: 0 });
+            self.frames.push(Frame {
+                list,
+                index,
+                body: 0,
+            });
             self.give_up(body, inner, refusal);
             self.frames.pop();
             return;
         }
         let is_spent = refusal.cause == Cause::OverBudget;
         if is_spent || usage::is_loop(&stmt.kind) {
-            self.remarks.push(refusal.remark(stmt.span, "this loop runs as written"));
+            self.remarks
+                .push(refusal.remark(stmt.span, "this loop runs as written"));
         }
         if !is_spent {
             self.descend(list, index);
@@ -361,7 +370,10 @@ impl<'f> Detector<'f> {
             let is_fresh = || usage::fate(self.function, var, stmts, &mut Vec::new()) != Fate::Read;
             !(is_only_read_here && is_fresh()) && self.is_live(var, list, items.end)
         };
-        usage::assigned(stmts).into_iter().filter(is_read_later).collect()
+        usage::assigned(stmts)
+            .into_iter()
+            .filter(is_read_later)
+            .collect()
     }
 
     /// Gives no region for loops that hold no statement.
@@ -388,4 +400,3 @@ fn lead_in(list: &[Stmt], start: usize, end: usize) -> usize {
         .rfind(|&k| !is_lead_in(&list[k]))
         .map_or(start, |k| k + 1)
 }
-

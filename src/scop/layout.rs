@@ -87,10 +87,15 @@ fn flat_walk(draft: &Draft, site: usize, depth: usize, counts: &[Poly]) -> Optio
         _ => None,
     };
     let in_source = |count: &Poly| {
-        count.terms().iter().try_fold(Expr::int(count.constant as i64), |sum, &(m, c)| {
-            let term = m.atoms().try_fold(Expr::int(c as i64), |p, a| Some(p.times(&value(a)?)));
-            Some(sum.plus(&term?))
-        })
+        count
+            .terms()
+            .iter()
+            .try_fold(Expr::int(count.constant as i64), |sum, &(m, c)| {
+                let term = m
+                    .atoms()
+                    .try_fold(Expr::int(c as i64), |p, a| Some(p.times(&value(a)?)));
+                Some(sum.plus(&term?))
+            })
     };
     Some(FlatWalk {
         test: draft.loops[statement.loops.get(depth)?.index()].1.clone(),
@@ -176,8 +181,13 @@ impl Delinearizer<'_> {
         let bounds = self.bounds(at, &walk).pop()?;
         let length = (bounds.upper.first()? - bounds.lower.first()?) + 1;
         let mut strides = self.layout.strides.iter().enumerate();
-        let (k, rows) = strides.find_map(|(k, stride)| Some((k, length.divide_exactly(stride)?)))?;
-        let inner = self.layout.extents.get(k + 1..).filter(|inner| !inner.is_empty())?;
+        let (k, rows) =
+            strides.find_map(|(k, stride)| Some((k, length.divide_exactly(stride)?)))?;
+        let inner = self
+            .layout
+            .extents
+            .get(k + 1..)
+            .filter(|inner| !inner.is_empty())?;
         let counts = [Some(rows)].into_iter().chain(inner.iter().cloned());
         Some((depth, counts.collect::<Option<_>>()?))
     }

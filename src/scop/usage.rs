@@ -202,6 +202,8 @@ pub fn is_lead_in(stmt: &Stmt) -> bool {
 /// About how many statements of the model it gives.
 pub fn weight(stmt: &Stmt) -> usize {
     let mut weight = 0;
-    stmt.visit(&mut |inner| weight += usize::from(inner.bodies().next().is_none() && !is_lead_in(inner)));
+    stmt.visit(&mut |inner| {
+        weight += usize::from(inner.bodies().next().is_none() && !is_lead_in(inner))
+    });
     weight
 }

@@ -251,7 +251,12 @@ impl Model {
 fn detect(function: &Function, float: FloatMode) -> Result<(Vec<Region>, Vec<Remark>), Error> {
     crate::ir::verify(function).map_err(|error| Error::invalid(function.name(), error))?;
     let mut remarks = Vec::new();
-    let regions = scop::detect(&mut function.clone(), float, DEFAULT_BUDGET, &mut remarks);
+    let settings = scop::Settings {
+        float,
+        operations_per_region: DEFAULT_BUDGET,
+        may_split_statements: false,
+    };
+    let regions = scop::detect(&mut function.clone(), settings, &mut remarks);
     Ok((regions, remarks))
 }
 

@@ -143,7 +143,10 @@ impl Emitter<'_, '_> {
 
     /// The offset just past all accesses.
     fn end(&mut self, range: &Range) -> Expr {
-        let ends = range.highs.iter().map(|corner| self.corner(range, corner, 1, 0));
+        let ends = range
+            .highs
+            .iter()
+            .map(|corner| self.corner(range, corner, 1, 0));
         let end = ends.reduce(|a, b| a.greatest(&b));
         let name = format!("{}_end", self.checker.function.array(range.array).name);
         self.temporary(name, end.unwrap_or_else(|| Expr::int(0)))
@@ -370,7 +373,11 @@ impl Emitter<'_, '_> {
         let (function, zero) = (builder.function, Expr::int(0));
         let counter = function.add_var("k", Type::I64, 1);
         let element = function.load(Access::proved(array, vec![Expr::counter(counter)]));
-        let ty = if element.ty() == Type::Bool { Type::U8 } else { element.ty() };
+        let ty = if element.ty() == Type::Bool {
+            Type::U8
+        } else {
+            element.ty()
+        };
         let extremes = [
             ("least", BinaryOp::Min, ty.range().1.min(1 << 31)),
             ("greatest", BinaryOp::Max, ty.range().0.max(-(1 << 31))),
@@ -379,8 +386,14 @@ impl Emitter<'_, '_> {
         let (mut before, mut body, mut after) = (Vec::new(), Vec::new(), Vec::new());
         for ((name, op, neutral), result) in extremes.into_iter().zip(results) {
             let var = function.add_var(name, ty, 1);
-            before.push(assign(var, Expr::constant(Value::from_int(ty, neutral as i64))));
-            body.push(assign(var, Expr::binary(op, function.read(var), element.clone().cast(ty))));
+            before.push(assign(
+                var,
+                Expr::constant(Value::from_int(ty, neutral as i64)),
+            ));
+            body.push(assign(
+                var,
+                Expr::binary(op, function.read(var), element.clone().cast(ty)),
+            ));
             after.push(assign(result, function.read(var).cast(Type::I64)));
         }
         let pass = For {

@@ -39,7 +39,8 @@ impl Checker<'_> {
         domain: DomainId,
         subscripts: &[Poly],
         strides: &[Poly],
-        are_extents_tested: bool, demand: Demand,
+        are_extents_tested: bool,
+        demand: Demand,
     ) -> Result<Vec<Corners>, Refusal> {
         let symbols = &mut self.draft.symbols;
         let all: Vec<_> = subscripts
@@ -122,8 +123,13 @@ impl Checker<'_> {
             let mut fresh = access.variants.clone();
             fresh.retain(|variant| !seen.contains(variant));
             for variant in &fresh {
-                let corners =
-                    self.corners(variant.domain, &variant.subscripts, &layout.strides, layout.is_strict, demand)?;
+                let corners = self.corners(
+                    variant.domain,
+                    &variant.subscripts,
+                    &layout.strides,
+                    layout.is_strict,
+                    demand,
+                )?;
                 for Corners { mut low, mut high } in corners {
                     low.offset = &low.offset + &layout.origin;
                     high.offset = &high.offset + &layout.origin;

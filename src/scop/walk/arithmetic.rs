@@ -166,13 +166,22 @@ impl Walker<'_> {
     /// `(i + 1) % n` or `(i - 1 + n) % n` as cases, where `i` runs up to `n`.
     fn wrap_around(&mut self, ty: Type, a: &Integer, b: &Integer) -> Option<Piecewise> {
         let is_plain = |x: &Piecewise| x.single().is_some() && x.is_affine() && self.is_static(x);
-        if !is_plain(&a.value) || !is_plain(&b.value) || a.value.is_invariant() || !b.value.is_invariant() {
+        if !is_plain(&a.value)
+            || !is_plain(&b.value)
+            || a.value.is_invariant()
+            || !b.value.is_invariant()
+        {
             return None;
         }
         let (index, size) = (self.force(a.clone(), ty), self.force(b.clone(), ty));
-        let ends = self.draft.symbols.bounds(self.place.domain, index.single()?);
+        let ends = self
+            .draft
+            .symbols
+            .bounds(self.place.domain, index.single()?);
         let doubled = size.single()? * 2;
-        let is_near = |end: &Poly| end.terms() == doubled.terms() || Some(end.terms()) == size.single().map(Poly::terms);
+        let is_near = |end: &Poly| {
+            end.terms() == doubled.terms() || Some(end.terms()) == size.single().map(Poly::terms)
+        };
         if !ends.iter().all(|bounds| bounds.upper.iter().any(is_near)) {
             return None;
         }

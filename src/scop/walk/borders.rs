@@ -29,8 +29,15 @@ impl Walker<'_> {
         let cases = subscript.cases();
         let is_usual = |(_, poly): &&(Cond, Poly)| {
             let variables = poly.strides();
-            let rising = variables.iter().filter(|(_, by)| by.leading().1 > 0).count();
-            (variables.len(), rising, std::cmp::Reverse(poly.terms().len()))
+            let rising = variables
+                .iter()
+                .filter(|(_, by)| by.leading().1 > 0)
+                .count();
+            (
+                variables.len(),
+                rising,
+                std::cmp::Reverse(poly.terms().len()),
+            )
         };
         let Some((condition, usual)) = cases.iter().max_by_key(is_usual) else {
             return;
@@ -65,7 +72,11 @@ impl Walker<'_> {
                 return None;
             };
             let (low, high) = ends(&atom.into())?;
-            if long.is_none() && (&high - &low).as_constant().is_none_or(|n| n > WIDEST_WINDOW) {
+            if long.is_none()
+                && (&high - &low)
+                    .as_constant()
+                    .is_none_or(|n| n > WIDEST_WINDOW)
+            {
                 long = Some((atom, high));
             }
         }
@@ -73,12 +84,21 @@ impl Walker<'_> {
         let window = row.filter(|m, _| !m.is_invariant() && m != dim.into());
         let (low, high) = ends(&window)?;
         // A window as wide as the loop leaves no interior.
-        let is_narrow = (&high - &low).terms().iter().all(|&(m, _)| end.coefficient(m) <= 0);
+        let is_narrow = (&high - &low)
+            .terms()
+            .iter()
+            .all(|&(m, _)| end.coefficient(m) <= 0);
         is_narrow.then(|| (dim, &(row - &window) + &low))
     }
 
     /// Walks a loop again in parts, if its body noted borders. `before` is the state at its start.
-    pub(super) fn peel_borders(&mut self, before: &Checkpoint, label: Option<Label>, test: &Expr, body: &[Stmt]) -> Walk<()> {
+    pub(super) fn peel_borders(
+        &mut self,
+        before: &Checkpoint,
+        label: Option<Label>,
+        test: &Expr,
+        body: &[Stmt],
+    ) -> Walk<()> {
         let dim = Atom::new(Class::Dim(self.place.depth));
         let mut rows: Vec<Poly> = Vec::new();
         for (_, row) in self.borders.extract_if(.., |(of, _)| *of == dim) {
@@ -94,8 +114,10 @@ impl Walker<'_> {
         let Some(work) = self.work_before_steps(test, body) else {
             return Ok(());
         };
-        let (lower, upper): (Vec<_>, Vec<_>) = rows.into_iter().partition(|r| r.coefficient(dim) > 0);
-        let [lower, upper] = [lower, upper].map(|rows| Cond::all(rows.into_iter().map(Cond::NonNegative)));
+        let (lower, upper): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|r| r.coefficient(dim) > 0);
+        let [lower, upper] =
+            [lower, upper].map(|rows| Cond::all(rows.into_iter().map(Cond::NonNegative)));
         let parts = [
             (lower.negated(), true),
             (Cond::all([lower.clone(), upper.clone()]), false),

@@ -19,7 +19,11 @@ impl Walker<'_> {
     /// Makes one statement of `stmt`, and remarks on its loops if there is a reason `why`.
     pub(super) fn black_box(&mut self, stmt: &Stmt, why: Option<Refusal>) -> Walk<()> {
         let (whole, has_loop) = (std::slice::from_ref(stmt), usage::has_loop(stmt));
-        if let Some(why) = &why && has_loop && self.place.depth == 0 { return Err(Stop::Refused(why.clone()));
+        if let Some(why) = &why
+            && has_loop
+            && self.place.depth == 0
+        {
+            return Err(Stop::Refused(why.clone()));
         }
         let assigned = usage::assigned(whole);
         let (domain, labels) = (self.place.domain, self.place.labels.len());
@@ -36,12 +40,15 @@ impl Walker<'_> {
             w.current.private = assigned.clone();
             w.current.first_label = Some(labels);
             body.push(w.boxed(stmt)?);
-            if let Some(why) = &why && w.current.hides_regular_loop {
+            if let Some(why) = &why
+                && w.current.hides_regular_loop
+            {
                 return Err(Stop::Refused(why.clone()));
             }
             (w.place.domain, w.span) = (domain, stmt.span);
             for &var in &assigned {
-                if w.lessons.stored.contains(&var) && outliving.contains(&var) { body.push(w.store_scalar(var, w.function.read(var)));
+                if w.lessons.stored.contains(&var) && outliving.contains(&var) {
+                    body.push(w.store_scalar(var, w.function.read(var)));
                 } else {
                     w.lessons.elided.insert(var);
                     w.bind(var, None);
@@ -50,7 +57,9 @@ impl Walker<'_> {
             Ok(body)
         })?;
         stmt.visit(&mut |inner| {
-            if let Some(why) = &why && usage::is_loop(&inner.kind) {
+            if let Some(why) = &why
+                && usage::is_loop(&inner.kind)
+            {
                 let outcome = "this loop runs as written, inside the optimised loops around it";
                 self.draft.remarks.push(why.remark(inner.span, outcome));
             }
@@ -62,7 +71,9 @@ impl Walker<'_> {
         let readers = |stmts: &[Stmt]| {
             let mut count = 0;
             let mut note = |stmt: &Stmt| {
-                usage::for_each_evaluated(self.function, stmt, |e| count += usize::from(e.uses(var)));
+                usage::for_each_evaluated(self.function, stmt, |e| {
+                    count += usize::from(e.uses(var))
+                });
             };
             stmts.iter().for_each(|stmt| stmt.visit(&mut note));
             count

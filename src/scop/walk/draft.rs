@@ -20,7 +20,7 @@ pub struct Draft {
     /// Loads inside affine subscripts, kept apart until the walk ends so that they take no slots.
     pub(super) parameter_sites: Vec<Site>,
     /// Each loop with its test.
- pub loops: Vec<(SourceLoop, Expr)>,
+    pub loops: Vec<(SourceLoop, Expr)>,
     pub shapes: BTreeMap<ArrayId, Rc<Shape>>,
     pub obligations: Vec<Obligation>,
     /// What the check must cover, and whether it must cover the program's promises there too.
@@ -28,8 +28,8 @@ pub struct Draft {
     /// The values of elided variables after the region.
     pub results: Vec<(VarId, Expr)>,
     pub remarks: Vec<Remark>,
- /// A loop that stood in the way of an array's shape.
- pub flat_walk: Option<FlatWalk>,
+    /// A loop that stood in the way of an array's shape.
+    pub flat_walk: Option<FlatWalk>,
 }
 
 pub struct DraftStatement {
@@ -139,7 +139,8 @@ impl Draft {
             obligations: Vec::new(),
             committed: Vec::new(),
             results: Vec::new(),
-            remarks: Vec::new(), flat_walk: None,
+            remarks: Vec::new(),
+            flat_walk: None,
         }
     }
 

@@ -71,7 +71,13 @@ impl Walker<'_> {
         Err(Stop::Irregular(self.refusal(cause)))
     }
 
-    pub(super) fn regular_loop(&mut self, label: Option<Label>, test: &Expr, mut body: &[Stmt], part: Option<Part>) -> Walk<()> {
+    pub(super) fn regular_loop(
+        &mut self,
+        label: Option<Label>,
+        test: &Expr,
+        mut body: &[Stmt],
+        part: Option<Part>,
+    ) -> Walk<()> {
         let span = self.span;
         self.place.labels.extend(label);
         let open = self.open_loop(test, body);

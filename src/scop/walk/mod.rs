@@ -158,7 +158,8 @@ struct Walker<'a> {
 struct RegionFacts<'a> {
     around: &'a Surroundings<'a>,
     stmts: &'a [Stmt],
- roles: Roles, assigned: VarSet,
+    roles: Roles,
+    assigned: VarSet,
     written: Vec<ArrayId>,
 }
 
@@ -172,7 +173,7 @@ pub fn draft(
     let facts = RegionFacts {
         around,
         stmts,
- roles: Roles::new(stmts),
+        roles: Roles::new(stmts),
         assigned: usage::assigned(stmts),
         written: written_arrays(function, stmts),
     };
@@ -248,7 +249,7 @@ impl<'a> Walker<'a> {
             used_stale_index: false,
             loads: FxHashMap::default(),
             memory_version: 1,
- borders: Vec::new(),
+            borders: Vec::new(),
             item: 0,
             span: Span::default(),
         }
@@ -313,7 +314,7 @@ impl<'a> Walker<'a> {
         Checkpoint {
             place: self.place.clone(),
             lengths: self.draft.lengths(),
- borders: self.borders.len(),
+            borders: self.borders.len(),
         }
     }
 
@@ -426,7 +427,9 @@ impl<'a> Walker<'a> {
     fn add_loop(&mut self, name: String, span: Span, test: &Expr) {
         self.place.loops.push(LoopId(self.draft.loops.len() as u32));
         self.place.position.push(0);
-        self.draft.loops.push((SourceLoop { name, span }, test.clone()));
+        self.draft
+            .loops
+            .push((SourceLoop { name, span }, test.clone()));
     }
 
     fn oblige(&mut self, domain: DomainId, claim: Claim, is_promised: bool) -> Need {

@@ -9,7 +9,12 @@ fn nest(statement: &str) -> String {
     )
 }
 
-const CALLS: &[&str] = &["n=0 m=0 ld=0", "n=4 m=0 ld=0", "n=1 m=1 ld=1", "n=9 m=13 ld=13"];
+const CALLS: &[&str] = &[
+    "n=0 m=0 ld=0",
+    "n=4 m=0 ld=0",
+    "n=1 m=1 ld=1",
+    "n=9 m=13 ld=13",
+];
 
 #[test]
 fn flat_subscripts_are_delinearised() {
@@ -43,10 +48,12 @@ fn rows_that_overlap_run_as_written() {
 #[test]
 fn windows_of_an_array_that_is_only_read_may_overlap() {
     c(&nest("a[i] += b[i * ld + j]")).passes(&["n=9 m=12 ld=3", "n=9 m=12 ld=0"]);
-    c("void f(int h, int w, int s, int k, int ld, const float *in, float *out) {
+    c(
+        "void f(int h, int w, int s, int k, int ld, const float *in, float *out) {
          for (int y = 0; y < h; y++) for (int x = 0; x < w; x++)
            for (int ky = 0; ky < k; ky++) for (int kx = 0; kx < k; kx++)
-             out[y * w + x] += in[(y * s + ky) * ld + x * s + kx]; }")
+             out[y * w + x] += in[(y * s + ky) * ld + x * s + kx]; }",
+    )
     .is_modelled(&[])
     .passes(&["h=4 w=5 s=2 k=3 ld=11 in#99 out#20"])
     .traps(&["h=4 w=5 s=2 k=3 ld=11 in#98"]);
@@ -100,8 +107,10 @@ fn memory_functions_are_ranges() {
          } }")
     .is_modelled(&["write b[i, k]", "write a[i, k]"])
     .passes(&["n=0 m=0", "n=3 m=0", "n=5 m=11"]);
-    c("void f(int n, int m, int by, int *a) {
-         for (int i = 0; i < n; i++) memmove(a + i * m + by, a + i * m, (m - by) * sizeof(int)); }")
+    c(
+        "void f(int n, int m, int by, int *a) {
+         for (int i = 0; i < n; i++) memmove(a + i * m + by, a + i * m, (m - by) * sizeof(int)); }",
+    )
     .is_modelled(&["may write a[i, *]"])
     .passes(&["n=5 m=9 by=2 a#45", "n=5 m=9 by=9", "n=5 m=9 by=0"])
     .traps(&["n=5 m=9 by=2 a#44", "n=5 m=9 by=10"]);
