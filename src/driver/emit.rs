@@ -52,7 +52,7 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
             Ok(Dataflow::of(scop, budget)?.to_string())
         }),
         Stage::Jscop => {
-            let regions = pipeline.detect();
+            let regions = pipeline.detect(false);
             Ok(pipeline.model(&regions)?.export_jscop()?)
         }
         Stage::Schedule => each_region(pipeline, |pipeline, k, region, budget| {

@@ -118,14 +118,14 @@ impl Pipeline<'_> {
     }
 
     /// The largest regions that fit the polyhedral model, in the order of the source.
-    pub fn detect(&mut self) -> Vec<Region> {
+    pub fn detect(&mut self, may_split_statements: bool) -> Vec<Region> {
         if self.report.left_alone.is_some() {
             return Vec::new();
         }
         let settings = scop::Settings {
             float: self.options.float,
             operations_per_region: self.options.budget,
-            may_split_statements: true,
+            may_split_statements,
         };
         self.report.time("detect", |report| {
             scop::detect(&mut self.function, settings, &mut report.remarks)
@@ -134,7 +134,7 @@ impl Pipeline<'_> {
 
     /// The same, with the user's steps taken.
     pub fn regions(&mut self) -> Result<Vec<Region>, Error> {
-        let mut regions = self.detect();
+        let mut regions = self.detect(self.options.steps.is_empty());
         if self.report.left_alone.is_none() {
             self.take_steps(&mut regions)?;
         }

@@ -18,6 +18,8 @@ use crate::ir::{
 
 /// A run is cut between its outermost statements once it has about this many of the model's.
 const PREFERRED_STATEMENTS: usize = 48;
+/// Or this many nests: scheduling them together takes more than linear time.
+const MOST_NESTS: usize = 16;
 
 /// A variable is replaced by its only definition if that has at most this many nodes.
 const LARGEST_DEFINITION: usize = 24;
@@ -136,11 +138,17 @@ impl Census {
 
 /// Whether a statement may be one of a region's outermost.
 fn may_join(stmt: &Stmt) -> bool {
-    let jumps = |kind: &StmtKind| matches!(kind, StmtKind::Exit(_) | StmtKind::Return(_));
+    let leaves = |kind: &StmtKind| match kind {
+        StmtKind::Exit(to) => !contains(
+            stmt,
+            &|kind| matches!(kind, StmtKind::Block(own, _) if own == to),
+        ),
+        _ => matches!(kind, StmtKind::Return(_)),
+    };
     match &stmt.kind {
         StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::For(_) | StmtKind::While(..) => true,
         StmtKind::Fill { .. } | StmtKind::Copy { .. } => true,
-        StmtKind::If(..) => !contains(stmt, &jumps),
+        StmtKind::If(..) => !contains(stmt, &leaves),
         StmtKind::Block(_, body) => body.iter().filter(|inner| has_loop(inner)).count() <= 1,
         _ => false,
     }
@@ -151,14 +159,14 @@ impl<'f> Detector<'f> {
         let mut defined = Vec::new();
         let mut start = 0;
         while start < list.len() {
-            let (mut end, mut total) = (start, 0);
+            let (mut end, mut total, mut nests) = (start, 0, 0);
             while end < list.len() && may_join(&list[end]) {
-                let has_room = total == 0 || total + weight(&list[end]) <= PREFERRED_STATEMENTS;
-                if !has_room && list[start..end].iter().any(has_loop) {
+                total += weight(&list[end]);
+                if nests == MOST_NESTS || (nests > 0 && total > PREFERRED_STATEMENTS) {
                     end = lead_in(list, start, end);
                     break;
                 }
-                total += weight(&list[end]);
+                nests += usize::from(has_loop(&list[end]));
                 end += 1;
             }
             if end == start {

@@ -140,11 +140,8 @@ impl Checker<'_> {
             return Ok(());
         };
         let (low, high) = (low.max(-LARGEST_VALUE / 2), high.min(LARGEST_VALUE / 2));
-        for (case, poly) in value.cases() {
-            let domain = self.draft.symbols.narrow(domain, case);
-            for bounds in self.product_bounds(domain, &poly, demand)? {
-                self.demand_range(&bounds, &low.into(), &high.into(), demand)?;
-            }
+        for bounds in self.product_bounds(domain, &value, demand)? {
+            self.demand_range(&bounds, &low.into(), &high.into(), demand)?;
         }
         Ok(())
     }

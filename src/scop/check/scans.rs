@@ -4,12 +4,12 @@
 //! If the indices come from an array that the region only reads, a scan shows that none will.
 
 use crate::ir::Function;
-use crate::scop::symbolic::{Atom, Class, Definition, DomainId, Poly, Symbols};
+use crate::scop::symbolic::{Atom, Class, Definition, DomainId, Hidden, Poly, Symbols};
 use crate::scop::walk::{Claim, Draft, Memory};
 
 /// Bounds each unknown that a subscript or an obligation needs bounded, where a scan can.
 pub fn choose_scans(draft: &mut Draft, function: &Function) {
-    let is_scannable = |hidden: &crate::scop::symbolic::Hidden| hidden.source.is_some();
+    let is_scannable = |hidden: &Hidden| hidden.source.is_some();
     if !draft.symbols.atoms.hidden.iter().any(is_scannable) {
         return;
     }
@@ -34,20 +34,15 @@ pub fn choose_scans(draft: &mut Draft, function: &Function) {
         }
     }
     for obligation in required.into_iter().map(|k| &draft.obligations[k]) {
-        let mut rows = Vec::new();
-        let mut note = |row: &Poly| {
-            rows.push(row.clone());
-            true
-        };
         match &obligation.claim {
-            Claim::Within(value, ..) => {
-                value.every(&mut note);
-                rows.iter()
-                    .for_each(|row| scanner.bound(obligation.domain, row));
-            }
+            Claim::Within(value, ..) => scanner.bound(obligation.domain, value),
             Claim::Never(_) if !scanner.symbols.is_empty(obligation.domain) => {
+                let mut rows = Vec::new();
                 if let Some((_, failing)) = scanner.symbols.ancestry(obligation.domain).next() {
-                    failing.every(&mut note);
+                    failing.every(&mut |row| {
+                        rows.push(row.clone());
+                        true
+                    });
                 }
                 scanner.scan(rows);
             }

@@ -30,6 +30,7 @@ struct Node {
 }
 
 /// A domain as a union of conjunctions of `row >= 0`.
+#[derive(Clone)]
 pub struct Flat {
     pub conjunctions: Vec<Vec<Poly>>,
     /// If not, it holds more points than the domain.
@@ -119,11 +120,20 @@ impl Symbols {
         if let Some(flat) = &self.node(domain).flat {
             return flat.clone();
         }
-        let chain: Vec<DomainId> = self.ancestry(domain).map(|(at, _)| at).collect();
-        let mut flat = Flat {
+        // Start from the nearest flattened domain that no loop is settled across.
+        let (mut chain, mut base, mut outermost) = (Vec::new(), None, domain);
+        for (at, _) in self.ancestry(domain) {
+            base = self.node(at).flat.as_deref().filter(|_| at < outermost);
+            if base.is_some() {
+                break;
+            }
+            outermost = outermost.min(self.node(at).settles.unwrap_or(at));
+            chain.push(at);
+        }
+        let mut flat = base.cloned().unwrap_or_else(|| Flat {
             conjunctions: vec![Vec::new()],
             is_exact: true,
-        };
+        });
         let mut work = chain.len() as u64;
         for &at in chain.iter().rev() {
             let node = self.node(at);
@@ -222,7 +232,8 @@ impl Symbols {
     /// The bounds of an affine value on each conjunction of a domain that may have points.
     pub fn bounds(&mut self, domain: DomainId, value: &Poly) -> Vec<Bounds> {
         let (variable, invariant) = value.split_invariant();
-        let key = (domain, variable);
+        let factor = variable.content().max(1);
+        let key = (domain, variable.divide_coefficients(factor));
         let known = match self.known_bounds.get(&key) {
             Some(known) => known.clone(),
             None => {
@@ -235,7 +246,11 @@ impl Symbols {
                 found
             }
         };
-        let shift = |ends: &[Poly]| ends.iter().map(|end| end + &invariant).collect();
+        let shift = |ends: &[Poly]| {
+            ends.iter()
+                .map(|end| end.combine(factor, &invariant, 1))
+                .collect()
+        };
         let shifted = known.iter().map(|bounds| Bounds {
             guard: bounds.guard.clone(),
             lower: shift(&bounds.lower),
@@ -315,4 +330,76 @@ impl Bounds {
 pub fn plainly_implies(narrower: &[Poly], wider: &[Poly]) -> bool {
     let covers = |a: &Poly, b: &Poly| a.terms() == b.terms() && a.constant <= b.constant;
     wider.iter().all(|b| narrower.iter().any(|a| covers(a, b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Type, VarId};
+    use crate::scop::symbolic::{Class, Definition};
+
+    /// The value at `[n, i, j]`, where `n` is the first parameter and all others are floors.
+    fn evaluate(atoms: &Atoms, poly: &Poly, point: [i128; 3]) -> i128 {
+        let floor = |dividend, by| evaluate(atoms, dividend, point).div_euclid(by);
+        let value = |atom: Atom| match atom.class() {
+            Class::Dim(depth) => point[1 + depth],
+            Class::Param(k) => match &atoms.params[k].definition {
+                Definition::Floor(dividend, by) => floor(dividend, *by),
+                _ => point[0],
+            },
+            Class::Hidden(k) => atoms.hidden[k]
+                .floor
+                .iter()
+                .map(|(a, by)| floor(a, *by))
+                .sum(),
+        };
+        let term = |&(m, c): &(Monomial, i128)| c * m.atoms().map(value).product::<i128>();
+        poly.constant + poly.terms().iter().map(term).sum::<i128>()
+    }
+
+    #[test]
+    fn bounds_and_proofs_hold_at_every_point() {
+        let (mut random, mut bounded) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..150 {
+            let mut symbols = Symbols::new();
+            let n = symbols
+                .atoms
+                .param(Definition::Placeholder(0, VarId(0)), Type::I32);
+            let mut affine = |atoms: &mut Atoms| {
+                let unknowns = [n.into(), Poly::dim(0), Poly::dim(1)];
+                let add = |sum: Poly, x: &Poly| sum.combine(1, x, random.i128(-2..=2));
+                let sum = unknowns.iter().fold(Poly::default(), add) + random.i128(-4..=4);
+                atoms.floor(&sum, random.i128(-2..=3).max(1)).unwrap()
+            };
+            let [a, b, c, d, value] = [(); 5].map(|()| affine(&mut symbols.atoms));
+            let holds = |atoms: &Atoms, row: &Poly, point| evaluate(atoms, row, point) >= 0;
+            let [ca, cb, cc, cd] = [&a, &b, &c, &d].map(|row| Cond::non_negative(row.clone()));
+            let outer = symbols.add_domain(DomainId::ROOT, Cond::all([ca, cb]));
+            symbols.flatten(outer);
+            let domain = symbols.add_domain(outer, Cond::any([cc, cd]));
+            let all = symbols.bounds(domain, &value);
+            let is_natural = symbols.proves(domain, &Cond::non_negative(value.clone()));
+            bounded += usize::from(all.iter().any(|b| !b.is_empty() && !b.upper.is_empty()));
+            let atoms = &symbols.atoms;
+            for point in (0..729).map(|k| [k % 9 - 4, k / 9 % 9 - 4, k / 81 - 4]) {
+                let [a, b, c, d] = [&a, &b, &c, &d].map(|row| holds(atoms, row, point));
+                let covers = |bounds: &Bounds| {
+                    bounds.guard.iter().all(|row| holds(atoms, row, point))
+                        && bounds
+                            .lower
+                            .iter()
+                            .all(|low| holds(atoms, &(&value - low), point))
+                        && bounds
+                            .upper
+                            .iter()
+                            .all(|high| holds(atoms, &(high - &value), point))
+                };
+                if a && b && (c || d) {
+                    assert!(all.iter().any(covers), "{value:?} at {point:?}");
+                    assert!(!is_natural || holds(atoms, &value, point));
+                }
+            }
+        }
+        assert!(bounded > 30, "only {bounded} had bounds");
+    }
 }

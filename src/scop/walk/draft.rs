@@ -8,7 +8,7 @@ use super::Need;
 use crate::ir::{ArrayId, Expr, Function, Remark, Span, Stmt, VarId};
 use crate::scop::refusal::{Cause, Refusal};
 use crate::scop::rows::FlatWalk;
-use crate::scop::symbolic::{DomainId, ExprBuilder, Interval, Piecewise, Poly, Symbols, Variables};
+use crate::scop::symbolic::{DomainId, ExprBuilder, Interval, Poly, Symbols, Variables};
 use crate::scop::{AccessKind, LoopId, SourceLoop};
 
 pub struct Draft {
@@ -92,7 +92,7 @@ pub struct Obligation {
 /// The texts say what is the matter when the claim fails.
 #[derive(Clone)]
 pub enum Claim {
-    Within(Piecewise, Interval, &'static str),
+    Within(Poly, Interval, &'static str),
     /// The domain has no point.
     Never(&'static str),
     All(Vec<Need>),

@@ -501,7 +501,7 @@ impl<'a> Walker<'a> {
         if !size.is_modest() {
             return self.refuse(Cause::TooLarge);
         }
-        let claim = Claim::Within(size.into(), (0, 1 << 31), "a local array is too large");
+        let claim = Claim::Within(size, (0, 1 << 31), "a local array is too large");
         shape.needs.push(self.oblige(DomainId::ROOT, claim, false));
         let mut builder = self.draft.builder(self.function);
         declared.rows = shape.rows.as_ref().map(|rows| builder.exact(rows));

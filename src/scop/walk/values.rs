@@ -262,22 +262,26 @@ impl Walker<'_> {
             let constant = Expr::constant(Value::from_bits(ty, number as u64));
             return self.opaque(&constant).into();
         }
-        let is_static = self.is_static(&value);
-        if self.stays_within(&value, range, !is_static) {
-            return value;
+        let (mark, is_static) = (self.needs.len(), self.is_static(&value));
+        for (case, poly) in value.cases() {
+            let domain = self.draft.symbols.narrow(self.place.domain, case);
+            if self.stays_within(&poly, range, (!is_static).then_some(domain)) {
+                continue;
+            }
+            // A large multiplier is a hash's, which is meant to wrap.
+            let is_tame = poly.terms().iter().all(|(_, c)| c.abs() <= 1 << 22);
+            let can_test = match self.draft.symbols.atoms.is_static(&poly) {
+                true => fit == Fit::Promised || is_tame,
+                false => self.is_addressing && self.can_scan(&poly.clone().into()),
+            };
+            if !can_test {
+                self.needs.truncate(mark);
+                return self.data(range).into();
+            }
+            let claim = Claim::Within(poly, range, "integer arithmetic wraps around");
+            let need = self.oblige(domain, claim, fit == Fit::Promised);
+            self.needs.push(need);
         }
-        // A large multiplier is a hash's, which is meant to wrap.
-        let is_tame = |poly: &Poly| poly.terms().iter().all(|(_, c)| c.abs() <= 1 << 22);
-        let can_test = match is_static {
-            true => fit == Fit::Promised || value.every(&mut { is_tame }),
-            false => self.is_addressing && self.can_scan(&value),
-        };
-        if !can_test {
-            return self.data(range).into();
-        }
-        let claim = Claim::Within(value.clone(), range, "integer arithmetic wraps around");
-        let need = self.oblige(self.place.domain, claim, fit == Fit::Promised);
-        self.needs.push(need);
         value
     }
 
@@ -293,25 +297,21 @@ impl Walker<'_> {
         })
     }
 
-    /// Whether types, and if `use_domain` the conditions around, keep a value in a range.
-    fn stays_within(&mut self, value: &Piecewise, range: Interval, use_domain: bool) -> bool {
-        let cases = value.cases();
-        cases.into_iter().all(|(case, poly)| {
-            let (low, high) = self.draft.symbols.atoms.interval(&poly);
-            let (is_above, is_below) = (low >= range.0, high <= range.1);
-            if (is_above && is_below) || !use_domain || !poly.is_affine() {
-                return is_above && is_below;
-            }
-            let symbols = &mut self.draft.symbols;
-            let domain: DomainId = symbols.narrow(self.place.domain, case);
-            let all = symbols.bounds(domain, &poly);
-            let interval = |bound: &Poly| symbols.atoms.interval(bound);
-            // What is proved here rests on the guards, which the value must then need too.
-            self.needs.extend(&self.place.guard_needs);
-            all.iter().filter(|b| !b.is_empty()).all(|b| {
-                (is_above || b.lower.iter().any(|low| interval(low).0 >= range.0))
-                    && (is_below || b.upper.iter().any(|high| interval(high).1 <= range.1))
-            })
+    /// Whether types, and the conditions of a domain if one is given, keep a value in a range.
+    fn stays_within(&mut self, poly: &Poly, range: Interval, domain: Option<DomainId>) -> bool {
+        let symbols = &mut self.draft.symbols;
+        let (low, high) = symbols.atoms.interval(poly);
+        let (is_above, is_below) = (low >= range.0, high <= range.1);
+        let Some(domain) = domain.filter(|_| poly.is_affine() && !(is_above && is_below)) else {
+            return is_above && is_below;
+        };
+        let all = symbols.bounds(domain, poly);
+        let interval = |bound: &Poly| symbols.atoms.interval(bound);
+        // What is proved here rests on the guards, which the value must then need too.
+        self.needs.extend(&self.place.guard_needs);
+        all.iter().filter(|b| !b.is_empty()).all(|b| {
+            (is_above || b.lower.iter().any(|low| interval(low).0 >= range.0))
+                && (is_below || b.upper.iter().any(|high| interval(high).1 <= range.1))
         })
     }
 

@@ -31,16 +31,26 @@ pub fn c(source: &str) -> Subject {
 }
 
 pub fn c_with(source: &str, float: FloatMode) -> Subject {
+    Subject::new(parse(source), float)
+}
+
+pub fn parse(source: &str) -> Function {
     let function = polylift::frontend::c::parse(&format!("{HEADERS}{source}"), Some("f"));
-    Subject::new(function.unwrap(), float)
+    function.unwrap()
 }
 
 impl Subject {
     pub fn new(function: Function, float: FloatMode) -> Subject {
-        let options = Options::new().float(float).threads(2).verify(true);
+        Subject::with(
+            function,
+            Options::new().float(float).threads(2).verify(true),
+        )
+    }
+
+    pub fn with(function: Function, options: Options) -> Subject {
         Subject {
             optimized: polylift::optimize(&function, &options).unwrap(),
-            kernel: polylift::compile(&function, &options).unwrap(),
+            kernel: polylift::compile(&function, &options.clone().verify(false)).unwrap(),
             function,
             options,
         }

@@ -56,7 +56,7 @@ fn a_branch_with_several_effects_is_one_statement() {
     .passes(&["n=0 m=0", "n=3 m=0", "n=19 m=23"]);
     c("void f(int n, int *a, int *b) {
          for (int i = 0; i < n; i++) switch (a[i]) { case 0: b[i]++; case 1: b[i] *= 2; break; default: a[i] = 1; } }")
-    .is_modelled(&["may write b[i]"])
+    .is_modelled(&[])
     .passes(&["n=50 a%4"]);
 }
 

@@ -1,6 +1,9 @@
 //! Counters, induction variables and affine conditions.
 
-use super::harness::c;
+use polylift::ir::FloatMode;
+use polylift::ir::build::Builder;
+
+use super::harness::{Subject, c};
 
 const SIZES: &[&str] = &["n=0", "n=1", "n=2", "n=37"];
 
@@ -212,11 +215,43 @@ fn a_bounds_check_that_leaves_is_assumed_to_pass() {
 
 #[test]
 fn many_nests_are_split_into_regions() {
-    let nests =
-        "for (i = 0; i < n; i++) a[i] += b[i];\nfor (i = 1; i < n; i++) b[i] -= a[i - 1];\n";
-    let source = format!(
-        "void f(int n, int *a, int *b) {{ int i;\n{} }}",
-        nests.repeat(30)
-    );
-    c(&source).has_regions(2, &[]).passes(&["n=19"]);
+    let nest = |k| format!("for (i = 0; i < n; i++) a[{k}][i] += i;\n");
+    let nests: String = (0..18).map(nest).collect();
+    c(&format!(
+        "void f(int n, int a[18][n]) {{ int i;\n{nests} }}"
+    ))
+    .has_regions(2, &[])
+    .passes(&["n=19"]);
+}
+
+#[test]
+fn wrapping_arithmetic_through_temporaries_with_bounds_checks() {
+    let b = Builder::new("f");
+    let (n, size) = (b.scalar::<i32>("n"), b.scalar::<u32>("size"));
+    let memory = b.pointer::<f32>("memory");
+    b.block(|trap| {
+        let (row, at) = (b.var::<i32>("row", 0), b.var::<i32>("at", 0));
+        b.while_loop(
+            || row.get().lt(n),
+            || {
+                let end = b.var::<i32>("end", at.get().wrapping_add(n.wrapping_mul(4)));
+                b.while_loop(
+                    || at.get().ne(end.get()),
+                    || {
+                        let element = b.var::<u32>("element", at.get().cast::<u32>() / 4u32);
+                        b.if_then(row.get().cast::<u32>().ge(size), || trap.leave());
+                        let offset = element.get().cast::<i64>();
+                        memory.set(offset, memory.get(offset) * 2.0f32);
+                        at.set(at.get().wrapping_add(4));
+                    },
+                );
+                row.set(row.get().wrapping_add(1));
+            },
+        );
+    });
+    Subject::new(b.finish().unwrap(), FloatMode::Strict)
+        .is_modelled(&["write memory[row, at]"])
+        .passes(&["n=0", "n=1", "n=17 size=17 memory#289"])
+        .falls_back("n=17 size=16", "left early")
+        .traps(&["n=1073741825 size=9 memory#0", "n=536870913 size=9"]);
 }

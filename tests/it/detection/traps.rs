@@ -1,9 +1,10 @@
 //! Shapes of input on which other polyhedral tools went wrong.
 
+use polylift::Options;
 use polylift::ir::build::Builder;
 use polylift::ir::{Effect, FloatMode, RemarkKind};
 
-use super::harness::{Subject, c, c_with};
+use super::harness::{Subject, c, c_with, parse};
 
 #[test]
 fn four_loops_around_a_convolution_with_a_constant_row_stride() {
@@ -27,9 +28,10 @@ fn a_long_chain_of_conditions_on_a_parameter_and_on_bits_of_the_counter() {
     let link = |k| format!("if (p > {k} && (i & {})) a[i] += {k}; else ", 1 << (k % 9));
     let chained: String = (0..24).map(link).collect();
     for body in [format!("{chained} a[i] = 0;"), chained.replace("else", "")] {
-        let subject = c(&format!(
-            "void f(int n, int p, int *a) {{ for (int i = 0; i < n; i++) {{ {body} }} }}"
-        ));
+        let source =
+            format!("void f(int n, int p, int *a) {{ for (int i = 0; i < n; i++) {{ {body} }} }}");
+        // The interpreter is the judge here: exact dataflow has a case for each pattern of bits.
+        let subject = Subject::with(parse(&source), Options::new());
         subject
             .is_modelled(&[])
             .agrees(&["n=600 p=0", "n=600 p=7", "n=600 p=30"]);
