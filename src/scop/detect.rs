@@ -279,8 +279,9 @@ impl<'f> Detector<'f> {
     /// Remarks on a statement that fails alone, and looks for regions inside it.
     fn give_up(&mut self, list: &'f [Stmt], index: usize, refusal: &Refusal) {
         let stmt = &list[index];
-        if let StmtKind::Block(_, body) = &stmt.kind
+        if let StmtKind::Block(label, body) = &stmt.kind
             && let Some(inner) = body.iter().position(|inner| usage::is_loop(&inner.kind))
+            && (refusal.cause == Cause::OverBudget || breaks(&body[inner], *label))
         {
             // Tried alone, the loop would take its own `break` for a way out of the region.
             self.frames.push(Frame {
@@ -400,6 +401,12 @@ impl<'f> Detector<'f> {
         self.census.next_label += 2;
         candidate.model(self.function, self.settings, self.remarks)
     }
+}
+
+/// Whether a loop itself holds an exit, rather than a loop inside it.
+fn breaks(stmt: &Stmt, label: Label) -> bool {
+    let mut inside = stmt.bodies().flatten().filter(|inner| !usage::is_loop(&inner.kind));
+    stmt.kind == StmtKind::Exit(label) || inside.any(|inner| breaks(inner, label))
 }
 
 /// Where the assignments of integers just before `list[end]` begin.

@@ -105,7 +105,8 @@ impl<'a> Outline<'a> {
                 let home = program.scop.array(a.array).home;
                 let mut shared = threads.reductions.iter();
                 let is_combined = shared.any(|r| Home::Array(r.0) == home && Some(r.1) == op);
-                if is_combined && program.commute(a, b) {
+                // Lowering finds the reductions into variables by itself.
+                if (is_combined || matches!(home, Home::Var(_))) && program.commute(a, b) {
                     return Ok(None);
                 }
                 program.conflict(ConflictKind::Threads(name), (a, b), &carried)

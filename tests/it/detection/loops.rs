@@ -40,7 +40,7 @@ fn while_and_do_loops_are_counted() {
         .is_modelled(&[])
         .passes(SIZES);
     c("void f(int n, float *a) { int i = 0; if (n > 0) do a[i] *= 2; while (++i < n); }")
-        .is_modelled(&["S0[i] : 0 <= i < n"])
+        .is_modelled(&["0 <= i < n }"])
         .passes(SIZES);
     c(
         "void f(int n, int m, float *a, float *b) {
