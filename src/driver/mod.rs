@@ -9,6 +9,7 @@ mod loops;
 mod options;
 mod pipeline;
 mod report;
+mod unchanged;
 
 pub use emit::{Stage, emit};
 pub use error::{Error, ErrorKind};

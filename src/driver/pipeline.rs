@@ -250,6 +250,7 @@ impl Pipeline<'_> {
         self.report.time("lower", |report| {
             crate::lower::lower(function, &self.machine, float, &mut report.remarks)
         });
+        super::unchanged::disclaim(function, &mut self.report);
         self.verify("lowering")
     }
 

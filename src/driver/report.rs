@@ -44,10 +44,7 @@ impl Report {
         let missed = self.remarks.iter().find(|remark| remark.kind().is_missed());
         match (&self.left_alone, missed) {
             (Some(reason), _) => reason.clone(),
-            (None, Some(remark)) => match remark.span().line() {
-                0 => remark.message().into(),
-                line => format!("line {line}: {}", remark.message()),
-            },
+            (None, Some(remark)) => in_one_line(remark),
             (None, None) => "the call reached no loop that was transformed".into(),
         }
     }
@@ -70,5 +67,12 @@ impl Report {
         self.remarks
             .retain(|remark| seen.insert((remark.span(), remark.message().to_owned())));
         self.remarks.sort_by_key(|remark| remark.span().start);
+    }
+}
+
+pub(super) fn in_one_line(remark: &Remark) -> String {
+    match remark.span().line() {
+        0 => remark.message().into(),
+        line => format!("line {line}: {}", remark.message()),
     }
 }

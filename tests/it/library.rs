@@ -92,6 +92,18 @@ fn overlapping_arguments_run_as_written() {
 }
 
 #[test]
+fn a_loop_that_stays_in_order_is_not_called_optimised() {
+    let source = "void f(int n, double a[n]) {
+                    for (int i = 1; i < n; i++) a[i] = a[i - 1] * a[i] + 1;
+                  }";
+    let kernel = polylift::compile(&c::parse(source, None).unwrap(), &Options::new()).unwrap();
+    let outcome = kernel.call(args![1000, &mut [1.0; 1000]]).unwrap();
+    assert!(!outcome.optimized());
+    let reason = kernel.report().fallback_reason(&outcome).unwrap();
+    assert!(reason.starts_with("line 2: "), "{reason}");
+}
+
+#[test]
 fn a_short_array_is_refused_before_anything_is_written() {
     let mut to = [0.0; 6];
     let error = kernel(Options::new()).call(args![2, 3, &mut to, &[1.0; 5]]);
