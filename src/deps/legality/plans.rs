@@ -118,7 +118,9 @@ impl<'a> Outline<'a> {
                 if program.commute(a, b) && stays(program, a, row)? && stays(program, b, row)? {
                     return Ok(None);
                 }
-                let reordered = self.reordered_in_lockstep(planned, (a, b), carried, &apart)?;
+                // The rows past the schedule only break ties; they are no loops.
+let loops = &apart[..program.schedule_length];
+let reordered = self.reordered_in_lockstep(planned, (a, b), carried, loops)?;
                 program.conflict(ConflictKind::Lockstep(name), (a, b), &reordered)
             }
             Plan::Product { .. } => {
