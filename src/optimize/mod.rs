@@ -117,6 +117,7 @@ fn plan(
         .collect();
     let Planner {
         sizes,
+        repeating,
         expanded,
         remarks: mut notes,
         ..
@@ -127,7 +128,14 @@ fn plan(
         renumber(&mut tree, &kept);
     }
     for array in expanded {
-        match storage::contract(scop, &mut tree, array, &sizes, budget, remarks)? {
+        match storage::contract(
+            scop,
+            &mut tree,
+            array,
+            (&sizes, &repeating),
+            budget,
+            remarks,
+        )? {
             Some(bytes) if bytes <= allowance => allowance -= bytes,
             _ => return Ok(None),
         }

@@ -313,7 +313,15 @@ impl Planner<'_> {
                 .any(|other| other.carries == Carries::Order);
         let is_second_innermost =
             self.rank(&cluster.statements) > 1 && (depth == 2 || has_short_chains);
-        if context.in_lockstep || axis.is_short || axis.trips < 4.0 || !is_second_innermost {
+        // A carried row can only be jammed into loops that it could be swapped with.
+        let is_stuck =
+            axis.carries == Carries::Order && cluster.parts == 1 && cluster.axes.len() == 1;
+        if context.in_lockstep
+            || is_stuck
+            || axis.is_short
+            || axis.trips < 4.0
+            || !is_second_innermost
+        {
             return Plan::InOrder;
         }
         let is_regular = |&id: &StmtId| {

@@ -30,7 +30,7 @@ pub(super) struct Planner<'a> {
     progress: Vec<Progress>,
     tied: Vec<MemoryId>,
     /// The source loops that occur in no subscript of the source.
-    repeating: Vec<LoopId>,
+    pub repeating: Vec<LoopId>,
 }
 
 /// How far one statement has come.

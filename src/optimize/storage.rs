@@ -7,7 +7,7 @@
 use super::estimate::Sizes;
 use crate::ir::{Plan, Remark, RemarkKind};
 use crate::presburger::{Aff, Budget, Constraint, Result, Set, Term};
-use crate::scop::{MemoryId, Scop};
+use crate::scop::{LoopId, MemoryId, Scop};
 use crate::tree::{Member, Tree};
 
 /// What remains of one subscript.
@@ -26,12 +26,12 @@ enum Extent {
 type Use = (usize, Vec<Aff>);
 
 /// Declares `array` in `tree` and sets its extents. Returns its likely size in bytes, or `None` if
-/// no affine extents hold it.
+/// no affine extents hold it or it would grow with one of the `repeating` loops.
 pub(super) fn contract(
     scop: &mut Scop,
     tree: &mut Tree,
     array: MemoryId,
-    sizes: &Sizes,
+    (sizes, repeating): (&Sizes, &[LoopId]),
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Option<f64>> {
@@ -51,6 +51,10 @@ pub(super) fn contract(
     let members = deepest_place(tree, &uses, &mut kept);
     declare(tree, first, members, &uses, array);
 
+    let counts_repetitions = |k: usize| {
+        let mut loops = scop.statements[first].loops.iter().enumerate();
+        loops.any(|(dim, id)| repeating.contains(id) && uses[0].1[k].involves_dim(dim))
+    };
     let mut layout = Vec::new();
     for (k, extent) in kept.iter().enumerate() {
         match extent {
@@ -58,6 +62,7 @@ pub(super) fn contract(
             Extent::Tile { shift, size } => {
                 layout.push((k, shift.clone(), Some(*size), Aff::constant(*size)))
             }
+            Extent::Whole if counts_repetitions(k) => return Ok(None),
             Extent::Whole => match subscript_bounds(scop, &uses, k, sizes, budget)? {
                 Some((least, greatest)) => layout.push((k, -&least, None, greatest - least + 1)),
                 None => return Ok(None),

@@ -24,3 +24,6 @@ mod random_c;
 
 #[cfg(feature = "jit")]
 mod random_programs;
+
+#[cfg(feature = "jit")]
+mod optimiser;

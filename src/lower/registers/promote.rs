@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Frame;
-use crate::ir::{Access, ArrayId, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId};
+use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId};
 use crate::lower::Lowering;
 use crate::lower::make::{Code, Range, load, number};
 use crate::lower::place::Place;
@@ -16,12 +16,21 @@ struct Candidate {
     place: Place,
     access: Access,
     ty: Type,
-    /// If these hold, the loop touches the place in each of its iterations.
-    guards: Vec<Expr>,
+    /// If all the conditions of one of these hold, the loop touches the place in each iteration.
+    guards: Vec<Vec<Expr>>,
     is_stored: bool,
     /// Whether another load may read one of its elements, or another store write one.
     may_be_loaded: bool,
     may_be_stored: bool,
+}
+
+impl Candidate {
+    /// Whether the place is in its variable whenever all of `conditions` hold.
+    fn is_guarded_by(&self, conditions: &[Expr]) -> bool {
+        self.guards
+            .iter()
+            .any(|own| own.iter().all(|guard| conditions.contains(guard)))
+    }
 }
 
 struct Search {
@@ -56,7 +65,7 @@ impl Lowering<'_> {
                 .stored
                 .extend(touch.is_store.then_some(touch.access.array));
         });
-        self.find_conflicts(&counted.body, &mut search);
+        self.find_conflicts(&counted.body, &mut Vec::new(), &mut search);
 
         let mut homes = Vec::new();
         for candidate in &search.candidates {
@@ -85,16 +94,30 @@ impl Lowering<'_> {
             touches(stmt, &mut |touch| {
                 if touch.is_certain
                     && (touch.is_store || takes_loads)
-                    && search.candidates.len() < MOST_CANDIDATES
                     && touch.access.operands().all(|e| search.is_fixed(e))
                     && let Some(place) = Place::of(self.function, touch)
-                    && search.candidates.iter().all(|other| other.place != place)
                 {
+                    if let Some(known) = search
+                        .candidates
+                        .iter_mut()
+                        .find(|known| known.place == place)
+                    {
+                        if !known.is_guarded_by(guards) {
+                            known
+                                .guards
+                                .retain(|own| !guards.iter().all(|guard| own.contains(guard)));
+                            known.guards.push(guards.clone());
+                        }
+                        return;
+                    }
+                    if search.candidates.len() == MOST_CANDIDATES {
+                        return;
+                    }
                     search.candidates.push(Candidate {
                         place,
                         access: touch.access.clone(),
                         ty: touch.ty,
-                        guards: guards.clone(),
+                        guards: vec![guards.clone()],
                         is_stored: false,
                         may_be_loaded: false,
                         may_be_stored: false,
@@ -112,21 +135,26 @@ impl Lowering<'_> {
         }
     }
 
-    fn find_conflicts(&mut self, stmts: &[Stmt], search: &mut Search) {
+    fn find_conflicts(&mut self, stmts: &[Stmt], guards: &mut Vec<Expr>, search: &mut Search) {
         for stmt in stmts {
             touches(stmt, &mut |touch| {
-                self.compare_with_candidates(touch, search)
+                self.compare_with_candidates(touch, guards, search)
             });
             let mark = self.facts.mark();
             self.facts.enter(stmt);
+            let depth = guards.len();
+            if let StmtKind::For(inner) = &stmt.kind {
+                guards.push(Range::of(inner).is_inhabited());
+            }
             for body in stmt.bodies() {
-                self.find_conflicts(body, search);
+                self.find_conflicts(body, guards, search);
                 self.facts.restore(mark);
             }
+            guards.truncate(depth);
         }
     }
 
-    fn compare_with_candidates(&self, touch: Touch, search: &mut Search) {
+    fn compare_with_candidates(&self, touch: Touch, guards: &[Expr], search: &mut Search) {
         let array = touch.access.array;
         let is_written = search.stored.contains(&array);
         if search.candidates.iter().all(|c| c.place.array != array)
@@ -140,6 +168,8 @@ impl Lowering<'_> {
                 continue;
             }
             if place.as_ref() == Some(&candidate.place) {
+                // A touch that can run while the variable is not loaded rules the variable out.
+                candidate.may_be_stored = !candidate.is_guarded_by(guards);
                 candidate.is_stored |= touch.is_store;
                 search
                     .spellings
@@ -162,7 +192,13 @@ impl Lowering<'_> {
         let (access, ty, lanes) = (&candidate.access, candidate.ty, candidate.place.lanes);
         let name = self.function.array(access.array).name.clone();
         let home = self.function.add_var(name, ty, lanes);
-        let guard = Expr::all(candidate.guards.iter().cloned());
+        let alternatives = candidate
+            .guards
+            .iter()
+            .map(|own| Expr::all(own.iter().cloned()));
+        let guard = alternatives
+            .reduce(|a, b| Expr::binary(BinaryOp::Or, a, b))
+            .unwrap_or_else(|| Expr::bool(false));
         let (mut fetch, mut skip) = (frame.before.nested(), frame.before.nested());
         fetch.assign(home, load(access.clone(), ty, lanes));
         skip.assign(home, number(ty, lanes, 0));
