@@ -92,7 +92,7 @@ pub(crate) fn lifetime(
             covers.extend(earlier_writes((reader, read), (writer, write))?);
         }
         covers.sort_by_key(|cover| std::cmp::Reverse(cover.0));
-        let (mut uncovered, mut is_covered) = (reader.domain.clone(), false);
+        let (mut uncovered, mut is_covered) = (reader.domain.constrain(&in_bounds(scop, read))?, false);
         for (row, pairs) in covers {
             uncovered = uncovered.subtract(&pairs.domain(budget)?, budget)?;
             is_covered = uncovered
@@ -108,6 +108,18 @@ pub(crate) fn lifetime(
         }
     }
     Ok(Some(rows))
+}
+
+/// What holds whenever a guarded access to an array that the region writes really happens.
+pub(super) fn in_bounds(scop: &Scop, access: &MemoryAccess) -> Vec<Constraint> {
+    let mut accesses = scop.statements.iter().flat_map(|s| &s.accesses);
+    if !access.guarded || !accesses.any(|a| a.is_write() && a.array == access.array) {
+        return Vec::new();
+    }
+    let subscripts = access.index.iter().flatten().zip(&scop.array(access.array).extents);
+    let bounded = subscripts.filter_map(|(subscript, extent)| Some((subscript.clone(), extent.clone()?)));
+    let bounds = bounded.flat_map(|(at, extent)| [Constraint::NonNegative(at.clone()), Constraint::lt(at, extent)]);
+    bounds.collect()
 }
 
 /// For each row of time, `{ Reader[] -> Writer[] }` where the writer touches the element read, and

@@ -144,7 +144,7 @@ fn is_tile_of(value: &Aff, counter: &Aff) -> bool {
 }
 
 /// Puts a `Local` node below the first `members` members around `statement`.
-fn declare(tree: &mut Tree, statement: usize, members: usize, array: MemoryId) {
+pub(super) fn declare(tree: &mut Tree, statement: usize, members: usize, array: MemoryId) {
     match tree {
         _ if members == 0 => *tree = Tree::Local(array.index(), Box::new(std::mem::take(tree))),
         Tree::Band(band, child) => {

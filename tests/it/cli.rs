@@ -86,6 +86,30 @@ impl Sandbox {
     }
 }
 
+#[test]
+fn a_schedule_goes_out_and_comes_back_in() {
+    let sandbox = Sandbox::new(include_str!("../../examples/double-convolution/filters.c"));
+    let exported = sandbox.expect(0, "emit k.c --stage jscop");
+    sandbox.write("same.jscop", &exported);
+    assert_eq!(sandbox.expect(0, "emit k.c --stage jscop --jscop same.jscop"), exported);
+
+    sandbox.write("thrice.jscop", include_str!("../../examples/double-convolution/thrice.jscop"));
+    let named = "--transform shift(S1,i,2) --transform fuse(S0,S1,i)";
+    for steps in ["--jscop same.jscop", "--jscop thrice.jscop", named] {
+        let report = sandbox.json(&format!("run k.c --set n=1 --check {steps}"));
+        assert_eq!(report["optimized"], true);
+    }
+    let report = sandbox.json("run k.c --set n=0 --jscop thrice.jscop");
+    assert!(report["reason"].as_str().unwrap().contains("imported context"));
+
+    sandbox.write("early.jscop", exported.replace("[0, i, 0]", "[2, i, 0]"));
+    sandbox.refuses("run k.c --set n=9 --jscop early.jscop", &["S1[0]", "S0["]);
+    sandbox.refuses("run k.c --set n=9 --jscop absent.jscop", &["absent.jscop"]);
+    sandbox.refuses("run k.c --set n=9 --transform fuse(S0,S1,i)", &["fuse(S0, S1, i)", "S1[0]"]);
+    sandbox.refuses("run k.c --set n=9 --jscop same.jscop --region 1", &["region 1"]);
+    sandbox.expect(2, "run k.c --set n=9 --transform melt(S0)");
+}
+
 fn doubles(values: [f64; 6]) -> Vec<u8> {
     values.map(f64::to_le_bytes).concat()
 }

@@ -17,6 +17,8 @@ mod pairs;
 mod plans;
 mod program;
 mod sources;
+#[cfg(test)]
+mod tests;
 mod values;
 mod witness;
 

@@ -11,6 +11,7 @@ use super::program::{Program, Reference, Sample};
 use super::refuse;
 use super::sources::{Reader, last_writes, terms_since};
 use super::witness::{Fault, Instance, Location, Source, Witness};
+use crate::deps::flow::in_bounds;
 use crate::ir::{Expr, ExprKind};
 use crate::presburger::{Aff, Error, Map, Result, Set, Space, Tuple};
 use crate::scop::{MemoryId, Statement};
@@ -105,8 +106,15 @@ impl Comparison<'_> {
                 && arrays.contains(&read.array)
                 && !self.is_term(new, read)
             {
+                // A read that its guard keeps in bounds does not happen outside them.
+                let guard = in_bounds(old.scop, &old.statement(original).accesses[original.access]);
+                let mut read = read.clone();
+                if !guard.is_empty() {
+                    let real = original.touches.constrain(&guard)?.preimage(read.touches.tuple().clone(), &dims)?;
+                    read.touches = read.touches.intersect(&real, new.budget)?;
+                }
                 let link = new.function(&read.touches, original.touches.tuple().clone(), &dims)?;
-                let readers = (Reader::of(old, original), Reader::of(new, read));
+                let readers = (Reader::of(old, original), Reader::of(new, &read));
                 refuse!(self.read(&readers.0, &readers.1, &link)?);
             }
         }

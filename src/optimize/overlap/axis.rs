@@ -255,7 +255,7 @@ impl Search<'_> {
                 .map(|(a, b)| reduced(a.abs(), b.abs()));
             // A border's subscript is constant.
             let same_place =
-                (dims.is_empty() && d + self.later + 1 == index.len()).then_some((1, 1));
+                (d + self.later + 1 == index.len()).then_some((1, 1));
             for ratio in ratios.chain(same_place) {
                 if let Some(found) = self.follow(s, (value, *reach), subscript, ratio)?
                     && best.is_none_or(|(_, best)| found.high - found.low < best.high - best.low)

@@ -6,6 +6,7 @@
 //! it is written, and each element of an output is touched by one tile only.
 
 mod axis;
+mod fold;
 mod shape;
 mod stages;
 mod tile;
@@ -14,12 +15,12 @@ use super::Settings;
 use super::estimate::Sizes;
 use crate::ir::{Remark, RemarkKind};
 use crate::presburger::{Budget, Result};
-use crate::scop::Scop;
-use crate::tree::{Member, Tree};
+use crate::scop::{Array, Scop};
+use crate::tree::Tree;
 use axis::Axis;
 use shape::{Estimate, Shape};
 use stages::{Pipeline, Stages};
-use tile::Assembly;
+use tile::{Assembly, Tiles};
 
 /// At most this many of the outputs' subscripts are cut.
 const MOST_AXES: usize = 4;
@@ -61,33 +62,40 @@ pub(super) fn recompute_in_tiles(
         if axes.is_empty() {
             continue;
         }
-        let estimate = Estimate {
-            scop,
-            pipeline: &pipeline,
-            machine: settings.machine,
-            sizes: &sizes,
-            trips: &trips,
-        };
-        let shape = match estimate.best(&axes) {
-            Ok(shape) => shape,
-            Err(reason) => {
-                let span = scop.statements[pipeline.statements[0]].span;
-                let message = format!("these stages do not run in overlapped tiles: {reason}");
-                refusal.get_or_insert(Remark::new(RemarkKind::NotFused, span, message));
+        for is_fused in [true, false] {
+            let estimate = Estimate {
+                scop,
+                pipeline: &pipeline,
+                machine: settings.machine,
+                sizes: &sizes,
+                trips: &trips,
+                is_fused,
+            };
+            let shape = match estimate.best(&axes) {
+                Ok(shape) => shape,
+                Err(reason) => {
+                    let span = scop.statements[pipeline.statements[0]].span;
+                    let message = format!("these stages do not run in overlapped tiles: {reason}");
+                    refusal.get_or_insert(Remark::new(RemarkKind::NotFused, span, message));
+                    break;
+                }
+            };
+            let mut assembly = Assembly::new(scop, settings, budget);
+            assembly.add_plain(&[hoisted.clone(), stages.nests[..first].concat()].concat())?;
+            let Some(tiles) = assembly.add_tiles(&pipeline, &shape.cuts)? else {
+                return Ok(None);
+            };
+            let bytes: f64 = tiles.storage.iter().map(|array| likely_bytes(array, &sizes)).sum();
+            if is_fused && bytes > 0.6 * settings.machine.l2 as f64 {
                 continue;
             }
-        };
-        let mut assembly = Assembly::new(scop, settings, budget);
-        assembly.add_plain(&[hoisted, stages.nests[..first].concat()].concat())?;
-        let Some(loops) = assembly.add_tiles(&pipeline, &shape.cuts)? else {
-            return Ok(None);
-        };
-        assembly.add_plain(&stages.nests[last + 1..].concat())?;
-        remarks.push(recomputed(scop, &pipeline, &shape, &loops));
-        remarks.append(&mut assembly.remarks);
-        let tree = assembly.tree();
-        *scop = assembly.scop;
-        return Ok(Some(tree));
+            assembly.add_plain(&stages.nests[last + 1..].concat())?;
+            remarks.push(recomputed(scop, &pipeline, &shape, &tiles, bytes));
+            remarks.append(&mut assembly.remarks);
+            let tree = assembly.tree();
+            *scop = assembly.scop;
+            return Ok(Some(tree));
+        }
     }
     remarks.extend(refusal);
     Ok(None)
@@ -111,22 +119,22 @@ fn axes(scop: &Scop, pipeline: &Pipeline, budget: &Budget) -> Result<Vec<Axis>> 
     Ok(axes)
 }
 
-fn recomputed(scop: &Scop, pipeline: &Pipeline, shape: &Shape, loops: &[String]) -> Remark {
+fn recomputed(scop: &Scop, pipeline: &Pipeline, shape: &Shape, tiles: &Tiles, bytes: f64) -> Remark {
     let sizes = shape
         .cuts
         .iter()
-        .zip(loops)
-        .map(|(cut, name)| format!("{} along `{name}`", cut.size));
+        .zip(&tiles.sources)
+        .map(|(cut, source)| format!("{} along `{}`", cut.size, source.name));
     let arrays = pipeline
         .temporaries
         .iter()
         .map(|&array| format!("`{}`", scop.array(array).name));
     let message = format!(
         "these stages run together in overlapped tiles of {}: {:.1}% of the work is repeated, \
-         and each thread keeps at most {} KiB in place of {}",
+         and each thread keeps {} KiB in place of {}",
         sizes.collect::<Vec<_>>().join(" and "),
         100.0 * shape.repeated,
-        (shape.buffer_bytes / 1024.0).ceil(),
+        (bytes / 1024.0).ceil(),
         arrays.collect::<Vec<_>>().join(", "),
     );
     Remark::new(
@@ -136,10 +144,7 @@ fn recomputed(scop: &Scop, pipeline: &Pipeline, shape: &Shape, loops: &[String])
     )
 }
 
-fn threaded(member: &Member) -> Remark {
-    let message = format!(
-        "the tiles of loop `{}` run on threads",
-        member.name.trim_end_matches("_tile")
-    );
-    Remark::new(RemarkKind::Threaded, member.span, message)
+fn likely_bytes(array: &Array, sizes: &Sizes) -> f64 {
+    let extents = array.extents.iter().flatten().map(|extent| sizes.value(extent, &[]).max(1.0));
+    extents.product::<f64>() * array.element.bytes() as f64
 }

@@ -15,8 +15,11 @@ const CYCLES_PER_ROW: f64 = 200.0;
 const CYCLES_PER_LOOP: f64 = 15.0;
 /// To set up a tile and its buffers.
 const CYCLES_PER_TILE: f64 = 500.0;
-/// Tiles must save this share of the time; below it, the loops' other choices matter more.
-const LEAST_GAIN: f64 = 0.08;
+/// A run of fewer elements than this is taken together with the next.
+const SHORT_ROW: f64 = 8.0;
+/// A sum of more terms than this is better blocked as a product, unless tiles save `LARGE_GAIN`.
+const LONG_SUM: f64 = 128.0;
+const LARGE_GAIN: f64 = 0.1;
 
 /// An axis with the size of its tiles.
 #[derive(Clone, Copy)]
@@ -33,7 +36,6 @@ pub(super) struct Shape<'a> {
     pub cuts: Vec<Cut<'a>>,
     /// The work that is done again, as a share of the original's.
     pub repeated: f64,
-    pub buffer_bytes: f64,
 }
 
 pub(super) struct Estimate<'a> {
@@ -43,6 +45,8 @@ pub(super) struct Estimate<'a> {
     pub sizes: &'a Sizes,
     /// By statement, how often each of its loops runs.
     pub trips: &'a [Vec<f64>],
+    /// Whether to count on the stages sharing their outermost loop, so that buffers hold few rows.
+    pub is_fused: bool,
 }
 
 impl Estimate<'_> {
@@ -80,14 +84,21 @@ impl Estimate<'_> {
         };
         // Each temporary is written to memory and read back, and its pages are fetched first.
         let total: f64 = work.iter().sum();
-        if cost > (1.0 - LEAST_GAIN) * (total + 3.0 * CYCLES_PER_BYTE * stored) {
+        let has_product = self.pipeline.statements.iter().any(|&s| self.is_long_sum(s));
+        let least_gain = if has_product { LARGE_GAIN } else { 0.0 };
+        if cost > (1.0 - least_gain) * (total + 3.0 * CYCLES_PER_BYTE * stored) {
             return Err("computing values again would cost about as much as storing them, or more");
         }
         Ok(Shape {
             repeated: self.work_in_tiles(&cuts, &work) / total - 1.0,
-            buffer_bytes: self.buffer_bytes(&cuts),
             cuts,
         })
+    }
+
+    /// Whether a statement sums over a long loop inside two others, as a matrix product does.
+    fn is_long_sum(&self, s: usize) -> bool {
+        let long = self.trips[s].iter().filter(|&&count| count > LONG_SUM);
+        self.scop.statements[s].reduction.is_some() && long.count() > 2
     }
 
     fn cuts<'a>(&self, axis: &'a Axis) -> Vec<Cut<'a>> {
@@ -125,8 +136,9 @@ impl Estimate<'_> {
     }
 
     fn cost(&self, cuts: &[Cut], work: &[f64]) -> Option<f64> {
+        if let Ok(t) = std::env::var("TILE") { return (cuts.iter().map(|c| c.size.to_string()).collect::<Vec<_>>().join(",") == t).then_some(0.0); } // TUNE
         let buffers = self.buffer_bytes(cuts);
-        if cuts.is_empty() || buffers > 0.25 * self.machine.l2 as f64 {
+        if cuts.is_empty() || buffers > 0.4 * self.machine.l2 as f64 {
             return None;
         }
         let tiles: f64 = cuts.iter().map(|cut| cut.count).product();
@@ -146,7 +158,8 @@ impl Estimate<'_> {
         // The thread with most tiles finishes last.
         let threads = self.machine.threads as f64;
         let shared_out = cuts.iter().map(|cut| cut.count).fold(1.0, f64::max);
-        Some(cost * (shared_out / threads).ceil() * threads / shared_out)
+        let idle = 0.25 * (threads - 1.0) / shared_out;
+        Some(cost * ((shared_out / threads).ceil() * threads / shared_out + idle))
     }
 
     /// What statement `s` loses by short rows, and by reading whole inputs again for each tile.
@@ -186,7 +199,8 @@ impl Estimate<'_> {
             }
             let bytes = elements.iter().product::<f64>()
                 * self.scop.array(access.array).element.bytes() as f64;
-            let rows = tiles * elements.iter().rev().skip(1).product::<f64>();
+            let row = elements.iter().rposition(|&length| length >= SHORT_ROW).unwrap_or(0);
+            let rows = tiles * elements[..row].iter().product::<f64>();
             if self.pipeline.temporaries.contains(&access.array) {
                 cost += CYCLES_PER_LOOP * rows;
             } else if bytes * tiles / again > self.machine.l1 as f64 {
@@ -219,11 +233,18 @@ impl Estimate<'_> {
     }
 
     fn buffer_bytes(&self, cuts: &[Cut]) -> f64 {
-        self.pipeline
-            .temporaries
-            .iter()
-            .map(|&array| self.bytes(array, cuts))
-            .sum()
+        let rolling = cuts.iter().find(|cut| cut.size > 1);
+        let bytes = |&array: &MemoryId| {
+            let rank = self.scop.array(array).extents.len();
+            let share = rolling.and_then(|cut| match cut.axis.arrays[array.index()] {
+                Some((d, reach)) if self.is_fused && d + 1 < rank && reach.scale == (1, 1) => {
+                    Some(((reach.high - reach.low + 2) as f64 / reach.width(cut.size) as f64).min(1.0))
+                }
+                _ => None,
+            });
+            self.bytes(array, cuts) * share.unwrap_or(1.0)
+        };
+        self.pipeline.temporaries.iter().map(bytes).sum()
     }
 
     fn bytes(&self, array: MemoryId, cuts: &[Cut]) -> f64 {

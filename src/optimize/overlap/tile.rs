@@ -4,9 +4,10 @@
 //! leading dimensions of its statements afterwards.
 
 use super::axis::Share;
+use super::fold::fold;
 use super::shape::{Cut, buffer_extents};
 use super::stages::{Pipeline, accesses_to, only_write};
-use crate::ir::{Expr, Plan, Remark, VarId};
+use crate::ir::{Expr, Remark, RemarkKind, VarId};
 use crate::optimize::nest::threads;
 use crate::optimize::{Settings, optimize};
 use crate::presburger::{Aff, Budget, Params, Result, Set, Space, Term, Tuple};
@@ -23,6 +24,14 @@ pub(super) struct Assembly<'a> {
     settings: &'a Settings,
     budget: &'a Budget,
     pub remarks: Vec<Remark>,
+}
+
+/// What came of planning a pipeline's tiles.
+pub(super) struct Tiles {
+    /// The source's loop along each cut.
+    pub sources: Vec<SourceLoop>,
+    /// The arrays that each tile has for itself.
+    pub storage: Vec<Array>,
 }
 
 impl<'a> Assembly<'a> {
@@ -86,18 +95,20 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    /// Plans one tile of `pipeline`, and adds the loops over the tiles. Returns those loops' names,
-    /// or `None` if the plan needs storage whose size differs from tile to tile.
-    pub fn add_tiles(&mut self, pipeline: &Pipeline, cuts: &[Cut]) -> Result<Option<Vec<String>>> {
+    /// Plans one tile of `pipeline`, and adds the loops over the tiles. `None` if the plan needs
+    /// storage whose size differs from tile to tile.
+    pub fn add_tiles(&mut self, pipeline: &Pipeline, cuts: &[Cut]) -> Result<Option<Tiles>> {
         let known_arrays = self.scop.arrays.len();
-        let (mut tile, tiles) = self.one_tile(pipeline, cuts)?;
+        let (mut tile, numbers) = self.one_tile(pipeline, cuts)?;
+        let buffers = known_arrays..tile.arrays.len();
         let mut settings = self.settings.clone();
         (settings.machine.threads, settings.recompute) = (1, false);
         settings.estimates.resize(self.source.params.len(), None);
-        settings
-            .estimates
-            .extend(cuts.iter().map(|cut| Some(cut.count as i64 / 2)));
-        let tree = optimize(&mut tile, &settings, self.budget, &mut self.remarks)?;
+        settings.estimates.extend(cuts.iter().map(|cut| Some((cut.count as i64 - 1) / 2)));
+        let mut tree = optimize(&mut tile, &settings, self.budget, &mut self.remarks)?;
+        for buffer in buffers {
+            fold(&mut tile, &mut tree, MemoryId(buffer as u32), self.budget)?;
+        }
         for private in &pipeline.privates {
             give_own_storage(&mut tile, private.array);
         }
@@ -106,46 +117,42 @@ impl<'a> Assembly<'a> {
             params: &self.source.params,
             count: cuts.len(),
         };
-        let sources: Vec<SourceLoop> = cuts
-            .iter()
-            .map(|cut| self.tile_loop(pipeline, cut))
-            .collect();
-        let loops: Vec<_> = (0..cuts.len())
-            .map(|k| LoopId((tile.loops.len() + k) as u32))
-            .collect();
-        tile.loops.extend(sources.iter().cloned());
-        for statement in &mut tile.statements {
-            statement.domain = statement.domain.intersect_params(&tiles, self.budget)?;
-            numbering.statement(statement, &loops)?;
-        }
-        let mut tree = renumbered(&tree, self.scop.statements.len(), &|aff| numbering.aff(aff));
+        let mut storage = Vec::new();
         for (k, array) in tile.arrays.iter().enumerate().skip(known_arrays) {
-            let mut accesses = tile.statements.iter().flat_map(|s| &s.accesses);
-            if array.home != Home::New || !accesses.any(|access| access.array.index() == k) {
+            if array.home != Home::New || accesses_to(&tile, MemoryId(k as u32)).next().is_none() {
                 continue;
             }
-            if array
-                .extents
-                .iter()
-                .flatten()
-                .any(|extent| numbering.aff(extent) != *extent)
-            {
+            if array.extents.iter().flatten().any(|extent| numbering.aff(extent) != *extent) {
                 return Ok(None);
             }
             if !declares(&tree, k) {
                 tree = Tree::Local(k, Box::new(tree));
             }
+            storage.push(array.clone());
         }
-        let numbers = self.adopt(tile);
-        let mut members = Vec::new();
-        for (k, source) in sources.iter().enumerate() {
-            members.push(Member {
-                coincident: true,
-                name: format!("{}_tile", source.name),
-                span: source.span,
-                ..Member::new(numbers.iter().map(|&s| (s, Aff::dim(k))))
-            });
+        let sources: Vec<SourceLoop> = cuts.iter().map(|cut| self.tile_loop(pipeline, cut)).collect();
+        let loops: Vec<_> = (0..cuts.len()).map(|k| LoopId((tile.loops.len() + k) as u32)).collect();
+        tile.loops.extend(sources.iter().cloned());
+        for statement in &mut tile.statements {
+            statement.domain = statement.domain.intersect_params(&numbers, self.budget)?;
+            numbering.statement(statement, &loops)?;
         }
+        let tree = renumbered(&tree, self.scop.statements.len(), &|aff| numbering.aff(aff));
+        let statements = self.adopt(tile);
+        let members = self.tile_loops(&statements, cuts, &sources);
+        self.parts.push((statements, Tree::band(members, true, tree)));
+        Ok(Some(Tiles { sources, storage }))
+    }
+
+    /// The loops over the leading dimensions of `statements`.
+    fn tile_loops(&mut self, statements: &[usize], cuts: &[Cut], sources: &[SourceLoop]) -> Vec<Member> {
+        let member = |(k, source): (usize, &SourceLoop)| Member {
+            coincident: true,
+            name: format!("{}_tile", source.name),
+            span: source.span,
+            ..Member::new(statements.iter().map(|&s| (s, Aff::dim(k))))
+        };
+        let mut members: Vec<Member> = sources.iter().enumerate().map(member).collect();
         if self.settings.machine.threads > 1 {
             // The outermost loop with enough tiles, or else the one with most, goes on threads.
             let enough = 4.0 * self.settings.machine.threads as f64;
@@ -153,13 +160,11 @@ impl<'a> Assembly<'a> {
             let widest = (0..cuts.len()).rev().max_by_key(rating).unwrap_or(0);
             members[..=widest].rotate_right(1);
             members[0].plan = threads(Vec::new());
+            let SourceLoop { name, span } = &sources[widest];
+            let message = format!("the tiles of loop `{name}` run on threads");
+            self.remarks.push(Remark::new(RemarkKind::Threaded, *span, message));
         }
-        let threaded = members.iter().find(|member| member.plan != Plan::InOrder);
-        self.remarks.extend(threaded.map(super::threaded));
-        self.parts.push((numbers, Tree::band(members, true, tree)));
-        Ok(Some(
-            sources.into_iter().map(|source| source.name).collect(),
-        ))
+        members
     }
 
     /// The source loop that the last statement runs along a cut.

@@ -88,6 +88,17 @@ fn pipelines_of_many_forms_run_in_overlapped_tiles() {
            t[y + 1][x + 1] = in[y][x] * in[y + 1][x + 1];
          for (int y = 1; y < h + 1; y++) for (int x = w; x > 0; x--)
            out[y - 1][x - 1] = t[y - 1][x] + t[y + 1][x] - t[y][x - 1] * t[y][x + 1];",
+        // Borders by clamping, and by guards.
+        "float t[h][w];
+         EACH(h, w)
+           t[y][x] = in[y][x] + in[y][x + 1];
+         EACH(h, w)
+           out[y][x] = t[y > 0 ? y - 1 : 0][x] - t[y < h - 1 ? y + 1 : h - 1][x];",
+        "float t[h][w];
+         EACH(h, w)
+           t[y][x] = in[y][x] + in[y][x + 1];
+         EACH(h, w)
+           out[y][x] = (y > 0 ? t[y - 1][x] : 1) - (x < w - 1 ? t[y][x + 1] : 2);",
         // Down and up again.
         "float t[2 * h + 2][2 * w + 2], small[h / 2 + 1][w / 2 + 1];
          EACH(2 * h + 2, 2 * w + 2)

@@ -1,0 +1,127 @@
+//! Transformations that only the optimiser makes. Those of users are tested through the public API.
+
+use super::{ConflictKind, Fault, check_tree};
+use crate::deps::flow::Dataflow;
+use crate::frontend::c;
+use crate::ir::{FloatMode, Plan, Type};
+use crate::presburger::{Aff, Budget};
+use crate::scop::{self, Array, MemoryId, Scop, Statement};
+use crate::tree::Tree;
+
+const ROW_SUMS: &str = "void f(int n, const int a[n][n], int out[n]) {
+    for (int i = 0; i < n; i++) {
+        int sum = 0;
+        for (int j = 0; j < n; j++) sum += a[i][j];
+        out[i] = sum;
+    } }";
+
+fn model(source: &str) -> Scop {
+    let mut function = c::parse(source, None).unwrap();
+    let mut regions = scop::detect(&mut function, FloatMode::Strict, u64::MAX, &mut Vec::new());
+    regions.remove(0).scop
+}
+
+fn array(scop: &Scop, name: &str) -> MemoryId {
+    MemoryId(scop.arrays.iter().position(|array| array.name == name).unwrap() as u32)
+}
+
+fn tree(scop: &Scop) -> Tree {
+    let schedules: Vec<_> = scop.statements.iter().map(|s| s.schedule.clone()).collect();
+    Tree::from_flat(&schedules)
+}
+
+fn fault(original: &Scop, transformed: &Scop, tree: &Tree) -> Option<Fault> {
+    let witness = check_tree(original, transformed, tree, &Budget::default()).unwrap();
+    witness.map(|witness| witness.fault)
+}
+
+#[test]
+fn dataflow_is_exact() {
+    let scop = model("void f(int n, int a[n + 1], int s[1]) {
+        for (int i = 0; i < n; i++) { s[0] = a[i]; a[i + 1] = s[0]; } }");
+    let budget = &Budget::default();
+    let flow = Dataflow::of(&scop, budget).unwrap();
+    for (found, expected) in [
+        (&flow.raw, "S0[i] -> S1[i] : 0 <= i < n; S1[i] -> S0[i + 1] : 0 <= i < n - 1"),
+        (&flow.war, "S1[i] -> S0[i + 1] : 0 <= i < n - 1"),
+        (&flow.waw, "S0[i] -> S0[i + 1] : 0 <= i < n - 1"),
+        (&flow.live_in, "S0[0] -> a[0] : n > 0"),
+        (&flow.last_writes, "S0[n - 1] -> s[0] : n > 0; S1[i] -> a[i + 1] : 0 <= i < n"),
+    ] {
+        let expected = format!("[n] -> {{ {expected} }}").parse().unwrap();
+        assert!(found.is_equal(&expected, budget).unwrap(), "{found}");
+    }
+}
+
+#[test]
+fn an_accumulator_may_live_in_its_result() {
+    let original = model(ROW_SUMS);
+    let (sum, out) = (array(&original, "sum"), array(&original, "out"));
+    for (element, is_legal) in [(Aff::dim(0), true), (Aff::param(0) - Aff::dim(0) - 1, false)] {
+        let mut mapped = original.clone();
+        mapped.statements.pop();
+        let accesses = mapped.statements.iter_mut().flat_map(|s| &mut s.accesses);
+        for access in accesses.filter(|access| access.array == sum) {
+            (access.array, access.index) = (out, Some(vec![element.clone()]));
+        }
+        mapped.statements[1].schedule[3] = -Aff::dim(1);
+        assert_eq!(fault(&original, &mapped, &tree(&mapped)).is_none(), is_legal);
+    }
+}
+
+#[test]
+fn packing_is_looked_through() {
+    let original = model(ROW_SUMS);
+    let (i, j) = (Aff::dim(0), Aff::dim(1));
+    for (read, is_legal) in [(vec![j.clone(), i.clone()], true), (vec![i.clone(), j.clone()], false)] {
+        let mut packed = original.clone();
+        let buffer = packed.add_array(Array::temporary("p", Type::I32, vec![Aff::param(0); 2]));
+        let user = &mut packed.statements[1];
+        let mut schedule = user.schedule.clone();
+        schedule[0] = Aff::constant(-1);
+        let copy = Statement::copy(
+            user.domain.clone(),
+            (user.iterators.clone(), user.loops.clone()),
+            schedule,
+            (buffer, vec![j.clone(), i.clone()]),
+            (array(&original, "a"), vec![i.clone(), j.clone()]),
+            Type::I32,
+            user.span,
+        );
+        (user.accesses[1].array, user.accesses[1].index) = (buffer, Some(read));
+        packed.add_statement(copy);
+        assert_eq!(fault(&original, &packed, &tree(&packed)).is_none(), is_legal);
+    }
+}
+
+#[test]
+fn lanes_need_a_private_scalar_and_it_must_hold_its_whole_life() {
+    let scop = model(ROW_SUMS);
+    let sum = array(&scop, "sum").index();
+    let Tree::Band(mut band, body) = tree(&scop) else { panic!() };
+    band.members[0].plan = Plan::Vector;
+    let shared = fault(&scop, &scop, &Tree::Band(band.clone(), body.clone()));
+    assert!(matches!(shared, Some(Fault::Conflict { kind: ConflictKind::Lockstep(_), .. })));
+    let private = Tree::Band(band.clone(), Box::new(Tree::Local(sum, body.clone())));
+    assert_eq!(fault(&scop, &scop, &private), None);
+
+    let Tree::Sequence(mut children) = *body else { panic!() };
+    children[1].1 = Tree::Local(sum, Box::new(children[1].1.clone()));
+    let too_short = Tree::Band(band, Box::new(Tree::Sequence(children)));
+    assert!(matches!(fault(&scop, &scop, &too_short), Some(Fault::WrongValue { .. })));
+}
+
+#[test]
+fn a_product_may_not_read_what_it_writes() {
+    for (operand, is_legal) in [("b", true), ("c", false)] {
+        let scop = model(&format!(
+            "void f(int n, float c[n][n], float a[n][n], float b[n][n]) {{
+               for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++)
+                 c[i][j] += a[i][k] * {operand}[k][j]; }}"
+        ));
+        let mut tree = tree(&scop);
+        let Tree::Band(band, _) = &mut tree else { panic!() };
+        band.members[0].plan = Plan::Product { threads: true };
+        assert_eq!(fault(&scop, &scop, &tree).is_none(), is_legal);
+    }
+}
