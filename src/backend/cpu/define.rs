@@ -3,8 +3,9 @@
 use std::cell::RefCell;
 
 use cranelift_codegen::Context;
+use cranelift_codegen::binemit::Reloc;
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_module::{FuncId, Module};
+use cranelift_module::{FuncId, Module, ModuleReloc};
 
 use super::ssa::{Generator, Program};
 use super::{Error, clif, x86};
@@ -53,7 +54,14 @@ pub(super) fn define(
                 Defined::Cranelift(context)
             } else {
                 assembled = x86::assemble(program, unit)?;
-                module.define_function_bytes(ids[index], 64, &assembled.bytes, &[])?;
+                let link = |&(offset, unit): &(usize, u32)| ModuleReloc {
+                    offset: offset as u32,
+                    kind: Reloc::Abs8,
+                    name: ids[unit as usize].into(),
+                    addend: 0,
+                };
+                let links: Vec<ModuleReloc> = assembled.unit_addresses.iter().map(link).collect();
+                module.define_function_bytes(ids[index], 64, &assembled.bytes, &links)?;
                 Defined::Wide(&assembled)
             };
             if let Some(observe) = &mut observe {

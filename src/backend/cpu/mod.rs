@@ -1,8 +1,8 @@
 //! Machine code for the host.
 //!
 //! A function becomes one `ssa::Program` of several machine functions, called units. Cranelift
-//! compiles those with calls, checks and irregular control flow, and all of them where vectors
-//! have 128 bits. With AVX2 or AVX-512, regular loop nests go to the emitter in `x86`.
+//! compiles the main one, and all of them where vectors have 128 bits. With AVX2 or AVX-512, each
+//! loop nest without jumps goes to the emitter in `x86`, which is also much the quicker.
 
 mod clif;
 mod code;

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ssa::{
-    Address, Call, CallTarget, Control, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit,
+    Address, Call, CallKind, CallTarget, Control, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit,
 };
 use crate::ir::Type;
 
@@ -154,6 +154,16 @@ impl Translator<'_> {
         self.builder.ins().jump(self.exit, &[zero.into()]);
     }
 
+    fn fail_if(&mut self, condition: Value, status: impl FnOnce(&mut Self) -> Value) {
+        let (failed, rest) = (self.builder.create_block(), self.builder.create_block());
+        self.builder.ins().brif(condition, failed, &[], rest, &[]);
+        self.builder.set_cold_block(failed);
+        self.builder.switch_to_block(failed);
+        let status = status(self);
+        self.builder.ins().jump(self.exit, &[status.into()]);
+        self.builder.switch_to_block(rest);
+    }
+
     /// Starts a block for whatever follows a jump, which nothing reaches.
     fn unreachable(&mut self) {
         let block = self.builder.create_block();
@@ -190,13 +200,9 @@ impl Translator<'_> {
             Node::Call(call) => self.call(call),
             Node::Fail { condition, status } => {
                 let condition = self.get(*condition);
-                let (failed, rest) = (self.builder.create_block(), self.builder.create_block());
-                self.builder.ins().brif(condition, failed, &[], rest, &[]);
-                self.builder.set_cold_block(failed);
-                self.builder.switch_to_block(failed);
-                let status = self.arguments([*status]);
-                self.builder.ins().jump(self.exit, &status);
-                self.builder.switch_to_block(rest);
+                self.fail_if(condition, |this| {
+                    this.builder.ins().iconst(types::I32, i64::from(*status))
+                });
             }
             Node::Return => self.succeed(),
             Node::Jump { label, values } => {
@@ -395,8 +401,11 @@ impl Translator<'_> {
             }
         };
         if let Some(result) = call.result {
-            self.values
-                .insert(result, self.builder.inst_results(instruction)[0]);
+            let value = self.builder.inst_results(instruction)[0];
+            self.values.insert(result, value);
+            if call.kind == CallKind::Fallible {
+                self.fail_if(value, |_| value);
+            }
         }
     }
 }

@@ -88,6 +88,7 @@ pub(super) struct Builder<'a> {
     pub context: Context,
     numbered: FxHashMap<(Ty, Def), Reg>,
     interned_bytes: FxHashMap<Box<[u8]>, u32>,
+    pub computed: FxHashMap<Polynomial, Reg>,
     pub loaded: FxHashMap<LoadKey, (Reg, Place)>,
     /// The conditions known to be false, since a check has passed.
     pub passed: FxHashMap<Reg, Place>,
@@ -129,6 +130,7 @@ impl<'a> Builder<'a> {
             },
             numbered: FxHashMap::default(),
             interned_bytes: FxHashMap::default(),
+            computed: FxHashMap::default(),
             loaded: FxHashMap::default(),
             passed: FxHashMap::default(),
             stored_at: vec![0; function.arrays.len() + 1],
@@ -351,7 +353,7 @@ impl<'a> Builder<'a> {
         if self.program.faults.last() != Some(&fault) {
             self.program.faults.push(fault);
         }
-        let status = self.bits(Ty::scalar(Type::U32), self.program.faults.len() as u64);
+        let status = self.program.faults.len() as u32;
         self.push(Node::Fail { condition, status });
     }
 

@@ -1,7 +1,9 @@
 //! Statements that call out of the generated code or report to the caller.
 
 use super::builder::{Binding, Builder, Origin};
-use super::{Address, Call, CallSite, CallTarget, Import, Node, Reg, Regs, Ty, frame, unsigned};
+use super::{
+    Address, Call, CallKind, CallSite, CallTarget, Import, Node, Reg, Regs, Ty, frame, unsigned,
+};
 use crate::backend::cpu::code::call_host;
 use crate::ir::{
     Access, BinaryOp, CallArgument, CallError, CalleeId, CompareOp, Event, Expr, Type, VarId,
@@ -9,32 +11,38 @@ use crate::ir::{
 use crate::runtime;
 
 impl Builder<'_> {
-    fn push_call(&mut self, address: usize, arguments: &[Reg], result: Option<Reg>, pure: bool) {
+    pub fn push_call(
+        &mut self,
+        address: usize,
+        arguments: &[Reg],
+        result: Option<Reg>,
+        kind: CallKind,
+    ) {
         let target = CallTarget::Pointer(self.import(Import::Function(address)));
         self.push(Node::Call(Box::new(Call {
             target,
             arguments: arguments.into(),
             result,
-            pure,
+            kind,
         })));
     }
 
     pub fn call_maths(&mut self, address: usize, arguments: &[Reg]) -> Reg {
         let result = self.opaque(self.ty(arguments[0]), Origin::Data);
-        self.push_call(address, arguments, Some(result), true);
+        self.push_call(address, arguments, Some(result), CallKind::Pure);
         result
     }
 
     /// Calls an `extern "C"` function that returns a `returns`.
     pub fn call(&mut self, function: *const (), arguments: &[Reg], returns: Type) -> Reg {
         let result = self.opaque(Ty::scalar(returns), Origin::Data);
-        self.push_call(function as usize, arguments, Some(result), false);
+        self.push_call(function as usize, arguments, Some(result), CallKind::Effect);
         result
     }
 
     /// Calls an `extern "C"` function that writes to arrays and returns nothing.
     pub fn call_writer(&mut self, function: *const (), arguments: &[Reg]) {
-        self.push_call(function as usize, arguments, None, false);
+        self.push_call(function as usize, arguments, None, CallKind::Effect);
         self.clobber_memory();
     }
 

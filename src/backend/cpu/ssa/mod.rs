@@ -226,10 +226,10 @@ pub(super) enum Node {
     If(Box<If>),
     Loop(Box<Loop>),
     Call(Box<Call>),
-    /// Returns `status` if `condition` is not zero.
+    /// Returns `status` if `condition` holds.
     Fail {
         condition: Reg,
-        status: Reg,
+        status: u32,
     },
     Return,
     /// Goes to an entry of `Program::labels` with its values.
@@ -301,8 +301,16 @@ pub(super) struct Call {
     pub target: CallTarget,
     pub arguments: Regs,
     pub result: Option<Reg>,
-    /// Whether it may be dropped when its result is not used.
-    pub pure: bool,
+    pub kind: CallKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum CallKind {
+    /// It may be dropped when its result is not used.
+    Pure,
+    Effect,
+    /// Its result is a status, which the caller returns at once unless it is 0.
+    Fallible,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -338,7 +346,7 @@ impl Node {
                 }
                 call.arguments.iter().copied().for_each(f);
             }
-            Node::Fail { condition, status } => [*condition, *status].into_iter().for_each(f),
+            Node::Fail { condition, .. } => f(*condition),
             Node::Jump { values, .. } => values.iter().copied().for_each(f),
             Node::Return | Node::Label(_) | Node::Inline(_) => {}
         }

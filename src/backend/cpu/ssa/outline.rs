@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Context, Origin, ScopeKind};
 use super::{
-    Address, Call, CallTarget, Generator, Node, Op, Program, Reg, Regs, Ty, Unit, frame, visit,
+    Address, Call, CallKind, CallTarget, Generator, Node, Op, Program, Reg, Regs, Ty, Unit, frame,
+    visit,
 };
 use crate::ir::{Type, VarId};
 use crate::runtime;
@@ -80,18 +81,18 @@ impl Builder<'_> {
             target: CallTarget::Unit(inline.unit),
             arguments: Regs::from_elem(inline.frame, 1),
             result: Some(status),
-            pure: false,
+            kind: self.call_kind(checks),
         })));
-        self.finish_inline(inline, status, checks);
+        self.push(Node::Inline(Box::new(inline)));
     }
 
-    /// Passes on the unit's `status`, if it has checks: more than there were before it.
-    fn finish_inline(&mut self, mut inline: Inline, status: Reg, checks_before: usize) {
+    /// A unit can fail only if there are more checks than before it was built.
+    fn call_kind(&self, checks_before: usize) -> CallKind {
         if self.checks > checks_before {
-            let condition = status;
-            inline.bodies[1].push(Node::Fail { condition, status });
+            CallKind::Fallible
+        } else {
+            CallKind::Effect
         }
-        self.push(Node::Inline(Box::new(inline)));
     }
 
     /// Shares `trips` iterations among the threads. `body` runs those from a first to an end.
@@ -112,9 +113,15 @@ impl Builder<'_> {
         let workspace = self.frame_word(frame::WORKSPACE);
         let entry = self.op(Op::UnitAddress(inline.unit), Ty::WORD, &[]);
         let arguments = [workspace, entry, inline.frame, trips, work];
-        let status = self.call(runtime::launch as _, &arguments, Type::U32);
+        let status = Some(self.opaque(Ty::scalar(Type::U32), Origin::Data));
+        self.push_call(
+            runtime::launch as *const () as usize,
+            &arguments,
+            status,
+            self.call_kind(checks),
+        );
         inline.bodies[1] = self.close();
-        self.finish_inline(inline, status, checks);
+        self.push(Node::Inline(Box::new(inline)));
     }
 }
 

@@ -10,7 +10,7 @@ const MAX_DEGREE: usize = 5;
 const MAX_TERMS: usize = 24;
 
 /// A product of values, in increasing order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Monomial {
     degree: u8,
     factors: [Reg; MAX_DEGREE],
@@ -38,7 +38,7 @@ impl Monomial {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Polynomial {
     pub constant: i64,
     /// In increasing order, with coefficients that are not zero.
@@ -194,6 +194,22 @@ impl Builder<'_> {
     /// The value of a polynomial, grouped so that each part is computed in the outermost loop
     /// possible: `rest + x * cofactor`, where `x` is the value that changes most often.
     pub fn compute(&mut self, polynomial: &Polynomial) -> Reg {
+        match (polynomial.constant, &polynomial.terms[..]) {
+            (constant, []) => return self.int(constant),
+            (0, [(monomial, 1)]) if monomial.degree == 1 => return monomial.factors[0],
+            _ => {}
+        }
+        if let Some(&reg) = self.computed.get(polynomial)
+            && self.is_available(self.place(reg))
+        {
+            return reg;
+        }
+        let reg = self.compute_anew(polynomial);
+        self.computed.insert(polynomial.clone(), reg);
+        reg
+    }
+
+    fn compute_anew(&mut self, polynomial: &Polynomial) -> Reg {
         let innermost = (polynomial.values()).max_by_key(|&reg| (self.place(reg).depth, reg));
         let Some(factor) = innermost else {
             return self.int(polynomial.constant);

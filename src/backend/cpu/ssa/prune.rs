@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Control, Node, Program, Reg, Regs, visit};
+use super::{CallKind, Control, Node, Program, Reg, Regs, visit};
 
 pub(super) fn prune(program: &mut Program, body: &mut Vec<Node>) {
     let live = find_live(program, body);
@@ -22,7 +22,7 @@ fn find_live(program: &Program, body: &[Node]) -> Vec<bool> {
         Node::Load { to, volatile, .. } if !volatile => {
             node.for_each_use(program, |on| depends(*to, on));
         }
-        Node::Call(call) if call.pure => {
+        Node::Call(call) if call.kind == CallKind::Pure => {
             node.for_each_use(program, |on| {
                 call.result.into_iter().for_each(|r| depends(r, on))
             });
@@ -77,7 +77,7 @@ fn sweep(program: &Program, nodes: &mut Vec<Node>, live: &[bool]) {
         match node {
             Node::Pure(reg) => is_live(*reg),
             Node::Load { to, volatile, .. } => *volatile || is_live(*to),
-            Node::Call(call) => !call.pure || call.result.is_some_and(is_live),
+            Node::Call(call) => call.kind != CallKind::Pure || call.result.is_some_and(is_live),
             Node::If(branch) => {
                 branch.merged.retain(|merged| is_live(merged.result));
                 !branch.merged.is_empty() || branch.arms.iter().any(|arm| !arm.is_empty())

@@ -93,8 +93,8 @@ impl Builder<'_> {
         self.target.threads > 1 && !self.context.threaded
     }
 
-    fn suits_wide_emitter(&self, stmt: &Stmt, threads: bool) -> bool {
-        self.target.vectors != Generator::Cranelift && is_regular(stmt, threads)
+    fn suits_wide_emitter(&self, stmt: &Stmt) -> bool {
+        self.target.vectors != Generator::Cranelift && is_regular(stmt)
     }
 
     /// Translates a list. Each run of nests that the wide emitter can take becomes one unit.
@@ -107,7 +107,7 @@ impl Builder<'_> {
             any(std::slice::from_ref(stmt), &is_hot)
         };
         while let Some(first) = stmts.first() {
-            let suits = |stmt: &&Stmt| self.suits_wide_emitter(stmt, self.may_launch());
+            let suits = |stmt: &&Stmt| self.suits_wide_emitter(stmt);
             if suits(&first) && is_nest(first) {
                 let run = 1 + stmts[1..].iter().take_while(suits).count();
                 let run = 1 + stmts[..run].iter().rposition(is_nest).unwrap_or(0);
@@ -252,7 +252,7 @@ impl Builder<'_> {
         let rounded_up = end.plus(-1, &start).plus(step - 1, &1.into());
         let rounded_up = self.compute(&rounded_up);
         let trips = self.by(BinaryOp::FloorDiv, rounded_up, step as u64);
-        let is_wide = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt, false));
+        let is_wide = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt));
         let generator = if is_wide {
             self.target.vectors
         } else {

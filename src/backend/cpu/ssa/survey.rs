@@ -102,13 +102,13 @@ impl Survey {
     }
 }
 
-/// Whether the wide emitter can take `stmt`: it does not jump, nor start `threads`.
-pub(super) fn is_regular(stmt: &Stmt, threads: bool) -> bool {
+/// Whether the wide emitter can take `stmt`: it does not jump.
+pub(super) fn is_regular(stmt: &Stmt) -> bool {
     // The emitter knows only the System V way to call.
     let calls = !cfg!(windows);
     let mut regular = match &stmt.kind {
         StmtKind::Simd { .. } => return true,
-        StmtKind::For(counted) => !(threads && matches!(counted.plan, Plan::Threads(_))),
+        StmtKind::For(counted) => calls || !matches!(counted.plan, Plan::Threads(_)),
         StmtKind::Local { .. }
         | StmtKind::Fill { .. }
         | StmtKind::Copy { .. }
@@ -122,11 +122,7 @@ pub(super) fn is_regular(stmt: &Stmt, threads: bool) -> bool {
         _ => false,
     };
     stmt.for_each_expr(|e| regular = regular && !e.any(&mut is_irregular));
-    regular
-        && stmt
-            .bodies()
-            .flatten()
-            .all(|stmt| is_regular(stmt, threads))
+    regular && stmt.bodies().flatten().all(is_regular)
 }
 
 pub(super) fn assignee(stmt: &Stmt) -> Option<VarId> {

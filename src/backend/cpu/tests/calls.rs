@@ -114,11 +114,13 @@ fn a_fault_in_a_thread_reaches_the_caller() {
     let b = Builder::new("overrun");
     let (n, a) = (b.scalar::<i64>("n"), b.pointer::<i32>("a"));
     b.for_range(0, n, |i| a.set(i, 1));
-    let code = compiled(&threaded(b.finish().unwrap(), 1, 1e6), 128, 4);
-    let mut a = [0i32; 99];
-    let error = code.call(args![100, &mut a]).unwrap_err();
-    assert!(matches!(error, CallError::OutOfBounds { array, .. } if array == "a"));
-    assert!(code.call(args![99, &mut a]).is_ok());
+    let function = threaded(b.finish().unwrap(), 1, 1e6);
+    for bits in widths() {
+        let (code, mut a) = (compiled(&function, bits, 4), [0i32; 99]);
+        let error = code.call(args![100, &mut a]).unwrap_err();
+        assert!(matches!(error, CallError::OutOfBounds { array, .. } if array == "a"));
+        assert!(code.call(args![99, &mut a]).is_ok());
+    }
 }
 
 fn call_c(source: &str, n: i64) -> (Result<Option<Value>, CallError>, i32) {

@@ -10,7 +10,7 @@ use super::Assembled;
 use super::encode::Assembler;
 use super::forms;
 use super::instruction::{
-    Base, Class, Freedom, Instruction, Item, Location, Memory, Operand, Register,
+    Base, Class, Condition, Freedom, Instruction, Item, Location, Memory, Operand, Register,
     SAVED_STACK_POINTER, Selected,
 };
 use super::liveness::Liveness;
@@ -64,6 +64,8 @@ pub(super) struct Allocator {
     pub regions: Vec<Region>,
     /// The positions of the second arms of the branches whose first arms are being compiled.
     pub other_arms: Vec<(usize, usize)>,
+    /// How much each value is read in the loop that is being entered; otherwise zeros.
+    pub weights: Vec<u64>,
 }
 
 pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
@@ -83,12 +85,14 @@ pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
         slots: Vec::new(),
         regions: Vec::new(),
         other_arms: Vec::new(),
+        weights: vec![0; count],
         unit,
     };
     let mut holders = Holders::default();
     for (parameter, register) in (0..4).zip(PARAMETERS) {
         holders[Class::General as usize][register as usize] = Some(parameter);
     }
+    allocator.free = CLASSES.map(|class| allocator.usable(class));
     allocator.adopt(&holders);
     allocator.function()
 }
@@ -112,9 +116,17 @@ impl Allocator {
                 Item::Plain(instruction) => self.plain(instruction),
                 Item::Double { instruction, high } => self.double(instruction, high),
                 Item::Fail(condition, status) => {
-                    failures.push((self.assembler.jump(Some(condition)), status))
+                    failures.push((self.assembler.jump(Some(condition)), Some(status)))
                 }
-                Item::Call(index) => self.call(index),
+                Item::Call(index) => {
+                    self.call(index);
+                    if self.unit.calls[index].fallible {
+                        // test eax, eax
+                        self.assembler.raw(&[0x85, 0xc0]);
+                        failures
+                            .push((self.assembler.jump(Some(Condition::EQUAL.opposite())), None));
+                    }
+                }
                 Item::Enter(index) => self.enter(index),
                 Item::Repeat(index) => self.repeat(index),
                 Item::If(index) => self.first_arm(index),
@@ -138,7 +150,9 @@ impl Allocator {
         ]);
         for (jump, status) in failures {
             self.assembler.land(jump);
-            self.assembler.emit(set_status(status));
+            if let Some(status) = status {
+                self.assembler.emit(set_status(status));
+            }
             let back = self.assembler.jump(None);
             self.assembler
                 .patch(back - 4, epilogue as i32 - back as i32);
@@ -151,7 +165,18 @@ impl Allocator {
         let mut bytes = stack_probes(frame);
         let code_length = bytes.len() + self.assembler.bytes.len();
         bytes.extend(self.assembler.finish(&self.unit.pool));
-        Ok(Assembled { bytes, code_length })
+        let pool = code_length.next_multiple_of(64);
+        let unit_addresses = self
+            .unit
+            .unit_addresses
+            .iter()
+            .map(|&(at, unit)| (pool + at, unit))
+            .collect();
+        Ok(Assembled {
+            bytes,
+            code_length,
+            unit_addresses,
+        })
     }
 
     /// A bit for each register of a class that may be given out: not `rsp` and not `k0`.
@@ -183,17 +208,28 @@ impl Allocator {
         !self.is_live_after(value, self.position)
     }
 
+    /// Calls `f` on each value that is in a register.
+    fn for_each_held(&mut self, mut f: impl FnMut(&mut Self, Register)) {
+        for class in CLASSES {
+            let mut occupied = self.usable(class) & !self.free[class as usize];
+            while occupied != 0 {
+                if let Some(value) =
+                    self.holders[class as usize][occupied.trailing_zeros() as usize]
+                {
+                    f(self, value);
+                }
+                occupied &= occupied - 1;
+            }
+        }
+    }
+
     /// Takes it that the registers hold these values, and no others.
     pub fn adopt(&mut self, holders: &Holders) {
-        for value in self.holders.into_iter().flatten().flatten() {
-            self.assigned[value as usize] = None;
-        }
-        self.holders = Holders::default();
-        self.free = CLASSES.map(|class| self.usable(class));
+        self.for_each_held(Self::release);
         for class in holders {
-            for (register, value) in (0..).zip(class) {
+            for (register, value) in class.iter().enumerate() {
                 if let Some(value) = *value {
-                    self.assign(value, register);
+                    self.assign(value, register as Register);
                 }
             }
         }
@@ -201,11 +237,11 @@ impl Allocator {
 
     /// Frees the registers of values that are not read again.
     pub fn release_dead(&mut self) {
-        for value in self.holders.into_iter().flatten().flatten() {
-            if self.dies(value) {
-                self.release(value);
+        self.for_each_held(|this, value| {
+            if this.dies(value) {
+                this.release(value);
             }
-        }
+        });
     }
 
     fn assign(&mut self, value: Register, register: Register) {

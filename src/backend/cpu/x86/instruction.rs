@@ -132,11 +132,14 @@ impl Instruction {
 
     /// Calls `f` on each register that it reads.
     pub fn for_each_use(&mut self, mut f: impl FnMut(&mut Register)) {
-        for register in [&mut self.tied, &mut self.first, &mut self.selector]
-            .into_iter()
-            .flatten()
-        {
-            f(register);
+        if let Some(tied) = &mut self.tied {
+            f(tied);
+        }
+        if let Some(first) = &mut self.first {
+            f(first);
+        }
+        if let Some(selector) = &mut self.selector {
+            f(selector);
         }
         if let Some((mask, _)) = &mut self.mask {
             f(mask);
@@ -252,6 +255,8 @@ pub(super) struct Call {
     pub target: Register,
     pub arguments: Vec<Register>,
     pub result: Option<Register>,
+    /// Whether a result other than 0 is returned at once.
+    pub fallible: bool,
 }
 
 #[derive(Debug)]
@@ -280,6 +285,8 @@ pub(super) struct Selected {
     pub virtuals: Vec<Virtual>,
     /// It starts with a register's worth of zeros.
     pub pool: Vec<u8>,
+    /// The places in the pool that are to hold the addresses of units.
+    pub unit_addresses: Vec<(usize, u32)>,
     pub frame_bytes: usize,
 }
 

@@ -1,9 +1,10 @@
-//! The emitter for AVX2 and AVX-512, which compiles regular loop nests.
+//! The emitter for AVX2 and AVX-512, which compiles loop nests that have no jumps.
 //!
 //! `select` turns a unit into instructions on virtual registers, `allocate` walks them once,
 //! giving out real registers, and `encode` writes the bytes from the table in `forms`.
 
 mod allocate;
+mod control;
 mod encode;
 mod forms;
 mod instruction;
@@ -24,6 +25,8 @@ use super::ssa::{Program, Unit};
 pub(super) struct Assembled {
     pub bytes: Vec<u8>,
     pub code_length: usize,
+    /// The offsets of the words that are to hold the addresses of units.
+    pub unit_addresses: Vec<(usize, u32)>,
 }
 
 pub(super) fn assemble(program: &Program, unit: &Unit) -> Result<Assembled, Error> {

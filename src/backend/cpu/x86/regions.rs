@@ -28,8 +28,8 @@ pub(super) struct Region {
 
 /// What a loop asks of the registers.
 struct Demand {
-    /// How much each value is read in it.
-    weights: FxHashMap<Register, u64>,
+    /// The values that it reads.
+    read: Vec<Register>,
     /// The most values defined in it that are alive at once, for each class.
     pressure: [usize; 3],
     /// The registers that something in it overwrites.
@@ -48,15 +48,19 @@ fn position_of(holders: &[Option<Register>; 32], value: Register) -> Option<Regi
 }
 
 impl Allocator {
-    fn demand(&self, end: usize) -> Demand {
+    fn demand(&mut self, end: usize) -> Demand {
         let start = self.position;
-        let mut weights = FxHashMap::default();
+        let mut read = Vec::new();
         let mut changes = vec![[0isize; 3]; end - start + 1];
         let (mut depth, mut clobbered) = (0u32, [0; 3]);
         for (position, item) in (start..).zip(&self.unit.items[start..=end]) {
             self.unit.for_each_use(item, |value, only_copied| {
                 if position > start && !only_copied {
-                    *weights.entry(value).or_default() += 1 << (3 * depth.min(12));
+                    let weight = &mut self.weights[value as usize];
+                    if *weight == 0 {
+                        read.push(value);
+                    }
+                    *weight += 1 << (3 * depth.min(12));
                 }
             });
             self.unit.for_each_result(item, |value| {
@@ -81,7 +85,7 @@ impl Allocator {
             running.max().unwrap_or(0)
         });
         Demand {
-            weights,
+            read,
             pressure,
             clobbered,
         }
@@ -97,7 +101,7 @@ impl Allocator {
     ) -> ([Option<Register>; 32], bool) {
         let usable = self.usable(class);
         let registers = usable.count_ones() as usize;
-        let weight = |value| demand.weights.get(&value).copied().unwrap_or(0);
+        let weight = |value: Register| self.weights[value as usize];
         let mut carried = self.unit.loops[index].carried.clone();
         // A counter stays first: the test at the end needs it in a register.
         let counters = usize::from(matches!(self.unit.loops[index].test, Test::Counter { .. }));
@@ -108,7 +112,7 @@ impl Allocator {
         let is_outer = |&value: &Register| {
             self.class(value) == class && !self.liveness.is_born_from(value, self.position)
         };
-        let mut kept: Vec<Register> = demand.weights.keys().copied().filter(is_outer).collect();
+        let mut kept: Vec<Register> = demand.read.iter().copied().filter(is_outer).collect();
         kept.sort_unstable_by_key(|&v| {
             (
                 std::cmp::Reverse(weight(v)),
@@ -219,6 +223,9 @@ impl Allocator {
                     self.store(value);
                 }
             }
+        }
+        for value in demand.read {
+            self.weights[value as usize] = 0;
         }
         for carry in &carried {
             let register = position_of(&head[self.class(carry.current) as usize], carry.current);

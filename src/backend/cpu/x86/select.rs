@@ -1,4 +1,4 @@
-//! Choosing instructions: control flow, memory accesses and operands.
+//! Choosing instructions: memory accesses and operands.
 //!
 //! A load is held back until its first use, or until memory or control flow forces it. So it
 //! takes a register for as short a time as possible, or none if the use can read memory itself.
@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forms::{self, Form};
 use super::instruction::{
-    Base, Branch, Call, Carry, Class, Condition, Freedom, Instruction, Item, Location, Loop,
-    Memory, Operand, RESERVED_FRAME, Register, Selected, Test, Virtual,
+    Base, Class, Freedom, Instruction, Item, Location, Memory, Operand, RESERVED_FRAME, Register,
+    Selected, Virtual,
 };
 use crate::backend::cpu::ssa::{
-    self, Address, CallTarget, Control, Def, Generator, Node, Op, Program, Reg, Ty, Unit,
+    self, Address, Control, Def, Generator, Node, Op, Program, Reg, Ty, Unit,
 };
 use crate::ir::Type;
 
@@ -126,12 +126,12 @@ impl Selector<'_> {
         self.program.ty(reg)
     }
 
-    fn add_virtual(&mut self, (class, bytes): (Class, u8), home: Option<Location>) -> Register {
+    pub fn add_virtual(&mut self, (class, bytes): (Class, u8), home: Option<Location>) -> Register {
         self.unit.virtuals.push(Virtual { class, bytes, home });
         self.unit.virtuals.len() as Register - 1
     }
 
-    fn define(&mut self, reg: Reg) -> Register {
+    pub fn define(&mut self, reg: Reg) -> Register {
         let register = self.add_virtual(storage(self.ty(reg)), None);
         self.registers.insert(reg, register);
         register
@@ -268,7 +268,7 @@ impl Selector<'_> {
     }
 
     /// Emits the loads that were held back. It leaves the flags alone.
-    fn flush(&mut self) {
+    pub fn flush(&mut self) {
         for reg in std::mem::take(&mut self.pending_order) {
             if self.pending.contains_key(&reg) {
                 self.get(reg);
@@ -339,7 +339,7 @@ impl Selector<'_> {
         self.effect(instruction.first(value).last(memory));
     }
 
-    fn nodes(&mut self, nodes: &[Node]) {
+    pub fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
                 Node::Pure(reg) => self.pure(*reg),
@@ -368,10 +368,8 @@ impl Selector<'_> {
                 Node::Loop(repeated) => self.repeat(repeated),
                 Node::Call(call) => self.call(call),
                 Node::Fail { condition, status } => {
-                    let (condition, status) = (self.test(*condition), self.immediate(*status));
-                    self.unit
-                        .items
-                        .push(Item::Fail(condition, status.unwrap_or_default()));
+                    let condition = self.test(*condition);
+                    self.unit.items.push(Item::Fail(condition, *status as i32));
                 }
                 _ => unreachable!("wide units do not jump"),
             }
@@ -393,6 +391,12 @@ impl Selector<'_> {
                 self.in_frame.insert(reg, offset);
                 let memory = Memory::at(Base::Frame, offset);
                 self.emit(storage(ty), Instruction::new(forms::LEA, 8).last(memory))
+            }
+            Op::UnitAddress(unit) => {
+                let offset = self.unit.pool.len();
+                self.unit.pool.extend([0; 8]);
+                self.unit.unit_addresses.push((offset, unit));
+                self.add_virtual(storage(ty), Some(Location::Pool(offset as i32)))
             }
             Op::Splat if self.pending.contains_key(&operands[0]) => {
                 return self.broadcast_from_memory(reg, operands[0]);
@@ -426,118 +430,5 @@ impl Selector<'_> {
             _ => return register,
         };
         self.emit(storage(ty), instruction)
-    }
-
-    fn branch(&mut self, branch: &ssa::If) {
-        let condition = self.test(branch.condition);
-        self.flush();
-        let index = self.unit.branches.len();
-        self.unit.branches.push(Branch {
-            condition,
-            middle: 0,
-            end: 0,
-            merged: Vec::new(),
-        });
-        self.unit.items.push(Item::If(index));
-        let [middle, end] = [(0, Item::Else(index)), (1, Item::Join(index))].map(|(arm, item)| {
-            self.nodes(&branch.arms[arm]);
-            self.unit.items.push(item);
-            self.unit.items.len() - 1
-        });
-        let merge = |m: &ssa::Merged| (self.define(m.result), m.from.map(|reg| self.get(reg)));
-        self.unit.branches[index] = Branch {
-            condition,
-            middle,
-            end,
-            merged: branch.merged.iter().map(merge).collect(),
-        };
-    }
-
-    fn call(&mut self, call: &ssa::Call) {
-        let CallTarget::Pointer(target) = call.target else {
-            unreachable!("wide units hold no others")
-        };
-        self.flush();
-        let call = Call {
-            target: self.get(target),
-            arguments: call.arguments.iter().map(|&reg| self.get(reg)).collect(),
-            result: call.result.map(|reg| self.define(reg)),
-        };
-        self.unit.items.push(Item::Call(self.unit.calls.len()));
-        self.unit.calls.push(call);
-    }
-
-    fn count(&mut self, counter: Reg, start: Reg, step: i64) -> Carry {
-        let (current, word) = (self.get(counter), storage(Ty::WORD));
-        let next = match i32::try_from(step) {
-            Ok(step) => Memory::at(Base::Register(current), step),
-            Err(_) => Memory {
-                index: Some((self.constant(word, &step.to_le_bytes()), 1)),
-                ..Memory::at(Base::Register(current), 0)
-            },
-        };
-        Carry {
-            initial: self.get(start),
-            current,
-            next: self.emit(word, Instruction::new(forms::LEA, 8).last(next)),
-            result: self.add_virtual(word, None),
-        }
-    }
-
-    fn repeat(&mut self, repeated: &ssa::Loop) {
-        self.flush();
-        let (index, start) = (self.unit.loops.len(), self.unit.items.len());
-        self.unit.loops.push(Loop {
-            end: 0,
-            carried: Vec::new(),
-            test: Test::Flags(Condition::EQUAL),
-            is_hot: false,
-        });
-        self.unit.items.push(Item::Enter(index));
-        if let Control::Counted { counter, .. } = repeated.control {
-            self.define(counter);
-        }
-        for carried in &repeated.carried {
-            self.define(carried.current);
-        }
-        self.nodes(&repeated.body);
-        let (counter, test) = match repeated.control {
-            Control::Counted {
-                counter,
-                start,
-                end,
-                step,
-                may_be_empty,
-            } => {
-                let bound = self.get(end);
-                (
-                    Some(self.count(counter, start, step)),
-                    Test::Counter {
-                        bound,
-                        may_be_empty,
-                    },
-                )
-            }
-            Control::While(again) => (None, Test::Flags(self.test(again))),
-        };
-        // A loop that masks its stores is most likely a remainder, which runs once.
-        let masks = |item: &Item| matches!(item, Item::Plain(i) if i.result.is_none() && (i.mask.is_some() || i.selector.is_some()));
-        let is_hot =
-            self.unit.loops.len() == index + 1 && !self.unit.items[start..].iter().any(masks);
-        let carried = repeated.carried.iter().map(|carried| Carry {
-            initial: self.get(carried.initial),
-            current: self.get(carried.current),
-            next: self.get(carried.next),
-            result: self.define(carried.result),
-        });
-        let carried = counter.into_iter().chain(carried).collect();
-        let end = self.unit.items.len();
-        self.unit.loops[index] = Loop {
-            end,
-            carried,
-            test,
-            is_hot,
-        };
-        self.unit.items.push(Item::Repeat(index));
     }
 }
