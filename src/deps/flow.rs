@@ -46,9 +46,7 @@ fn accesses(scop: &Scop, kind: AccessKind, budget: &Budget) -> Result<UnionMap> 
     let mut all = UnionMap::empty(scop.params.clone());
     for statement in &scop.statements {
         for access in statement.accesses.iter().filter(|a| a.kind == kind) {
-            if scop.array(access.array).home != Home::Effects {
-                all = all.union(&access.latest_relation(scop, statement, budget)?.into());
-            }
+            all = all.union(&access.latest_relation(scop, statement, budget)?.into());
         }
     }
     Ok(all)

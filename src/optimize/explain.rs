@@ -192,9 +192,7 @@ impl Planner<'_> {
             .array(original.map_or(dependence.array, |access| access.original.0));
         let (name, line) = (&array.name, source.span.line());
         let cause = match dependence.kind {
-            _ if array.home == Home::Effects => {
-                format!("line {line} has effects or may fail, so it keeps its order")
-            }
+            
             DependenceKind::AfterWrite => {
                 format!("a later iteration uses the `{name}` that line {line} writes")
             }

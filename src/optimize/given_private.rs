@@ -33,7 +33,7 @@ pub(super) fn expand(scop: &mut Scop, budget: &Budget) -> Result<Vec<Private>> {
         let users: Vec<usize> = (0..scop.statements.len()).filter(uses).collect();
         let has_size = declaration.extents.iter().all(Option::is_some);
         if declaration.visible_after
-            || declaration.home == Home::Effects
+            
             || !has_size
             || users.is_empty()
         {

@@ -8,7 +8,7 @@ use super::model::unique_name;
 use super::refusal::{Cause, Refusal};
 use super::symbolic::{Atom, Class, Definition, DomainId, Monomial, Poly, are_opposite};
 use super::walk::{Draft, DraftStatement, Memory, Site};
-use super::{Array, Home, MemoryAccess, MemoryId, Origin, Scop, Statement, StmtId, View};
+use super::{AccessKind, Array, Home, MemoryAccess, MemoryId, Origin, Scop, Statement, StmtId, View};
 use crate::ir::{ArrayId, ExprKind, FloatMode, Function, Span, Stmt, StmtKind};
 use crate::presburger::{self, Aff, Constraint, Params, Set, Space, Tuple};
 
@@ -306,11 +306,12 @@ impl Assembler<'_> {
             schedule.extend(k.checked_sub(1).map(Aff::dim));
             schedule.push(Aff::constant(position));
         }
-        let sites = self.draft.sites[draft.sites].iter();
+        let sites = self.draft.sites[draft.sites.clone()].iter();
         let accesses = sites.map(|site| self.access(site, depth));
         let accesses = accesses.collect::<presburger::Result<_>>()?;
-        let mut builder = self.draft.builder(self.function);
-        Ok(Statement {
+        let writes_through_call = |site: &Site| site.is_open_ended && site.kind != AccessKind::Read;
+        let pinned = self.draft.sites[draft.sites].iter().any(writes_through_call);
+        let mut builder = self.draft.builder(self.function); Ok(Statement {
             domain,
             iterators: (0..depth).map(|k| builder.dim(k)).collect(),
             loops: draft.loops,
@@ -318,7 +319,7 @@ impl Assembler<'_> {
             body: draft.body,
             accesses,
             reduction: None,
-            pinned: false,
+            pinned,
             origin: Some(Origin {
                 statement: StmtId(id as u32),
                 dims: (0..depth).map(Aff::dim).collect(),

@@ -48,7 +48,7 @@ impl Scop {
             let home = match home {
                 Home::Array(home) => home,
                 Home::Var(var) => return Some(Place::Var(var)),
-                Home::New | Home::Effects => return None,
+                Home::New => return None,
             };
             let mut index: Vec<Expr> = access.index.as_ref()?.iter().map(&mut *subscript).collect();
             if let Some(view) = array.view.as_ref().filter(|_| array.home != Home::New) {

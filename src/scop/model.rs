@@ -68,7 +68,7 @@ pub(crate) struct Statement {
     /// Reads from left to right, then the write.
     pub accesses: Vec<MemoryAccess>,
     pub reduction: Option<Reduction>,
-    /// It has effects or may trap, so it is never repeated, dropped or run on another thread.
+    /// It calls the host to write arrays, so it is never repeated, dropped or run on other threads.
     pub pinned: bool,
     /// The instance of the source that each instance stands for; a copy of data has none.
     pub origin: Option<Origin>,
@@ -153,8 +153,7 @@ pub(crate) enum Home {
     Var(VarId),
     /// Made by the optimiser or an import, and declared when loops are generated.
     New,
-    /// Holds nothing: writing it keeps statements with effects or traps in their order.
-    Effects,
+    
 }
 
 impl Array {

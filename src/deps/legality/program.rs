@@ -68,7 +68,7 @@ impl<'a> Program<'a> {
                     in_context(&access.latest_relation(scop, statement, budget)?.wrap())?
                 };
                 let exact =
-                    access.index.is_some() && scop.array(access.array).home != Home::Effects;
+                    access.index.is_some() ;
                 let directions: &[bool] = match access.kind {
                     AccessKind::Read => &[false],
                     AccessKind::MayWrite if exact => &[false, true],

@@ -29,8 +29,7 @@ impl Model {
             Some(extent) => size_text(extent, &scop.params),
             None => "*".to_owned(),
         };
-        let arrays = scop.arrays.iter().filter(|a| a.home != Home::Effects);
-        let arrays = arrays.map(|array| ArrayJson {
+        let arrays = scop.arrays.iter().map(|array| ArrayJson {
             name: Some(array.name.clone()),
             sizes: Some(array.extents.iter().map(size).collect()),
             element: Some(type_name(array.element).to_owned()),

@@ -348,7 +348,7 @@ impl Import<'_> {
 
     fn target(&self, entry: &StatementEntry, k: usize, relation: &Map) -> Result<MemoryId, Error> {
         let name = relation.range_tuple().name().unwrap_or_default();
-        let is_it = |array: &Array| array.name == name && array.home != Home::Effects;
+        let is_it = |array: &Array| array.name == name ;
         match self.scop.arrays.iter().position(is_it) {
             Some(position) => Ok(MemoryId(position as u32)),
             None => Err(entry.fault(format!(

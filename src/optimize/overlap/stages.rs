@@ -48,7 +48,7 @@ impl<'a> Stages<'a> {
             let is_used = accesses.peek().is_some();
             is_used
                 && !decl.visible_after
-                && decl.home != Home::Effects
+                
                 && accesses.all(|(_, a)| a.index.is_some())
         };
         let (small, large): (Vec<_>, Vec<_>) =

@@ -143,7 +143,7 @@ fn may_be_temporary(scop: &Scop, array: MemoryId) -> bool {
     match scop.array(array).home {
         Home::Var(_) => return true,
         Home::Array(_) => {}
-        Home::New | Home::Effects => return false,
+        Home::New => return false,
     }
     let users = users(scop, array);
     let &[first, .., last] = users.as_slice() else {
