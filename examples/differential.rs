@@ -53,22 +53,13 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     for batch in seeds.chunks(BATCH) {
         let programs: Vec<(u64, Program)> =
             batch.iter().map(|&seed| (seed, generate(seed))).collect();
-        let mut by_gcc = if arguments.no_gcc {
-            Vec::new()
-        } else {
-            run_gcc(&programs)?
-        }
-        .into_iter();
+        let mut by_gcc =
+            if arguments.no_gcc { Vec::new() } else { run_gcc(&programs)? }.into_iter();
         for (seed, program) in &programs {
             if arguments.verbose {
                 eprintln!("seed {seed}");
             }
-            match compare(
-                *seed,
-                program,
-                &by_gcc.next().unwrap_or_default(),
-                !arguments.no_opt,
-            ) {
+            match compare(*seed, program, &by_gcc.next().unwrap_or_default(), !arguments.no_opt) {
                 Ok(ran) => transformed += u64::from(ran),
                 Err(difference) => {
                     differences += 1;
@@ -84,33 +75,23 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 }
 
 fn translate(seed: u64, program: &Program) -> Result<Function, String> {
-    parse(
-        &format!("{PRELUDE}{}", program.source),
-        Some(&format!("f{seed}")),
-    )
-    .map_err(|error| format!("is refused: {error}"))
+    parse(&format!("{PRELUDE}{}", program.source), Some(&format!("f{seed}")))
+        .map_err(|error| format!("is refused: {error}"))
 }
 
 /// The seed picks the vector width and the threads.
 fn options(seed: u64, program: &Program) -> Options {
-    let float = if program.uses_floats || seed % 5 == 0 {
-        FloatMode::Strict
-    } else {
-        FloatMode::Relaxed
-    };
+    let float =
+        if program.uses_floats || seed % 5 == 0 { FloatMode::Strict } else { FloatMode::Relaxed };
     let bits = [512, 256, 128, 512, 256, 512, 0][seed as usize % 7];
-    Options::new()
-        .float(float)
-        .max_vector_bits(bits)
-        .threads([1, 2, 5][seed as usize % 3])
+    Options::new().float(float).max_vector_bits(bits).threads([1, 2, 5][seed as usize % 3])
 }
 
 fn compare(seed: u64, program: &Program, by_gcc: &[Run], optimise: bool) -> Result<bool, String> {
     let function = translate(seed, program)?;
     let inputs = program.inputs.iter().chain(&program.short_input);
-    let expected: Vec<_> = inputs
-        .map(|input| (input, input.run(|arguments| function.interpret(arguments))))
-        .collect();
+    let expected: Vec<_> =
+        inputs.map(|input| (input, input.run(|arguments| function.interpret(arguments)))).collect();
     for (round, ((_, interpreted), by_gcc)) in expected.iter().zip(by_gcc).enumerate() {
         interpreted.agrees_with(by_gcc).map_err(|difference| {
             format!("against gcc, on input {round}, the interpreter {difference}")
@@ -132,40 +113,22 @@ fn reduce(seed: u64) {
     let Some(mut difference) = failure(&program) else {
         return println!("{}optimised code equals the interpreter", program.source);
     };
-    let mut lines: Vec<String> = program
-        .source
-        .lines()
-        .map(|line| format!("{line}\n"))
-        .collect();
+    let mut lines: Vec<String> = program.source.lines().map(|line| format!("{line}\n")).collect();
     for start in (1..lines.len() - 1).rev() {
         let indent = |line: &String| line.len() - line.trim_start().len();
         let inside = lines[start + 1..]
             .iter()
             .take_while(|line| indent(line) > indent(&lines[start]))
             .count();
-        let end = start
-            + if lines[start].ends_with("{\n") {
-                inside + 2
-            } else {
-                1
-            };
+        let end = start + if lines[start].ends_with("{\n") { inside + 2 } else { 1 };
         program.source = [&lines[..start], &lines[end..]].concat().concat();
         if let Some(still) = failure(&program).filter(|still| kind(still) == kind(&difference)) {
             lines.drain(start..end);
             difference = still;
         }
     }
-    println!(
-        "{PRELUDE}{}// {difference}\n// {:?}",
-        lines.concat(),
-        options(seed, &program)
-    );
-    for (round, input) in program
-        .inputs
-        .iter()
-        .chain(&program.short_input)
-        .enumerate()
-    {
+    println!("{PRELUDE}{}// {difference}\n// {:?}", lines.concat(), options(seed, &program));
+    for (round, input) in program.inputs.iter().chain(&program.short_input).enumerate() {
         let describe = |passed: &Passed| match passed {
             Passed::Scalar(value) => value.to_string(),
             Passed::Array(buffer) => format!("{}[{}]", buffer.ty(), buffer.len()),
@@ -189,28 +152,16 @@ fn call_in_c(
     for (position, passed) in input.0.iter().enumerate() {
         let (ty, values, argument) = match passed {
             Passed::Scalar(value) => (value.ty(), vec![*value], format!("*v{position}")),
-            Passed::Array(buffer) => (
-                buffer.ty(),
-                buffer.values().collect(),
-                format!("(void *)v{position}"),
-            ),
+            Passed::Array(buffer) => {
+                (buffer.ty(), buffer.values().collect(), format!("(void *)v{position}"))
+            }
             Passed::Alias { position, offset } => {
                 arguments.push(format!("(void *)(v{position} + {offset})"));
                 continue;
             }
         };
-        write!(
-            before,
-            "{0} *v{position} = get_{0}({1}); ",
-            c_type(ty),
-            values.len()
-        )?;
-        write!(
-            after,
-            "put_{}(v{position}, {}); free(v{position}); ",
-            c_type(ty),
-            values.len()
-        )?;
+        write!(before, "{0} *v{position} = get_{0}({1}); ", c_type(ty), values.len())?;
+        write!(after, "put_{}(v{position}, {}); free(v{position}); ", c_type(ty), values.len())?;
         data.extend(values.into_iter().flat_map(encode));
         arguments.push(argument);
     }
@@ -222,10 +173,9 @@ fn call_in_c(
 }
 
 fn encode(value: Value) -> [u8; 8] {
-    value.as_float().map_or_else(
-        || (value.as_integer().unwrap_or(0) as u64).to_ne_bytes(),
-        f64::to_ne_bytes,
-    )
+    value
+        .as_float()
+        .map_or_else(|| (value.as_integer().unwrap_or(0) as u64).to_ne_bytes(), f64::to_ne_bytes)
 }
 
 fn decode(ty: Type, bytes: [u8; 8]) -> Value {
@@ -300,34 +250,20 @@ fn run_gcc(programs: &[(u64, Program)]) -> Result<Vec<Vec<Run>>, Box<dyn Error>>
                 Passed::Alias { .. } => {}
             }
         }
-        Run {
-            result: Ok(returns(program).map(&mut next)),
-            after,
-            optimized: false,
-        }
+        Run { result: Ok(returns(program).map(&mut next)), after, optimized: false }
     };
     Ok(programs
         .iter()
-        .map(|(_, program)| {
-            program
-                .inputs
-                .iter()
-                .map(|input| read(program, input))
-                .collect()
-        })
+        .map(|(_, program)| program.inputs.iter().map(|input| read(program, input)).collect())
         .collect())
 }
 
 fn returns(program: &Program) -> Option<Type> {
-    [Type::F64, Type::U64]
-        .into_iter()
-        .find(|ty| program.source.starts_with(c_type(*ty)))
+    [Type::F64, Type::U64].into_iter().find(|ty| program.source.starts_with(c_type(*ty)))
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>, Box<dyn Error>> {
-    let output = command
-        .output()
-        .map_err(|error| format!("{command:?}: {error}"))?;
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
     if !output.status.success() {
         return Err(format!(
             "{command:?}: {}\n{}",

@@ -122,17 +122,13 @@ impl Source {
     pub fn header(&self, key: &str) -> impl Iterator<Item = &str> {
         let prefix = format!("// {key}:");
         let lines = self.text.lines();
-        lines
-            .filter_map(move |line| line.strip_prefix(&prefix))
-            .flat_map(str::split_whitespace)
+        lines.filter_map(move |line| line.strip_prefix(&prefix)).flat_map(str::split_whitespace)
     }
 
     /// The integer arguments at `mini`, `small`, `medium` or `large`.
     pub fn sizes(&self, size: &str) -> Sizes {
         let pairs = self.header(size).filter_map(|pair| pair.split_once('='));
-        pairs
-            .map(|(name, value)| (name.into(), value.parse().unwrap()))
-            .collect()
+        pairs.map(|(name, value)| (name.into(), value.parse().unwrap())).collect()
     }
 
     /// A buffer for each parameter, with one element for a scalar. Always the same.

@@ -46,9 +46,8 @@ fn text(x: f64, y: f64, attributes: &str, content: &str) -> String {
 /// Draws one table's bars, the longest first, from `y` down.
 fn panel(table: &Table, scale: &Scale, y: &mut f64) -> String {
     let named = table.rows.iter().map(|row| (&row.name, row.speed_up()));
-    let mut bars: Vec<(&str, f64, &str)> = named
-        .filter_map(|(name, ratio)| Some((name.as_str(), ratio?, "#4878b0")))
-        .collect();
+    let mut bars: Vec<(&str, f64, &str)> =
+        named.filter_map(|(name, ratio)| Some((name.as_str(), ratio?, "#4878b0"))).collect();
     bars.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mean = geometric_mean(bars.iter().map(|bar| bar.1));
     bars.extend(mean.map(|mean| ("geometric mean", mean, "#d08030")));

@@ -138,11 +138,7 @@ fn select(arguments: &Arguments) -> Result<Vec<Vec<Source>>, String> {
             continue;
         }
         if !arguments.kernels.is_empty() {
-            let wanted = if arguments.set.is_empty() {
-                &unseen
-            } else {
-                &arguments.kernels
-            };
+            let wanted = if arguments.set.is_empty() { &unseen } else { &arguments.kernels };
             set.retain(|source| wanted.contains(&source.name));
         }
         unseen.retain(|name| set.iter().all(|source| source.name != *name));
@@ -215,11 +211,7 @@ impl Bench {
             arguments.size, arguments.float, self.threads
         );
         let label = |variant: &Variant| variant.to_possible_value().unwrap().get_name().to_owned();
-        let mut table = Table::new(
-            title,
-            self.peers.names(),
-            variants.iter().map(label).collect(),
-        );
+        let mut table = Table::new(title, self.peers.names(), variants.iter().map(label).collect());
         print!("{}", table.head());
         for (index, source) in set.iter().enumerate() {
             let case = Case::new(for_peers(index)?, &arguments.size);
@@ -251,10 +243,7 @@ impl Bench {
         let compiled = compile(source, self.options.clone());
         let mut ours = time(&compiled, self.arguments.runs);
         if exact && !self.arguments.alone {
-            for threads in THREAD_COUNTS
-                .into_iter()
-                .filter(|&count| count != self.threads)
-            {
+            for threads in THREAD_COUNTS.into_iter().filter(|&count| count != self.threads) {
                 let timing = time(&compile(source, self.options.clone().threads(threads)), 1);
                 if timing.seconds().is_none() {
                     ours = timing;

@@ -41,14 +41,7 @@ impl<'a> Compiled<'a> {
         if seconds < QUICK_COMPILE {
             seconds = timing::fastest(5, || compile().map(|(_, seconds)| seconds))?;
         }
-        Ok(Compiled {
-            source,
-            kernel,
-            cost: Cost {
-                seconds,
-                peak_bytes,
-            },
-        })
+        Ok(Compiled { source, kernel, cost: Cost { seconds, peak_bytes } })
     }
 
     /// The seconds of the fastest run, if the result is right.

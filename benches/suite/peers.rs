@@ -51,11 +51,7 @@ pub struct Case<'a> {
 impl Case<'_> {
     pub fn new<'a>(source: &'a Source, size: &str) -> Case<'a> {
         let sizes = source.sizes(size);
-        Case {
-            source,
-            inputs: source.inputs(&sizes),
-            sizes,
-        }
+        Case { source, inputs: source.inputs(&sizes), sizes }
     }
 }
 
@@ -77,10 +73,7 @@ impl Peers {
         );
         // The one most often fastest comes first, so that the others are stopped sooner.
         let commands = [
-            (
-                "Polly early",
-                format!("{polly} -mllvm -polly-position=early"),
-            ),
+            ("Polly early", format!("{polly} -mllvm -polly-position=early")),
             ("Polly", polly),
             ("gcc", format!("gcc {optimize}")),
             ("clang", clang),
@@ -170,12 +163,7 @@ impl Peers {
         };
         let time = |peer: &Compiler| {
             let limit = 2.0 * fastest + grace;
-            let measure = || {
-                Some(
-                    self.time(peer, case, reference, limit)
-                        .unwrap_or_else(|t| t),
-                )
-            };
+            let measure = || Some(self.time(peer, case, reference, limit).unwrap_or_else(|t| t));
             let timing = self.cached(case, peer.key(&case.source.text), measure)?;
             fastest = fastest.min(timing.seconds().unwrap_or(fastest));
             Some(timing)

@@ -47,17 +47,11 @@ impl Row {
 }
 
 fn time(heading: impl Into<String>, get: impl Fn(&Row) -> Option<Timing> + 'static) -> Column {
-    Column {
-        heading: heading.into(),
-        content: Content::Time(Box::new(get)),
-    }
+    Column { heading: heading.into(), content: Content::Time(Box::new(get)) }
 }
 
 fn number(heading: impl Into<String>, get: impl Fn(&Row) -> Option<f64> + 'static) -> Column {
-    Column {
-        heading: heading.into(),
-        content: Content::Number(Box::new(get)),
-    }
+    Column { heading: heading.into(), content: Content::Number(Box::new(get)) }
 }
 
 impl Table {
@@ -78,16 +72,10 @@ impl Table {
         columns.extend([
             number("× OpenBLAS", |row| row.times_faster_than(row.openblas)),
             number("compile", |row| Some(1e3 * row.compile?.seconds)),
-            number("× Polly's", |row| {
-                Some(row.compile_baseline? / row.compile?.seconds)
-            }),
+            number("× Polly's", |row| Some(row.compile_baseline? / row.compile?.seconds)),
             number("heap MB", |row| Some(row.compile?.peak_bytes as f64 / 1e6)),
         ]);
-        Table {
-            title,
-            rows: Vec::new(),
-            columns,
-        }
+        Table { title, rows: Vec::new(), columns }
     }
 
     pub fn has_failure(&self) -> bool {
@@ -105,10 +93,7 @@ impl Table {
     pub fn head(&self) -> String {
         let headings = self.line("kernel", |column| column.heading.clone());
         let rule = self.line(&"-".repeat(16), |c| "-".repeat(c.width() - 1) + ":");
-        format!(
-            "{}. Times are in milliseconds.\n\n{headings}{rule}",
-            self.title
-        )
+        format!("{}. Times are in milliseconds.\n\n{headings}{rule}", self.title)
     }
 
     /// Gives the row's line.

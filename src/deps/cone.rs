@@ -72,9 +72,7 @@ pub(crate) fn unit(width: usize, column: usize) -> Vector {
 }
 
 fn is_small(vector: &[i64]) -> bool {
-    vector
-        .iter()
-        .all(|entry| entry.unsigned_abs() <= LARGEST_ENTRY as u64)
+    vector.iter().all(|entry| entry.unsigned_abs() <= LARGEST_ENTRY as u64)
 }
 
 impl Cone {
@@ -82,10 +80,7 @@ impl Cone {
     pub fn universe(width: usize) -> Cone {
         Cone {
             lines: (1..width).map(|column| unit(width, column)).collect(),
-            rays: vec![Ray {
-                vector: unit(width, 0),
-                tight: 0,
-            }],
+            rays: vec![Ray { vector: unit(width, 0), tight: 0 }],
             inequalities: 1,
         }
     }
@@ -106,10 +101,7 @@ impl Cone {
     /// The values of `function`, a row with its constant first.
     pub fn interval(&self, function: &[i64]) -> Interval {
         if !is_small(function) || self.lines().any(|line| dot(line, function) != 0) {
-            return Interval {
-                least: None,
-                greatest: None,
-            };
+            return Interval { least: None, greatest: None };
         }
         let (mut least, mut greatest) = (Some(i64::MAX), Some(i64::MIN));
         for ray in self.rays() {
@@ -156,11 +148,7 @@ impl Cone {
         }
         let slope = dot(&line, row);
         let mut fits = true;
-        for vector in self
-            .lines
-            .iter_mut()
-            .chain(self.rays.iter_mut().map(|r| &mut r.vector))
-        {
+        for vector in self.lines.iter_mut().chain(self.rays.iter_mut().map(|r| &mut r.vector)) {
             let value = dot(vector, row);
             if value != 0 {
                 *vector = combine(slope, vector, -value, &line);
@@ -170,10 +158,7 @@ impl Cone {
         if !is_equality {
             let bit = 1 << self.inequalities;
             self.rays.iter_mut().for_each(|ray| ray.tight |= bit);
-            self.rays.push(Ray {
-                vector: line,
-                tight: bit - 1,
-            });
+            self.rays.push(Ray { vector: line, tight: bit - 1 });
             self.inequalities += 1;
         }
         if let (false, Some(before)) = (fits, before) {
@@ -203,11 +188,7 @@ impl Cone {
                 }
             }
         }
-        let bit = if is_equality {
-            0
-        } else {
-            1 << self.inequalities
-        };
+        let bit = if is_equality { 0 } else { 1 << self.inequalities };
         self.inequalities += u32::from(!is_equality);
         let old = std::mem::take(&mut self.rays).into_iter().zip(values);
         for (mut ray, value) in old.chain(crossings).filter(|(_, value)| keeps(*value)) {
@@ -235,20 +216,8 @@ mod tests {
         for row in [[0, 0, 0, 1], [-1, 0, 1, -1], [-1, 1, -1, 0]] {
             cone.add_inequality(&row);
         }
-        assert_eq!(
-            cone.interval(&[0, 0, 1, -1]),
-            Interval {
-                least: Some(1),
-                greatest: None
-            }
-        );
-        assert_eq!(
-            cone.interval(&[0, -1, 0, 1]),
-            Interval {
-                least: None,
-                greatest: Some(-2)
-            }
-        );
+        assert_eq!(cone.interval(&[0, 0, 1, -1]), Interval { least: Some(1), greatest: None });
+        assert_eq!(cone.interval(&[0, -1, 0, 1]), Interval { least: None, greatest: Some(-2) });
         cone.add_equality(&[0, 0, 1, -1]);
         assert!(cone.is_empty());
     }

@@ -90,12 +90,11 @@ pub(crate) fn lifetime(
             covers.extend(earlier_writes((reader, read), (writer, write))?);
         }
         covers.sort_by_key(|cover| std::cmp::Reverse(cover.0));
-        let (mut uncovered, mut is_covered) = (reader.domain.constrain(&in_bounds(scop, read))?, false);
+        let (mut uncovered, mut is_covered) =
+            (reader.domain.constrain(&in_bounds(scop, read))?, false);
         for (row, pairs) in covers {
             uncovered = uncovered.subtract(&pairs.domain(budget)?, budget)?;
-            is_covered = uncovered
-                .intersect_params(&scop.context, budget)?
-                .is_empty(budget)?;
+            is_covered = uncovered.intersect_params(&scop.context, budget)?.is_empty(budget)?;
             if is_covered {
                 rows = rows.min(row);
                 break;
@@ -115,8 +114,10 @@ pub(super) fn in_bounds(scop: &Scop, access: &MemoryAccess) -> Vec<Constraint> {
         return Vec::new();
     }
     let subscripts = access.index.iter().flatten().zip(&scop.array(access.array).extents);
-    let bounded = subscripts.filter_map(|(subscript, extent)| Some((subscript.clone(), extent.clone()?)));
-    let bounds = bounded.flat_map(|(at, extent)| [Constraint::NonNegative(at.clone()), Constraint::lt(at, extent)]);
+    let bounded =
+        subscripts.filter_map(|(subscript, extent)| Some((subscript.clone(), extent.clone()?)));
+    let bounds = bounded
+        .flat_map(|(at, extent)| [Constraint::NonNegative(at.clone()), Constraint::lt(at, extent)]);
     bounds.collect()
 }
 
@@ -126,17 +127,10 @@ fn earlier_writes(
     (reader, read): (&Statement, &MemoryAccess),
     (writer, write): (&Statement, &MemoryAccess),
 ) -> Result<Vec<(usize, Map)>> {
-    let theirs: Vec<Aff> = (0..writer.depth())
-        .map(|d| Aff::dim(reader.depth() + d))
-        .collect();
-    let subscripts = read
-        .index
-        .iter()
-        .flatten()
-        .zip(write.index.iter().flatten());
-    let same: Vec<_> = subscripts
-        .map(|(r, w)| Constraint::eq(r.clone(), w.compose(&theirs)))
-        .collect();
+    let theirs: Vec<Aff> = (0..writer.depth()).map(|d| Aff::dim(reader.depth() + d)).collect();
+    let subscripts = read.index.iter().flatten().zip(write.index.iter().flatten());
+    let same: Vec<_> =
+        subscripts.map(|(r, w)| Constraint::eq(r.clone(), w.compose(&theirs))).collect();
     let mut level = Map::from_domain_and_range(&reader.domain, &writer.domain).constrain(&same)?;
     let mut earlier = Vec::new();
     for (row, (now, then)) in reader.schedule.iter().zip(&writer.schedule).enumerate() {

@@ -24,10 +24,7 @@ impl Graph {
             }
         }
         let node = |statement: StmtId| nodes.get(statement.index()).copied().flatten();
-        for (from, to) in arcs
-            .into_iter()
-            .filter_map(|(from, to)| node(from).zip(node(to)))
-        {
+        for (from, to) in arcs.into_iter().filter_map(|(from, to)| node(from).zip(node(to))) {
             if from != to {
                 graph.update_edge(from, to, ());
             }
@@ -73,8 +70,5 @@ pub(crate) fn components(
         return vec![statements.to_vec()];
     }
     let components = Graph::new(statements.chunks(1), arcs).components();
-    components
-        .iter()
-        .map(|nodes| nodes.iter().map(|&k| statements[k]).collect())
-        .collect()
+    components.iter().map(|nodes| nodes.iter().map(|&k| statements[k]).collect()).collect()
 }

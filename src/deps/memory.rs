@@ -40,10 +40,7 @@ impl Dependence {
     }
 
     pub fn links_updates(&self) -> bool {
-        matches!(
-            self.kind,
-            DependenceKind::Accumulation | DependenceKind::Reduction
-        )
+        matches!(self.kind, DependenceKind::Accumulation | DependenceKind::Reduction)
     }
 }
 
@@ -55,15 +52,10 @@ pub(crate) fn dependences<'a>(
     budget: &Budget,
 ) -> Result<Vec<Dependence>> {
     let mut found = Vec::new();
-    let accesses: Vec<_> = statements
-        .iter()
-        .map(|&id| distinct(scop.statement(id)))
-        .collect();
+    let accesses: Vec<_> = statements.iter().map(|&id| distinct(scop.statement(id))).collect();
     for (&source, firsts) in statements.iter().zip(&accesses) {
         for (&sink, seconds) in statements.iter().zip(&accesses) {
-            let pairs = firsts
-                .iter()
-                .flat_map(|a| seconds.iter().map(move |b| (a, b)));
+            let pairs = firsts.iter().flat_map(|a| seconds.iter().map(move |b| (a, b)));
             let mut conflicts = pairs
                 .filter(|(a, b)| a.access.array == b.access.array && (a.writes || b.writes))
                 .peekable();
@@ -83,14 +75,7 @@ pub(crate) fn dependences<'a>(
                     let conflict = pair.constrained(domain, &same_element);
                     for (level, cone) in pair.levels(conflict, &orders)? {
                         let (array, kind) = (first.access.array, pair.kind(first, second));
-                        let new = Dependence {
-                            source,
-                            sink,
-                            array,
-                            kind,
-                            level,
-                            cone,
-                        };
+                        let new = Dependence { source, sink, array, kind, level, cone };
                         add_unless_known(&mut found, start, new);
                     }
                 }
@@ -120,20 +105,14 @@ struct Touch<'a> {
 fn distinct(statement: &Statement) -> Vec<Touch<'_>> {
     let mut touches: Vec<Touch> = Vec::new();
     for (k, access) in statement.accesses.iter().enumerate() {
-        let accumulates = statement
-            .reduction
-            .is_some_and(|r| k == r.read || k == r.write);
+        let accumulates = statement.reduction.is_some_and(|r| k == r.read || k == r.write);
         let twin = touches.iter_mut().find(|old| {
             (old.access.array, old.accumulates) == (access.array, accumulates)
                 && (&old.access.index, &old.access.ranges) == (&access.index, &access.ranges)
         });
         match twin {
             Some(old) => old.writes |= access.is_write(),
-            None => touches.push(Touch {
-                access,
-                writes: access.is_write(),
-                accumulates,
-            }),
+            None => touches.push(Touch { access, writes: access.is_write(), accumulates }),
         }
     }
     touches
@@ -151,26 +130,15 @@ pub(crate) struct Pair<'a> {
 impl<'a> Pair<'a> {
     pub fn new(scop: &'a Scop, source: StmtId, sink: StmtId, budget: &'a Budget) -> Pair<'a> {
         let (source, sink) = (scop.statement(source), scop.statement(sink));
-        let sink_dims = (0..sink.depth())
-            .map(|k| Aff::dim(source.depth() + k))
-            .collect();
-        Pair {
-            source,
-            sink,
-            n_params: scop.params.len(),
-            sink_dims,
-            budget,
-        }
+        let sink_dims = (0..sink.depth()).map(|k| Aff::dim(source.depth() + k)).collect();
+        Pair { source, sink, n_params: scop.params.len(), sink_dims, budget }
     }
 
     /// Whether instances that agree on `outer` may touch one element by these accesses.
     pub fn may_meet(&self, outer: &[Aff], a: &MemoryAccess, b: &MemoryAccess) -> Result<bool> {
         let same_element = self.same_element(a, b);
         for domain in self.domains(outer, outer) {
-            if !self
-                .constrained(&domain, &same_element)
-                .is_empty(self.budget)?
-            {
+            if !self.constrained(&domain, &same_element).is_empty(self.budget)? {
                 return Ok(true);
             }
         }
@@ -188,13 +156,7 @@ impl<'a> Pair<'a> {
     /// For each level at which the source may come first, by how much it does.
     fn orders(&self) -> Vec<(usize, Aff)> {
         let mut orders = Vec::new();
-        for (level, (a, b)) in self
-            .source
-            .schedule
-            .iter()
-            .zip(&self.sink.schedule)
-            .enumerate()
-        {
+        for (level, (a, b)) in self.source.schedule.iter().zip(&self.sink.schedule).enumerate() {
             match a.as_constant().zip(b.as_constant()) {
                 Some((a, b)) if a == b => {}
                 Some((a, b)) if a > b => break,
@@ -210,9 +172,8 @@ impl<'a> Pair<'a> {
 
     fn domains(&self, source_outer: &[Aff], sink_outer: &[Aff]) -> Vec<Conjunction> {
         let agreement = source_outer.iter().zip(sink_outer);
-        let agreement: Vec<_> = agreement
-            .map(|(a, b)| Constraint::Zero(self.difference(a, b)))
-            .collect();
+        let agreement: Vec<_> =
+            agreement.map(|(a, b)| Constraint::Zero(self.difference(a, b))).collect();
         let mut products = Vec::new();
         for first in self.source.domain.conjunctions() {
             let mut first = first.clone();
@@ -228,25 +189,16 @@ impl<'a> Pair<'a> {
 
     fn constrained(&self, pairs: &Conjunction, constraints: &[Constraint]) -> Conjunction {
         let mut pairs = pairs.clone();
-        constraints
-            .iter()
-            .for_each(|constraint| pairs.add_constraint(constraint, self.n_params));
+        constraints.iter().for_each(|constraint| pairs.add_constraint(constraint, self.n_params));
         pairs
     }
 
     fn same_element(&self, first: &MemoryAccess, second: &MemoryAccess) -> Vec<Constraint> {
         if let (Some(a), Some(b)) = (&first.index, &second.index) {
-            return a
-                .iter()
-                .zip(b)
-                .map(|(a, b)| Constraint::Zero(self.difference(a, b)))
-                .collect();
+            return a.iter().zip(b).map(|(a, b)| Constraint::Zero(self.difference(a, b))).collect();
         }
         let ranges = |access: &MemoryAccess| match &access.index {
-            Some(index) => index
-                .iter()
-                .map(|at| (Some(at.clone()), Some(at.clone())))
-                .collect(),
+            Some(index) => index.iter().map(|at| (Some(at.clone()), Some(at.clone()))).collect(),
             None => access.ranges.clone(),
         };
         let mut overlap = Vec::new();
@@ -261,10 +213,8 @@ impl<'a> Pair<'a> {
         match self.source.reduction.zip(self.sink.reduction) {
             Some((a, b)) if first.accumulates && second.accumulates => {
                 // The forms of a float minimum treat a NaN in the accumulator differently.
-                let is_float = self
-                    .source
-                    .assignment()
-                    .is_some_and(|(_, value)| value.ty().is_float());
+                let is_float =
+                    self.source.assignment().is_some_and(|(_, value)| value.ty().is_float());
                 let may_differ = is_float
                     && matches!(a.op, BinaryOp::Min | BinaryOp::Max)
                     && self.source.body != self.sink.body;

@@ -42,10 +42,7 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
     let (text, _) = Pipeline::run(function, options, |pipeline| match stage {
         Stage::Ir => Ok(function.to_string()),
         Stage::Scop => each_region(pipeline, |pipeline, k, region, _| {
-            Ok(pipeline
-                .given(k)
-                .map_or(&region.scop, Model::scop)
-                .to_string())
+            Ok(pipeline.given(k).map_or(&region.scop, Model::scop).to_string())
         }),
         Stage::Deps => each_region(pipeline, |pipeline, k, region, budget| {
             let scop = pipeline.given(k).map_or(&region.scop, Model::scop);
@@ -87,12 +84,7 @@ fn each_region(
             .unwrap_or_else(|error| format!("# {}", gave_up(error, span).message()));
         format!("# region at line {}\n{}\n", span.line(), text.trim_end())
     };
-    Ok(regions
-        .iter_mut()
-        .enumerate()
-        .map(section)
-        .collect::<Vec<_>>()
-        .join("\n"))
+    Ok(regions.iter_mut().enumerate().map(section).collect::<Vec<_>>().join("\n"))
 }
 
 fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {

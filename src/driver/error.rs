@@ -31,11 +31,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
-        Error {
-            kind,
-            message: message.to_string(),
-            span: Span::default(),
-        }
+        Error { kind, message: message.to_string(), span: Span::default() }
     }
 
     pub(crate) fn at(self, span: Span) -> Error {

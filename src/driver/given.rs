@@ -13,13 +13,8 @@ impl Pipeline<'_> {
     pub fn model(&mut self, regions: &[Region]) -> Result<Model, Error> {
         let (function, options) = (&self.function, self.options);
         self.report.time("transform", |report| {
-            let model = Model::choose(
-                function,
-                regions,
-                options.region,
-                options.float,
-                &report.remarks,
-            );
+            let model =
+                Model::choose(function, regions, options.region, options.float, &report.remarks);
             let mut model = model?;
             model.set_budget(options.budget);
             for step in &options.steps {
@@ -39,9 +34,7 @@ impl Pipeline<'_> {
             let assumed = regions[model.region()].assume(condition, failure, &model.budget());
             assumed.map_err(transform::Error::from)?;
             let message = format!("these loops run as written if {failure}");
-            self.report
-                .remarks
-                .push(Remark::new(RemarkKind::Assumed, model.span(), message));
+            self.report.remarks.push(Remark::new(RemarkKind::Assumed, model.span(), message));
         }
         self.given = Some(model);
         Ok(())
@@ -56,19 +49,12 @@ pub(super) fn schedule(
 ) -> presburger::Result<Scheduled> {
     let (mut scop, tree) = model.outcome();
     let mut remarks = model.remarks(budget)?;
-    let settings = Settings {
-        keep_order: true,
-        ..settings
-    };
+    let settings = Settings { keep_order: true, ..settings };
     let tree = match tree {
         Some(tree) => tree,
         None => optimize(&mut scop, &settings, budget, &mut remarks)?,
     };
-    Ok(Scheduled {
-        scop,
-        tree,
-        remarks,
-    })
+    Ok(Scheduled { scop, tree, remarks })
 }
 
 fn refusal(step: &Step, error: transform::Error) -> Error {

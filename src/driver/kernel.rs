@@ -27,11 +27,7 @@ pub fn compile(function: &Function, options: &Options) -> Result<Kernel, Error> 
         let generate = |_: &mut Report| cpu::compile(function, machine);
         Ok(pipeline.report.time("machine code", generate)?)
     })?;
-    Ok(Kernel {
-        code,
-        signature: function.signature(),
-        report,
-    })
+    Ok(Kernel { code, signature: function.signature(), report })
 }
 
 impl Kernel {

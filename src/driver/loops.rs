@@ -82,10 +82,7 @@ impl Loops {
         mut visit: impl FnMut(&str, &[i64]) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let params = self.parameter_values(values, budget)?;
-        self.listing
-            .trace(&params, &mut visit, budget)
-            .map(drop)
-            .map_err(refusal)
+        self.listing.trace(&params, &mut visit, budget).map(drop).map_err(refusal)
     }
 
     fn parameter_values(&self, values: &[(&str, i64)], budget: &Budget) -> Result<Vec<i64>, Error> {
@@ -110,10 +107,7 @@ impl Loops {
             (0..names.len()).filter(|&k| params[k].is_none() && self.listing.uses_param(k));
         let missing: Vec<&str> = missing.map(|k| names.name(k)).collect();
         if !missing.is_empty() {
-            return malformed(format!(
-                "these parameters need a value: {}",
-                missing.join(", ")
-            ));
+            return malformed(format!("these parameters need a value: {}", missing.join(", ")));
         }
         if allowed.is_empty(budget).map_err(refusal)? {
             return malformed(format!(
@@ -140,9 +134,7 @@ fn flat_schedule(
 ) -> presburger::Result<Schedule> {
     let mut statements = Vec::new();
     for map in maps {
-        let points = map
-            .wrap()
-            .with_tuple(Tuple::anonymous(map.n_in() + map.n_out()))?;
+        let points = map.wrap().with_tuple(Tuple::anonymous(map.n_in() + map.n_out()))?;
         statements.push(NamedStatement {
             name: map.domain_tuple().name().unwrap_or_default().into(),
             domain: points.detect_equalities(budget)?,
@@ -151,28 +143,14 @@ fn flat_schedule(
     }
     let member =
         |k: usize| Member::new(maps.iter().map(|map| Aff::dim(map.n_in() + k)).enumerate());
-    let members = (0..maps.first().map_or(0, presburger::Map::n_out))
-        .map(member)
-        .collect();
-    let context = maps.first().map_or(context.clone(), |map| {
-        context.align_params(map.parameters())
-    });
-    Ok(Schedule {
-        context,
-        statements,
-        tree: Tree::band(members, false, Tree::Leaf),
-    })
+    let members = (0..maps.first().map_or(0, presburger::Map::n_out)).map(member).collect();
+    let context =
+        maps.first().map_or(context.clone(), |map| context.align_params(map.parameters()));
+    Ok(Schedule { context, statements, tree: Tree::band(members, false, Tree::Leaf) })
 }
 
 fn refusal(error: presburger::Error) -> Error {
     use presburger::Error::{BudgetExhausted, Cancelled, Overflow};
     let is_limit = matches!(error, BudgetExhausted | Cancelled | Overflow);
-    Error::new(
-        if is_limit {
-            ErrorKind::Limit
-        } else {
-            ErrorKind::Malformed
-        },
-        error,
-    )
+    Error::new(if is_limit { ErrorKind::Limit } else { ErrorKind::Malformed }, error)
 }

@@ -69,10 +69,7 @@ impl Options {
     /// Caps the width of vectors. The widths are 512, 256 and 128 bits; less means no vectors.
     pub fn max_vector_bits(self, bits: u16) -> Options {
         let fits = [512, 256, 128].into_iter().find(|&width| width <= bits);
-        Options {
-            max_vector_bits: fits.unwrap_or(0),
-            ..self
-        }
+        Options { max_vector_bits: fits.unwrap_or(0), ..self }
     }
 
     /// With `false`, the loops compile as written.
@@ -90,10 +87,7 @@ impl Options {
     ///
     /// The count does not depend on the machine. The default is 200 million, or a few seconds.
     pub fn budget(self, operations: u64) -> Options {
-        Options {
-            budget: operations,
-            ..self
-        }
+        Options { budget: operations, ..self }
     }
 
     /// Whether values may be computed again instead of being stored. The default is `true`.

@@ -167,11 +167,7 @@ impl Pipeline<'_> {
             crate::optimize::forward_scalars(&mut region.scop, settings.float, budget);
             let (mut scop, mut remarks) = (region.scop.clone(), Vec::new());
             let tree = crate::optimize::optimize(&mut scop, &settings, budget, &mut remarks)?;
-            Ok(Scheduled {
-                scop,
-                tree,
-                remarks,
-            })
+            Ok(Scheduled { scop, tree, remarks })
         })
     }
 
@@ -185,11 +181,7 @@ impl Pipeline<'_> {
         }
         if !replacements.is_empty() {
             self.report.time("scan", |report| {
-                scop::install(
-                    &mut self.function,
-                    replacements,
-                    &mut report.fallback_reasons,
-                )
+                scop::install(&mut self.function, replacements, &mut report.fallback_reasons)
             });
         }
         self.verify("scanning")

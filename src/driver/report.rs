@@ -64,8 +64,7 @@ impl Report {
     /// Puts the remarks in the order of the source, each once: pieces of one loop repeat them.
     pub(super) fn tidy(&mut self) {
         let mut seen = rustc_hash::FxHashSet::default();
-        self.remarks
-            .retain(|remark| seen.insert((remark.span(), remark.message().to_owned())));
+        self.remarks.retain(|remark| seen.insert((remark.span(), remark.message().to_owned())));
         self.remarks.sort_by_key(|remark| remark.span().start);
     }
 }

@@ -37,8 +37,5 @@ fn concerns(remark: &Remark, region: Span) -> bool {
 fn reason(report: &Report, region: Span) -> String {
     let mut remarks = report.remarks.iter();
     let missed = remarks.find(|remark| remark.kind().is_missed() && concerns(remark, region));
-    missed.map_or_else(
-        || "no transformation pays".into(),
-        super::report::in_one_line,
-    )
+    missed.map_or_else(|| "no transformation pays".into(), super::report::in_one_line)
 }

@@ -116,10 +116,7 @@ struct Line([u64; 8]);
 
 impl Clone for Buffer {
     fn clone(&self) -> Buffer {
-        Buffer {
-            lines: self.lines.clone(),
-            ..*self
-        }
+        Buffer { lines: self.lines.clone(), ..*self }
     }
 
     /// Keeps the allocation, and so its pages, if it is large enough.

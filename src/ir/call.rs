@@ -50,12 +50,7 @@ impl Argument<'_> {
     }
 
     fn array(ty: Type, address: usize, length: usize, mutable: bool) -> Self {
-        let memory = Memory {
-            ty,
-            address,
-            length,
-            mutable,
-        };
+        let memory = Memory { ty, address, length, mutable };
         Argument(Passed::Array(memory), PhantomData)
     }
 }
@@ -86,23 +81,13 @@ impl From<usize> for Argument<'_> {
 
 impl<'a, T: Element> From<&'a [T]> for Argument<'a> {
     fn from(slice: &'a [T]) -> Self {
-        Argument::array(
-            T::TYPE,
-            slice.as_ptr().expose_provenance(),
-            slice.len(),
-            false,
-        )
+        Argument::array(T::TYPE, slice.as_ptr().expose_provenance(), slice.len(), false)
     }
 }
 
 impl<'a, T: Element> From<&'a mut [T]> for Argument<'a> {
     fn from(slice: &'a mut [T]) -> Self {
-        Argument::array(
-            T::TYPE,
-            slice.as_mut_ptr().expose_provenance(),
-            slice.len(),
-            true,
-        )
+        Argument::array(T::TYPE, slice.as_mut_ptr().expose_provenance(), slice.len(), true)
     }
 }
 
@@ -269,10 +254,7 @@ pub struct Parameter {
 #[derive(Clone, Debug)]
 enum Shape {
     Scalar(VarId),
-    Array {
-        extents: Vec<Option<Expr>>,
-        written: bool,
-    },
+    Array { extents: Vec<Option<Expr>>, written: bool },
 }
 
 impl Parameter {
@@ -362,9 +344,9 @@ impl Function {
                 StmtKind::Store(to, _) | StmtKind::Fill { to, .. } | StmtKind::Copy { to, .. } => {
                     written[to.array.index()] = true;
                 }
-                StmtKind::Call {
-                    callee, arguments, ..
-                } if self.callees[callee.index()].effect.writes() => {
+                StmtKind::Call { callee, arguments, .. }
+                    if self.callees[callee.index()].effect.writes() =>
+                {
                     for argument in arguments {
                         if let CallArgument::Array(access) = argument {
                             written[access.array.index()] = true;
@@ -391,9 +373,7 @@ impl Signature {
 
     /// The position of the parameter with this name.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.parameters
-            .iter()
-            .position(|parameter| parameter.name == name)
+        self.parameters.iter().position(|parameter| parameter.name == name)
     }
 
     /// The extents of the array at `position`, given the values of scalars by their positions.
@@ -467,23 +447,16 @@ impl Signature {
         if parameter.is_written() && !memory.mutable {
             return Err("is written, so it must be borrowed mutably".into());
         }
-        let extents = self
-            .extents(position, scalars)
-            .ok_or("has extents that cannot be evaluated")?;
+        let extents =
+            self.extents(position, scalars).ok_or("has extents that cannot be evaluated")?;
         let times = |product: u128, extent: &Option<u64>| {
             product.saturating_mul(extent.unwrap_or(0).into())
         };
         let needed = extents.iter().fold(1, times);
         if needed > memory.length as u128 {
-            return Err(format!(
-                "has {} elements, but its extents need {needed}",
-                memory.length
-            ));
+            return Err(format!("has {} elements, but its extents need {needed}", memory.length));
         }
-        Ok(RawArgument {
-            bits: memory.address as u64,
-            length: memory.length as u64,
-        })
+        Ok(RawArgument { bits: memory.address as u64, length: memory.length as u64 })
     }
 }
 
@@ -507,10 +480,7 @@ fn resolve(mut position: usize, passed: &[Passed]) -> Result<Memory, String> {
     let mut skipped = 0usize;
     for _ in 0..=passed.len() {
         match passed.get(position) {
-            Some(&Passed::Alias {
-                position: other,
-                offset,
-            }) => {
+            Some(&Passed::Alias { position: other, offset }) => {
                 (position, skipped) = (other, skipped.saturating_add(offset));
             }
             Some(&Passed::Array(memory)) if skipped <= memory.length => {

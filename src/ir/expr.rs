@@ -131,29 +131,17 @@ pub(crate) struct Lanes {
 impl Access {
     /// A scalar access that is tested against the array's length.
     pub fn checked(array: ArrayId, index: Vec<Expr>) -> Access {
-        Access {
-            array,
-            index,
-            checked: true,
-            volatile: false,
-            lanes: None,
-        }
+        Access { array, index, checked: true, volatile: false, lanes: None }
     }
 
     /// A scalar access that the caller has proved to be in bounds.
     pub fn proved(array: ArrayId, index: Vec<Expr>) -> Access {
-        Access {
-            checked: false,
-            ..Access::checked(array, index)
-        }
+        Access { checked: false, ..Access::checked(array, index) }
     }
 
     /// The subscripts, then the stride and the mask.
     pub fn operands(&self) -> impl Iterator<Item = &Expr> {
-        let lanes = self
-            .lanes
-            .iter()
-            .flat_map(|l| std::iter::once(&l.stride).chain(&l.mask));
+        let lanes = self.lanes.iter().flat_map(|l| std::iter::once(&l.stride).chain(&l.mask));
         self.index.iter().chain(lanes)
     }
 
@@ -161,16 +149,9 @@ impl Access {
     pub fn map_operands(&self, mut f: impl FnMut(&Expr) -> Expr) -> Access {
         let index = self.index.iter().map(&mut f).collect();
         let lanes = self.lanes.as_ref().map(|lanes| {
-            Box::new(Lanes {
-                stride: f(&lanes.stride),
-                mask: lanes.mask.as_ref().map(&mut f),
-            })
+            Box::new(Lanes { stride: f(&lanes.stride), mask: lanes.mask.as_ref().map(&mut f) })
         });
-        Access {
-            index,
-            lanes,
-            ..*self
-        }
+        Access { index, lanes, ..*self }
     }
 }
 
@@ -195,13 +176,7 @@ impl Expr {
             depth = operand.0.depth.max(depth);
             size = size.saturating_add(operand.0.size);
         });
-        Expr(Arc::new(Node {
-            ty,
-            lanes,
-            depth: depth.saturating_add(1),
-            size,
-            kind,
-        }))
+        Expr(Arc::new(Node { ty, lanes, depth: depth.saturating_add(1), size, kind }))
     }
 
     /// The number of nodes on the longest path down from this one.
@@ -264,11 +239,7 @@ impl Expr {
 
     /// This value converted to `ty` as by Rust's `as`; to `Bool`, whether it is not zero.
     pub fn cast(self, ty: Type) -> Expr {
-        if self.ty() == ty {
-            self
-        } else {
-            Expr::new(ty, self.lanes(), ExprKind::Cast(self))
-        }
+        if self.ty() == ty { self } else { Expr::new(ty, self.lanes(), ExprKind::Cast(self)) }
     }
 
     /// The value of an integer or `Bool` constant that fits `i64`.

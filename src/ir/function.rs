@@ -138,11 +138,7 @@ impl Function {
     }
 
     pub(crate) fn add_var(&mut self, name: impl Into<String>, ty: Type, lanes: u8) -> VarId {
-        self.vars.push(VarDecl {
-            name: name.into(),
-            ty,
-            lanes,
-        });
+        self.vars.push(VarDecl { name: name.into(), ty, lanes });
         VarId(self.vars.len() as u32 - 1)
     }
 
@@ -166,8 +162,6 @@ impl Function {
         let mut subscripts = access.index.iter();
         let first = subscripts.next().cloned().unwrap_or_else(|| Expr::int(0));
         let extents = &self.array(access.array).inner;
-        subscripts
-            .zip(extents)
-            .fold(first, |offset, (at, extent)| offset.times(extent).plus(at))
+        subscripts.zip(extents).fold(first, |offset, (at, extent)| offset.times(extent).plus(at))
     }
 }

@@ -80,20 +80,13 @@ impl Callee {
         arguments: &[(Type, bool, RawArgument)],
         span: Span,
     ) -> Result<u64, CallError> {
-        let call = HostCall {
-            arguments,
-            effect: self.effect,
-            _not_sync: std::marker::PhantomData,
-        };
+        let call = HostCall { arguments, effect: self.effect, _not_sync: std::marker::PhantomData };
         // A panic must not unwind through generated code.
         let result = catch_unwind(AssertUnwindSafe(|| (self.host.0)(&call)));
         match (result, self.returns) {
             (Ok(Some(value)), Some(ty)) => Ok(value.cast(ty).bits()),
             (Ok(Some(_)), None) => Ok(0),
-            _ => Err(CallError::HostFailed {
-                callee: self.name.clone(),
-                span,
-            }),
+            _ => Err(CallError::HostFailed { callee: self.name.clone(), span }),
         }
     }
 }

@@ -63,10 +63,7 @@ impl Expr {
 
     /// The conjunction of scalar conditions, tested from left to right.
     pub(crate) fn all(conditions: impl IntoIterator<Item = Expr>) -> Expr {
-        let open = conditions
-            .into_iter()
-            .filter(|condition| condition.as_int() != Some(1));
-        open.reduce(|a, b| Expr::binary(BinaryOp::And, a, b))
-            .unwrap_or_else(|| Expr::bool(true))
+        let open = conditions.into_iter().filter(|condition| condition.as_int() != Some(1));
+        open.reduce(|a, b| Expr::binary(BinaryOp::And, a, b)).unwrap_or_else(|| Expr::bool(true))
     }
 }

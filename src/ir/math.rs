@@ -110,12 +110,8 @@ impl MathFn {
     pub fn apply(self, arguments: &[Value]) -> Value {
         let ty = arguments[0].ty();
         match ty {
-            Type::F32 => self
-                .call(ty, |at| f32::from_bits(arguments[at].bits() as u32))
-                .into(),
-            _ => self
-                .call(ty, |at| f64::from_bits(arguments[at].bits()))
-                .into(),
+            Type::F32 => self.call(ty, |at| f32::from_bits(arguments[at].bits() as u32)).into(),
+            _ => self.call(ty, |at| f64::from_bits(arguments[at].bits())).into(),
         }
     }
 

@@ -27,11 +27,7 @@ fn lower(item: impl fmt::Debug) -> String {
 }
 
 fn type_name(ty: Type, lanes: u8) -> String {
-    if lanes == 1 {
-        ty.to_string()
-    } else {
-        format!("{ty}x{lanes}")
-    }
+    if lanes == 1 { ty.to_string() } else { format!("{ty}x{lanes}") }
 }
 
 /// The symbol of an infix operation and how tightly it binds.
@@ -77,50 +73,28 @@ impl<'f> Printer<'f> {
         };
         Printer {
             function,
-            arrays: function
-                .arrays
-                .iter()
-                .map(|array| unique(&array.name))
-                .collect(),
+            arrays: function.arrays.iter().map(|array| unique(&array.name)).collect(),
             vars: function.vars.iter().map(|var| unique(&var.name)).collect(),
         }
     }
 
     fn var(&self, var: VarId) -> String {
-        self.vars
-            .get(var.index())
-            .cloned()
-            .unwrap_or_else(|| format!("var#{}", var.0))
+        self.vars.get(var.index()).cloned().unwrap_or_else(|| format!("var#{}", var.0))
     }
 
     fn array(&self, array: ArrayId) -> String {
-        self.arrays
-            .get(array.index())
-            .cloned()
-            .unwrap_or_else(|| format!("array#{}", array.0))
+        self.arrays.get(array.index()).cloned().unwrap_or_else(|| format!("array#{}", array.0))
     }
 
     fn declare_var(&self, var: VarId) -> String {
         let declared = self.function.var(var);
-        format!(
-            "{}: {}",
-            self.var(var),
-            type_name(declared.ty, declared.lanes)
-        )
+        format!("{}: {}", self.var(var), type_name(declared.ty, declared.lanes))
     }
 
     fn declare_array(&self, array: ArrayId) -> String {
         let declared = self.function.array(array);
-        let rows = declared
-            .rows
-            .as_ref()
-            .map(|rows| self.show(rows))
-            .unwrap_or_default();
-        let inner: String = declared
-            .inner
-            .iter()
-            .map(|e| format!("[{}]", self.show(e)))
-            .collect();
+        let rows = declared.rows.as_ref().map(|rows| self.show(rows)).unwrap_or_default();
+        let inner: String = declared.inner.iter().map(|e| format!("[{}]", self.show(e))).collect();
         format!("{}: {}[{rows}]{inner}", self.array(array), declared.element)
     }
 
@@ -133,21 +107,10 @@ impl<'f> Printer<'f> {
             text += &format!("[{}]", self.show(at));
         }
         if let Some(lanes) = &access.lanes {
-            let mask = lanes
-                .mask
-                .as_ref()
-                .map(|mask| format!(" if {}", self.show(mask)));
-            text += &format!(
-                "<by {}{}>",
-                self.show(&lanes.stride),
-                mask.unwrap_or_default()
-            );
+            let mask = lanes.mask.as_ref().map(|mask| format!(" if {}", self.show(mask)));
+            text += &format!("<by {}{}>", self.show(&lanes.stride), mask.unwrap_or_default());
         }
-        if access.volatile {
-            format!("volatile {text}")
-        } else {
-            text
-        }
+        if access.volatile { format!("volatile {text}") } else { text }
     }
 
     fn show(&self, e: &Expr) -> String {
@@ -234,10 +197,7 @@ impl<'f> Printer<'f> {
             other => format!(" {}", lower(other)),
         };
         let (start, end) = (self.show(&counted.start), self.show(&counted.end));
-        format!(
-            "for {} in {start}..{end}{step}{plan}",
-            self.var(counted.counter)
-        )
+        format!("for {} in {start}..{end}{step}{plan}", self.var(counted.counter))
     }
 
     /// A statement without its bodies.
@@ -260,29 +220,13 @@ impl<'f> Printer<'f> {
                 )
             }
             StmtKind::Fill { to, value, count } => {
-                format!(
-                    "fill({}, {}, {})",
-                    self.access(to),
-                    self.show(value),
-                    self.show(count)
-                )
+                format!("fill({}, {}, {})", self.access(to), self.show(value), self.show(count))
             }
             StmtKind::Copy { to, from, count } => {
-                format!(
-                    "copy({}, {}, {})",
-                    self.access(to),
-                    self.access(from),
-                    self.show(count)
-                )
+                format!("copy({}, {}, {})", self.access(to), self.access(from), self.show(count))
             }
-            StmtKind::Call {
-                callee,
-                arguments,
-                result,
-            } => {
-                let result = result
-                    .map(|var| format!("{} = ", self.var(var)))
-                    .unwrap_or_default();
+            StmtKind::Call { callee, arguments, result } => {
+                let result = result.map(|var| format!("{} = ", self.var(var))).unwrap_or_default();
                 let arguments = list(arguments, |argument| match argument {
                     CallArgument::Scalar(e) => self.show(e),
                     CallArgument::Array(access) => format!("&{}", self.access(access)),
@@ -317,28 +261,17 @@ impl<'f> Printer<'f> {
         for (index, array) in self.function.arrays.iter().enumerate() {
             if let Storage::Constant(values) = &array.storage {
                 let declared = self.declare_array(ArrayId(index as u32));
-                writeln!(
-                    f,
-                    "  const {declared} = [{}]",
-                    list(values.iter(), ToString::to_string)
-                )?;
+                writeln!(f, "  const {declared} = [{}]", list(values.iter(), ToString::to_string))?;
             }
         }
         for callee in &self.function.callees {
-            writeln!(
-                f,
-                "  host {}: {:?}",
-                callee.name.escape_debug(),
-                callee.effect
-            )?;
+            writeln!(f, "  host {}: {:?}", callee.name.escape_debug(), callee.effect)?;
         }
         let mut assigned = std::collections::BTreeSet::new();
         for stmt in &self.function.body {
             stmt.visit(&mut |stmt| {
-                if let StmtKind::Assign(var, _)
-                | StmtKind::Call {
-                    result: Some(var), ..
-                } = stmt.kind
+                if let StmtKind::Assign(var, _) | StmtKind::Call { result: Some(var), .. } =
+                    stmt.kind
                 {
                     assigned.insert(var);
                 }
@@ -365,15 +298,8 @@ impl fmt::Display for Function {
             Formal::Scalar(var) => printer.declare_var(var),
             Formal::Array(array) => printer.declare_array(array),
         });
-        let returns = self
-            .returns
-            .map(|ty| format!(" -> {ty}"))
-            .unwrap_or_default();
-        writeln!(
-            f,
-            "fn {}({arguments}){returns} {{",
-            self.name.escape_debug()
-        )?;
+        let returns = self.returns.map(|ty| format!(" -> {ty}")).unwrap_or_default();
+        writeln!(f, "fn {}({arguments}){returns} {{", self.name.escape_debug())?;
         printer.declarations(f)?;
         printer.body(&self.body, 2, f)?;
         writeln!(f, "}}")

@@ -56,28 +56,17 @@ impl RemarkKind {
     /// Whether this kind gives a reason why something was not done.
     pub fn is_missed(self) -> bool {
         use RemarkKind::*;
-        matches!(
-            self,
-            NotFused | NotTiled | NotVectorized | NotThreaded | NotModelled | OverBudget
-        )
+        matches!(self, NotFused | NotTiled | NotVectorized | NotThreaded | NotModelled | OverBudget)
     }
 }
 
 impl Remark {
     pub(crate) fn new(kind: RemarkKind, span: Span, message: impl Into<String>) -> Remark {
-        Remark {
-            kind,
-            span,
-            message: message.into(),
-            help: None,
-        }
+        Remark { kind, span, message: message.into(), help: None }
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Remark {
-        Remark {
-            help: Some(help.into()),
-            ..self
-        }
+        Remark { help: Some(help.into()), ..self }
     }
 
     /// What the remark is about.

@@ -162,9 +162,7 @@ impl Stmt {
     /// Calls `f` on this statement, then on all those inside what `f` left.
     pub fn visit_mut(&mut self, f: &mut impl FnMut(&mut Stmt)) {
         f(self);
-        self.bodies_mut()
-            .flatten()
-            .for_each(|inner| inner.visit_mut(f));
+        self.bodies_mut().flatten().for_each(|inner| inner.visit_mut(f));
     }
 
     /// Calls `f` on each expression that this statement itself evaluates, in order.
@@ -182,10 +180,7 @@ impl Stmt {
             }
             Fill { to, value, count } => to.operands().chain([value, count]).for_each(f),
             Copy { to, from, count } => {
-                to.operands()
-                    .chain(from.operands())
-                    .chain([count])
-                    .for_each(f);
+                to.operands().chain(from.operands()).chain([count]).for_each(f);
             }
             Call { arguments, .. } => arguments.iter().for_each(|argument| match argument {
                 CallArgument::Scalar(e) => f(e),

@@ -21,10 +21,7 @@ fn function(body: impl FnOnce(&mut Function) -> Vec<StmtKind>) -> Function {
 }
 
 fn stmts(kinds: Vec<StmtKind>) -> Vec<Stmt> {
-    kinds
-        .into_iter()
-        .map(|kind| Stmt::new(kind, Span::default()))
-        .collect()
+    kinds.into_iter().map(|kind| Stmt::new(kind, Span::default())).collect()
 }
 
 fn vector(kind: ExprKind) -> Expr {
@@ -32,51 +29,31 @@ fn vector(kind: ExprKind) -> Expr {
 }
 
 fn lanes(start: i64, stride: i64, mask: Option<Expr>) -> Access {
-    let lanes = Some(Box::new(Lanes {
-        stride: Expr::int(stride),
-        mask,
-    }));
-    Access {
-        lanes,
-        ..Access::proved(ArrayId(0), vec![Expr::int(start)])
-    }
+    let lanes = Some(Box::new(Lanes { stride: Expr::int(stride), mask }));
+    Access { lanes, ..Access::proved(ArrayId(0), vec![Expr::int(start)]) }
 }
 
 fn simd(kind: StmtKind) -> StmtKind {
-    StmtKind::Simd {
-        bits: 256,
-        body: stmts(vec![kind]),
-    }
+    StmtKind::Simd { bits: 256, body: stmts(vec![kind]) }
 }
 
 fn run(store: StmtKind) -> Result<[i64; 5], CallError> {
     let mut a = [1, 2, 3, 4, 5];
-    function(|_| vec![simd(store)])
-        .interpret(args![2, &mut a])
-        .map(|_| a)
+    function(|_| vec![simd(store)]).interpret(args![2, &mut a]).map(|_| a)
 }
 
 #[test]
 fn vectors_load_every_lane_before_they_store() {
     let loaded = |start, stride| vector(ExprKind::Load(lanes(start, stride, None)));
-    assert_eq!(
-        run(StmtKind::Store(lanes(1, 1, None), loaded(0, 1))),
-        Ok([1, 1, 2, 3, 4])
-    );
-    assert_eq!(
-        run(StmtKind::Store(lanes(0, 1, None), loaded(4, -1))),
-        Ok([5, 4, 3, 2, 5])
-    );
+    assert_eq!(run(StmtKind::Store(lanes(1, 1, None), loaded(0, 1))), Ok([1, 1, 2, 3, 4]));
+    assert_eq!(run(StmtKind::Store(lanes(0, 1, None), loaded(4, -1))), Ok([5, 4, 3, 2, 5]));
     let last = Expr::new(Type::I64, 1, ExprKind::Extract(loaded(1, 1), 3));
     let mixed = ExprKind::Shuffle(
         vector(ExprKind::LaneIndex),
         vector(ExprKind::Splat(last)),
         [3, 4, 0, 7].into(),
     );
-    assert_eq!(
-        run(StmtKind::Store(lanes(0, 1, None), vector(mixed))),
-        Ok([3, 5, 0, 5, 5])
-    );
+    assert_eq!(run(StmtKind::Store(lanes(0, 1, None), vector(mixed))), Ok([3, 5, 0, 5, 5]));
 }
 
 #[test]
@@ -85,10 +62,7 @@ fn only_a_mask_excuses_a_lane_out_of_bounds() {
     let mask = Expr::compare(CompareOp::Lt, vector(ExprKind::LaneIndex), n.clone());
     let loaded = |mask| vector(ExprKind::Load(lanes(3, 1, mask)));
     assert_eq!(
-        run(StmtKind::Store(
-            lanes(0, 1, None),
-            loaded(Some(mask.clone()))
-        )),
+        run(StmtKind::Store(lanes(0, 1, None), loaded(Some(mask.clone())))),
         Ok([4, 5, 0, 0, 5])
     );
     assert_eq!(
@@ -109,10 +83,8 @@ fn the_verifier_refuses_what_back_ends_cannot_take() {
     let (n, zero) = (VarId(0), Expr::int(0));
     let store = |value| StmtKind::Store(Access::checked(ArrayId(0), vec![Expr::int(0)]), value);
     let threaded = |kind| {
-        let plan = Plan::Threads(Threads {
-            work: Expr::constant(1.0.into()),
-            reductions: Vec::new(),
-        });
+        let plan =
+            Plan::Threads(Threads { work: Expr::constant(1.0.into()), reductions: Vec::new() });
         StmtKind::For(For {
             counter: VarId(1),
             start: Expr::int(0),
@@ -123,29 +95,14 @@ fn the_verifier_refuses_what_back_ends_cannot_take() {
         })
     };
     let deep = (0..600).fold(zero.clone(), |e, _| Expr::unary(UnaryOp::Neg, e));
-    let wide = (0..40).fold(zero.clone(), |e, _| {
-        Expr::binary(BinaryOp::Xor, e.clone(), e)
-    });
+    let wide = (0..40).fold(zero.clone(), |e, _| Expr::binary(BinaryOp::Xor, e.clone(), e));
     for (kind, problem) in [
         (StmtKind::Assign(n, zero.clone()), "`n` is assigned"),
-        (
-            threaded(StmtKind::Assign(VarId(1), zero.clone())),
-            "`i` is assigned",
-        ),
+        (threaded(StmtKind::Assign(VarId(1), zero.clone())), "`i` is assigned"),
         (StmtKind::Assign(VarId(9), zero.clone()), "no variable"),
         (store(Expr::bool(true)), "1 lanes of bool"),
-        (
-            store(Expr::binary(
-                BinaryOp::FloorDiv,
-                zero.clone(),
-                Expr::counter(n),
-            )),
-            "not defined",
-        ),
-        (
-            StmtKind::Store(lanes(0, 1, None), vector(ExprKind::LaneIndex)),
-            "outside vector code",
-        ),
+        (store(Expr::binary(BinaryOp::FloorDiv, zero.clone(), Expr::counter(n))), "not defined"),
+        (StmtKind::Store(lanes(0, 1, None), vector(ExprKind::LaneIndex)), "outside vector code"),
         (simd(store(zero)), "cannot stand in vector code"),
         (
             StmtKind::Block(Label(0), stmts(vec![threaded(StmtKind::Exit(Label(0)))])),

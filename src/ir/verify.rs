@@ -64,13 +64,8 @@ pub fn verify(function: &Function) -> Result<(), VerifyError> {
         outlined: false,
         simd: None,
     };
-    let checked = verifier
-        .declarations()
-        .and_then(|()| verifier.body(&function.body));
-    checked.map_err(|message| VerifyError {
-        message,
-        span: verifier.span,
-    })
+    let checked = verifier.declarations().and_then(|()| verifier.body(&function.body));
+    checked.map_err(|message| VerifyError { message, span: verifier.span })
 }
 
 impl Expr {
@@ -106,11 +101,7 @@ impl Expr {
 type Checked<T = ()> = Result<T, String>;
 
 fn require(holds: bool, problem: &str) -> Checked {
-    if holds {
-        Ok(())
-    } else {
-        Err(problem.to_owned())
-    }
+    if holds { Ok(()) } else { Err(problem.to_owned()) }
 }
 
 struct Verifier<'f> {
@@ -139,10 +130,7 @@ impl<'f> Verifier<'f> {
                 Formal::Array(array) => {
                     let is_argument = matches!(self.declared(array)?.storage, Storage::Argument);
                     let listed = std::mem::replace(&mut self.live[array.index()], true);
-                    require(
-                        is_argument && !listed,
-                        "an array is wrongly listed as an argument",
-                    )?;
+                    require(is_argument && !listed, "an array is wrongly listed as an argument")?;
                 }
             }
         }
@@ -150,10 +138,7 @@ impl<'f> Verifier<'f> {
             self.span = array.span;
             match &array.storage {
                 Storage::Argument => {
-                    let given = self
-                        .extents(array)?
-                        .iter()
-                        .all(|var| self.frozen[var.index()] > 0);
+                    let given = self.extents(array)?.iter().all(|var| self.frozen[var.index()] > 0);
                     require(given, "an argument's extents may use only scalar arguments")?;
                 }
                 Storage::Constant(values) => {
@@ -193,9 +178,7 @@ impl<'f> Verifier<'f> {
 
     fn var(&self, var: VarId) -> Checked<(Type, u8)> {
         let declared = self.function.vars.get(var.index());
-        declared
-            .map(|v| (v.ty, v.lanes))
-            .ok_or_else(|| format!("there is no variable {}", var.0))
+        declared.map(|v| (v.ty, v.lanes)).ok_or_else(|| format!("there is no variable {}", var.0))
     }
 
     fn assignable(&self, var: VarId) -> Checked<(Type, u8)> {
@@ -215,10 +198,7 @@ impl<'f> Verifier<'f> {
         for extent in array.rows.iter().chain(&array.inner) {
             self.root(extent)?;
             let fits = shape(extent) == INDEX && extent.is_plain();
-            require(
-                fits,
-                "an extent must be an i64 that reads no memory and cannot trap",
-            )?;
+            require(fits, "an extent must be an i64 that reads no memory and cannot trap")?;
             vars.extend(extent.read_vars());
         }
         Ok(vars)
@@ -315,10 +295,7 @@ impl<'f> Verifier<'f> {
             Store(to, value) => self.same((self.written(to, value.lanes())?, value.lanes()), value),
             If(condition, ..) | While(condition, _) => self.same((Type::Bool, 1), condition),
             For(counted) => {
-                require(
-                    self.assignable(counted.counter)? == INDEX,
-                    "a counter must be an i64",
-                )?;
+                require(self.assignable(counted.counter)? == INDEX, "a counter must be an i64")?;
                 require(counted.step > 0, "a loop's step must be positive")?;
                 if let Plan::Threads(threads) = &counted.plan {
                     self.same((Type::F64, 1), &threads.work)?;
@@ -327,22 +304,20 @@ impl<'f> Verifier<'f> {
                         .iter()
                         .try_for_each(|(array, _)| self.alive(*array).map(drop))?;
                 }
-                self.same(INDEX, &counted.start)
-                    .and(self.same(INDEX, &counted.end))
+                self.same(INDEX, &counted.start).and(self.same(INDEX, &counted.end))
             }
-            Block(label, _) => require(
-                !self.labels.contains(label),
-                "a block has the label of one around it",
-            ),
+            Block(label, _) => {
+                require(!self.labels.contains(label), "a block has the label of one around it")
+            }
             Exit(label) => require(self.labels.contains(label), "an exit is outside its block"),
             Return(value) => {
                 require(!self.outlined, "a return is inside a threaded loop")?;
                 let fits = value.as_ref().map(shape) == self.function.returns.map(|ty| (ty, 1));
                 require(fits, "a return does not have the function's type")
             }
-            Fill { to, value, count } => self
-                .same((self.written(to, 1)?, 1), value)
-                .and(self.same(INDEX, count)),
+            Fill { to, value, count } => {
+                self.same((self.written(to, 1)?, 1), value).and(self.same(INDEX, count))
+            }
             Copy { to, from, count } => {
                 require(
                     self.written(to, 1)? == self.access(from, 1)?,
@@ -350,26 +325,17 @@ impl<'f> Verifier<'f> {
                 )?;
                 self.same(INDEX, count)
             }
-            Call {
-                callee,
-                arguments,
-                result,
-            } => self.call(*callee, arguments, *result),
+            Call { callee, arguments, result } => self.call(*callee, arguments, *result),
             Prefetch(access) => self.access(access, 1).map(drop),
-            Simd { bits, .. } => require(
-                matches!(bits, 128 | 256 | 512),
-                "vectors have 128, 256 or 512 bits",
-            ),
+            Simd { bits, .. } => {
+                require(matches!(bits, 128 | 256 | 512), "vectors have 128, 256 or 512 bits")
+            }
             Local { .. } | Event(_) => Ok(()),
         }
     }
 
     fn call(&self, callee: CalleeId, arguments: &[CallArgument], result: Option<VarId>) -> Checked {
-        let callee = self
-            .function
-            .callees
-            .get(callee.index())
-            .ok_or("there is no such callee")?;
+        let callee = self.function.callees.get(callee.index()).ok_or("there is no such callee")?;
         for argument in arguments {
             match argument {
                 CallArgument::Array(access) if callee.effect.writes() => {
@@ -409,21 +375,12 @@ impl<'f> Verifier<'f> {
                 access.index.len()
             ));
         }
-        access
-            .index
-            .iter()
-            .try_for_each(|at| self.same(INDEX, at))?;
-        require(
-            access.lanes.is_some() == (lanes > 1),
-            "exactly the vector accesses have lanes",
-        )?;
+        access.index.iter().try_for_each(|at| self.same(INDEX, at))?;
+        require(access.lanes.is_some() == (lanes > 1), "exactly the vector accesses have lanes")?;
         if let Some(placed) = &access.lanes {
             require(!access.checked, "a vector access cannot be checked")?;
             self.same(INDEX, &placed.stride)?;
-            placed
-                .mask
-                .iter()
-                .try_for_each(|mask| self.same((Type::Bool, lanes), mask))?;
+            placed.mask.iter().try_for_each(|mask| self.same((Type::Bool, lanes), mask))?;
         }
         Ok(array.element)
     }
@@ -462,10 +419,7 @@ impl<'f> Verifier<'f> {
         let (ty, lanes) = shape(e);
         let bits = u32::from(lanes) * ty.bits();
         let fits = lanes == 1 || (lanes > 1 && self.simd.is_some_and(|width| bits <= width.into()));
-        require(
-            fits,
-            "a vector is outside vector code, or wider than its registers",
-        )?;
+        require(fits, "a vector is outside vector code, or wider than its registers")?;
         let like = |operand: &Expr| self.same((ty, lanes), operand);
         let defined = match e.kind() {
             ExprKind::Const(value) => (value.ty(), 1) == (ty, lanes),
@@ -475,11 +429,7 @@ impl<'f> Verifier<'f> {
             }
             ExprKind::Unary(op, a) => {
                 like(a)?;
-                if *op == UnaryOp::Not {
-                    !ty.is_float()
-                } else {
-                    ty != Type::Bool
-                }
+                if *op == UnaryOp::Not { !ty.is_float() } else { ty != Type::Bool }
             }
             ExprKind::Binary(op, a, b) => {
                 like(a).and(like(b))?;
@@ -515,10 +465,7 @@ impl<'f> Verifier<'f> {
         if defined {
             return Ok(());
         }
-        Err(format!(
-            "`{}` is not defined here for {lanes} lanes of {ty}",
-            self.function.show(e)
-        ))
+        Err(format!("`{}` is not defined here for {lanes} lanes of {ty}", self.function.show(e)))
     }
 }
 

@@ -151,10 +151,7 @@ pub(super) fn inequalities(condition: &Expr) -> (Vec<Poly>, bool) {
 pub(super) fn is_exact(e: &Expr) -> bool {
     use {BinaryOp::*, Overflow::Wraps};
     let wraps = &mut |node: &Expr| {
-        matches!(
-            node.kind(),
-            ExprKind::Binary(Add(Wraps) | Sub(Wraps) | Mul(Wraps), ..)
-        )
+        matches!(node.kind(), ExprKind::Binary(Add(Wraps) | Sub(Wraps) | Mul(Wraps), ..))
     };
     e.ty() == Type::I64 && e.lanes() == 1 && !e.any(wraps)
 }

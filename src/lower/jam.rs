@@ -25,11 +25,7 @@ struct Iteration {
 impl Iteration {
     fn at(counter: VarId, value: Expr) -> Iteration {
         let private = Vec::new();
-        Iteration {
-            counter,
-            value,
-            private,
-        }
+        Iteration { counter, value, private }
     }
 
     fn expr(&self, e: &Expr) -> Expr {
@@ -45,11 +41,7 @@ impl Iteration {
         for stmt in &mut copy {
             stmt.visit_mut(&mut |inner| {
                 if let StmtKind::Assign(var, _) = &mut inner.kind {
-                    *var = self
-                        .private
-                        .iter()
-                        .find(|p| p.0 == *var)
-                        .map_or(*var, |p| p.1);
+                    *var = self.private.iter().find(|p| p.0 == *var).map_or(*var, |p| p.1);
                 }
             });
         }
@@ -145,24 +137,15 @@ impl Lowering<'_> {
                     iteration.private.push((var, own, self.function.read(own)));
                 }
             }
-            let mut lockstep = Lockstep {
-                function: self.function,
-                group: &group,
-                step: counted.step,
-                private,
-            };
+            let mut lockstep =
+                Lockstep { function: self.function, group: &group, step: counted.step, private };
             lockstep.run(&counted.body, &mut body);
         } else {
             body.stmts = group.iter().flat_map(|i| i.stmts(&counted.body)).collect();
         }
         let (firsts, rest) = Range::of(counted).groups(counted.step, count as i64);
         let mut code = Code::new(span);
-        code.repeat(
-            counted.counter,
-            &firsts,
-            counted.step * count as i64,
-            body.stmts,
-        );
+        code.repeat(counted.counter, &firsts, counted.step * count as i64, body.stmts);
         code.repeat(counted.counter, &rest, counted.step, counted.body.clone());
         Ok((code.stmts, count))
     }
@@ -231,17 +214,9 @@ impl Lockstep<'_> {
         }
         let (first, member) = (&self.group[0], counter(self.function, "member"));
         let mut body = code.nested();
-        make(
-            &Iteration::at(first.counter, Expr::counter(member)),
-            &mut body,
-        );
+        make(&Iteration::at(first.counter, Expr::counter(member)), &mut body);
         let end = add(&first.value, self.group.len() as i64 * self.step);
-        code.repeat(
-            member,
-            &Range::new(first.value.clone(), end),
-            self.step,
-            body.stmts,
-        );
+        code.repeat(member, &Range::new(first.value.clone(), end), self.step, body.stmts);
     }
 
     fn is_shared(&self, e: &Expr) -> bool {
@@ -262,14 +237,10 @@ impl Lockstep<'_> {
             return self.in_order(whole, code);
         }
         let mut apart = code.nested();
-        self.rolled(whole, &mut apart, |i, code| {
-            code.stmts.extend(i.stmts(whole))
-        });
+        self.rolled(whole, &mut apart, |i, code| code.stmts.extend(i.stmts(whole)));
         let mut rest = apart.stmts;
-        for (side, condition) in [
-            (sides[1], not(condition.clone())),
-            (sides[0], condition.clone()),
-        ] {
+        for (side, condition) in [(sides[1], not(condition.clone())), (sides[0], condition.clone())]
+        {
             if has_loop(side) {
                 let all = Expr::all(self.group.iter().map(|i| i.expr(&condition)));
                 let mut choice = code.nested();
@@ -291,10 +262,8 @@ impl Lockstep<'_> {
             let all = self.group.iter().flat_map(|i| extremes(&i.expr(bound), op));
             extreme(all, op).unwrap_or_else(|| bound.clone())
         };
-        let common = Range::new(
-            tightest(&inner.start, BinaryOp::Max),
-            tightest(&inner.end, BinaryOp::Min),
-        );
+        let common =
+            Range::new(tightest(&inner.start, BinaryOp::Max), tightest(&inner.end, BinaryOp::Min));
         // What lies around the common range is short, so it is not worth a plan.
         let part = |i: &Iteration, range: Range, code: &mut Code| {
             code.repeat(inner.counter, &range, 1, i.stmts(&inner.body));

@@ -11,12 +11,7 @@ pub(super) const SUB: BinaryOp = BinaryOp::Sub(Overflow::Wraps);
 pub(super) const MUL: BinaryOp = BinaryOp::Mul(Overflow::Wraps);
 
 /// The place of loops that are not the user's, and get no remark.
-pub(super) const UNREMARKED: Span = Span {
-    start: u32::MAX,
-    end: u32::MAX,
-    line: 0,
-    column: 0,
-};
+pub(super) const UNREMARKED: Span = Span { start: u32::MAX, end: u32::MAX, line: 0, column: 0 };
 
 /// Statements in the making, all for one place in the source.
 pub(super) struct Code {
@@ -85,25 +80,14 @@ impl Code {
     ) {
         if range.is_inhabited().as_int() != Some(0) {
             let Range { start, end } = range.clone();
-            self.push(StmtKind::For(For {
-                counter,
-                start,
-                end,
-                step,
-                plan,
-                body,
-            }));
+            self.push(StmtKind::For(For { counter, start, end, step, plan, body }));
         }
     }
 
     /// Puts the statements so far inside the life of `array`.
     pub fn enclose(&mut self, array: ArrayId) {
         let body = std::mem::take(&mut self.stmts);
-        self.push(StmtKind::Local {
-            array,
-            zeroed: false,
-            body,
-        });
+        self.push(StmtKind::Local { array, zeroed: false, body });
     }
 }
 
@@ -219,11 +203,7 @@ pub(super) fn both(a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
 }
 
 pub(super) fn splat(scalar: Expr, lanes: u8) -> Expr {
-    if lanes == 1 {
-        scalar
-    } else {
-        Expr::new(scalar.ty(), lanes, ExprKind::Splat(scalar))
-    }
+    if lanes == 1 { scalar } else { Expr::new(scalar.ty(), lanes, ExprKind::Splat(scalar)) }
 }
 
 /// The integer `value` as a `ty`, in each lane.

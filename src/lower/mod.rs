@@ -157,8 +157,7 @@ impl Lowering<'_> {
         } else if any_stmt(stmts, &mut starts_region) {
             backwards(stmts, live_after, |stmt, live| {
                 let live = live_inside(stmt, live);
-                stmt.bodies_mut()
-                    .for_each(|body| self.find_regions(body, &live));
+                stmt.bodies_mut().for_each(|body| self.find_regions(body, &live));
             });
         }
     }
@@ -169,9 +168,7 @@ impl Lowering<'_> {
         self.facts.ignore(&Usage::of(&stmts).assigned);
         for check in checks {
             if let StmtKind::If(passes, _, otherwise) = &check.kind
-                && otherwise
-                    .last()
-                    .is_some_and(|last| matches!(last.kind, StmtKind::Exit(_)))
+                && otherwise.last().is_some_and(|last| matches!(last.kind, StmtKind::Exit(_)))
             {
                 self.facts.assume(passes);
             }
@@ -208,9 +205,7 @@ impl Lowering<'_> {
             replacements.push(replacement);
         });
         let pairs = stmts.into_iter().zip(replacements.into_iter().rev());
-        pairs
-            .flat_map(|(stmt, new)| new.unwrap_or_else(|| vec![stmt]))
-            .collect()
+        pairs.flat_map(|(stmt, new)| new.unwrap_or_else(|| vec![stmt])).collect()
     }
 
     fn expand_inside(&mut self, stmt: &mut Stmt, live_after: &VarSet) {
@@ -246,16 +241,9 @@ impl Lowering<'_> {
             Plan::InOrder | Plan::Product { .. } | Plan::Jam(0 | 1) | Plan::Unroll(0 | 1) => None,
             Plan::Vector => {
                 let result = self.vectorize(counted, span, live);
-                let missed = (
-                    RemarkKind::NotVectorized,
-                    format!("{name} is not vectorised"),
-                );
+                let missed = (RemarkKind::NotVectorized, format!("{name} is not vectorised"));
                 let (code, shape) = self.unless_refused(result, span, missed)?;
-                self.remark(
-                    RemarkKind::Vectorized,
-                    span,
-                    format!("{name} runs in {shape}"),
-                );
+                self.remark(RemarkKind::Vectorized, span, format!("{name} runs in {shape}"));
                 Some(self.expand(code, live))
             }
             Plan::Jam(count) | Plan::Unroll(count) => {
@@ -263,16 +251,8 @@ impl Lowering<'_> {
                 let result = self.interleave(counted, span, (count, jam), live);
                 let missed = (RemarkKind::NotTiled, format!("{name} is not unrolled"));
                 let (code, count) = self.unless_refused(result, span, missed)?;
-                let how = if jam {
-                    "unrolled and jammed"
-                } else {
-                    "unrolled"
-                };
-                self.remark(
-                    RemarkKind::Unrolled,
-                    span,
-                    format!("{name} is {how} {count} times"),
-                );
+                let how = if jam { "unrolled and jammed" } else { "unrolled" };
+                self.remark(RemarkKind::Unrolled, span, format!("{name} is {how} {count} times"));
                 let outer = self.in_jam;
                 self.in_jam |= jam;
                 let code = self.expand(code, live);
@@ -282,10 +262,7 @@ impl Lowering<'_> {
             Plan::Threads(_) if self.in_threads || self.machine.threads < 2 => None,
             Plan::Threads(_) => {
                 let result = self.share_out(counted, span);
-                let missed = (
-                    RemarkKind::NotThreaded,
-                    format!("{name} stays on one thread"),
-                );
+                let missed = (RemarkKind::NotThreaded, format!("{name} stays on one thread"));
                 let (mut code, reduces) = self.unless_refused(result, span, missed)?;
                 if reduces {
                     let message = format!("each thread of {name} reduces into a copy of its own");

@@ -34,10 +34,7 @@ impl Place {
         }
         let subscripts: SmallVec<[Poly; 2]> = access.index.iter().map(Poly::of).collect();
         let mut offset = subscripts.first()?.clone();
-        for (subscript, extent) in subscripts[1..]
-            .iter()
-            .zip(&function.array(access.array).inner)
-        {
+        for (subscript, extent) in subscripts[1..].iter().zip(&function.array(access.array).inner) {
             offset = offset.times(&Poly::of(extent)).plus(subscript, 1);
         }
         let lanes = access.lanes.as_deref();

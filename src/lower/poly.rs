@@ -77,10 +77,7 @@ impl Poly {
         if monomial.is_empty() || coefficient == 0 {
             return Poly::int(coefficient);
         }
-        Poly {
-            terms: vec![(monomial, coefficient)],
-            constant: 0,
-        }
+        Poly { terms: vec![(monomial, coefficient)], constant: 0 }
     }
 
     /// The normal form of a scalar `I64` expression.
@@ -93,8 +90,7 @@ impl Poly {
             ExprKind::Binary(BinaryOp::Mul(_), a, b) => Some(Poly::of(a).times(&Poly::of(b))),
             _ => None,
         };
-        poly.filter(Poly::is_modest)
-            .unwrap_or_else(|| Poly::atom(e))
+        poly.filter(Poly::is_modest).unwrap_or_else(|| Poly::atom(e))
     }
 
     /// Whether no coefficient is near saturation.
@@ -159,9 +155,7 @@ impl Poly {
                 self.terms.remove(at);
             }
         } else {
-            let at = self
-                .terms
-                .partition_point(|t| order(&t.0, monomial).is_lt());
+            let at = self.terms.partition_point(|t| order(&t.0, monomial).is_lt());
             self.terms.insert(at, (monomial.clone(), coefficient));
         }
     }

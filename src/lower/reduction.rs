@@ -23,10 +23,7 @@ pub(super) struct Fold {
 
 impl Fold {
     /// The fold for a condition that holds in any lane.
-    pub const ANY: Fold = Fold {
-        operator: Operator::Binary(BinaryOp::Or),
-        result_first: true,
-    };
+    pub const ANY: Fold = Fold { operator: Operator::Binary(BinaryOp::Or), result_first: true };
 
     /// The fold and the term, if `stmt` is `x = x op term`.
     pub fn of(stmt: &Stmt) -> Option<(Fold, &Expr)> {
@@ -55,10 +52,7 @@ impl Fold {
         };
         let result_first = is_result(a);
         let (result, term) = if result_first { (a, b) } else { (b, a) };
-        let fold = Fold {
-            operator,
-            result_first,
-        };
+        let fold = Fold { operator, result_first };
         (is_result(result) && !term.any(&mut |node| is_result(node))).then_some((fold, term))
     }
 
@@ -76,10 +70,9 @@ impl Fold {
     /// The fold that joins partial results.
     pub fn joining(self) -> Fold {
         match self.operator {
-            Operator::Binary(BinaryOp::Add(_) | BinaryOp::Sub(_)) => Fold {
-                operator: Operator::Binary(ADD),
-                result_first: true,
-            },
+            Operator::Binary(BinaryOp::Add(_) | BinaryOp::Sub(_)) => {
+                Fold { operator: Operator::Binary(ADD), result_first: true }
+            }
             _ => self,
         }
     }
@@ -146,8 +139,6 @@ pub(super) fn fold_into(var: VarId, body: &[Stmt]) -> Option<Fold> {
 /// first that is no reduction.
 pub(super) fn carried_folds(body: &[Stmt], usage: &Usage) -> Result<Vec<(VarId, Fold)>, VarId> {
     let carried = usage.carried();
-    let folds = carried
-        .iter()
-        .map(|var| Ok((var, fold_into(var, body).ok_or(var)?)));
+    let folds = carried.iter().map(|var| Ok((var, fold_into(var, body).ok_or(var)?)));
     folds.collect()
 }

@@ -53,9 +53,7 @@ impl Arithmetic {
                     };
                     if !has_loop(&counted.body) {
                         // One dry run tells true recurrences from values that are only passed on.
-                        inner
-                            .delays
-                            .extend(usage.carried().iter().map(|var| (var, 1)));
+                        inner.delays.extend(usage.carried().iter().map(|var| (var, 1)));
                         counted.body.iter().for_each(|stmt| inner.note_delay(stmt));
                     }
                     inner.stmts(&mut counted.body);
@@ -159,16 +157,9 @@ impl Arithmetic {
         };
         let fused = |(product, negative): &Term, addend: &Term| match product.kind() {
             ExprKind::Binary(BinaryOp::Mul(_), a, b) if self.has_fma => {
-                let operands = vec![
-                    signed((a.clone(), *negative)),
-                    b.clone(),
-                    signed(addend.clone()),
-                ];
-                Some(Expr::new(
-                    e.ty(),
-                    e.lanes(),
-                    ExprKind::Math(MathFn::Fma, operands),
-                ))
+                let operands =
+                    vec![signed((a.clone(), *negative)), b.clone(), signed(addend.clone())];
+                Some(Expr::new(e.ty(), e.lanes(), ExprKind::Math(MathFn::Fma, operands)))
             }
             _ => None,
         };

@@ -52,8 +52,7 @@ impl Estimate {
         };
         let range = Range::new(start, end);
         let middle = add(&range.start.plus(&range.end), -1).floor_div(2);
-        self.middles
-            .push((counted.counter, code.bind(function, "middle", middle)));
+        self.middles.push((counted.counter, code.bind(function, "middle", middle)));
         let work = self.of(&counted.body, code, function);
         self.middles.pop();
         // The middle of a skewed tile may be empty while the tile is not.
@@ -139,16 +138,14 @@ impl Hull {
                 StmtKind::For(counted) => self.enter(counted),
                 _ => {}
             }
-            stmt.bodies()
-                .for_each(|body| self.stores(function, (body, array), found));
+            stmt.bodies().for_each(|body| self.stores(function, (body, array), found));
             self.counters.truncate(depth);
         }
     }
 
     fn enter(&mut self, counted: &For) {
         if let Some((start, end)) = self.of(&counted.start).zip(self.of(&counted.end)) {
-            self.counters
-                .push((counted.counter, (start.0, add(&end.1, -1))));
+            self.counters.push((counted.counter, (start.0, add(&end.1, -1))));
         }
     }
 }
@@ -184,22 +181,11 @@ impl Lowering<'_> {
             lanes: f64::from((self.machine.vector_bits / 128).max(1)),
         };
         let (trips, work) = estimate.of_loop(counted, &mut code, self.function);
-        let plan = |work| {
-            Plan::Threads(Threads {
-                work,
-                reductions: Vec::new(),
-            })
-        };
+        let plan = |work| Plan::Threads(Threads { work, reductions: Vec::new() });
         let variables = carried_folds(&counted.body, &usage).map_err(|var| self.carries(var))?;
         let range = Range::of(counted);
         if variables.is_empty() && threads.reductions.is_empty() {
-            code.planned(
-                counted.counter,
-                &range,
-                counted.step,
-                plan(work),
-                counted.body.clone(),
-            );
+            code.planned(counted.counter, &range, counted.step, plan(work), counted.body.clone());
             return Ok((code.stmts, false));
         }
 
@@ -226,16 +212,12 @@ impl Lowering<'_> {
         }
 
         let border = |k: i64| {
-            let done = quotient(
-                &trips.times(&add(&Expr::counter(chunks.chunk), k)),
-                &chunks.count,
-            );
+            let done = quotient(&trips.times(&add(&Expr::counter(chunks.chunk), k)), &chunks.count);
             range.start.plus(&scale(&done, counted.step))
         };
         let mut task = chunks.start;
         let own = Range::new(
-            task.bind(self.function, "first", border(0))
-                .greatest(&range.start),
+            task.bind(self.function, "first", border(0)).greatest(&range.start),
             task.bind(self.function, "end", border(1)).least(&range.end),
         );
         task.repeat(counted.counter, &own, counted.step, body);
@@ -245,10 +227,7 @@ impl Lowering<'_> {
         let mut scope = Code::new(span);
         scope.planned(chunks.chunk, &all, 1, plan(share), task.stmts);
         scope.repeat(chunks.chunk, &all, 1, chunks.join.stmts);
-        chunks
-            .buffers
-            .iter()
-            .for_each(|array| scope.enclose(*array));
+        chunks.buffers.iter().for_each(|array| scope.enclose(*array));
         chunks.before.when(range.is_inhabited(), scope.stmts);
         Ok((chunks.before.stmts, true))
     }
@@ -338,10 +317,9 @@ impl Lowering<'_> {
         let own = copy(&Expr::counter(element));
         let shared = Access::proved(array, vec![first.plus(&Expr::counter(element))]);
         let joined = join.apply(load(shared.clone(), ty, 1), load(own.clone(), ty, 1));
-        for (code, to, value) in [
-            (&mut chunks.start, own, join.identity(ty)),
-            (&mut chunks.join, shared, joined),
-        ] {
+        for (code, to, value) in
+            [(&mut chunks.start, own, join.identity(ty)), (&mut chunks.join, shared, joined)]
+        {
             let mut helper = Code::new(UNREMARKED);
             let body = vec![Stmt::new(StmtKind::Store(to, value), code.span)];
             helper.planned(element, &elements, 1, Plan::Vector, body);
@@ -352,10 +330,7 @@ impl Lowering<'_> {
 
     /// A range of offsets within `array` that holds all that the loop stores to.
     fn updated_offsets(&self, array: ArrayId, counted: &For, usage: &Usage) -> Range {
-        let mut hull = Hull {
-            counters: Vec::new(),
-            changing: usage.changing(counted.counter),
-        };
+        let mut hull = Hull { counters: Vec::new(), changing: usage.changing(counted.counter) };
         hull.enter(counted);
         let mut stores = Vec::new();
         hull.stores(self.function, (&counted.body, array), &mut stores);
@@ -363,10 +338,9 @@ impl Lowering<'_> {
         let stores: Option<Vec<_>> = stores.into_iter().collect();
         let widest = |a: (Expr, Expr), b: (Expr, Expr)| (a.0.least(&b.0), a.1.greatest(&b.1));
         match stores.and_then(|stores| stores.into_iter().reduce(widest)) {
-            Some((least, greatest)) => Range::new(
-                least.greatest(&whole.start),
-                add(&greatest, 1).least(&whole.end),
-            ),
+            Some((least, greatest)) => {
+                Range::new(least.greatest(&whole.start), add(&greatest, 1).least(&whole.end))
+            }
             None => whole,
         }
     }

@@ -81,10 +81,7 @@ impl Usage {
                 });
             });
             match &stmt.kind {
-                StmtKind::Assign(var, _)
-                | StmtKind::Call {
-                    result: Some(var), ..
-                } => {
+                StmtKind::Assign(var, _) | StmtKind::Call { result: Some(var), .. } => {
                     self.assigned.insert(*var);
                     self.definite.insert(*var);
                 }
@@ -171,13 +168,7 @@ pub(super) struct Touch<'a> {
 pub(super) fn touches<'a>(stmt: &'a Stmt, f: &mut impl FnMut(Touch<'a>)) {
     stmt.for_each_expr(|e| loads(e, true, f));
     if let StmtKind::Store(access, value) = &stmt.kind {
-        f(Touch {
-            access,
-            ty: value.ty(),
-            lanes: value.lanes(),
-            is_store: true,
-            is_certain: true,
-        });
+        f(Touch { access, ty: value.ty(), lanes: value.lanes(), is_store: true, is_certain: true });
     }
 }
 
@@ -193,13 +184,7 @@ pub(super) fn loads<'a>(e: &'a Expr, is_certain: bool, f: &mut impl FnMut(Touch<
         is_first = false;
     });
     if let ExprKind::Load(access) = e.kind() {
-        f(Touch {
-            access,
-            ty: e.ty(),
-            lanes: e.lanes(),
-            is_store: false,
-            is_certain,
-        });
+        f(Touch { access, ty: e.ty(), lanes: e.lanes(), is_store: false, is_certain });
     }
 }
 
@@ -217,10 +202,7 @@ pub(super) fn is_lazy(e: &Expr) -> bool {
 /// Whether the processor has an instruction for `function`, or nearly so.
 pub(super) fn is_instruction(function: MathFn) -> bool {
     use MathFn::*;
-    matches!(
-        function,
-        Sqrt | Floor | Ceil | Trunc | Round | Rint | Fmin | Fmax | Copysign | Fma
-    )
+    matches!(function, Sqrt | Floor | Ceil | Trunc | Round | Rint | Fmin | Fmax | Copysign | Fma)
 }
 
 /// Whether this node, apart from its operands, neither traps nor needs a call.

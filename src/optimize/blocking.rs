@@ -65,46 +65,28 @@ impl Planner<'_> {
         let statement = self.scop.statement(sum);
         let (depth, dims) = (statement.depth(), self.open_dims(sum));
         let is_product = self.has_product_shape(sum, &dims);
-        let (written_dims, summed_dims): (Vec<usize>, Vec<usize>) = dims
-            .iter()
-            .partition(|&&dim| involves(&statement.accesses[reduction.write], dim));
+        let (written_dims, summed_dims): (Vec<usize>, Vec<usize>) =
+            dims.iter().partition(|&&dim| involves(&statement.accesses[reduction.write], dim));
         let is_summed = |row: &&Row| {
-            row.get(sum)
-                .and_then(Linear::only_dim)
-                .is_some_and(|d| summed_dims.contains(&d))
+            row.get(sum).and_then(Linear::only_dim).is_some_and(|d| summed_dims.contains(&d))
         };
-        let (summed, written): (Vec<&Row>, Vec<&Row>) = cluster
-            .axes
-            .iter()
-            .map(|axis| &axis.row)
-            .partition(is_summed);
+        let (summed, written): (Vec<&Row>, Vec<&Row>) =
+            cluster.axes.iter().map(|axis| &axis.row).partition(is_summed);
         let own = |dim| Row::from_iter([(sum, Linear::dim(depth, dim))]);
         let line = 64 / self.element_bytes(&[sum]) as i64;
 
         // Tiling only the summed row leaves products as large as the whole array.
         if let (true, Some(&tiled)) = (is_product, summed.first()) {
-            let size = if context.blockings == 0 {
-                8 * INNER_BLOCK
-            } else {
-                INNER_BLOCK
-            };
+            let size = if context.blockings == 0 { 8 * INNER_BLOCK } else { INNER_BLOCK };
             let mut cuts = Vec::new();
             for &row in &written {
                 cuts.extend(self.triangular_cut(sum, tiled, row.clone())?);
             }
             if cuts.is_empty() && self.may_add_arrays && self.progress(sum).outer.is_empty() {
-                let both_ways = |&dim: &usize| Cut {
-                    tiled,
-                    row: own(dim),
-                    sign: 1,
-                    below: true,
-                    above: true,
-                };
+                let both_ways =
+                    |&dim: &usize| Cut { tiled, row: own(dim), sign: 1, below: true, above: true };
                 let cuts = written_dims.iter().map(both_ways).collect();
-                let last = Context {
-                    blockings: 1,
-                    ..context
-                };
+                let last = Context { blockings: 1, ..context };
                 return self.try_blocking(cluster, sum, cuts, size / 2, last);
             }
             if let Some(tree) = self.try_blocking(cluster, sum, cuts, size, context)? {
@@ -141,25 +123,14 @@ impl Planner<'_> {
         let mut tiled: Vec<&Row> = cuts.iter().map(|cut| cut.tiled).collect();
         tiled.dedup();
         let trips = |row: &Row| {
-            cluster
-                .axes
-                .iter()
-                .find(|axis| axis.row == *row)
-                .map_or(0.0, |axis| axis.trips)
+            cluster.axes.iter().find(|axis| axis.row == *row).map_or(0.0, |axis| axis.trips)
         };
         if cuts.is_empty() || tiled.iter().any(|row| trips(row) < 1.5 * size as f64) {
             return Ok(None);
         }
         let statements = cluster.statements.as_slice();
-        let counts = (
-            self.scop.statements.len(),
-            self.scop.arrays.len(),
-            self.expanded.len(),
-        );
-        let saved: Vec<_> = statements
-            .iter()
-            .map(|&id| self.progress(id).clone())
-            .collect();
+        let counts = (self.scop.statements.len(), self.scop.arrays.len(), self.expanded.len());
+        let saved: Vec<_> = statements.iter().map(|&id| self.progress(id).clone()).collect();
         let in_wavefronts = tiled.len() > 1 && self.wants_threads(statements, context);
         let mut loops = Vec::new();
         for row in &tiled {
@@ -188,10 +159,7 @@ impl Planner<'_> {
             self.undo_splits(counts.0);
             self.scop.arrays.truncate(counts.1);
             self.expanded.truncate(counts.2);
-            statements
-                .iter()
-                .zip(saved)
-                .for_each(|(&id, before)| *self.progress_mut(id) = before);
+            statements.iter().zip(saved).for_each(|(&id, before)| *self.progress_mut(id) = before);
             return Ok(None);
         }
         for row in tiled {
@@ -234,13 +202,7 @@ impl Planner<'_> {
             let above = both.least.is_some() && first.least.and(second.least).is_none();
             let below = both.greatest.is_some() && first.greatest.and(second.greatest).is_none();
             if above != below {
-                return Ok(Some(Cut {
-                    tiled,
-                    row,
-                    sign,
-                    below,
-                    above,
-                }));
+                return Ok(Some(Cut { tiled, row, sign, below, above }));
             }
         }
         Ok(None)
@@ -266,10 +228,7 @@ impl Planner<'_> {
                 pieces = self.cut(id, pieces, cut, size)?;
             }
             let is_cut = pieces.len() > 1;
-            let ids = self.split(
-                id,
-                pieces.iter().map(|piece| piece.domain.clone()).collect(),
-            );
+            let ids = self.split(id, pieces.iter().map(|piece| piece.domain.clone()).collect());
             for (&new, piece) in ids.iter().zip(pieces) {
                 if id == sum && is_cut {
                     outside.push((piece.confined.len(), new));
@@ -293,15 +252,11 @@ impl Planner<'_> {
         }
         all.sort();
         let dependences = self.open_dependences(&all)?;
-        let ordering = dependences
-            .iter()
-            .filter(|dependence| dependence.is_ordering());
+        let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
         let components = components(&all, ordering.map(|d| (d.source, d.sink)));
         let stands_alone = |&(_, piece): &(usize, StmtId)| {
             components.contains(&vec![piece])
-                && among(&dependences, &[piece])
-                    .iter()
-                    .all(Dependence::links_updates)
+                && among(&dependences, &[piece]).iter().all(Dependence::links_updates)
         };
         Ok((!outside.is_empty() && outside.iter().all(stands_alone)).then_some((all, dependences)))
     }
@@ -317,30 +272,16 @@ impl Planner<'_> {
             return Ok(pieces);
         };
         let place = inner.to_aff() * cut.sign - outer.to_aff().floor_div(size)? * size;
-        let outsides = [
-            cut.below.then(|| -&place - 1),
-            cut.above.then(|| &place - size),
-        ];
-        let inside: Vec<_> = outsides
-            .iter()
-            .flatten()
-            .map(|beyond| Constraint::NonNegative(-beyond - 1))
-            .collect();
+        let outsides = [cut.below.then(|| -&place - 1), cut.above.then(|| &place - size)];
+        let inside: Vec<_> =
+            outsides.iter().flatten().map(|beyond| Constraint::NonNegative(-beyond - 1)).collect();
         let mut parts = Vec::new();
         for piece in pieces {
             let confined = piece.confined.iter().copied().chain(inner.dims()).collect();
-            let mut sides = vec![Piece {
-                domain: piece.domain.constrain(&inside)?,
-                confined,
-            }];
+            let mut sides = vec![Piece { domain: piece.domain.constrain(&inside)?, confined }];
             for beyond in outsides.iter().flatten() {
-                let domain = piece
-                    .domain
-                    .constrain(&[Constraint::NonNegative(beyond.clone())])?;
-                sides.push(Piece {
-                    domain,
-                    ..piece.clone()
-                });
+                let domain = piece.domain.constrain(&[Constraint::NonNegative(beyond.clone())])?;
+                sides.push(Piece { domain, ..piece.clone() });
             }
             for side in sides {
                 if !side.domain.is_empty(self.budget)? {

@@ -24,14 +24,8 @@ impl Planner<'_> {
     /// The instances in one iteration of the loops so far.
     pub fn work(&self, statement: StmtId) -> f64 {
         // A copy that the optimiser added runs in few of the outer iterations.
-        let share = if self.scop.statement(statement).origin.is_some() {
-            1.0
-        } else {
-            0.02
-        };
-        self.open_dims(statement)
-            .iter()
-            .fold(share, |work, &dim| work * self.trips(statement, dim))
+        let share = if self.scop.statement(statement).origin.is_some() { 1.0 } else { 0.02 };
+        self.open_dims(statement).iter().fold(share, |work, &dim| work * self.trips(statement, dim))
     }
 
     pub fn total_work(&self, statements: &[StmtId]) -> f64 {
@@ -74,10 +68,7 @@ impl Planner<'_> {
         for &id in statements {
             let mut dims = self.open_dims(id);
             dims.retain(|&dim| !fixed(id, dim));
-            for access in self
-                .stored_accesses(id)
-                .filter(|access| counts(access.array))
-            {
+            for access in self.stored_accesses(id).filter(|access| counts(access.array)) {
                 let size = self.scop.array(access.array).element.bytes() as f64;
                 let bytes = size * self.elements(id, access, &dims);
                 match arrays.iter_mut().find(|(array, _)| *array == access.array) {
@@ -91,11 +82,7 @@ impl Planner<'_> {
 
     /// The bytes of the region's own arrays that it touches.
     pub fn own_bytes(&self, statements: &[StmtId]) -> f64 {
-        self.bytes(
-            statements,
-            |_, _| false,
-            |array| !self.expanded.contains(&array),
-        )
+        self.bytes(statements, |_, _| false, |array| !self.expanded.contains(&array))
     }
 
     /// A statement's accesses, less those to temporaries that should end in registers.
@@ -104,20 +91,13 @@ impl Planner<'_> {
             let was_scalar = access.original.1.as_ref().is_some_and(Vec::is_empty);
             !(was_scalar && self.expanded.contains(&access.array))
         };
-        self.scop
-            .statement(statement)
-            .accesses
-            .iter()
-            .filter(is_stored)
+        self.scop.statement(statement).accesses.iter().filter(is_stored)
     }
 
     /// The size of the widest element that statements touch.
     pub fn element_bytes(&self, statements: &[StmtId]) -> usize {
         let accesses = statements.iter().flat_map(|&id| self.stored_accesses(id));
-        accesses
-            .map(|access| self.scop.array(access.array).element.bytes())
-            .max()
-            .unwrap_or(8)
+        accesses.map(|access| self.scop.array(access.array).element.bytes()).max().unwrap_or(8)
     }
 }
 

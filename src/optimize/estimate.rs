@@ -27,22 +27,10 @@ impl Sizes {
     pub fn new(scop: &Scop, estimates: &[Option<i64>]) -> Sizes {
         let is_variable =
             |extent: &&Option<Aff>| extent.as_ref().and_then(Aff::as_constant).is_none();
-        let rank = scop
-            .arrays
-            .iter()
-            .map(|a| a.extents.iter().filter(is_variable).count())
-            .max();
+        let rank = scop.arrays.iter().map(|a| a.extents.iter().filter(is_variable).count()).max();
         let unknown = [4e6, 4e6, 2000.0, 160.0, 64.0][rank.unwrap_or(0).min(4)];
-        let value = |k: usize| {
-            estimates
-                .get(k)
-                .copied()
-                .flatten()
-                .map_or(unknown, |v| v as f64)
-        };
-        Sizes {
-            values: (0..scop.params.len()).map(value).collect(),
-        }
+        let value = |k: usize| estimates.get(k).copied().flatten().map_or(unknown, |v| v as f64);
+        Sizes { values: (0..scop.params.len()).map(value).collect() }
     }
 
     /// The value of `aff` at the likely parameters and at `dims`; other dimensions count as zero.
@@ -53,10 +41,7 @@ impl Sizes {
             Term::Dim(k) => dims.get(*k).copied().unwrap_or(0.0),
             Term::Floor(inner, divisor) => (self.value(inner, dims) / number(divisor)).floor(),
         };
-        let terms = aff
-            .terms()
-            .iter()
-            .map(|(t, coefficient)| term(t) * number(coefficient));
+        let terms = aff.terms().iter().map(|(t, coefficient)| term(t) * number(coefficient));
         number(aff.constant_term()) + terms.sum::<f64>()
     }
 
@@ -103,11 +88,8 @@ impl Sizes {
         };
         let side = |sign: i64| {
             let mut found = Vec::new();
-            let mut chains: Vec<Aff> = bounds
-                .iter()
-                .filter(|b| slope(b, dim) * sign > 0)
-                .cloned()
-                .collect();
+            let mut chains: Vec<Aff> =
+                bounds.iter().filter(|b| slope(b, dim) * sign > 0).cloned().collect();
             for _ in 0..16 {
                 let Some(bound) = chains.pop() else { break };
                 match last_dim(&bound) {
@@ -127,16 +109,10 @@ impl Sizes {
         let (lowers, uppers) = (side(1), side(-1));
         let end = |bound: &Aff| -self.value(bound, middle) / slope(bound, dim) as f64;
         let least = lowers.iter().map(end).reduce(f64::max).unwrap_or(0.0);
-        let greatest = uppers
-            .iter()
-            .map(end)
-            .reduce(f64::min)
-            .unwrap_or(least + 1000.0);
+        let greatest = uppers.iter().map(end).reduce(f64::min).unwrap_or(least + 1000.0);
         let is_narrow =
             |width: Aff| width.as_constant().is_some() && self.value(&width, &[]) < SHORT_LOOP;
-        let is_short = lowers
-            .iter()
-            .any(|low| uppers.iter().any(|high| is_narrow(low + high)));
+        let is_short = lowers.iter().any(|low| uppers.iter().any(|high| is_narrow(low + high)));
         (least, greatest.max(least), is_short)
     }
 }

@@ -18,11 +18,7 @@ impl Planner<'_> {
 
     pub fn report_distribution(&mut self, clusters: &[Cluster]) {
         let loops_of = |cluster: &Cluster| -> Vec<LoopId> {
-            cluster
-                .statements
-                .iter()
-                .filter_map(|&id| self.next_loop(id))
-                .collect()
+            cluster.statements.iter().filter_map(|&id| self.next_loop(id)).collect()
         };
         let loops: Vec<_> = clusters.iter().map(loops_of).collect();
         let mut shared: Vec<LoopId> = loops.concat();
@@ -47,44 +43,23 @@ impl Planner<'_> {
         let axis = &cluster.axes[step.axis];
         let (name, span) = self.describe(&axis.row);
         self.report_fusion(&axis.row, &name, span);
-        let busiest = axis
-            .row
-            .iter()
-            .max_by(|a, b| self.work(a.0).total_cmp(&self.work(b.0)));
+        let busiest = axis.row.iter().max_by(|a, b| self.work(a.0).total_cmp(&self.work(b.0)));
         if let Some((id, function)) = busiest.filter(|_| !step.is_strip) {
-            let first = self
-                .open_dims(id)
-                .first()
-                .copied()
-                .filter(|&dim| function.coefficients[dim] == 0);
-            if let Some(outer) = first
-                .and_then(|dim| self.loop_of(id, dim))
-                .filter(|l| l.span != span)
+            let first =
+                self.open_dims(id).first().copied().filter(|&dim| function.coefficients[dim] == 0);
+            if let Some(outer) =
+                first.and_then(|dim| self.loop_of(id, dim)).filter(|l| l.span != span)
             {
                 let message = format!("loop `{name}` is moved outside loop `{}`", outer.name);
                 self.remark(RemarkKind::Reordered, span, message);
             }
         }
-        let is_outermost = cluster
-            .statements
-            .iter()
-            .all(|&id| self.progress(id).outer.is_empty());
+        let is_outermost = cluster.statements.iter().all(|&id| self.progress(id).outer.is_empty());
         if step.is_threaded {
-            let what = if step.is_strip {
-                "strips of loop"
-            } else {
-                "the iterations of loop"
-            };
-            let how = if axis.carries == Carries::Reductions {
-                ", each with its own sums"
-            } else {
-                ""
-            };
-            self.remark(
-                RemarkKind::Threaded,
-                span,
-                format!("{what} `{name}` run on threads{how}"),
-            );
+            let what = if step.is_strip { "strips of loop" } else { "the iterations of loop" };
+            let how =
+                if axis.carries == Carries::Reductions { ", each with its own sums" } else { "" };
+            self.remark(RemarkKind::Threaded, span, format!("{what} `{name}` run on threads{how}"));
         } else if is_outermost && self.settings.machine.threads > 1 {
             let lead = format!("loop `{name}` stays on one thread");
             match self.obstacle(RemarkKind::NotThreaded, &lead, &axis.row, dependences) {
@@ -105,22 +80,14 @@ impl Planner<'_> {
                 true => "its dependences let no inner loop move outside it",
                 false => "what it reuses already fits the cache",
             };
-            self.remark(
-                RemarkKind::NotTiled,
-                span,
-                format!("loop `{name}` is not tiled: {why}"),
-            );
+            self.remark(RemarkKind::NotTiled, span, format!("loop `{name}` is not tiled: {why}"));
         }
     }
 
     fn report_fusion(&mut self, row: &Row, name: &str, span: Span) {
-        let sources = row
-            .iter()
-            .filter_map(|(id, f)| self.loop_of(id, f.dims().last()?));
-        let mut lines: Vec<u32> = sources
-            .filter(|l| l.span != span)
-            .map(|l| l.span.line())
-            .collect();
+        let sources = row.iter().filter_map(|(id, f)| self.loop_of(id, f.dims().last()?));
+        let mut lines: Vec<u32> =
+            sources.filter(|l| l.span != span).map(|l| l.span.line()).collect();
         lines.sort_unstable();
         lines.dedup();
         let lines: Vec<_> = lines.iter().map(u32::to_string).collect();
@@ -129,22 +96,14 @@ impl Planner<'_> {
             [line] => format!("the loop on line {line}"),
             _ => format!("the loops on lines {}", lines.join(", ")),
         };
-        self.remark(
-            RemarkKind::Fused,
-            span,
-            format!("loop `{name}` is fused with {others}"),
-        );
+        self.remark(RemarkKind::Fused, span, format!("loop `{name}` is fused with {others}"));
     }
 
     pub fn report_skewing(&mut self, cluster: &Cluster) {
         for axis in &cluster.axes {
             let (name, span) = self.describe(&axis.row);
             self.report_fusion(&axis.row, &name, span);
-            if axis
-                .row
-                .iter()
-                .any(|(_, function)| function.dims().count() > 1)
-            {
+            if axis.row.iter().any(|(_, function)| function.dims().count() > 1) {
                 let message = format!(
                     "loop `{name}` is skewed, so that no dependence points backwards along it"
                 );
@@ -156,11 +115,8 @@ impl Planner<'_> {
     /// Says why an innermost loop stays scalar.
     pub fn report_recurrence(&mut self, row: &Row, dependences: &[Dependence]) {
         let lead = format!("loop `{}` is not vectorised", self.describe(row).0);
-        let blocking: Vec<_> = dependences
-            .iter()
-            .filter(|d| !self.suits_lanes(row, d))
-            .cloned()
-            .collect();
+        let blocking: Vec<_> =
+            dependences.iter().filter(|d| !self.suits_lanes(row, d)).cloned().collect();
         let obstacle = |among| self.obstacle(RemarkKind::NotVectorized, &lead, row, among);
         if let Some(remark) = obstacle(&blocking).or_else(|| obstacle(dependences)) {
             self.report(remark);
@@ -183,16 +139,10 @@ impl Planner<'_> {
         };
         let dependence = row.carried(dependences).min_by_key(gravity)?;
         let source = self.scop.statement(dependence.source);
-        let original = source
-            .accesses
-            .iter()
-            .find(|access| access.array == dependence.array);
-        let array = self
-            .scop
-            .array(original.map_or(dependence.array, |access| access.original.0));
+        let original = source.accesses.iter().find(|access| access.array == dependence.array);
+        let array = self.scop.array(original.map_or(dependence.array, |access| access.original.0));
         let (name, line) = (&array.name, source.span.line());
         let cause = match dependence.kind {
-            
             DependenceKind::AfterWrite => {
                 format!("a later iteration uses the `{name}` that line {line} writes")
             }

@@ -81,17 +81,10 @@ impl Planner<'_> {
                     later += 1;
                     continue;
                 };
-                members[1..]
-                    .iter()
-                    .rev()
-                    .for_each(|&k| drop(clusters.remove(k)));
+                members[1..].iter().rev().for_each(|&k| drop(clusters.remove(k)));
                 clusters[members[0]] = cluster;
                 let order = graph(&clusters, dependences).components().concat();
-                later = order
-                    .iter()
-                    .position(|&k| k == members[0])
-                    .unwrap_or(0)
-                    .max(1);
+                later = order.iter().position(|&k| k == members[0]).unwrap_or(0).max(1);
                 let mut unordered: Vec<_> = clusters.into_iter().map(Some).collect();
                 clusters = order.iter().filter_map(|&k| unordered[k].take()).collect();
             }
@@ -137,8 +130,7 @@ impl Planner<'_> {
         merged = self.merge(&merged, last, is_link, dependences)?;
         members.push(later);
         let pieces: Vec<_> = members.iter().map(|&k| &clusters[k]).collect();
-        self.pays(&merged, &pieces, link, dependences, context)
-            .then_some((members, merged))
+        self.pays(&merged, &pieces, link, dependences, context).then_some((members, merged))
     }
 
     fn merge(
@@ -151,9 +143,8 @@ impl Planner<'_> {
         let crosses = |from: &Cluster, to: &Cluster, d: &Dependence| {
             from.statements.contains(&d.source) && to.statements.contains(&d.sink)
         };
-        let between = dependences
-            .iter()
-            .filter(|d| crosses(first, second, d) || crosses(second, first, d));
+        let between =
+            dependences.iter().filter(|d| crosses(first, second, d) || crosses(second, first, d));
         let between: Vec<_> = between.cloned().collect();
         let mut unpaired: Vec<&Axis> = second.axes.iter().collect();
         let mut axes = Vec::new();
@@ -199,16 +190,10 @@ impl Planner<'_> {
             return false;
         };
         let axis = &merged.axes[step.axis];
-        let busy = || {
-            pieces
-                .iter()
-                .filter(|piece| !is_light(piece.work, merged.work - piece.work))
-        };
+        let busy = || pieces.iter().filter(|piece| !is_light(piece.work, merged.work - piece.work));
         let loses_threads = |piece: &&Cluster| {
             !step.is_threaded
-                && self
-                    .next_step(piece, dependences, context)
-                    .is_some_and(|own| own.is_threaded)
+                && self.next_step(piece, dependences, context).is_some_and(|own| own.is_threaded)
         };
         if busy().any(loses_threads)
             || (link != Link::Temporary && busy().any(|piece| self.wants_tiles(piece, context)))
@@ -241,9 +226,7 @@ impl Planner<'_> {
 }
 
 fn graph(clusters: &[Cluster], dependences: &[Dependence]) -> Graph {
-    let ordering = dependences
-        .iter()
-        .filter(|dependence| dependence.is_ordering());
+    let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
     Graph::new(
         clusters.iter().map(|cluster| cluster.statements.as_slice()),
         ordering.map(|dependence| (dependence.source, dependence.sink)),
@@ -253,9 +236,7 @@ fn graph(clusters: &[Cluster], dependences: &[Dependence]) -> Graph {
 /// Whether the two rows walk through some array in the same way.
 fn move_together(a: &Axis, b: &Axis, is_link: impl Fn(&Move, &Move) -> bool) -> bool {
     let is_match = |x: &Move, y: &Move| x.array == y.array && x.steps == y.steps && is_link(x, y);
-    a.moves
-        .iter()
-        .any(|x| b.moves.iter().any(|y| is_match(x, y)))
+    a.moves.iter().any(|x| b.moves.iter().any(|y| is_match(x, y)))
 }
 
 /// Whether so little work can go wherever the rest wants it.
@@ -274,12 +255,7 @@ fn merge_axes(
     let moves = [a.moves.as_slice(), &b.moves].concat();
     if is_light(a_work, b_work) || is_light(b_work, a_work) {
         let busy = if a_work < b_work { b } else { a };
-        return Axis {
-            row,
-            carries,
-            moves,
-            ..busy.clone()
-        };
+        return Axis { row, carries, moves, ..busy.clone() };
     }
     let place = match (a.place, b.place) {
         (Place::Inner, _) | (_, Place::Inner) => Place::Inner,

@@ -28,11 +28,7 @@ impl Planner<'_> {
         let Some(times) = statements.iter().map(time).collect::<Option<Vec<_>>>() else {
             return Ok(Tree::Leaf);
         };
-        let open: Vec<_> = dependences
-            .iter()
-            .filter(|d| d.level != level)
-            .cloned()
-            .collect();
+        let open: Vec<_> = dependences.iter().filter(|d| d.level != level).cloned().collect();
         let constants: Option<Vec<_>> = times.iter().map(|time| time.as_constant()).collect();
         let Some(constants) = constants.filter(|_| !statements.is_empty()) else {
             return self.plan_given_loop(statements, dependences, level, context);
@@ -51,10 +47,7 @@ impl Planner<'_> {
     fn given_row(&self, statements: &[StmtId], level: usize) -> Option<Row> {
         let function = |&id: &StmtId| {
             let statement = self.scop.statement(id);
-            Some((
-                id,
-                Linear::from_aff(statement.schedule.get(level)?, statement.depth())?,
-            ))
+            Some((id, Linear::from_aff(statement.schedule.get(level)?, statement.depth())?))
         };
         statements.iter().map(function).collect()
     }
@@ -67,9 +60,7 @@ impl Planner<'_> {
         mut context: Context,
     ) -> Result<Tree> {
         let row = self.given_row(statements, level);
-        let coincident = dependences
-            .iter()
-            .all(|dependence| dependence.level != level);
+        let coincident = dependences.iter().all(|dependence| dependence.level != level);
         let is_last = |&id: &StmtId| {
             self.scop.statement(id).schedule[level + 1..]
                 .iter()
@@ -80,16 +71,9 @@ impl Planner<'_> {
         let is_threaded = coincident && self.wants_threads(statements, context);
         if let (true, Some(row)) = (is_threaded && is_innermost, &row) {
             let strips = self.tile_loop(row, THREAD_STRIP)?;
-            loops.push(Loop {
-                plan: threads(Vec::new()),
-                coincident,
-                ..strips
-            });
+            loops.push(Loop { plan: threads(Vec::new()), coincident, ..strips });
         }
-        let mut next = Loop {
-            coincident,
-            ..self.source_loop(statements, level)
-        };
+        let mut next = Loop { coincident, ..self.source_loop(statements, level) };
         if is_threaded {
             context.is_threaded = true;
             let message = format!("the iterations of loop `{}` run on threads", next.name);
@@ -123,17 +107,11 @@ impl Planner<'_> {
     ) -> Result<Vec<Loop>> {
         let is_constant = |row: &Row| row.iter().all(|(_, function)| function.dims().count() == 0);
         let is_uniform = |row: &Row| {
-            is_constant(row)
-                && row
-                    .iter()
-                    .all(|(_, f)| row.iter().all(|(_, g)| f.shift == g.shift))
+            is_constant(row) && row.iter().all(|(_, f)| row.iter().all(|(_, g)| f.shift == g.shift))
         };
         let rows = (level..).map_while(|level| self.given_row(statements, level));
-        let points_forward = |row: &Row| {
-            dependences
-                .iter()
-                .all(|d| row.distance(d).is_non_negative())
-        };
+        let points_forward =
+            |row: &Row| dependences.iter().all(|d| row.distance(d).is_non_negative());
         let rows: Vec<Row> = rows
             .filter(|row| !is_uniform(row))
             .take_while(|row| !is_constant(row) && points_forward(row))
@@ -143,21 +121,14 @@ impl Planner<'_> {
             statements.to_vec(),
             &rows,
             dependences,
-            Context {
-                in_lockstep: true,
-                ..*context
-            },
+            Context { in_lockstep: true, ..*context },
         ));
         let mut loops = Vec::new();
         if self.wants_tiles(&cluster, *context) {
             context.is_tiled = true;
             let mut may_thread = self.wants_threads(statements, *context);
             for (k, axis) in cluster.axes.iter().enumerate() {
-                let size = if k + 1 == cluster.axes.len() {
-                    4 * TILE
-                } else {
-                    TILE
-                };
+                let size = if k + 1 == cluster.axes.len() { 4 * TILE } else { TILE };
                 let mut tiles = self.tile_loop(&axis.row, size)?;
                 if may_thread && axis.carries == Carries::Nothing {
                     (tiles.plan, may_thread, context.is_threaded) =

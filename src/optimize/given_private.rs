@@ -24,27 +24,15 @@ pub(super) fn expand(scop: &mut Scop, budget: &Budget) -> Result<Vec<Private>> {
     let mut privates = Vec::new();
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
         let declaration = scop.array(array).clone();
-        let uses = |s: &usize| {
-            scop.statements[*s]
-                .accesses
-                .iter()
-                .any(|a| a.array == array)
-        };
+        let uses = |s: &usize| scop.statements[*s].accesses.iter().any(|a| a.array == array);
         let users: Vec<usize> = (0..scop.statements.len()).filter(uses).collect();
         let has_size = declaration.extents.iter().all(Option::is_some);
-        if declaration.visible_after
-            
-            || !has_size
-            || users.is_empty()
-        {
+        if declaration.visible_after || !has_size || users.is_empty() {
             continue;
         }
         let alive = lifetime(scop, array, &users, budget)?.unwrap_or(0);
         let times = |row: usize| {
-            users
-                .iter()
-                .map(|&s| &scop.statements[s].schedule[row])
-                .collect::<Vec<_>>()
+            users.iter().map(|&s| &scop.statements[s].schedule[row]).collect::<Vec<_>>()
         };
         let is_loop = |row: &usize| times(*row).iter().any(|time| time.as_constant().is_none());
         let is_shared =
@@ -53,32 +41,22 @@ pub(super) fn expand(scop: &mut Scop, budget: &Budget) -> Result<Vec<Private>> {
         // An innermost loop may run in lanes, which can each have a scalar, but not an array.
         let length = scop.statements[users[0]].schedule.len();
         if !declaration.extents.is_empty()
-            && rows
-                .last()
-                .is_some_and(|last| !(last + 1..length).any(|r| is_loop(&r)))
+            && rows.last().is_some_and(|last| !(last + 1..length).any(|r| is_loop(&r)))
         {
             rows.pop();
         }
         if rows.is_empty() {
             continue;
         }
-        let counters = |schedule: &[Aff]| {
-            rows.iter()
-                .map(|&row| schedule[row].clone())
-                .collect::<Vec<_>>()
-        };
+        let counters =
+            |schedule: &[Aff]| rows.iter().map(|&row| schedule[row].clone()).collect::<Vec<_>>();
         for statement in &mut scop.statements {
-            let accesses = statement
-                .accesses
-                .iter_mut()
-                .filter(|access| access.array == array);
+            let accesses = statement.accesses.iter_mut().filter(|access| access.array == array);
             for index in accesses.filter_map(|access| access.index.as_mut()) {
                 index.splice(0..0, counters(&statement.schedule));
             }
         }
-        scop.arrays[array.index()]
-            .extents
-            .splice(0..0, vec![Some(Aff::constant(1)); rows.len()]);
+        scop.arrays[array.index()].extents.splice(0..0, vec![Some(Aff::constant(1)); rows.len()]);
         privates.push(Private {
             array,
             declaration,
@@ -100,11 +78,7 @@ impl Private {
         while let [next, rest @ ..] = open {
             match members.get(above) {
                 Some(member) if value(member) == *next => open = rest,
-                Some(member)
-                    if open
-                        .iter()
-                        .any(|counter| is_tile_of(&value(member), counter)) =>
-                {
+                Some(member) if open.iter().any(|counter| is_tile_of(&value(member), counter)) => {
                     is_shared = false
                 }
                 _ => return false,
@@ -132,15 +106,9 @@ impl Private {
 }
 
 fn is_tile_of(value: &Aff, counter: &Aff) -> bool {
-    let is_rounded = |size: &_| {
-        counter
-            .floor_div(Clone::clone(size))
-            .is_ok_and(|tile| tile == *value)
-    };
-    value
-        .terms()
-        .iter()
-        .any(|(term, _)| matches!(term, Term::Floor(_, size) if is_rounded(size)))
+    let is_rounded =
+        |size: &_| counter.floor_div(Clone::clone(size)).is_ok_and(|tile| tile == *value);
+    value.terms().iter().any(|(term, _)| matches!(term, Term::Floor(_, size) if is_rounded(size)))
 }
 
 /// Puts a `Local` node below the first `members` members around `statement`.
@@ -155,10 +123,7 @@ pub(super) fn declare(tree: &mut Tree, statement: usize, members: usize, array: 
             declare(child, statement, members - band.members.len(), array);
         }
         Tree::Sequence(children) => {
-            for (_, child) in children
-                .iter_mut()
-                .filter(|child| child.0.contains(&statement))
-            {
+            for (_, child) in children.iter_mut().filter(|child| child.0.contains(&statement)) {
                 declare(child, statement, members, array);
             }
         }

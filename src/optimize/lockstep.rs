@@ -49,9 +49,7 @@ impl Planner<'_> {
                 direction.iter_mut().for_each(|step| *step = step.signum());
                 function.only_dim().map(|_| direction)
             };
-            let sum = statement
-                .reduction
-                .map(|reduction| &statement.accesses[reduction.write]);
+            let sum = statement.reduction.map(|reduction| &statement.accesses[reduction.write]);
             sum.zip(row.get(id).and_then(along))
                 .is_some_and(|(sum, direction)| stride(self.scop, sum, &direction) == Stride::Zero)
         };
@@ -65,11 +63,7 @@ impl Planner<'_> {
     /// An assignment loads all its lanes before it stores any.
     fn reads_ahead(&self, dependence: &Dependence) -> bool {
         dependence.kind == DependenceKind::AfterRead
-            && self
-                .scop
-                .statement(dependence.source)
-                .assignment()
-                .is_some()
+            && self.scop.statement(dependence.source).assignment().is_some()
     }
 
     /// Whether `members` and then `tree` put the source first even if both ends of a dependence
@@ -90,11 +84,7 @@ impl Planner<'_> {
                 let depth = self.scop.statement(id).depth();
                 Some((id, Linear::from_aff(&member.value(id.index()), depth)?))
             };
-            let ends = if source == sink {
-                vec![source]
-            } else {
-                vec![source, sink]
-            };
+            let ends = if source == sink { vec![source] } else { vec![source, sink] };
             let Some(row) = ends.into_iter().map(function).collect::<Option<Row>>() else {
                 return false;
             };
@@ -132,11 +122,8 @@ impl Planner<'_> {
     /// Whether a member becomes a single loop. If it were cut into pieces at points that move with
     /// the outer counter, neighbouring iterations would no longer line up.
     fn is_one_loop(&self, member: &Member) -> bool {
-        let moving = member
-            .values
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| value.as_constant().is_none());
+        let moving =
+            member.values.iter().enumerate().filter(|(_, value)| value.as_constant().is_none());
         let mut statements = moving.map(|(k, value)| (&self.scop.statements[k].domain, value));
         let Some((domain, value)) = statements.next() else {
             return true;

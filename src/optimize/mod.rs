@@ -47,10 +47,7 @@ pub(crate) fn forward_scalars(scop: &mut Scop, float: FloatMode, budget: &Budget
     // Each step leaves the model whole, so running out of budget only ends the merging early.
     let _ = scalars::forward(scop, float, budget);
     for (k, statement) in scop.statements.iter_mut().enumerate() {
-        statement
-            .origin
-            .iter_mut()
-            .for_each(|origin| origin.statement = StmtId(k as u32));
+        statement.origin.iter_mut().for_each(|origin| origin.statement = StmtId(k as u32));
     }
 }
 
@@ -67,9 +64,7 @@ pub(crate) fn optimize(
         let privates = given_private::expand(&mut attempt, budget)?;
         if !privates.is_empty()
             && let Some(mut tree) = plan(&mut attempt, settings, None, budget, &mut notes)?
-            && privates
-                .into_iter()
-                .all(|private| private.contract(&mut attempt, &mut tree))
+            && privates.into_iter().all(|private| private.contract(&mut attempt, &mut tree))
         {
             *scop = attempt;
             remarks.append(&mut notes);
@@ -111,31 +106,15 @@ fn plan(
         false => planner.plan(&statements, &dependences, Context::default())?,
     };
     let all = (0..planner.scop.statements.len() as u32).map(StmtId);
-    let kept: Vec<usize> = all
-        .filter(|&id| !planner.was_split(id))
-        .map(StmtId::index)
-        .collect();
-    let Planner {
-        sizes,
-        repeating,
-        expanded,
-        remarks: mut notes,
-        ..
-    } = planner;
+    let kept: Vec<usize> = all.filter(|&id| !planner.was_split(id)).map(StmtId::index).collect();
+    let Planner { sizes, repeating, expanded, remarks: mut notes, .. } = planner;
     remarks.append(&mut notes);
     if kept.len() < scop.statements.len() {
         scop.retain_statements(|id, _| kept.contains(&id.index()));
         renumber(&mut tree, &kept);
     }
     for array in expanded {
-        match storage::contract(
-            scop,
-            &mut tree,
-            array,
-            (&sizes, &repeating),
-            budget,
-            remarks,
-        )? {
+        match storage::contract(scop, &mut tree, array, (&sizes, &repeating), budget, remarks)? {
             Some(bytes) if bytes <= allowance => allowance -= bytes,
             _ => return Ok(None),
         }
@@ -157,10 +136,7 @@ fn renumber(tree: &mut Tree, kept: &[usize]) {
         }
         Tree::Sequence(children) => {
             for (filter, child) in children {
-                *filter = filter
-                    .iter()
-                    .filter_map(|old| kept.binary_search(old).ok())
-                    .collect();
+                *filter = filter.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
                 renumber(child, kept);
             }
         }

@@ -22,10 +22,7 @@ pub(super) struct Step {
 
 pub(super) fn threads(reductions: Vec<(ArrayId, BinaryOp)>) -> Plan {
     // Lowering counts the work, from the loops that are really generated.
-    Plan::Threads(Threads {
-        work: Expr::constant(Value::from_float(Type::F64, 0.0)),
-        reductions,
-    })
+    Plan::Threads(Threads { work: Expr::constant(Value::from_float(Type::F64, 0.0)), reductions })
 }
 
 impl Planner<'_> {
@@ -65,50 +62,31 @@ impl Planner<'_> {
     ) -> Option<Step> {
         let wants_threads = self.wants_threads(&cluster.statements, context);
         let thread_count = self.settings.machine.threads as f64;
-        let rated = cluster
-            .axes
-            .iter()
-            .enumerate()
-            .rev()
-            .filter_map(|(k, axis)| {
-                let is_strip = axis.place == Place::LanesLater;
-                let least_trips = if axis.place == Place::Outer {
-                    2.0
-                } else {
-                    64.0
-                };
-                let may_thread = wants_threads && axis.trips >= least_trips * thread_count.min(8.0);
-                let (rating, is_threaded) = match (axis.place, axis.carries) {
-                    (Place::Inner, _) => return None,
-                    (Place::LanesLater, _) if context.in_strip && !may_thread => return None,
-                    (_, Carries::Nothing) if may_thread => (if is_strip { 3 } else { 4 }, true),
-                    (Place::LanesLater, Carries::Nothing)
-                        if cluster.parts > 1 && axis.trips > 1024.0 =>
-                    {
-                        (0, false)
-                    }
-                    (Place::LanesLater, _) => return None,
-                    (_, Carries::Reductions)
-                        if may_thread
-                            && self.private_sums(cluster, &axis.row, dependences).is_some() =>
-                    {
-                        (2, true)
-                    }
-                    _ => (1, false),
-                };
-                Some((
-                    rating,
-                    axis.cost,
-                    Step {
-                        axis: k,
-                        is_strip,
-                        is_threaded,
-                    },
-                ))
-            });
-        rated
-            .max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
-            .map(|(_, _, step)| step)
+        let rated = cluster.axes.iter().enumerate().rev().filter_map(|(k, axis)| {
+            let is_strip = axis.place == Place::LanesLater;
+            let least_trips = if axis.place == Place::Outer { 2.0 } else { 64.0 };
+            let may_thread = wants_threads && axis.trips >= least_trips * thread_count.min(8.0);
+            let (rating, is_threaded) = match (axis.place, axis.carries) {
+                (Place::Inner, _) => return None,
+                (Place::LanesLater, _) if context.in_strip && !may_thread => return None,
+                (_, Carries::Nothing) if may_thread => (if is_strip { 3 } else { 4 }, true),
+                (Place::LanesLater, Carries::Nothing)
+                    if cluster.parts > 1 && axis.trips > 1024.0 =>
+                {
+                    (0, false)
+                }
+                (Place::LanesLater, _) => return None,
+                (_, Carries::Reductions)
+                    if may_thread
+                        && self.private_sums(cluster, &axis.row, dependences).is_some() =>
+                {
+                    (2, true)
+                }
+                _ => (1, false),
+            };
+            Some((rating, axis.cost, Step { axis: k, is_strip, is_threaded }))
+        });
+        rated.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, step)| step)
     }
 
     /// The arrays of which each thread needs a copy, if the row carries nothing but small sums
@@ -120,10 +98,7 @@ impl Planner<'_> {
         dependences: &[Dependence],
     ) -> Option<Vec<(ArrayId, BinaryOp)>> {
         let is_inside = |d: &&Dependence| row.get(d.source).and(row.get(d.sink)).is_some();
-        let carried = dependences
-            .iter()
-            .filter(is_inside)
-            .filter(|d| !row.distance(d).is_zero());
+        let carried = dependences.iter().filter(is_inside).filter(|d| !row.distance(d).is_zero());
         let mut arrays: Vec<MemoryId> = carried.map(|dependence| dependence.array).collect();
         arrays.sort();
         arrays.dedup();
@@ -138,9 +113,8 @@ impl Planner<'_> {
                     return None;
                 }
                 (Home::Array(home), [extent]) => {
-                    let length = extent
-                        .as_ref()
-                        .map_or(0.0, |extent| self.sizes.value(extent, &[]));
+                    let length =
+                        extent.as_ref().map_or(0.0, |extent| self.sizes.value(extent, &[]));
                     if length * 64.0 > cluster.work {
                         return None;
                     }
@@ -156,15 +130,8 @@ impl Planner<'_> {
     fn only_reduced(&self, statements: &[StmtId], array: MemoryId) -> Option<BinaryOp> {
         let mut op = None;
         for statement in statements.iter().map(|&id| self.scop.statement(id)) {
-            for (k, _) in statement
-                .accesses
-                .iter()
-                .enumerate()
-                .filter(|(_, a)| a.array == array)
-            {
-                let reduction = statement
-                    .reduction
-                    .filter(|r| k == r.read || k == r.write)?;
+            for (k, _) in statement.accesses.iter().enumerate().filter(|(_, a)| a.array == array) {
+                let reduction = statement.reduction.filter(|r| k == r.read || k == r.write)?;
                 if !reduction.reorderable || *op.get_or_insert(reduction.op) != reduction.op {
                     return None;
                 }
@@ -174,10 +141,7 @@ impl Planner<'_> {
     }
 
     fn threads_for(&self, cluster: &Cluster, axis: &Axis, dependences: &[Dependence]) -> Plan {
-        threads(
-            self.private_sums(cluster, &axis.row, dependences)
-                .unwrap_or_default(),
-        )
+        threads(self.private_sums(cluster, &axis.row, dependences).unwrap_or_default())
     }
 
     /// Strips of the vector row: narrow enough that fused statements find their data in the cache,
@@ -191,21 +155,12 @@ impl Planner<'_> {
     ) -> Result<Tree> {
         let (axis, machine) = (&cluster.axes[step.axis], self.settings.machine);
         let line = (64 / self.element_bytes(&cluster.statements)) as i64;
-        let shares = if step.is_threaded {
-            machine.threads as f64
-        } else {
-            1.0
-        };
+        let shares = if step.is_threaded { machine.threads as f64 } else { 1.0 };
         let widest = rounded(axis.trips / shares + 2.0 * line as f64, 2 * line);
         let column = self.footprint(&cluster.statements, |_, _| false) / axis.trips;
         let cached = rounded(0.8 * machine.l2 as f64 / column, line);
-        let accesses = cluster
-            .statements
-            .iter()
-            .flat_map(|&id| self.stored_accesses(id));
-        let has_buffers = accesses
-            .into_iter()
-            .any(|access| self.expanded.contains(&access.array));
+        let accesses = cluster.statements.iter().flat_map(|&id| self.stored_accesses(id));
+        let has_buffers = accesses.into_iter().any(|access| self.expanded.contains(&access.array));
         let width = match has_buffers
             || (cluster.parts > 1 && cluster.axes.len() == 1 && cached >= 4 * line)
         {
@@ -213,16 +168,8 @@ impl Planner<'_> {
             false if step.is_threaded => widest.min(4096),
             false => 512,
         };
-        let plan = if step.is_threaded {
-            threads(Vec::new())
-        } else {
-            Plan::InOrder
-        };
-        let strips = Loop {
-            plan,
-            coincident: true,
-            ..self.tile_loop(&axis.row, width)?
-        };
+        let plan = if step.is_threaded { threads(Vec::new()) } else { Plan::InOrder };
+        let strips = Loop { plan, coincident: true, ..self.tile_loop(&axis.row, width)? };
         let context = Context {
             is_threaded: context.is_threaded || step.is_threaded,
             in_strip: true,
@@ -257,11 +204,7 @@ impl Planner<'_> {
                 _ => 16,
             };
             let plan = std::mem::take(&mut plan);
-            loops.push(Loop {
-                plan,
-                coincident,
-                ..self.tile_loop(&axis.row, size)?
-            });
+            loops.push(Loop { plan, coincident, ..self.tile_loop(&axis.row, size)? });
         }
         context.in_lockstep |= matches!(lockstep, Plan::Vector | Plan::Jam(_));
         context.in_vector |= lockstep == Plan::Vector;
@@ -278,9 +221,8 @@ impl Planner<'_> {
             loops.push(self.point_loop(row, Plan::InOrder, false));
             open = row.open(&open);
         }
-        let mut tree = self.inside(statements, loops, false, |planner| {
-            planner.plan(statements, &open, context)
-        })?;
+        let mut tree = self
+            .inside(statements, loops, false, |planner| planner.plan(statements, &open, context))?;
         self.run_in_lockstep(&mut tree, position, lockstep, &axis.row, dependences);
         Ok(tree)
     }
@@ -307,10 +249,7 @@ impl Planner<'_> {
         // Short inner loops with recurrences leave the processor idle too.
         let has_short_chains = depth == 1
             && axis.trips > 16.0
-            && cluster
-                .axes
-                .iter()
-                .any(|other| other.carries == Carries::Order);
+            && cluster.axes.iter().any(|other| other.carries == Carries::Order);
         let is_second_innermost =
             self.rank(&cluster.statements) > 1 && (depth == 2 || has_short_chains);
         // A carried row can only be jammed into loops that it could be swapped with.
@@ -324,13 +263,8 @@ impl Planner<'_> {
         {
             return Plan::InOrder;
         }
-        let is_regular = |&id: &StmtId| {
-            self.scop
-                .statement(id)
-                .accesses
-                .iter()
-                .all(|a| a.index.is_some())
-        };
+        let is_regular =
+            |&id: &StmtId| self.scop.statement(id).accesses.iter().all(|a| a.index.is_some());
         if !cluster.statements.iter().all(is_regular) {
             return Plan::InOrder;
         }

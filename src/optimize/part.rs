@@ -70,21 +70,12 @@ impl Part {
         let problem = Problem {
             scop: planner.scop,
             statements: &statements,
-            freedoms: statements
-                .iter()
-                .map(|&id| planner.progress(id).freedom.clone())
-                .collect(),
+            freedoms: statements.iter().map(|&id| planner.progress(id).freedom.clone()).collect(),
             dependences: &dependences,
             is_tied: &|dependence| planner.is_tied(dependence),
         };
         let rows = find_band(problem, planner.budget)?;
-        Ok(Part::with_band(
-            planner,
-            statements,
-            &rows,
-            &dependences,
-            context,
-        ))
+        Ok(Part::with_band(planner, statements, &rows, &dependences, context))
     }
 
     pub fn with_band(
@@ -95,24 +86,14 @@ impl Part {
         context: Context,
     ) -> Part {
         let is_product = !context.in_lockstep && planner.is_product(&statements, dependences);
-        let band = (0..rows.len())
-            .map(|k| Axis::new(planner, rows, k, dependences))
-            .collect();
+        let band = (0..rows.len()).map(|k| Axis::new(planner, rows, k, dependences)).collect();
         let work = planner.total_work(&statements);
         let hides_product = !is_product
             && !context.is_tiled
             && context.blockings < 2
-            && statements
-                .iter()
-                .any(|&id| planner.has_product_shape(id, &planner.open_dims(id)));
-        let mut part = Part {
-            hides_product,
-            statements,
-            band,
-            work,
-            is_product,
-            is_recurrence: false,
-        };
+            && statements.iter().any(|&id| planner.has_product_shape(id, &planner.open_dims(id)));
+        let mut part =
+            Part { hides_product, statements, band, work, is_product, is_recurrence: false };
         match is_product {
             true => part.keep_batch_rows(planner),
             false => part.place_rows(planner, context),
@@ -124,10 +105,7 @@ impl Part {
     fn keep_batch_rows(&mut self, planner: &Planner) {
         let statement = self.statements[0];
         self.band.retain(|axis| {
-            let dim = axis
-                .row
-                .get(statement)
-                .and_then(|function| function.only_dim());
+            let dim = axis.row.get(statement).and_then(|function| function.only_dim());
             let mut dims = planner.open_dims(statement);
             dims.retain(|&other| Some(other) != dim);
             axis.carries == Carries::Nothing && planner.has_product_shape(statement, &dims)
@@ -155,11 +133,7 @@ impl Part {
             None => {}
         }
         let has_outer = (0..inner.len()).any(|k| !inner[k] && Some(k) != lanes);
-        let last_resort = self
-            .band
-            .iter()
-            .position(|axis| !axis.is_short)
-            .unwrap_or(0);
+        let last_resort = self.band.iter().position(|axis| !axis.is_short).unwrap_or(0);
         for (k, axis) in self.band.iter_mut().enumerate() {
             axis.place = match Some(k) == lanes {
                 true if has_outer => Place::LanesLater,
@@ -186,12 +160,7 @@ impl Part {
     fn cheapest(&self, test: impl Fn(&Axis) -> bool) -> Option<usize> {
         let cost = |&k: &usize| {
             let axis = &self.band[k];
-            axis.cost
-                * if axis.carries == Carries::Reductions {
-                    1.6
-                } else {
-                    1.0
-                }
+            axis.cost * if axis.carries == Carries::Reductions { 1.6 } else { 1.0 }
         };
         let passing = (0..self.band.len()).rev().filter(|&k| test(&self.band[k]));
         passing.min_by(|a, b| cost(a).total_cmp(&cost(b)))
@@ -210,10 +179,7 @@ impl Part {
         let is_near = axis.worst_stride <= Stride::Near;
         // A recurrence along the rows is vectorised across them, but from outside.
         let crosses_recurrence = axis.carries == Carries::Nothing
-            && self
-                .band
-                .iter()
-                .any(|other| !other.is_vectorizable && !other.is_short);
+            && self.band.iter().any(|other| !other.is_vectorizable && !other.is_short);
         (is_near || (is_whole && !crosses_recurrence && axis.cost <= self.band[nearest].cost))
             .then_some(best)
     }
@@ -224,19 +190,11 @@ impl Part {
         let accumulates = |&id: &StmtId| {
             let statement = planner.scop.statement(id);
             let freedom = &planner.progress(id).freedom;
-            let direction = axis
-                .row
-                .get(id)
-                .and_then(|function| freedom.along(function));
+            let direction = axis.row.get(id).and_then(|function| freedom.along(function));
             let stays = |access| {
-                direction
-                    .as_ref()
-                    .is_none_or(|d| stride(planner.scop, access, d) == Stride::Zero)
+                direction.as_ref().is_none_or(|d| stride(planner.scop, access, d) == Stride::Zero)
             };
-            planner
-                .stored_accesses(id)
-                .filter(|access| access.is_write())
-                .all(stays)
+            planner.stored_accesses(id).filter(|access| access.is_write()).all(stays)
                 && !statement.pinned
         };
         axis.worst_stride <= Stride::Near && self.statements.iter().all(accumulates)
@@ -246,12 +204,7 @@ impl Part {
 impl Axis {
     fn new(planner: &Planner, band: &[Row], k: usize, dependences: &[Dependence]) -> Axis {
         let row = &band[k];
-        let others = || {
-            band.iter()
-                .enumerate()
-                .filter(move |(j, _)| *j != k)
-                .map(|(_, row)| row)
-        };
+        let others = || band.iter().enumerate().filter(move |(j, _)| *j != k).map(|(_, row)| row);
         let mut axis = Axis {
             row: row.clone(),
             carries: row.carries(dependences),
@@ -264,15 +217,10 @@ impl Axis {
             has_reuse: false,
             moves: Vec::new(),
         };
-        let most_work = row
-            .iter()
-            .map(|(id, _)| planner.work(id))
-            .fold(1.0, f64::max);
+        let most_work = row.iter().map(|(id, _)| planner.work(id)).fold(1.0, f64::max);
         for (id, function) in row.iter() {
             let mut freedom = planner.progress(id).freedom.clone();
-            others()
-                .filter_map(|other| other.get(id))
-                .for_each(|other| freedom.fix(other));
+            others().filter_map(|other| other.get(id)).for_each(|other| freedom.fix(other));
             if let Some(direction) = freedom.along(function) {
                 axis.add_statement(planner, id, &direction, planner.work(id) / most_work);
             }
@@ -289,11 +237,7 @@ impl Axis {
     fn add_statement(&mut self, planner: &Planner, id: StmtId, direction: &Vector, share: f64) {
         let dims = planner.open_dims(id);
         let is_busy = share >= 0.1;
-        if let Some(dim) = direction
-            .iter()
-            .position(|&step| step != 0)
-            .filter(|_| is_busy)
-        {
+        if let Some(dim) = direction.iter().position(|&step| step != 0).filter(|_| is_busy) {
             self.trips = self.trips.max(planner.trips(id, dim));
             self.is_short &= planner.is_short(id, dim);
         }
@@ -325,11 +269,7 @@ impl Axis {
         for access in &planner.scop.statement(id).accesses {
             if let Some(steps) = steps(access, direction).filter(|s| s.iter().any(|&s| s != 0)) {
                 let elements = planner.elements(id, access, &dims);
-                let next = Move {
-                    array: access.array,
-                    steps,
-                    elements,
-                };
+                let next = Move { array: access.array, steps, elements };
                 if !self.moves.contains(&next) {
                     self.moves.push(next);
                 }

@@ -90,11 +90,8 @@ impl<'a> Planner<'a> {
             });
         }
         let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
-        let tied = expanded
-            .iter()
-            .copied()
-            .filter(|&array| is_innermost_scalar(scop, array))
-            .collect();
+        let tied =
+            expanded.iter().copied().filter(|&array| is_innermost_scalar(scop, array)).collect();
         let repeating = repeating_loops(scop);
         Ok(Planner {
             repeating,
@@ -120,12 +117,7 @@ impl<'a> Planner<'a> {
 
     /// The dependences among `statements` that the loops around them leave open.
     pub fn open_dependences(&self, statements: &[StmtId]) -> Result<Vec<Dependence>> {
-        dependences(
-            self.scop,
-            statements,
-            |id| &self.progress(id).outer,
-            self.budget,
-        )
+        dependences(self.scop, statements, |id| &self.progress(id).outer, self.budget)
     }
 
     /// Whether a dependence passes a temporary within one iteration of an innermost loop. Its ends
@@ -140,10 +132,8 @@ impl<'a> Planner<'a> {
         if !self.expanded.contains(&dependence.array) {
             return false;
         }
-        let (source, sink) = (
-            self.scop.statement(dependence.source),
-            self.scop.statement(dependence.sink),
-        );
+        let (source, sink) =
+            (self.scop.statement(dependence.source), self.scop.statement(dependence.sink));
         let open = self.open_dims(dependence.source);
         open.first().is_some_and(|&dim| {
             let id = source.loops.get(dim);
@@ -152,11 +142,7 @@ impl<'a> Planner<'a> {
     }
 
     pub fn rank(&self, statements: &[StmtId]) -> usize {
-        statements
-            .iter()
-            .map(|&id| self.progress(id).freedom.rank())
-            .max()
-            .unwrap_or(0)
+        statements.iter().map(|&id| self.progress(id).freedom.rank()).max().unwrap_or(0)
     }
 
     /// The loops of one level, and all those inside them.
@@ -166,29 +152,19 @@ impl<'a> Planner<'a> {
         dependences: &[Dependence],
         context: Context,
     ) -> Result<Tree> {
-        self.budget
-            .spend(statements.len() as u64 + dependences.len() as u64)?;
-        if statements
-            .iter()
-            .any(|&id| self.progress(id).outer.len() > MOST_LOOPS)
-        {
+        self.budget.spend(statements.len() as u64 + dependences.len() as u64)?;
+        if statements.iter().any(|&id| self.progress(id).outer.len() > MOST_LOOPS) {
             return Err(Error::BudgetExhausted);
         }
         let is_done = self.rank(statements) == 0;
         if is_done && dependences.is_empty() {
             return Ok(Tree::Leaf);
         }
-        let ordering = || {
-            dependences
-                .iter()
-                .filter(|dependence| dependence.is_ordering())
-        };
+        let ordering = || dependences.iter().filter(|dependence| dependence.is_ordering());
         let ties = dependences
             .iter()
             .filter(|d| !is_done && (self.is_tied(d) || self.spans_repetitions(d)));
-        let arcs = ordering()
-            .map(|d| (d.source, d.sink))
-            .chain(ties.map(|d| (d.sink, d.source)));
+        let arcs = ordering().map(|d| (d.source, d.sink)).chain(ties.map(|d| (d.sink, d.source)));
         let mut parts = Vec::new();
         for component in components(statements, arcs) {
             let inside = among(dependences, &component);
@@ -214,17 +190,11 @@ impl<'a> Planner<'a> {
         dependences: &[Dependence],
         context: Context,
     ) -> Result<Tree> {
-        let ordering = dependences
-            .iter()
-            .filter(|dependence| dependence.is_ordering());
+        let ordering = dependences.iter().filter(|dependence| dependence.is_ordering());
         let Some(level) = ordering.map(|dependence| dependence.level).min() else {
             return Ok(Tree::Leaf);
         };
-        let open: Vec<_> = dependences
-            .iter()
-            .filter(|d| d.level != level)
-            .cloned()
-            .collect();
+        let open: Vec<_> = dependences.iter().filter(|d| d.level != level).cloned().collect();
         let source_loop = self.source_loop(statements, level);
         self.inside(statements, vec![source_loop], false, |planner| {
             planner.plan(statements, &open, context)
@@ -238,9 +208,7 @@ impl<'a> Planner<'a> {
         for &id in statements {
             let statement = self.scop.statement(id);
             let value = statement.schedule[level].clone();
-            let dim = (0..statement.depth())
-                .rev()
-                .find(|&dim| value.involves_dim(dim));
+            let dim = (0..statement.depth()).rev().find(|&dim| value.involves_dim(dim));
             if let Some(source) = dim.and_then(|dim| self.loop_of(id, dim)) {
                 let suffix = if value.is_affine() { "" } else { "_tile" };
                 (name, span) = (format!("{}{suffix}", source.name), source.span);
@@ -250,28 +218,17 @@ impl<'a> Planner<'a> {
             }
             values.push((id, value));
         }
-        Loop {
-            values,
-            plan: Plan::InOrder,
-            coincident: false,
-            name,
-            span,
-        }
+        Loop { values, plan: Plan::InOrder, coincident: false, name, span }
     }
 
     pub fn loop_of(&self, statement: StmtId, dim: usize) -> Option<&SourceLoop> {
-        self.scop
-            .loops
-            .get(self.scop.statement(statement).loops.get(dim)?.index())
+        self.scop.loops.get(self.scop.statement(statement).loops.get(dim)?.index())
     }
 
     /// The name and place of the source loop that a row stands for in its busiest statement.
     pub fn describe(&self, row: &Row) -> (String, Span) {
         let candidates = row.iter().filter_map(|(id, function)| {
-            Some((
-                self.progress(id).trips.counts.len(),
-                self.loop_of(id, function.dims().last()?)?,
-            ))
+            Some((self.progress(id).trips.counts.len(), self.loop_of(id, function.dims().last()?)?))
         });
         match candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
             Some((_, source)) => (source.name.clone(), source.span),
@@ -285,17 +242,8 @@ impl<'a> Planner<'a> {
         for (id, function) in row.iter() {
             self.progress_mut(id).freedom.fix(function);
         }
-        let values = row
-            .iter()
-            .map(|(id, function)| (id, function.to_aff()))
-            .collect();
-        Loop {
-            values,
-            plan,
-            coincident,
-            name,
-            span,
-        }
+        let values = row.iter().map(|(id, function)| (id, function.to_aff())).collect();
+        Loop { values, plan, coincident, name, span }
     }
 
     /// The loop over runs of `size` values of `row`.
@@ -310,13 +258,7 @@ impl<'a> Planner<'a> {
             }
         }
         let name = format!("{name}_tile");
-        Ok(Loop {
-            values,
-            plan: Plan::InOrder,
-            coincident: false,
-            name,
-            span,
-        })
+        Ok(Loop { values, plan: Plan::InOrder, coincident: false, name, span })
     }
 
     /// A band of `loops` around what `body` plans. The body may split the statements.
@@ -327,9 +269,7 @@ impl<'a> Planner<'a> {
         permutable: bool,
         body: impl FnOnce(&mut Self) -> Result<Tree>,
     ) -> Result<Tree> {
-        let depth = statements
-            .first()
-            .map_or(0, |&id| self.progress(id).outer.len());
+        let depth = statements.first().map_or(0, |&id| self.progress(id).outer.len());
         for (id, value) in loops.iter().flat_map(|next| &next.values) {
             self.progress_mut(*id).outer.push(value.clone());
         }
@@ -341,26 +281,10 @@ impl<'a> Planner<'a> {
         };
         let member = |(k, next): (usize, Loop)| {
             let value = |id: &StmtId| (id.index(), self.progress(*id).outer[depth + k].clone());
-            let Loop {
-                plan,
-                coincident,
-                name,
-                span,
-                ..
-            } = next;
-            Member {
-                plan,
-                coincident,
-                name,
-                span,
-                ..Member::new(family.iter().map(value))
-            }
+            let Loop { plan, coincident, name, span, .. } = next;
+            Member { plan, coincident, name, span, ..Member::new(family.iter().map(value)) }
         };
-        Ok(Tree::band(
-            loops.into_iter().enumerate().map(member).collect(),
-            permutable,
-            child,
-        ))
+        Ok(Tree::band(loops.into_iter().enumerate().map(member).collect(), permutable, child))
     }
 
     /// `statements` and the pieces that have been split from them while they were planned.
@@ -374,9 +298,7 @@ impl<'a> Planner<'a> {
             }
             id = self.progress(id).parent;
         };
-        (0..self.progress.len() as u32)
-            .map(StmtId)
-            .filter(move |&id| is_descendant(id))
+        (0..self.progress.len() as u32).map(StmtId).filter(move |&id| is_descendant(id))
     }
 
     /// Replaces a statement by one new statement for each of `domains`, which partition its own.
@@ -386,16 +308,8 @@ impl<'a> Planner<'a> {
             return vec![statement];
         }
         let whole = self.scop.statement(statement).clone();
-        let piece = |domain| {
-            self.add_piece(
-                statement,
-                statement,
-                Statement {
-                    domain,
-                    ..whole.clone()
-                },
-            )
-        };
+        let piece =
+            |domain| self.add_piece(statement, statement, Statement { domain, ..whole.clone() });
         let pieces = domains.into_iter().map(piece).collect();
         self.progress_mut(statement).is_split = true;
         pieces
@@ -403,10 +317,7 @@ impl<'a> Planner<'a> {
 
     /// Adds a statement that takes the place of `parent`, and has come as far as `like`.
     pub fn add_piece(&mut self, parent: StmtId, like: StmtId, piece: Statement) -> StmtId {
-        self.progress.push(Progress {
-            parent,
-            ..self.progress(like).clone()
-        });
+        self.progress.push(Progress { parent, ..self.progress(like).clone() });
         self.scop.add_statement(piece)
     }
 
@@ -441,10 +352,7 @@ pub(super) fn among(dependences: &[Dependence], statements: &[StmtId]) -> Vec<De
 /// Whether an expanded array was a scalar that no inner loop uses.
 fn is_innermost_scalar(scop: &Scop, array: MemoryId) -> bool {
     scop.statements.iter().all(|statement| {
-        let mut accesses = statement
-            .accesses
-            .iter()
-            .filter(|access| access.array == array);
+        let mut accesses = statement.accesses.iter().filter(|access| access.array == array);
         accesses.all(|access| {
             access.original.1.as_ref().is_some_and(Vec::is_empty)
                 && statement.depth() == scop.array(array).extents.len()
@@ -454,17 +362,9 @@ fn is_innermost_scalar(scop: &Scop, array: MemoryId) -> bool {
 
 fn repeating_loops(scop: &Scop) -> Vec<LoopId> {
     let mut loops: Vec<LoopId> = (0..scop.loops.len() as u32).map(LoopId).collect();
-    for statement in scop
-        .statements
-        .iter()
-        .filter(|statement| statement.origin.is_some())
-    {
-        let subscripts = || {
-            statement
-                .accesses
-                .iter()
-                .flat_map(|access| access.original.1.iter().flatten())
-        };
+    for statement in scop.statements.iter().filter(|statement| statement.origin.is_some()) {
+        let subscripts =
+            || statement.accesses.iter().flat_map(|access| access.original.1.iter().flatten());
         for (dim, id) in statement.loops.iter().enumerate() {
             if subscripts().any(|subscript| subscript.involves_dim(dim)) {
                 loops.retain(|other| other != id);

@@ -10,11 +10,7 @@ use crate::scop::{MemoryAccess, Statement, StmtId};
 use crate::tree::Tree;
 
 pub(super) fn involves(access: &MemoryAccess, dim: usize) -> bool {
-    access
-        .index
-        .iter()
-        .flatten()
-        .any(|subscript| subscript.involves_dim(dim))
+    access.index.iter().flatten().any(|subscript| subscript.involves_dim(dim))
 }
 
 /// Whether a statement sums over one of `dims`, and has two more that it writes along, each of
@@ -29,20 +25,14 @@ pub(super) fn has_product_shape(
     };
     let is_plain = |access: &MemoryAccess| {
         !access.guarded
-            && access
-                .index
-                .as_ref()
-                .is_some_and(|index| index.iter().all(Aff::is_affine))
+            && access.index.as_ref().is_some_and(|index| index.iter().all(Aff::is_affine))
     };
     let sum = &statement.accesses[reduction.write];
     let (written, summed): (Vec<usize>, Vec<usize>) =
         dims.iter().partition(|&&dim| involves(sum, dim));
     let has_own_subscript = |&dim: &usize| {
-        let is_alone = |subscript: &Aff| {
-            written
-                .iter()
-                .all(|&d| subscript.involves_dim(d) == (d == dim))
-        };
+        let is_alone =
+            |subscript: &Aff| written.iter().all(|&d| subscript.involves_dim(d) == (d == dim));
         sum.index.iter().flatten().any(is_alone)
     };
     let operands = || {
@@ -78,10 +68,7 @@ impl Planner<'_> {
         let is_axis = |direction: &[i64]| direction.iter().filter(|&&step| step != 0).count() == 1;
         freedom.rank() >= 3
             && dependences.iter().all(Dependence::links_updates)
-            && freedom
-                .directions()
-                .iter()
-                .all(|direction| is_axis(direction))
+            && freedom.directions().iter().all(|direction| is_axis(direction))
             && self.scop.statement(only).domain.n_disjuncts() == 1
             && self.has_product_shape(only, &self.open_dims(only))
     }
@@ -93,26 +80,15 @@ impl Planner<'_> {
         let mut loops = Vec::new();
         for dim in self.open_dims(statement) {
             let row = Row::from_iter([(statement, Linear::dim(depth, dim))]);
-            let plan = if loops.is_empty() {
-                Plan::Product { threads }
-            } else {
-                Plan::InOrder
-            };
+            let plan = if loops.is_empty() { Plan::Product { threads } } else { Plan::InOrder };
             loops.push(self.point_loop(&row, plan, false));
         }
-        let names: Vec<_> = loops
-            .iter()
-            .map(|next| format!("`{}`", next.name))
-            .collect();
+        let names: Vec<_> = loops.iter().map(|next| format!("`{}`", next.name)).collect();
         let message = format!(
             "loops {} reuse each operand, and are tiled for the caches as one product",
             names.join(", ")
         );
-        self.remark(
-            RemarkKind::Tiled,
-            self.scop.statement(statement).span,
-            message,
-        );
+        self.remark(RemarkKind::Tiled, self.scop.statement(statement).span, message);
         self.inside(&[statement], loops, false, |_| Ok(Tree::Leaf))
     }
 }

@@ -27,11 +27,7 @@ impl Planner<'_> {
         if context.splits >= 2 || cluster.work < least_work {
             return Ok(None);
         }
-        for axis in cluster
-            .axes
-            .iter()
-            .filter(|axis| axis.carries == Carries::Order)
-        {
+        for axis in cluster.axes.iter().filter(|axis| axis.carries == Carries::Order) {
             let Some(dim) = axis.row.get(statement).and_then(|f| f.only_dim()) else {
                 continue;
             };
@@ -46,11 +42,7 @@ impl Planner<'_> {
             ];
             let mut domains = Vec::new();
             for side in sides {
-                let domain = self
-                    .scop
-                    .statement(statement)
-                    .domain
-                    .constrain(&[side.clone()])?;
+                let domain = self.scop.statement(statement).domain.constrain(&[side.clone()])?;
                 if !domain.is_empty(self.budget)? {
                     domains.push((domain, matches!(side, Constraint::Zero(_))));
                 }
@@ -60,11 +52,7 @@ impl Planner<'_> {
             }
             let (domains, on_plane): (Vec<_>, Vec<_>) = domains.into_iter().unzip();
             let pieces = self.split(statement, domains);
-            for (&piece, _) in pieces
-                .iter()
-                .zip(on_plane)
-                .filter(|(_, on_plane)| *on_plane)
-            {
+            for (&piece, _) in pieces.iter().zip(on_plane).filter(|(_, on_plane)| *on_plane) {
                 let trips = &mut self.progress_mut(piece).trips;
                 (trips.counts[dim], trips.is_short[dim]) = (1.0, true);
             }
@@ -73,10 +61,7 @@ impl Planner<'_> {
                 format!("loop `{name}` is split around the one iteration that others depend on");
             self.remark(RemarkKind::Split, span, message);
             let dependences = self.open_dependences(&pieces)?;
-            let context = Context {
-                splits: context.splits + 1,
-                ..context
-            };
+            let context = Context { splits: context.splits + 1, ..context };
             return self.plan(&pieces, &dependences, context).map(Some);
         }
         Ok(None)
@@ -85,14 +70,9 @@ impl Planner<'_> {
     /// A function that is zero at one end of each dependence: `dim`, less a constant and at most
     /// one parameter or loop that is already fixed.
     fn hyperplane(&self, statement: StmtId, dim: usize, carried: &[&Dependence]) -> Option<Aff> {
-        let (n_params, depth) = (
-            self.scop.params.len(),
-            self.scop.statement(statement).depth(),
-        );
+        let (n_params, depth) = (self.scop.params.len(), self.scop.statement(statement).depth());
         let open = self.open_dims(statement);
-        let fixed = (0..depth)
-            .filter(|other| !open.contains(other))
-            .map(|other| n_params + other);
+        let fixed = (0..depth).filter(|other| !open.contains(other)).map(|other| n_params + other);
         let partners = fixed.chain(0..n_params).map(Some).chain([None]);
         partners.into_iter().find_map(|partner| {
             let mut plane = vec![0; n_params + depth];
@@ -107,13 +87,9 @@ impl Planner<'_> {
             };
             let first = carried.first()?;
             let holds_all = |&value: &i64| {
-                carried
-                    .iter()
-                    .all(|d| (0..2).any(|end| value_at(d, end) == Some(value)))
+                carried.iter().all(|d| (0..2).any(|end| value_at(d, end) == Some(value)))
             };
-            let value = (0..2)
-                .filter_map(|end| value_at(first, end))
-                .find(holds_all)?;
+            let value = (0..2).filter_map(|end| value_at(first, end)).find(holds_all)?;
             Some(Aff::from_coefficients(-value, params, dims))
         })
     }

@@ -37,10 +37,7 @@ pub(super) fn contract(
 ) -> Result<Option<f64>> {
     let mut uses: Vec<Use> = Vec::new();
     for (k, statement) in scop.statements.iter().enumerate() {
-        let accesses = statement
-            .accesses
-            .iter()
-            .filter(|access| access.array == array);
+        let accesses = statement.accesses.iter().filter(|access| access.array == array);
         uses.extend(accesses.filter_map(|access| Some((k, access.index.clone()?))));
     }
     uses.dedup();
@@ -69,11 +66,7 @@ pub(super) fn contract(
             },
         }
     }
-    for access in scop
-        .statements
-        .iter_mut()
-        .flat_map(|statement| &mut statement.accesses)
-    {
+    for access in scop.statements.iter_mut().flat_map(|statement| &mut statement.accesses) {
         if let Some(index) = access.index.as_mut().filter(|_| access.array == array) {
             let place = |(k, shift, size, _): &(usize, Aff, Option<i64>, Aff)| match size {
                 Some(size) => (&index[*k] + shift).modulo(*size),
@@ -82,35 +75,24 @@ pub(super) fn contract(
             *index = layout.iter().map(place).collect::<Result<_>>()?;
         }
     }
-    let elements: f64 = layout
-        .iter()
-        .map(|(.., extent)| sizes.value(extent, &[]).max(0.0))
-        .product();
+    let elements: f64 =
+        layout.iter().map(|(.., extent)| sizes.value(extent, &[]).max(0.0)).product();
     if !layout.is_empty() {
         let statement = &scop.statements[first];
-        let original = statement
-            .accesses
-            .iter()
-            .find(|access| access.array == array);
-        let name = &scop
-            .array(original.map_or(array, |access| access.original.0))
-            .name;
+        let original = statement.accesses.iter().find(|access| access.array == array);
+        let name = &scop.array(original.map_or(array, |access| access.original.0)).name;
         let message =
             format!("`{name}` becomes a temporary array, so that iterations do not share it");
         remarks.push(Remark::new(RemarkKind::Privatized, statement.span, message));
     }
-    scop.arrays[array.index()].extents = layout
-        .into_iter()
-        .map(|(.., extent)| Some(extent))
-        .collect();
+    scop.arrays[array.index()].extents =
+        layout.into_iter().map(|(.., extent)| Some(extent)).collect();
     Ok(Some(elements * scop.array(array).element.bytes() as f64))
 }
 
 /// The one child of a sequence that holds all the uses.
 fn only_child(children: &[(Vec<usize>, Tree)], uses: &[Use]) -> Option<usize> {
-    children
-        .iter()
-        .position(|(filter, _)| uses.iter().all(|(k, _)| filter.contains(k)))
+    children.iter().position(|(filter, _)| uses.iter().all(|(k, _)| filter.contains(k)))
 }
 
 /// The number of members above the array's declaration; `kept` gets what they leave of it.
@@ -176,20 +158,15 @@ fn narrow(member: &Member, uses: &[Use], kept: &mut [Extent]) -> bool {
     }
     // Any function of subscripts that all uses spell alike will do, though it narrows none.
     let is_subscript = |dim: usize| {
-        (0..subscripts.len()).any(|k| {
-            uses.iter()
-                .all(|(_, subscripts)| subscripts[k] == Aff::dim(dim))
-        })
+        (0..subscripts.len())
+            .any(|k| uses.iter().all(|(_, subscripts)| subscripts[k] == Aff::dim(dim)))
     };
     let only_subscripts = value.substitute(&|term| match term {
         Term::Dim(dim) if is_subscript(*dim) => None,
         Term::Dim(_) => Some(Aff::default()),
         _ => None,
     });
-    only_subscripts == value
-        && uses
-            .iter()
-            .all(|(statement, _)| member.value(*statement) == value)
+    only_subscripts == value && uses.iter().all(|(statement, _)| member.value(*statement) == value)
 }
 
 /// Puts a `Local` node below the first `members` members, and as low as the uses allow.
@@ -199,11 +176,8 @@ fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], arra
             return declare(child, statement, members - band.members.len(), uses, array);
         }
         Tree::Band(band, child) if members > 0 => {
-            let inner = Tree::band(
-                band.members.split_off(members),
-                band.permutable,
-                std::mem::take(child),
-            );
+            let inner =
+                Tree::band(band.members.split_off(members), band.permutable, std::mem::take(child));
             **child = Tree::Local(array.index(), Box::new(inner));
             return;
         }
@@ -237,10 +211,7 @@ fn subscript_bounds(
         let range = graph.project_out(0, depth, budget)?.remove_divs(budget)?;
         for constraint in range.constraints(budget)?.iter().flatten() {
             let (aff, is_equality) = (constraint.aff(), matches!(constraint, Constraint::Zero(_)));
-            for bound in [Some(aff.clone()), is_equality.then(|| -aff)]
-                .into_iter()
-                .flatten()
-            {
+            for bound in [Some(aff.clone()), is_equality.then(|| -aff)].into_iter().flatten() {
                 match bound.dim_coefficient(0).to_i64() {
                     Ok(1) => lowers.push(Aff::dim(0) - bound),
                     Ok(-1) => uppers.push(bound + Aff::dim(0)),
@@ -252,18 +223,13 @@ fn subscript_bounds(
     }
     let tightest = |mut bounds: Vec<Aff>, sign: i64| -> Result<Option<Aff>> {
         bounds.sort_by(|a, b| {
-            sizes
-                .value(&(a * sign), &[])
-                .total_cmp(&sizes.value(&(b * sign), &[]))
+            sizes.value(&(a * sign), &[]).total_cmp(&sizes.value(&(b * sign), &[]))
         });
         bounds.dedup();
         'bounds: for bound in bounds {
             let beyond = Constraint::NonNegative((Aff::dim(0) - &bound) * sign - 1);
             for range in &ranges {
-                if !range
-                    .constrain(std::slice::from_ref(&beyond))?
-                    .is_empty(budget)?
-                {
+                if !range.constrain(std::slice::from_ref(&beyond))?.is_empty(budget)? {
                     continue 'bounds;
                 }
             }

@@ -53,10 +53,8 @@ impl Planner<'_> {
 
     /// The bytes touched in one iteration of `row`.
     fn slice(&self, cluster: &Cluster, row: &Row) -> f64 {
-        let is_fixed = |id, dim| {
-            row.get(id)
-                .is_some_and(|function| function.coefficients[dim] != 0)
-        };
+        let is_fixed =
+            |id, dim| row.get(id).is_some_and(|function| function.coefficients[dim] != 0);
         self.footprint(&cluster.statements, is_fixed)
     }
 
@@ -64,10 +62,7 @@ impl Planner<'_> {
     fn swept(&self, row: &Row) -> f64 {
         let mut most: f64 = 0.0;
         for (id, function) in row.iter() {
-            for access in self
-                .stored_accesses(id)
-                .filter(|access| access.index.is_some())
-            {
+            for access in self.stored_accesses(id).filter(|access| access.index.is_some()) {
                 if function.dims().all(|dim| !involves(access, dim)) {
                     let size = self.scop.array(access.array).element.bytes() as f64;
                     most = most.max(size * self.elements(id, access, &self.open_dims(id)));
@@ -168,11 +163,8 @@ impl Planner<'_> {
                 continue;
             }
             let mut tiles = self.tile_loop(&axis.row, size)?;
-            let why = if reason == Reason::Reuse {
-                "data is reused"
-            } else {
-                "an access is transposed"
-            };
+            let why =
+                if reason == Reason::Reuse { "data is reused" } else { "an access is transposed" };
             let name = self.describe(&axis.row).0;
             self.remark(
                 RemarkKind::Tiled,
@@ -214,21 +206,16 @@ impl Planner<'_> {
         let mut sizes = self.tile_sizes(cluster, &space, cached);
 
         // A reduction may point backwards along the band, so its updates could meet in a wavefront.
-        let points_forward = |row: &Row| {
-            dependences
-                .iter()
-                .all(|d| row.distance(d).is_non_negative())
-        };
+        let points_forward =
+            |row: &Row| dependences.iter().all(|d| row.distance(d).is_non_negative());
         let is_threaded = self.wants_threads(statements, context)
             && cluster.work >= WAVEFRONT_WORK
             && points_forward(&time.row)
             && points_forward(&space[0].row);
         let thread_count = self.settings.machine.threads as f64;
         let unit = if space.len() == 1 { 64 } else { 8 };
-        let width = rounded(
-            space[0].trips / (if is_threaded { 3.0 * thread_count } else { 1.0 }),
-            unit,
-        );
+        let width =
+            rounded(space[0].trips / (if is_threaded { 3.0 * thread_count } else { 1.0 }), unit);
         let diamond = mirror(&time.row, &space[0].row, dependences)
             .filter(|(row, _)| is_threaded && reason == Reason::Sweeps && points_forward(row));
 
@@ -236,11 +223,7 @@ impl Planner<'_> {
         let (name, span) = self.describe(&time.row);
         let mut shape = Vec::new();
         if let Some((mirrored, _)) = &diamond {
-            let width = width.min(if space.len() == 1 {
-                sizes[0].unwrap_or(width)
-            } else {
-                256
-            });
+            let width = width.min(if space.len() == 1 { sizes[0].unwrap_or(width) } else { 256 });
             loops.push(self.tile_loop(&space[0].row, width)?);
             loops.push(self.tile_loop(mirrored, width)?);
             sizes[0] = sizes[0].filter(|&size| 2 * size <= width);
@@ -266,10 +249,7 @@ impl Planner<'_> {
         self.remark(
             RemarkKind::Tiled,
             span,
-            format!(
-                "loop `{name}` and those inside it are tiled: {}",
-                shape.join(", ")
-            ),
+            format!("loop `{name}` and those inside it are tiled: {}", shape.join(", ")),
         );
         if is_threaded {
             make_wavefront(&mut loops);
@@ -279,11 +259,8 @@ impl Planner<'_> {
                 format!("the tiles of loop `{name}` run in wavefronts"),
             );
         }
-        let context = Context {
-            is_tiled: true,
-            is_threaded: context.is_threaded || is_threaded,
-            ..context
-        };
+        let context =
+            Context { is_tiled: true, is_threaded: context.is_threaded || is_threaded, ..context };
         self.inside(statements, loops, !is_threaded, |planner| {
             if reason == Reason::Wavefronts {
                 return planner.plan(statements, dependences, context);

@@ -36,10 +36,7 @@ pub struct Aff {
 impl Aff {
     /// A constant.
     pub fn constant(value: impl Into<Int>) -> Self {
-        Self {
-            terms: Vec::new(),
-            constant: value.into(),
-        }
+        Self { terms: Vec::new(), constant: value.into() }
     }
 
     /// The parameter at a position.
@@ -53,34 +50,22 @@ impl Aff {
     }
 
     fn term(term: Term) -> Self {
-        Self {
-            terms: vec![(term, Int::ONE)],
-            constant: Int::ZERO,
-        }
+        Self { terms: vec![(term, Int::ONE)], constant: Int::ZERO }
     }
 
     /// The affine expression with these coefficients.
     pub fn from_coefficients(constant: i64, params: &[i64], dims: &[i64]) -> Self {
         let params = params.iter().enumerate().map(|(i, &a)| (Term::Param(i), a));
         let dims = dims.iter().enumerate().map(|(i, &a)| (Term::Dim(i), a));
-        let terms = params
-            .chain(dims)
-            .filter(|(_, a)| *a != 0)
-            .map(|(term, a)| (term, a.into()));
-        Self {
-            terms: terms.collect(),
-            constant: constant.into(),
-        }
+        let terms = params.chain(dims).filter(|(_, a)| *a != 0).map(|(term, a)| (term, a.into()));
+        Self { terms: terms.collect(), constant: constant.into() }
     }
 
     /// The affine expression of a row `[constant | parameters | dimensions]`.
     pub(super) fn from_row(row: &[Int], n_params: usize) -> Self {
         let term = |i: usize| i.checked_sub(n_params).map_or(Term::Param(i), Term::Dim);
         let used = row[1..].iter().enumerate().filter(|(_, a)| !a.is_zero());
-        Self {
-            terms: used.map(|(i, a)| (term(i), a.clone())).collect(),
-            constant: row[0].clone(),
-        }
+        Self { terms: used.map(|(i, a)| (term(i), a.clone())).collect(), constant: row[0].clone() }
     }
 
     /// The constant term.
@@ -111,10 +96,7 @@ impl Aff {
     }
 
     pub(crate) fn coefficient(&self, term: &Term) -> Int {
-        self.terms
-            .iter()
-            .find(|(own, _)| own == term)
-            .map_or(Int::ZERO, |(_, a)| a.clone())
+        self.terms.iter().find(|(own, _)| own == term).map_or(Int::ZERO, |(_, a)| a.clone())
     }
 
     /// Its value, if it is a constant.
@@ -182,10 +164,7 @@ impl Aff {
         self.constant.add_product(factor, &other.constant);
         let mut at = 0;
         for (term, a) in &other.terms {
-            at += self.terms[at..]
-                .iter()
-                .take_while(|(own, _)| own < term)
-                .count();
+            at += self.terms[at..].iter().take_while(|(own, _)| own < term).count();
             match self.terms.get_mut(at) {
                 Some((own, sum)) if own == term => {
                     sum.add_product(factor, a);
@@ -213,9 +192,7 @@ impl Aff {
     /// `self mod divisor`, which lies in `0..divisor`, for a positive divisor.
     pub fn modulo(&self, divisor: impl Into<Int>) -> Result<Aff> {
         let divisor = positive(divisor.into())?;
-        Ok(self
-            .clone()
-            .plus_multiple(&-&divisor, &self.floor(&divisor)))
+        Ok(self.clone().plus_multiple(&-&divisor, &self.floor(&divisor)))
     }
 
     /// `floor(self / divisor)` for a divisor known to be positive, with whole multiples moved out.
@@ -260,15 +237,13 @@ impl Aff {
     /// Replaces each parameter and dimension for which `value` gives an expression.
     #[must_use]
     pub fn substitute(&self, value: &dyn Fn(&Term) -> Option<Aff>) -> Aff {
-        self.terms
-            .iter()
-            .fold(Aff::constant(&self.constant), |sum, (term, a)| {
-                let replaced = match term {
-                    Term::Floor(numerator, divisor) => numerator.substitute(value).floor(divisor),
-                    _ => value(term).unwrap_or_else(|| Aff::term(term.clone())),
-                };
-                sum.plus_multiple(a, &replaced)
-            })
+        self.terms.iter().fold(Aff::constant(&self.constant), |sum, (term, a)| {
+            let replaced = match term {
+                Term::Floor(numerator, divisor) => numerator.substitute(value).floor(divisor),
+                _ => value(term).unwrap_or_else(|| Aff::term(term.clone())),
+            };
+            sum.plus_multiple(a, &replaced)
+        })
     }
 
     /// Its value at a point.
@@ -278,17 +253,13 @@ impl Aff {
     }
 
     fn value(&self, params: &[i64], dims: &[i64]) -> Int {
-        self.terms
-            .iter()
-            .fold(self.constant.clone(), |sum, (term, a)| {
-                sum + a * match term {
-                    Term::Param(i) => params[*i].into(),
-                    Term::Dim(i) => dims[*i].into(),
-                    Term::Floor(numerator, divisor) => {
-                        numerator.value(params, dims).div_floor(divisor)
-                    }
-                }
-            })
+        self.terms.iter().fold(self.constant.clone(), |sum, (term, a)| {
+            sum + a * match term {
+                Term::Param(i) => params[*i].into(),
+                Term::Dim(i) => dims[*i].into(),
+                Term::Floor(numerator, divisor) => numerator.value(params, dims).div_floor(divisor),
+            }
+        })
     }
 
     /// The sign of a constant expression.
@@ -301,9 +272,7 @@ fn positive(divisor: Int) -> Result<Int> {
     if divisor.is_positive() {
         Ok(divisor)
     } else {
-        Err(Error::InvalidArgument(format!(
-            "the divisor {divisor} is not positive"
-        )))
+        Err(Error::InvalidArgument(format!("the divisor {divisor} is not positive")))
     }
 }
 

@@ -27,11 +27,7 @@ pub struct Budget {
 impl Budget {
     /// A budget of so many operations.
     pub fn new(operations: u64) -> Self {
-        Self {
-            limit: operations,
-            spent: AtomicU64::new(0),
-            cancelled: None,
-        }
+        Self { limit: operations, spent: AtomicU64::new(0), cancelled: None }
     }
 
     /// A budget that never runs out.
@@ -42,10 +38,7 @@ impl Budget {
     /// Makes operations end with [`Error::Cancelled`] once `flag` is set.
     #[must_use]
     pub fn with_cancellation(self, flag: Arc<AtomicBool>) -> Self {
-        Self {
-            cancelled: Some(flag),
-            ..self
-        }
+        Self { cancelled: Some(flag), ..self }
     }
 
     /// Counts work, and fails if it goes past the limit or has been cancelled.

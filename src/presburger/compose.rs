@@ -26,10 +26,7 @@ impl Relation {
     /// Moves dimensions about, losing none.
     pub fn arrange(&self, space: Space, runs: Runs) -> Self {
         let (position, n_vars) = (self.positions(&space.params, runs), space.n_vars());
-        Self::new(
-            space,
-            self.iter().map(|piece| piece.remap(n_vars, &position)),
-        )
+        Self::new(space, self.iter().map(|piece| piece.remap(n_vars, &position)))
     }
 
     /// Moves dimensions about, and projects out the `n_hidden` that land past the end.
@@ -73,10 +70,8 @@ impl Relation {
             domain: tuples.0,
             range: tuples.1,
         };
-        let (own_position, their_position) = (
-            self.positions(&space.params, runs[0]),
-            other.positions(&space.params, runs[1]),
-        );
+        let (own_position, their_position) =
+            (self.positions(&space.params, runs[0]), other.positions(&space.params, runs[1]));
         let n_vars = space.n_vars();
         let mut result = Self::empty(space);
         for own in self.iter() {
@@ -103,19 +98,12 @@ impl Relation {
     }
 
     pub fn intersect_params(&self, params: &Self, budget: &Budget) -> Result<Self> {
-        self.space.require(
-            params.space.n_dims() == 0,
-            "intersect_params",
-            &params.space,
-        )?;
+        self.space.require(params.space.n_dims() == 0, "intersect_params", &params.space)?;
         self.restrict(params, 0, budget)
     }
 
     pub fn gist_params(&self, params: &Self, budget: &Budget) -> Result<Self> {
-        self.gist(
-            &Self::universe(self.space.clone()).intersect_params(params, budget)?,
-            budget,
-        )
+        self.gist(&Self::universe(self.space.clone()).intersect_params(params, budget)?, budget)
     }
 
     pub fn intersect_domain(&self, set: &Self, budget: &Budget) -> Result<Self> {
@@ -137,45 +125,25 @@ impl Relation {
     }
 
     pub fn subtract_domain(&self, set: &Self, budget: &Budget) -> Result<Self> {
-        self.subtract(
-            &Self::universe(self.space.clone()).intersect_domain(set, budget)?,
-            budget,
-        )
+        self.subtract(&Self::universe(self.space.clone()).intersect_domain(set, budget)?, budget)
     }
 
     pub fn subtract_range(&self, set: &Self, budget: &Budget) -> Result<Self> {
-        self.subtract(
-            &Self::universe(self.space.clone()).intersect_range(set, budget)?,
-            budget,
-        )
+        self.subtract(&Self::universe(self.space.clone()).intersect_range(set, budget)?, budget)
     }
 
     pub fn gist_domain(&self, set: &Self, budget: &Budget) -> Result<Self> {
-        self.gist(
-            &Self::universe(self.space.clone()).intersect_domain(set, budget)?,
-            budget,
-        )
+        self.gist(&Self::universe(self.space.clone()).intersect_domain(set, budget)?, budget)
     }
 
     /// `{ A -> C }` from `{ A -> B }` and `{ B -> C }`; for a set `{ B }`, the set `{ C }`.
     pub fn apply_range(&self, other: &Self, budget: &Budget) -> Result<Self> {
-        let name = if self.space.domain.is_some() {
-            "apply_range"
-        } else {
-            "apply"
-        };
-        self.space
-            .require(self.space.range == other.space.domain, name, &other.space)?;
+        let name = if self.space.domain.is_some() { "apply_range" } else { "apply" };
+        self.space.require(self.space.range == other.space.domain, name, &other.space)?;
         let (a, b, c) = (self.space.n_in(), self.space.n_out(), other.space.n_out());
         let middle = a + c..a + c + b;
         let tuples = (self.space.domain.clone(), other.space.range.clone());
-        self.join(
-            other,
-            tuples,
-            [&[0..a, middle.clone()], &[middle, a..a + c]],
-            b,
-            budget,
-        )
+        self.join(other, tuples, [&[0..a, middle.clone()], &[middle, a..a + c]], b, budget)
     }
 
     /// `{ C -> B }` from `{ A -> B }` and `{ A -> C }`.
@@ -188,13 +156,7 @@ impl Relation {
         let (a, b, c) = (self.space.n_in(), self.space.n_out(), other.space.n_out());
         let shared = c + b..c + b + a;
         let tuples = (other.space.range.clone(), self.space.range.clone());
-        self.join(
-            other,
-            tuples,
-            [&[shared.clone(), c..c + b], &[shared, 0..c]],
-            a,
-            budget,
-        )
+        self.join(other, tuples, [&[shared.clone(), c..c + b], &[shared, 0..c]], a, budget)
     }
 
     /// `{ [A -> C] -> [B -> D] }` from `{ A -> B }` and `{ C -> D }`, and likewise for sets.
@@ -207,19 +169,12 @@ impl Relation {
             pair(&self.space.domain, &other.space.domain),
             pair(&self.space.range, &other.space.range),
         );
-        let (a, b, c, d) = (
-            self.space.n_in(),
-            self.space.n_out(),
-            other.space.n_in(),
-            other.space.n_out(),
-        );
+        let (a, b, c, d) =
+            (self.space.n_in(), self.space.n_out(), other.space.n_in(), other.space.n_out());
         self.join(
             other,
             tuples,
-            [
-                &[0..a, a + c..a + c + b],
-                &[a..a + c, a + c + b..a + c + b + d],
-            ],
+            [&[0..a, a + c..a + c + b], &[a..a + c, a + c + b..a + c + b + d]],
             0,
             budget,
         )
@@ -233,15 +188,9 @@ impl Relation {
             &other.space,
         )?;
         let (a, b, c) = (self.space.n_in(), self.space.n_out(), other.space.n_out());
-        let nested = Tuple::wrapping(
-            self.space.range_tuple().clone(),
-            other.space.range_tuple().clone(),
-        );
-        let range = if flat {
-            nested.select((0..b + c).map(Some))
-        } else {
-            nested
-        };
+        let nested =
+            Tuple::wrapping(self.space.range_tuple().clone(), other.space.range_tuple().clone());
+        let range = if flat { nested.select((0..b + c).map(Some)) } else { nested };
         self.join(
             other,
             (self.space.domain.clone(), Some(range)),
@@ -252,10 +201,8 @@ impl Relation {
     }
 
     pub fn from_domain_and_range(domain: &Self, range: &Self) -> Self {
-        let tuples = (
-            Some(domain.space.range_tuple().clone()),
-            Some(range.space.range_tuple().clone()),
-        );
+        let tuples =
+            (Some(domain.space.range_tuple().clone()), Some(range.space.range_tuple().clone()));
         let (a, b) = (
             0..domain.space.n_dims(),
             domain.space.n_dims()..domain.space.n_dims() + range.space.n_dims(),
@@ -272,11 +219,7 @@ impl Relation {
             domain: self.space.range.clone(),
             range: self.space.domain.clone(),
         };
-        if a == 0 || b == 0 {
-            self.in_space(space)
-        } else {
-            self.arrange(space, &[b..b + a, 0..b])
-        }
+        if a == 0 || b == 0 { self.in_space(space) } else { self.arrange(space, &[b..b + a, 0..b]) }
     }
 
     fn set_space(&self, tuple: &Tuple) -> Space {
@@ -284,10 +227,7 @@ impl Relation {
     }
 
     fn wrapped_tuple(&self) -> Tuple {
-        Tuple::wrapping(
-            self.space.domain_tuple().clone(),
-            self.space.range_tuple().clone(),
-        )
+        Tuple::wrapping(self.space.domain_tuple().clone(), self.space.range_tuple().clone())
     }
 
     pub fn wrap(&self) -> Self {
@@ -296,11 +236,7 @@ impl Relation {
 
     pub fn unwrap(&self) -> Option<Self> {
         let (domain, range) = self.space.range()?.unwrapped()?;
-        Some(self.in_space(Space::map(
-            self.space.params.clone(),
-            domain.clone(),
-            range.clone(),
-        )))
+        Some(self.in_space(Space::map(self.space.params.clone(), domain.clone(), range.clone())))
     }
 
     /// Projects out `n` dimensions from `first`.
@@ -325,12 +261,7 @@ impl Relation {
     }
 
     pub fn range(&self, budget: &Budget) -> Result<Self> {
-        self.project_out(
-            self.set_space(self.space.range_tuple()),
-            0,
-            self.space.n_in(),
-            budget,
-        )
+        self.project_out(self.set_space(self.space.range_tuple()), 0, self.space.n_in(), budget)
     }
 
     pub fn params(&self, budget: &Budget) -> Result<Self> {
@@ -366,11 +297,7 @@ impl Relation {
 
     /// `{ A -> C }` where the image of `A` here is lexicographically before that of `C` in `other`.
     pub fn lex_before(&self, other: &Self, or_equal: bool, budget: &Budget) -> Result<Self> {
-        self.space.require(
-            self.space.range == other.space.range,
-            "lex_lt",
-            &other.space,
-        )?;
+        self.space.require(self.space.range == other.space.range, "lex_lt", &other.space)?;
         let (a, c, n) = (self.space.n_in(), other.space.n_in(), self.space.n_out());
         let params = self.space.params.merged(&other.space.params);
         let own_position = self.positions(&params, &[0..a, a + c..a + c + n]);
@@ -413,11 +340,8 @@ impl Relation {
 
     /// `{ [all dimensions] -> range }`, where `range` repeats the dimensions from `first` on.
     fn with_copy(&self, domain: Tuple, range: Tuple, first: usize) -> Self {
-        let (n_vars, n, from) = (
-            self.space.n_vars(),
-            range.len(),
-            1 + self.space.n_params() + first,
-        );
+        let (n_vars, n, from) =
+            (self.space.n_vars(), range.len(), 1 + self.space.n_params() + first);
         let extended = |piece: &Conjunction| {
             let mut piece = piece.clone();
             piece.insert_vars(n_vars, n);
@@ -428,18 +352,11 @@ impl Relation {
             }
             piece
         };
-        Self::new(
-            Space::map(self.space.params.clone(), domain, range),
-            self.iter().map(extended),
-        )
+        Self::new(Space::map(self.space.params.clone(), domain, range), self.iter().map(extended))
     }
 
     pub fn identity(&self) -> Self {
-        self.with_copy(
-            self.space.range_tuple().clone(),
-            self.space.range_tuple().clone(),
-            0,
-        )
+        self.with_copy(self.space.range_tuple().clone(), self.space.range_tuple().clone(), 0)
     }
 
     pub fn domain_map(&self) -> Self {
@@ -447,11 +364,7 @@ impl Relation {
     }
 
     pub fn range_map(&self) -> Self {
-        self.with_copy(
-            self.wrapped_tuple(),
-            self.space.range_tuple().clone(),
-            self.space.n_in(),
-        )
+        self.with_copy(self.wrapped_tuple(), self.space.range_tuple().clone(), self.space.n_in())
     }
 
     /// Replaces the dimensions in `old` by `n_new` others, of which `values` gives the old ones.
@@ -472,13 +385,10 @@ impl Relation {
             graph.add_constraint(&Constraint::Zero(value - Aff::dim(n_new + i)), n_params);
         }
         let (new, hidden) = (old.start..old.start + n_new, n_dims..n_dims + old.len());
-        let own_position = self.positions(
-            &space.params,
-            &[0..old.start, hidden.clone(), new.end..n_dims],
-        );
-        let graph_position: Positions = (0..n_params)
-            .chain(new.chain(hidden).map(|dim| n_params + dim))
-            .collect();
+        let own_position =
+            self.positions(&space.params, &[0..old.start, hidden.clone(), new.end..n_dims]);
+        let graph_position: Positions =
+            (0..n_params).chain(new.chain(hidden).map(|dim| n_params + dim)).collect();
         let joined = |piece| {
             Conjunction::assemble(
                 n_params + n_dims,

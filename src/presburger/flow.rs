@@ -50,9 +50,7 @@ pub fn dataflow(
 ) -> Result<Flow> {
     let params = [must_sources, may_sources, schedule]
         .iter()
-        .fold(sinks.parameters().clone(), |all, other| {
-            all.merged(other.parameters())
-        });
+        .fold(sinks.parameters().clone(), |all, other| all.merged(other.parameters()));
     let schedule = schedule.0.over(&params);
     let mut times = schedule.members().map(|member| &member.space);
     if let Some(first) = times.next() {
@@ -63,10 +61,8 @@ pub fn dataflow(
     let mut parts: [Vec<Relation>; 4] = Default::default();
     for sink in timed(sinks)? {
         let touches = |source: &&Access| source.element == sink.element;
-        let (last, unserved) = sink.last_sources(
-            &must_sources.iter().filter(touches).collect::<Vec<_>>(),
-            budget,
-        )?;
+        let (last, unserved) =
+            sink.last_sources(&must_sources.iter().filter(touches).collect::<Vec<_>>(), budget)?;
         let may_no_source = sink.accesses(unserved).coalesce(budget)?;
         let mut must_no_source = may_no_source.clone();
         // The accesses for which a may-source comes after the last must-source.
@@ -81,9 +77,7 @@ pub fn dataflow(
                 possible = possible.subtract(&overwritten.reverse(), budget)?;
             }
             let affected = possible.domain(budget)?.in_space(doubtful.space.clone());
-            must_no_source = must_no_source
-                .subtract(&affected, budget)?
-                .coalesce(budget)?;
+            must_no_source = must_no_source.subtract(&affected, budget)?.coalesce(budget)?;
             doubtful.absorb(&affected);
             parts[1].push(sink.dependences(&possible, budget)?);
         }
@@ -102,24 +96,12 @@ pub fn dataflow(
     let [must, may, must_no_source, may_no_source] =
         parts.map(|members| UnionMap(Union::new(params.clone(), members.into())));
     let must = must.coalesce(budget)?;
-    let may = if may_sources.is_empty() {
-        must.clone()
-    } else {
-        may.coalesce(budget)?
-    };
-    Ok(Flow {
-        must,
-        may,
-        must_no_source,
-        may_no_source,
-    })
+    let may = if may_sources.is_empty() { must.clone() } else { may.coalesce(budget)? };
+    Ok(Flow { must, may, must_no_source, may_no_source })
 }
 
 fn schedule_of<'a>(schedule: &'a Union, instance: &Tuple) -> &'a Relation {
-    schedule
-        .with_domain(Some(instance))
-        .next()
-        .expect("only instances with a time are kept")
+    schedule.with_domain(Some(instance)).next().expect("only instances with a time are kept")
 }
 
 /// The accesses of one statement to one array.
@@ -144,10 +126,8 @@ impl Access {
         let mut result = Vec::new();
         for access in accesses.members() {
             if let Some(time) = schedule.with_domain(access.space.domain()).next() {
-                let (instance, element) = (
-                    access.space.domain_tuple().clone(),
-                    access.space.range_tuple().clone(),
-                );
+                let (instance, element) =
+                    (access.space.domain_tuple().clone(), access.space.range_tuple().clone());
                 result.push(Access {
                     timed: access.range_product(time, false, budget)?,
                     instance,
@@ -175,11 +155,7 @@ impl Access {
     /// `{ Instance[] -> Element[] }`
     fn accesses(&self, pieces: Vec<Conjunction>) -> Relation {
         Relation::from_simple(
-            Space::map(
-                self.params().clone(),
-                self.instance.clone(),
-                self.element.clone(),
-            ),
+            Space::map(self.params().clone(), self.instance.clone(), self.element.clone()),
             pieces,
         )
     }
@@ -201,12 +177,7 @@ impl Access {
             self.instance.clone(),
         );
         let (n_source, end, n_hidden) = (space.n_in(), space.n_dims(), self.element.len());
-        sources.project(
-            space,
-            &[n_source..end + n_hidden, 0..n_source],
-            n_hidden,
-            budget,
-        )
+        sources.project(space, &[n_source..end + n_hidden, 0..n_source], n_hidden, budget)
     }
 
     /// Adds the instances of `source` that touch the same element earlier, each with the depth at
@@ -221,16 +192,11 @@ impl Access {
     ) -> Result<()> {
         let (n_params, n_time) = (self.params().len(), layout.number - layout.time);
         let padding = layout.instance + source.instance.len()..layout.end;
-        let own_position = self.timed.positions(
-            self.params(),
-            &[0..layout.time, layout.end..layout.end + n_time],
-        );
+        let own_position =
+            self.timed.positions(self.params(), &[0..layout.time, layout.end..layout.end + n_time]);
         let their_position = source.timed.positions(
             self.params(),
-            &[
-                layout.instance..padding.start,
-                self.instance.len()..layout.number,
-            ],
+            &[layout.instance..padding.start, self.instance.len()..layout.number],
         );
         for own in self.timed.iter() {
             for theirs in source.timed.iter() {
@@ -239,10 +205,8 @@ impl Access {
                     n_time,
                     &[(own, &own_position), (theirs, &their_position)],
                 );
-                for (dim, value) in padding
-                    .clone()
-                    .map(|dim| (dim, 0))
-                    .chain([(layout.number, number)])
+                for (dim, value) in
+                    padding.clone().map(|dim| (dim, 0)).chain([(layout.number, number)])
                 {
                     let column = 1 + n_params + dim;
                     both.push_equality(&row::shifted(
@@ -285,13 +249,8 @@ impl Access {
         sources: &[&Access],
         budget: &Budget,
     ) -> Result<(Vec<Relation>, Vec<Conjunction>)> {
-        let layout = self.layout(
-            sources
-                .iter()
-                .map(|source| source.instance.len())
-                .max()
-                .unwrap_or(0),
-        );
+        let layout =
+            self.layout(sources.iter().map(|source| source.instance.len()).max().unwrap_or(0));
         let (n_params, n_time) = (self.params().len(), layout.number - layout.time);
         let (n_inputs, n_outputs) = (n_params + layout.time, layout.end - layout.time);
         let mut candidates = Vec::new();
@@ -299,13 +258,9 @@ impl Access {
             self.add_candidates(number, source, &layout, &mut candidates, budget)?;
         }
         let mut unserved: Vec<Conjunction> = self.timed.iter().cloned().collect();
-        unserved
-            .iter_mut()
-            .try_for_each(|piece| piece.project_out(n_inputs, n_time, budget))?;
-        let mut found: Vec<Relation> = sources
-            .iter()
-            .map(|source| Relation::empty(self.source_space(source)))
-            .collect();
+        unserved.iter_mut().try_for_each(|piece| piece.project_out(n_inputs, n_time, budget))?;
+        let mut found: Vec<Relation> =
+            sources.iter().map(|source| Relation::empty(self.source_space(source))).collect();
         for rivals in latest_first(candidates, n_inputs) {
             let mut open = Vec::new();
             for accesses in &unserved {
@@ -366,12 +321,7 @@ fn latest_first(mut candidates: Vec<(usize, Conjunction)>, time: usize) -> Vec<V
         .map(|(depth, _)| *depth)
         .collect();
     let key = |depth: usize, piece: &Conjunction| {
-        Reverse((
-            depth,
-            piece
-                .fixed_value(time + depth)
-                .filter(|_| !varying.contains(&depth)),
-        ))
+        Reverse((depth, piece.fixed_value(time + depth).filter(|_| !varying.contains(&depth))))
     };
     candidates.sort_by_cached_key(|(depth, piece)| key(*depth, piece));
     let (mut groups, mut current) = (Vec::<Vec<Conjunction>>::new(), None);

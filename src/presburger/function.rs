@@ -28,20 +28,15 @@ impl PwMultiAff {
         budget: &Budget,
     ) -> Result<Self> {
         let space = relation.space.clone();
-        let domain_space = Space {
-            params: space.params.clone(),
-            domain: None,
-            range: space.domain.clone(),
-        };
+        let domain_space =
+            Space { params: space.params.clone(), domain: None, range: space.domain.clone() };
         let mut pieces = Vec::<(Set, Vec<Aff>)>::new();
         for Piece { domain, values } in relation.optimum(direction, budget)? {
             budget.charge(pieces.len())?;
             match pieces.iter_mut().find(|(_, known)| *known == values) {
                 Some((set, _)) => set.0.push(domain),
-                None => pieces.push((
-                    Set(Relation::from_simple(domain_space.clone(), [domain])),
-                    values,
-                )),
+                None => pieces
+                    .push((Set(Relation::from_simple(domain_space.clone(), [domain])), values)),
             }
         }
         for (set, _) in &mut pieces {
@@ -63,10 +58,8 @@ impl PwMultiAff {
     /// Its graph. A function of the parameters alone gets the input `[]`.
     pub fn to_map(&self) -> Map {
         let pieces = self.pieces.iter().flat_map(|(set, values)| {
-            set.conjunctions().map(|domain| Piece {
-                domain: domain.clone(),
-                values: values.clone(),
-            })
+            set.conjunctions()
+                .map(|domain| Piece { domain: domain.clone(), values: values.clone() })
         });
         Map::from_conjunctions(
             self.space.clone(),

@@ -97,22 +97,14 @@ impl Map {
     /// The same constraints over other tuples of the same total length.
     pub fn with_tuples(&self, domain: Tuple, range: Tuple) -> Result<Map> {
         let space = self.space_of(domain, range);
-        self.space().require(
-            space.n_dims() == self.space().n_dims(),
-            "with_tuples",
-            &space,
-        )?;
+        self.space().require(space.n_dims() == self.space().n_dims(), "with_tuples", &space)?;
         Ok(Map(self.0.in_space(space)))
     }
 
     /// `{ x -> y }` where `function(x) -> y` is in it.
     pub fn preimage_domain(&self, domain: Tuple, function: &[Aff]) -> Result<Map> {
         self.0
-            .preimage(
-                self.space_of(domain, self.range_tuple().clone()),
-                0..self.n_in(),
-                function,
-            )
+            .preimage(self.space_of(domain, self.range_tuple().clone()), 0..self.n_in(), function)
             .map(Map)
     }
 
@@ -120,20 +112,14 @@ impl Map {
     pub fn preimage_range(&self, range: Tuple, function: &[Aff]) -> Result<Map> {
         let outputs = self.n_in()..self.space().n_dims();
         self.0
-            .preimage(
-                self.space_of(self.domain_tuple().clone(), range),
-                outputs,
-                function,
-            )
+            .preimage(self.space_of(self.domain_tuple().clone(), range), outputs, function)
             .map(Map)
     }
 
     /// Removes `n` outputs from `first`. The output tuple becomes anonymous.
     pub fn project_out_outputs(&self, first: usize, n: usize, budget: &Budget) -> Result<Map> {
         check_range(first, n, self.n_out())?;
-        let range = self
-            .range_tuple()
-            .select((0..first).chain(first + n..self.n_out()).map(Some));
+        let range = self.range_tuple().select((0..first).chain(first + n..self.n_out()).map(Some));
         self.0
             .project_out(
                 self.space_of(self.domain_tuple().clone(), range),

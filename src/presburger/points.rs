@@ -31,14 +31,8 @@ impl Point {
 
 impl Relation {
     pub fn sample(&self, budget: &Budget) -> Result<Option<Point>> {
-        let found = self
-            .iter()
-            .find_map(|piece| piece.sample(budget).transpose())
-            .transpose()?;
-        Ok(found.map(|values| Point {
-            space: self.space.clone(),
-            values,
-        }))
+        let found = self.iter().find_map(|piece| piece.sample(budget).transpose()).transpose()?;
+        Ok(found.map(|values| Point { space: self.space.clone(), values }))
     }
 
     pub fn points(&self, budget: &Budget) -> Result<Vec<Point>> {
@@ -54,13 +48,7 @@ impl Relation {
         }
         all.sort();
         all.dedup();
-        Ok(all
-            .into_iter()
-            .map(|values| Point {
-                space: self.space.clone(),
-                values,
-            })
-            .collect())
+        Ok(all.into_iter().map(|values| Point { space: self.space.clone(), values }).collect())
     }
 
     pub fn count(&self, budget: &Budget) -> Result<Int> {
@@ -85,9 +73,7 @@ impl Relation {
                 Some(dim) => self.space.describe_dim(dim),
                 None => format!("parameter {}", self.space.params.name(var)),
             };
-            return Err(Error::Unbounded(format!(
-                "{what} takes infinitely many values"
-            )));
+            return Err(Error::Unbounded(format!("{what} takes infinitely many values")));
         }
         piece.nonempty_solver(budget)
     }
@@ -101,22 +87,16 @@ fn count_connected(piece: &Conjunction, budget: &Budget) -> Result<Int> {
     let by_runs = piece.n_locals() == 0 && piece.n_vars() > 0;
     let last = row::unit(piece.width(), piece.n_vars());
     let mut total = Int::ZERO;
-    for_each_prefix(
-        &mut solver,
-        piece.n_vars() - usize::from(by_runs),
-        budget,
-        |solver, _| {
-            total += Int::ONE;
-            if by_runs
-                && let Some((low, high)) = solver
-                    .rational_minimum(&last, budget)?
-                    .zip(solver.rational_maximum(&last, budget)?)
-            {
-                total += high.floor() - low.ceil();
-            }
-            Ok(())
-        },
-    )?;
+    for_each_prefix(&mut solver, piece.n_vars() - usize::from(by_runs), budget, |solver, _| {
+        total += Int::ONE;
+        if by_runs
+            && let Some((low, high)) =
+                solver.rational_minimum(&last, budget)?.zip(solver.rational_maximum(&last, budget)?)
+        {
+            total += high.floor() - low.ceil();
+        }
+        Ok(())
+    })?;
     Ok(total)
 }
 

@@ -22,10 +22,7 @@ pub(super) struct Relation {
 
 impl Relation {
     pub fn empty(space: Space) -> Self {
-        Self {
-            space,
-            pieces: Pieces::new(),
-        }
+        Self { space, pieces: Pieces::new() }
     }
 
     pub fn universe(space: Space) -> Self {
@@ -35,10 +32,7 @@ impl Relation {
 
     /// Simplifies each piece.
     pub fn new(space: Space, pieces: impl IntoIterator<Item = Conjunction>) -> Self {
-        Self::from_simple(
-            space,
-            pieces.into_iter().filter_map(Conjunction::simplified),
-        )
+        Self::from_simple(space, pieces.into_iter().filter_map(Conjunction::simplified))
     }
 
     pub fn from_simple(space: Space, pieces: impl IntoIterator<Item = Conjunction>) -> Self {
@@ -72,10 +66,7 @@ impl Relation {
 
     /// The same pieces in a space of as many variables.
     pub fn in_space(&self, space: Space) -> Self {
-        Self {
-            space,
-            pieces: self.pieces.clone(),
-        }
+        Self { space, pieces: self.pieces.clone() }
     }
 
     /// Changes a copy of each piece.
@@ -100,9 +91,7 @@ impl Relation {
         if params.starts_with(own) {
             return (0..own.len()).collect();
         }
-        own.iter()
-            .map(|name| params.position(name).expect("the lists were merged"))
-            .collect()
+        own.iter().map(|name| params.position(name).expect("the lists were merged")).collect()
     }
 
     /// The same relation over `params`, which has all of its own.
@@ -151,10 +140,7 @@ impl Relation {
             if piece.is_obviously_universe() {
                 self.pieces.clear();
             }
-            if !self
-                .pieces
-                .first()
-                .is_some_and(|first| first.is_obviously_universe())
+            if !self.pieces.first().is_some_and(|first| first.is_obviously_universe())
                 && !self.has_recent(piece)
             {
                 self.pieces.push(piece.clone());
@@ -177,10 +163,7 @@ impl Relation {
         let mut result = Self::empty(self.space.clone());
         for own in self.iter() {
             budget.charge(other.pieces.len())?;
-            for theirs in other
-                .iter()
-                .filter(|theirs| !own.is_obviously_apart(theirs))
-            {
+            for theirs in other.iter().filter(|theirs| !own.is_obviously_apart(theirs)) {
                 let both = own.intersect(theirs);
                 both.charge(budget)?;
                 result.push(both);
@@ -203,10 +186,7 @@ impl Relation {
         }
         let mut result = Self::empty(self.space.clone());
         for piece in self.iter() {
-            piece
-                .compute_divs(budget)?
-                .into_iter()
-                .for_each(|part| result.push(part));
+            piece.compute_divs(budget)?.into_iter().for_each(|part| result.push(part));
         }
         Ok(Cow::Owned(result))
     }
@@ -237,10 +217,7 @@ impl Relation {
         let mut explicit = ExplicitPieces::default();
         for piece in own.iter() {
             result.pieces.extend(
-                other
-                    .parts_outside(piece, &mut explicit, budget)?
-                    .into_iter()
-                    .map(Arc::new),
+                other.parts_outside(piece, &mut explicit, budget)?.into_iter().map(Arc::new),
             );
         }
         Ok(result)
@@ -256,9 +233,7 @@ impl Relation {
         let mut result = Self::empty(self.space.clone());
         for (i, piece) in pieces.iter().enumerate() {
             result.pieces.extend(
-                conjunction::subtract_all(piece, &pieces[..i], budget)?
-                    .into_iter()
-                    .map(Arc::new),
+                conjunction::subtract_all(piece, &pieces[..i], budget)?.into_iter().map(Arc::new),
             );
         }
         Ok(result)
@@ -294,9 +269,7 @@ impl Relation {
 
     /// Whether the point with these parameters and dimensions is in it.
     pub fn contains(&self, point: &[Int], budget: &Budget) -> Result<bool> {
-        Ok(!all(self.iter(), |piece| {
-            Ok(!piece.contains(point, budget)?)
-        })?)
+        Ok(!all(self.iter(), |piece| Ok(!piece.contains(point, budget)?))?)
     }
 
     pub fn is_equal(&self, other: &Self, budget: &Budget) -> Result<bool> {
@@ -306,9 +279,7 @@ impl Relation {
 
     pub fn is_disjoint(&self, other: &Self, budget: &Budget) -> Result<bool> {
         let (own, other) = self.aligned(other, "is_disjoint")?;
-        all(own.iter(), |own| {
-            all(other.iter(), |theirs| own.is_disjoint(theirs, budget))
-        })
+        all(own.iter(), |own| all(other.iter(), |theirs| own.is_disjoint(theirs, budget)))
     }
 
     pub fn gist(&self, context: &Self, budget: &Budget) -> Result<Self> {
@@ -320,21 +291,14 @@ impl Relation {
                 continue;
             };
             budget.charge(4 * result.pieces.len())?;
-            if !result
-                .iter()
-                .any(|earlier| simple.is_obviously_within(earlier))
-            {
-                result
-                    .pieces
-                    .retain(|earlier| !earlier.is_obviously_within(&simple));
+            if !result.iter().any(|earlier| simple.is_obviously_within(earlier)) {
+                result.pieces.retain(|earlier| !earlier.is_obviously_within(&simple));
                 result.push(simple);
             }
         }
         let (plain, _) = result.by_existentials();
         if plain.len() > 1
-            && all(context.iter(), |piece| {
-                conjunction::is_covered(piece, &plain, budget)
-            })?
+            && all(context.iter(), |piece| conjunction::is_covered(piece, &plain, budget))?
         {
             return Ok(Self::universe(result.space.clone()));
         }
@@ -345,17 +309,11 @@ impl Relation {
         if self.pieces.len() <= 1 {
             return Ok(self.clone());
         }
-        Ok(Self::from_simple(
-            self.space.clone(),
-            conjunction::coalesce(&self.pieces, budget)?,
-        ))
+        Ok(Self::from_simple(self.space.clone(), conjunction::coalesce(&self.pieces, budget)?))
     }
 
     pub fn affine_hull(&self, budget: &Budget) -> Result<Self> {
-        Ok(Self::from_simple(
-            self.space.clone(),
-            conjunction::affine_hull(self.iter(), budget)?,
-        ))
+        Ok(Self::from_simple(self.space.clone(), conjunction::affine_hull(self.iter(), budget)?))
     }
 
     pub fn simple_hull(&self, budget: &Budget) -> Result<Self> {
@@ -377,11 +335,7 @@ impl Relation {
         )? {
             Optimum::Found(pieces) => Ok(pieces),
             Optimum::Unbounded(output) => {
-                let end = if direction == Direction::Least {
-                    "minimum"
-                } else {
-                    "maximum"
-                };
+                let end = if direction == Direction::Least { "minimum" } else { "maximum" };
                 Err(Error::Unbounded(format!(
                     "{} has no {end}",
                     self.space.describe_dim(self.space.n_in() + output)
@@ -399,9 +353,7 @@ impl Relation {
         }
         Ok(Self::new(
             self.space.clone(),
-            self.optimum(direction, budget)?
-                .iter()
-                .map(|piece| piece.graph(n_params)),
+            self.optimum(direction, budget)?.iter().map(|piece| piece.graph(n_params)),
         ))
     }
 
@@ -416,23 +368,17 @@ impl Relation {
 
     pub fn is_bounded(&self, budget: &Budget) -> Result<bool> {
         all(self.iter(), |piece| {
-            Ok(piece
-                .unbounded_variable(self.space.n_params(), budget)?
-                .is_none())
+            Ok(piece.unbounded_variable(self.space.n_params(), budget)?.is_none())
         })
     }
 
     pub fn constrain(&self, constraints: &[Constraint]) -> Result<Self> {
         let n_params = self.space.n_params();
         constraints.iter().try_for_each(|constraint| {
-            constraint
-                .aff()
-                .check_positions(n_params, self.space.n_dims())
+            constraint.aff().check_positions(n_params, self.space.n_dims())
         })?;
         self.edit(self.space.clone(), |piece| {
-            constraints
-                .iter()
-                .for_each(|constraint| piece.add_constraint(constraint, n_params));
+            constraints.iter().for_each(|constraint| piece.add_constraint(constraint, n_params));
             piece.simplify();
             Ok(())
         })
@@ -452,9 +398,7 @@ impl Relation {
     pub fn constraints(&self, budget: &Budget) -> Result<Vec<Vec<Constraint>>> {
         let of_piece = |piece: &Conjunction| {
             piece.charge_expansion(budget)?;
-            Ok(piece
-                .constraints(self.space.n_params())
-                .expect("no existential is left"))
+            Ok(piece.constraints(self.space.n_params()).expect("no existential is left"))
         };
         self.compute_divs(budget)?.iter().map(of_piece).collect()
     }

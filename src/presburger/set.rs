@@ -26,10 +26,9 @@ pub struct Set(pub(super) Relation);
 /// A relation's space stands for the set of its pairs.
 fn set_space(space: Space) -> Space {
     match (&space.domain, &space.range) {
-        (Some(domain), Some(range)) => Space::set(
-            space.params.clone(),
-            Tuple::wrapping(domain.clone(), range.clone()),
-        ),
+        (Some(domain), Some(range)) => {
+            Space::set(space.params.clone(), Tuple::wrapping(domain.clone(), range.clone()))
+        }
         _ => space,
     }
 }
@@ -65,8 +64,7 @@ impl Set {
     /// The same points in another tuple of the same length.
     pub fn with_tuple(&self, tuple: Tuple) -> Result<Set> {
         let space = self.space_of(tuple);
-        self.space()
-            .require(space.n_dims() == self.n_dims(), "with_tuple", &space)?;
+        self.space().require(space.n_dims() == self.n_dims(), "with_tuple", &space)?;
         Ok(Set(self.0.in_space(space)))
     }
 
@@ -77,20 +75,14 @@ impl Set {
 
     /// The points of `domain` that `function`, one expression for each dimension, takes into it.
     pub fn preimage(&self, domain: Tuple, function: &[Aff]) -> Result<Set> {
-        self.0
-            .preimage(self.space_of(domain), 0..self.n_dims(), function)
-            .map(Set)
+        self.0.preimage(self.space_of(domain), 0..self.n_dims(), function).map(Set)
     }
 
     /// Removes `n` dimensions from `first`. The tuple becomes anonymous.
     pub fn project_out(&self, first: usize, n: usize, budget: &Budget) -> Result<Set> {
         check_range(first, n, self.n_dims())?;
-        let tuple = self
-            .tuple()
-            .select((0..first).chain(first + n..self.n_dims()).map(Some));
-        self.0
-            .project_out(self.space_of(tuple), first, n, budget)
-            .map(Set)
+        let tuple = self.tuple().select((0..first).chain(first + n..self.n_dims()).map(Some));
+        self.0.project_out(self.space_of(tuple), first, n, budget).map(Set)
     }
 
     /// Lets `n` dimensions from `first` take any value.
@@ -98,9 +90,7 @@ impl Set {
         check_range(first, n, self.n_dims())?;
         let first = self.space().n_params() + first;
         let free = |piece: &mut Conjunction| {
-            piece
-                .project_out(first, n, budget)
-                .map(|()| piece.insert_vars(first, n))
+            piece.project_out(first, n, budget).map(|()| piece.insert_vars(first, n))
         };
         self.0.edit(self.space().clone(), free).map(Set)
     }
@@ -108,27 +98,18 @@ impl Set {
     /// Adds `n` unconstrained dimensions before position `at`. The tuple becomes anonymous.
     pub fn insert_dims(&self, at: usize, n: usize) -> Result<Set> {
         check_range(at, 0, self.n_dims())?;
-        let dims = (0..at)
-            .map(Some)
-            .chain((0..n).map(|_| None))
-            .chain((at..self.n_dims()).map(Some));
+        let dims =
+            (0..at).map(Some).chain((0..n).map(|_| None)).chain((at..self.n_dims()).map(Some));
         let insert = |piece: &mut Conjunction| {
             piece.insert_vars(self.space().n_params() + at, n);
             Ok(())
         };
-        self.0
-            .edit(self.space_of(self.tuple().select(dims)), insert)
-            .map(Set)
+        self.0.edit(self.space_of(self.tuple().select(dims)), insert).map(Set)
     }
 
     /// Makes dimension `order[k]` the dimension `k`. The tuple becomes anonymous.
     pub fn permute_dims(&self, order: &[usize]) -> Result<Set> {
-        let place = |old: usize| {
-            order
-                .iter()
-                .position(|&dim| dim == old)
-                .map(|new| new..new + 1)
-        };
+        let place = |old: usize| order.iter().position(|&dim| dim == old).map(|new| new..new + 1);
         let runs = (0..self.n_dims())
             .map(place)
             .collect::<Option<Vec<_>>>()
@@ -139,18 +120,15 @@ impl Set {
                 self.n_dims()
             ))
         })?;
-        Ok(Set(self.0.arrange(
-            self.space_of(self.tuple().select(order.iter().copied().map(Some))),
-            &runs,
-        )))
+        Ok(Set(self
+            .0
+            .arrange(self.space_of(self.tuple().select(order.iter().copied().map(Some))), &runs)))
     }
 
     /// The points at which a dimension has this value.
     pub fn fix_dim(&self, position: usize, value: i64) -> Result<Set> {
         check_range(position, 1, self.n_dims())?;
-        Ok(Set(self
-            .0
-            .fix_var(self.space().n_params() + position, value)))
+        Ok(Set(self.0.fix_var(self.space().n_params() + position, value)))
     }
 
     /// Turns the dimensions from `first` on into new last parameters with these names. The tuple
@@ -167,15 +145,10 @@ impl Set {
                 params.name(i)
             )));
         }
-        let tuple = self
-            .tuple()
-            .select((0..first).chain(first + n..self.n_dims()).map(Some));
+        let tuple = self.tuple().select((0..first).chain(first + n..self.n_dims()).map(Some));
         let (dims, rest) = (n_params + n, n_params + n + first);
-        let position: Positions = (0..n_params)
-            .chain(dims..rest)
-            .chain(n_params..dims)
-            .chain(rest..n_vars)
-            .collect();
+        let position: Positions =
+            (0..n_params).chain(dims..rest).chain(n_params..dims).chain(rest..n_vars).collect();
         Ok(Set(Relation::new(
             Space::set(params, tuple),
             self.0.iter().map(|piece| piece.remap(n_vars, &position)),
@@ -208,11 +181,7 @@ impl Set {
             )));
         }
         self.0.contains(
-            &params
-                .iter()
-                .chain(dims)
-                .map(|&value| value.into())
-                .collect::<Vec<_>>(),
+            &params.iter().chain(dims).map(|&value| value.into()).collect::<Vec<_>>(),
             budget,
         )
     }
@@ -235,11 +204,7 @@ impl Set {
 
     /// The greatest value of a dimension, as a function of the parameters.
     pub fn dim_max(&self, position: usize, budget: &Budget) -> Result<PwMultiAff> {
-        PwMultiAff::optimum(
-            &self.one_dim(position, budget)?,
-            Direction::Greatest,
-            budget,
-        )
+        PwMultiAff::optimum(&self.one_dim(position, budget)?, Direction::Greatest, budget)
     }
 
     fn one_dim(&self, position: usize, budget: &Budget) -> Result<Relation> {

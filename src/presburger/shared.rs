@@ -50,16 +50,12 @@ macro_rules! common_methods {
 
         /// The points whose parameters are in `params`, a set without dimensions.
         pub fn intersect_params(&self, params: &Set, budget: &Budget) -> Result<Self> {
-            self.0
-                .each(|own| own.intersect_params(&params.0, budget))
-                .map(Self)
+            self.0.each(|own| own.intersect_params(&params.0, budget)).map(Self)
         }
 
         /// The gist with respect to a set without dimensions.
         pub fn gist_params(&self, params: &Set, budget: &Budget) -> Result<Self> {
-            self.0
-                .each(|own| own.gist_params(&params.0, budget))
-                .map(Self)
+            self.0.each(|own| own.gist_params(&params.0, budget)).map(Self)
         }
 
         /// The same points, in as few disjuncts as merging pairs of them gives.
@@ -111,9 +107,7 @@ macro_rules! common_methods {
 
         /// The same points, with floors in place of existentials.
         pub fn compute_divs(&self, budget: &Budget) -> Result<Self> {
-            self.0
-                .each(|own| Ok(own.compute_divs(budget)?.into_owned()))
-                .map(Self)
+            self.0.each(|own| Ok(own.compute_divs(budget)?.into_owned())).map(Self)
         }
 
         /// A superset without floors, strides or existentials.

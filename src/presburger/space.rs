@@ -14,9 +14,7 @@ pub struct Params(Arc<Vec<Box<str>>>);
 impl Params {
     /// The parameters with these names, which should differ from each other.
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self(Arc::new(
-            names.into_iter().map(|name| name.as_ref().into()).collect(),
-        ))
+        Self(Arc::new(names.into_iter().map(|name| name.as_ref().into()).collect()))
     }
 
     /// How many there are.
@@ -57,8 +55,7 @@ impl Params {
             other.clone()
         } else {
             Params::new(
-                self.iter()
-                    .chain(other.iter().filter(|name| self.position(name).is_none())),
+                self.iter().chain(other.iter().filter(|name| self.position(name).is_none())),
             )
         }
     }
@@ -97,12 +94,7 @@ impl Tuple {
     }
 
     pub(super) fn flat(name: Option<&str>, len: usize, dim_names: Vec<Box<str>>) -> Self {
-        Self(Arc::new(Shape {
-            name: name.map(Box::from),
-            len,
-            nested: None,
-            dim_names,
-        }))
+        Self(Arc::new(Shape { name: name.map(Box::from), len, nested: None, dim_names }))
     }
 
     /// `[domain -> range]`.
@@ -119,24 +111,15 @@ impl Tuple {
     /// The same shape under another name.
     #[must_use]
     pub fn with_name(&self, name: &str) -> Self {
-        Self(Arc::new(Shape {
-            name: Some(name.into()),
-            ..Shape::clone(&self.0)
-        }))
+        Self(Arc::new(Shape { name: Some(name.into()), ..Shape::clone(&self.0) }))
     }
 
     /// The same tuple, printed with these names for its dimensions.
     #[must_use]
     pub fn with_dim_names(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let dim_names = names
-            .into_iter()
-            .take(self.len())
-            .map(|name| name.as_ref().into())
-            .collect();
-        Self(Arc::new(Shape {
-            dim_names,
-            ..Shape::clone(&self.0)
-        }))
+        let dim_names =
+            names.into_iter().take(self.len()).map(|name| name.as_ref().into()).collect();
+        Self(Arc::new(Shape { dim_names, ..Shape::clone(&self.0) }))
     }
 
     /// Its name, if it has one.
@@ -169,10 +152,7 @@ impl Tuple {
 
     /// The two tuples inside `[domain -> range]`.
     pub fn unwrapped(&self) -> Option<(&Tuple, &Tuple)> {
-        self.0
-            .nested
-            .as_ref()
-            .map(|(domain, range)| (domain, range))
+        self.0.nested.as_ref().map(|(domain, range)| (domain, range))
     }
 
     /// An anonymous tuple of some of the dimensions, where `None` is a new one.
@@ -200,11 +180,7 @@ impl Eq for Tuple {}
 impl Ord for Tuple {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if Arc::ptr_eq(&self.0, &other.0) {
-            Ordering::Equal
-        } else {
-            self.key().cmp(&other.key())
-        }
+        if Arc::ptr_eq(&self.0, &other.0) { Ordering::Equal } else { self.key().cmp(&other.key()) }
     }
 }
 
@@ -232,29 +208,17 @@ pub struct Space {
 impl Space {
     /// The space of a set.
     pub fn set(params: Params, tuple: Tuple) -> Self {
-        Self {
-            params,
-            domain: None,
-            range: Some(tuple),
-        }
+        Self { params, domain: None, range: Some(tuple) }
     }
 
     /// The space of a relation.
     pub fn map(params: Params, domain: Tuple, range: Tuple) -> Self {
-        Self {
-            params,
-            domain: Some(domain),
-            range: Some(range),
-        }
+        Self { params, domain: Some(domain), range: Some(range) }
     }
 
     /// The space of a set of parameter values, `{ : }`.
     pub fn params_only(params: Params) -> Self {
-        Self {
-            params,
-            domain: None,
-            range: None,
-        }
+        Self { params, domain: None, range: None }
     }
 
     /// Its parameters.
@@ -313,11 +277,7 @@ impl Space {
     }
 
     pub(super) fn with_params(&self, params: Params) -> Self {
-        Self {
-            params,
-            domain: self.domain.clone(),
-            range: self.range.clone(),
-        }
+        Self { params, domain: self.domain.clone(), range: self.range.clone() }
     }
 
     /// Fails, naming `operation`, unless `matches`.

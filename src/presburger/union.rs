@@ -16,10 +16,7 @@ pub(super) struct Union {
 
 impl Union {
     pub fn empty(params: Params) -> Self {
-        Self {
-            params,
-            members: Members::new(),
-        }
+        Self { params, members: Members::new() }
     }
 
     /// The union of relations in any spaces and any order. Its parameters start with `params`.
@@ -31,10 +28,7 @@ impl Union {
             }
         }
         members.retain(|member| !member.pieces.is_empty());
-        for member in members
-            .iter_mut()
-            .filter(|member| member.space.params != params)
-        {
+        for member in members.iter_mut().filter(|member| member.space.params != params) {
             *member = member.over(&params).into_owned();
         }
         if !members.is_sorted_by(|a, b| a.space.tuples() < b.space.tuples()) {
@@ -53,9 +47,7 @@ impl Union {
     pub fn from_members(members: impl IntoIterator<Item = Relation>) -> Self {
         let members: Members = members.into_iter().collect();
         Self::new(
-            members
-                .first()
-                .map_or_else(Params::default, |first| first.space.params.clone()),
+            members.first().map_or_else(Params::default, |first| first.space.params.clone()),
             members,
         )
     }
@@ -78,19 +70,13 @@ impl Union {
 
     /// The members that have this input tuple.
     pub fn with_domain(&self, domain: Option<&Tuple>) -> impl Iterator<Item = &Relation> {
-        let first = self
-            .members
-            .partition_point(|member| member.space.domain() < domain);
-        self.members[first..]
-            .iter()
-            .take_while(move |member| member.space.domain() == domain)
+        let first = self.members.partition_point(|member| member.space.domain() < domain);
+        self.members[first..].iter().take_while(move |member| member.space.domain() == domain)
     }
 
     /// The member `{ : }`, if there is no other.
     fn as_params(&self) -> Option<&Relation> {
-        self.members
-            .first()
-            .filter(|only| self.members.len() == 1 && only.space.range.is_none())
+        self.members.first().filter(|only| self.members.len() == 1 && only.space.range.is_none())
     }
 
     #[inline]
@@ -104,10 +90,7 @@ impl Union {
 
     #[inline]
     pub fn each_infallibly(&self, operation: impl FnMut(&Relation) -> Relation) -> Self {
-        Self::new(
-            self.params.clone(),
-            self.members.iter().map(operation).collect(),
-        )
+        Self::new(self.params.clone(), self.members.iter().map(operation).collect())
     }
 
     /// The results for each member and each of its `partners`.
@@ -191,11 +174,9 @@ impl Union {
     }
 
     pub fn is_subset(&self, other: &Self, budget: &Budget) -> Result<bool> {
-        self.has_no_other_spaces(other, budget)
-            .and_then(|possible| {
-                Ok(possible
-                    && self.all_pairs(other, |own, theirs| own.is_subset(theirs, budget))?)
-            })
+        self.has_no_other_spaces(other, budget).and_then(|possible| {
+            Ok(possible && self.all_pairs(other, |own, theirs| own.is_subset(theirs, budget))?)
+        })
     }
 
     pub fn is_equal(&self, other: &Self, budget: &Budget) -> Result<bool> {
@@ -210,11 +191,9 @@ impl Union {
 
     /// Whether its members in spaces that `other` lacks are empty.
     fn has_no_other_spaces(&self, other: &Self, budget: &Budget) -> Result<bool> {
-        all(
-            self.members()
-                .filter(|own| other.get(own.space.tuples()).is_none()),
-            |own| own.is_empty(budget),
-        )
+        all(self.members().filter(|own| other.get(own.space.tuples()).is_none()), |own| {
+            own.is_empty(budget)
+        })
     }
 
     fn all_pairs(
@@ -223,9 +202,7 @@ impl Union {
         test: impl Fn(&Relation, &Relation) -> Result<bool>,
     ) -> Result<bool> {
         all(&self.members, |own| {
-            other
-                .get(own.space.tuples())
-                .map_or(Ok(true), |theirs| test(own, theirs))
+            other.get(own.space.tuples()).map_or(Ok(true), |theirs| test(own, theirs))
         })
     }
 
@@ -246,18 +223,11 @@ impl Union {
     }
 
     pub fn product(&self, other: &Self, budget: &Budget) -> Result<Self> {
-        self.pairwise(
-            other,
-            |_| other.members(),
-            |own, theirs| own.product(theirs, budget),
-        )
+        self.pairwise(other, |_| other.members(), |own, theirs| own.product(theirs, budget))
     }
 
     pub fn unwrap(&self) -> Self {
-        Self::new(
-            self.params.clone(),
-            self.members().filter_map(Relation::unwrap).collect(),
-        )
+        Self::new(self.params.clone(), self.members().filter_map(Relation::unwrap).collect())
     }
 
     pub fn deltas(&self, budget: &Budget) -> Result<Self> {
@@ -297,11 +267,7 @@ impl Union {
     pub fn lex_before(&self, other: &Self, or_equal: bool, budget: &Budget) -> Result<Self> {
         self.pairwise(
             other,
-            |space| {
-                other
-                    .members()
-                    .filter(|theirs| theirs.space.range == space.range)
-            },
+            |space| other.members().filter(|theirs| theirs.space.range == space.range),
             |own, theirs| own.lex_before(theirs, or_equal, budget),
         )
     }
@@ -358,14 +324,10 @@ impl Union {
                 .chunk_by(|a, b| a.space.domain == b.space.domain)
                 .filter(|run| run.len() > 1),
             |run| {
-                let domains = run
-                    .iter()
-                    .map(|own| own.domain(budget))
-                    .collect::<Result<Vec<_>>>()?;
+                let domains =
+                    run.iter().map(|own| own.domain(budget)).collect::<Result<Vec<_>>>()?;
                 all(0..run.len(), |i| {
-                    all(&domains[..i], |earlier| {
-                        earlier.is_disjoint(&domains[i], budget)
-                    })
+                    all(&domains[..i], |earlier| earlier.is_disjoint(&domains[i], budget))
                 })
             },
         )?;

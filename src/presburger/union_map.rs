@@ -79,24 +79,17 @@ impl UnionSet {
 
     /// Some point, with values for the parameters.
     pub fn sample(&self, budget: &Budget) -> Result<Option<Point>> {
-        self.sets()
-            .find_map(|set| set.sample(budget).transpose())
-            .transpose()
+        self.sets().find_map(|set| set.sample(budget).transpose()).transpose()
     }
 
     /// The [points](Set::points) of each part in turn.
     pub fn points(&self, budget: &Budget) -> Result<Vec<Point>> {
-        Ok(self
-            .sets()
-            .map(|set| set.points(budget))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        Ok(self.sets().map(|set| set.points(budget)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The number of [`points`](Self::points), found without listing them all.
     pub fn count(&self, budget: &Budget) -> Result<Int> {
-        self.sets()
-            .try_fold(Int::ZERO, |sum, set| Ok(sum + set.count(budget)?))
+        self.sets().try_fold(Int::ZERO, |sum, set| Ok(sum + set.count(budget)?))
     }
 }
 

@@ -1,6 +1,5 @@
 //! What generated code calls: threads and scratch memory.
 
-
 mod scratch;
 mod team;
 
@@ -34,10 +33,7 @@ impl Workspace {
         let team = pool.map(Team::new);
         let seats = team.as_ref().map_or(1, |team| team.seats());
         let blocks = || (0..depths).map(|d| Mutex::new(Scratch::new(d))).collect();
-        Workspace {
-            team,
-            scratch: (0..seats).map(|_| blocks()).collect(),
-        }
+        Workspace { team, scratch: (0..seats).map(|_| blocks()).collect() }
     }
 
     /// Ends a call: the threads that wait for its next loop go back to their pool.

@@ -19,12 +19,7 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub fn new(depth: usize) -> Scratch {
-        Scratch {
-            mapping: None,
-            address: 0,
-            capacity: 0,
-            stagger: depth * 17 * 64 % PAGE,
-        }
+        Scratch { mapping: None, address: 0, capacity: 0, stagger: depth * 17 * 64 % PAGE }
     }
 
     /// The address of `bytes` bytes. Growing loses the contents.

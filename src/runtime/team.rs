@@ -137,12 +137,7 @@ impl Team {
         let unit = ((WORK_FOR_A_CHUNK / work) as u64).min(trips / seats);
         let unit = unit.max(trips.div_ceil(1 << 30));
         let units = trips.div_ceil(unit);
-        let job = Job {
-            body,
-            frame: frame.expose_provenance(),
-            trips,
-            unit,
-        };
+        let job = Job { body, frame: frame.expose_provenance(), trips, unit };
         // SAFETY: the last job has finished, so no other thread reads this.
         unsafe { *self.job.0.get() = Some(job) };
         self.unfinished.0.store(units, Relaxed);
@@ -185,8 +180,7 @@ impl Team {
                     // SAFETY: `run`'s caller allows this, and no other thread has these units.
                     let status = unsafe { (job.body)(frame, index, first * job.unit, last) };
                     if status != 0 {
-                        self.fault
-                            .fetch_min(first << 32 | u64::from(status), Relaxed);
+                        self.fault.fetch_min(first << 32 | u64::from(status), Relaxed);
                     }
                 }
                 finished += end - first;

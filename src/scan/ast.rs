@@ -37,21 +37,12 @@ impl Node {
     /// Whether `test` holds for an expression in or below this node.
     pub fn any_aff(&self, test: &dyn Fn(&Aff) -> bool) -> bool {
         let in_body = |body: &[Node]| body.iter().any(|node| node.any_aff(test));
-        let in_bound = |b: &Bound| {
-            b.common
-                .iter()
-                .chain(b.alternatives.iter().flatten())
-                .any(test)
-        };
+        let in_bound = |b: &Bound| b.common.iter().chain(b.alternatives.iter().flatten()).any(test);
         match self {
             Node::For(counted) => {
                 in_bound(&counted.first) || in_bound(&counted.last) || in_body(&counted.body)
             }
-            Node::If {
-                test: cases,
-                then,
-                otherwise,
-            } => {
+            Node::If { test: cases, then, otherwise } => {
                 cases.iter().flatten().any(|c| test(c.aff())) || in_body(then) || in_body(otherwise)
             }
             Node::Local(_, body) => in_body(body),
@@ -62,11 +53,7 @@ impl Node {
     /// The conditions and the body of an `if` that has no alternative and no `else`.
     fn as_guard(&mut self) -> Option<(&mut Vec<Condition>, &mut Vec<Node>)> {
         match self {
-            Node::If {
-                test,
-                then,
-                otherwise,
-            } if otherwise.is_empty() => match &mut test[..] {
+            Node::If { test, then, otherwise } if otherwise.is_empty() => match &mut test[..] {
                 [conditions] => Some((conditions, then)),
                 _ => None,
             },
@@ -103,11 +90,7 @@ pub(super) fn guarded(mut conditions: Vec<Condition>, mut body: Vec<Node>) -> Ve
     let inner = unguard(&mut body);
     conditions.retain(|outer| !inner.iter().any(|c| c.plainly_implies(outer)));
     conditions.extend(inner);
-    vec![Node::If {
-        test: vec![conditions],
-        then: body,
-        otherwise: Vec::new(),
-    }]
+    vec![Node::If { test: vec![conditions], then: body, otherwise: Vec::new() }]
 }
 
 pub(super) fn branch(
@@ -119,29 +102,15 @@ pub(super) fn branch(
         [] => then,
         _ if then == otherwise => then,
         _ if otherwise.is_empty() => guarded(conditions, then),
-        _ if let [
-            Node::If {
-                test,
-                then: body,
-                otherwise: rest,
-            },
-        ] = &otherwise[..]
+        _ if let [Node::If { test, then: body, otherwise: rest }] = &otherwise[..]
             && rest.is_empty()
             && *body == then =>
         {
             let test = [&[conditions], &test[..]].concat();
-            vec![Node::If {
-                test,
-                then,
-                otherwise: Vec::new(),
-            }]
+            vec![Node::If { test, then, otherwise: Vec::new() }]
         }
         [only] if then.is_empty() => guarded(vec![only.negated()], otherwise),
-        _ => vec![Node::If {
-            test: vec![conditions],
-            then,
-            otherwise,
-        }],
+        _ => vec![Node::If { test: vec![conditions], then, otherwise }],
     }
 }
 
@@ -176,20 +145,10 @@ pub(super) fn append(code: &mut Vec<Node>, more: Vec<Node>) {
 
 /// Makes `first` also do what `second` does after it, if that saves a test or a copy.
 fn absorb(first: &mut Node, second: &mut Node) -> bool {
-    let Node::If {
-        test,
-        then,
-        otherwise,
-    } = first
-    else {
+    let Node::If { test, then, otherwise } = first else {
         return false;
     };
-    if let Node::If {
-        test: other,
-        then: body,
-        otherwise: rest,
-    } = second
-    {
+    if let Node::If { test: other, then: body, otherwise: rest } = second {
         if test == other {
             append(then, std::mem::take(body));
             append(otherwise, std::mem::take(rest));
@@ -204,11 +163,7 @@ fn absorb(first: &mut Node, second: &mut Node) -> bool {
     let ([own], Some((conditions, body))) = (&mut test[..], second.as_guard()) else {
         return false;
     };
-    let shared: Vec<_> = own
-        .iter()
-        .filter(|c| conditions.contains(c))
-        .cloned()
-        .collect();
+    let shared: Vec<_> = own.iter().filter(|c| conditions.contains(c)).cloned().collect();
     if shared.len() == own.len() || (!shared.is_empty() && otherwise.is_empty()) {
         let rest = |list: &mut Vec<Condition>| {
             list.retain(|condition| !shared.contains(condition));
@@ -223,10 +178,7 @@ fn absorb(first: &mut Node, second: &mut Node) -> bool {
         && let Some(at) = conditions.iter().position(|c| *c == only.negated())
     {
         conditions.remove(at);
-        append(
-            otherwise,
-            guarded(std::mem::take(conditions), std::mem::take(body)),
-        );
+        append(otherwise, guarded(std::mem::take(conditions), std::mem::take(body)));
         return true;
     }
     false

@@ -36,27 +36,18 @@ impl Hull {
             one_side(pieces, (dim, Side::Lower), &mut common, context)?,
             one_side(pieces, (dim, Side::Upper), &mut common, context)?,
         ];
-        Ok(Hull {
-            common,
-            alternatives,
-            dim,
-        })
+        Ok(Hull { common, alternatives, dim })
     }
 
     pub fn side(&self, side: Side) -> impl Iterator<Item = &Condition> + Clone {
-        self.common
-            .iter()
-            .filter(move |bound| bound.side(self.dim) == Some(side))
+        self.common.iter().filter(move |bound| bound.side(self.dim) == Some(side))
     }
 
     /// Removes the bounds that the context and the other bounds imply.
     pub fn prune(&mut self, context: &Context) -> Result<()> {
         context.prune(&mut self.common, |bound, all| {
             let side = bound.side(self.dim);
-            all.iter()
-                .filter(|other| other.side(self.dim) == side)
-                .count()
-                > 1
+            all.iter().filter(|other| other.side(self.dim) == side).count() > 1
         })
     }
 
@@ -69,10 +60,7 @@ impl Hull {
         lowers.into_iter().find_map(|lower| {
             let width = &stride.step * lower.aff().dim_coefficient(self.dim);
             let is_close = |upper| lower.slack(upper).is_some_and(|slack| slack < width);
-            uppers
-                .clone()
-                .any(is_close)
-                .then(|| self.first(lower, stride))
+            uppers.clone().any(is_close).then(|| self.first(lower, stride))
         })
     }
 
@@ -83,10 +71,7 @@ impl Hull {
             return least;
         }
         let ahead = least - &stride.offset + Aff::constant(&stride.step - Int::ONE);
-        stride
-            .offset
-            .clone()
-            .plus_multiple(&stride.step, &ahead.floor(&stride.step))
+        stride.offset.clone().plus_multiple(&stride.step, &ahead.floor(&stride.step))
     }
 
     pub fn bound(&self, side: Side, stride: &Stride) -> Bound {
@@ -97,9 +82,7 @@ impl Hull {
         let alternatives = self.alternatives[side as usize].iter();
         Bound {
             common: self.side(side).map(value).collect(),
-            alternatives: alternatives
-                .map(|list| list.iter().map(value).collect())
-                .collect(),
+            alternatives: alternatives.map(|list| list.iter().map(value).collect()).collect(),
         }
     }
 }
@@ -124,42 +107,30 @@ fn one_side(
     common: &mut Vec<Condition>,
     context: &Context,
 ) -> Result<Vec<Vec<Condition>>> {
-    let mut own: Vec<Vec<&Condition>> = pieces
-        .iter()
-        .map(|p| p.bounds(dim, side).collect())
-        .collect();
+    let mut own: Vec<Vec<&Condition>> =
+        pieces.iter().map(|p| p.bounds(dim, side).collect()).collect();
     if own.iter().any(Vec::is_empty) {
         return Err(Error::Unbounded("a loop has no bound".into()));
     }
     for bound in own[0].clone() {
         if let Some(shared) = loosest(pieces, bound) {
             common.push(shared.clone());
-            own.iter_mut()
-                .for_each(|list| list.retain(|b| !b.is_parallel(bound)));
+            own.iter_mut().for_each(|list| list.retain(|b| !b.is_parallel(bound)));
         }
     }
     // A piece all of whose bounds are shared already reaches as far as the loop.
     let mut tried: Vec<&Condition> = Vec::new();
     while !own.iter().any(Vec::is_empty) {
-        let untried = own
-            .iter()
-            .flatten()
-            .find(|b| !tried.iter().any(|t| t.is_parallel(b)));
+        let untried = own.iter().flatten().find(|b| !tried.iter().any(|t| t.is_parallel(b)));
         let Some(&bound) = untried else {
             return Ok(merge_parallel(own));
         };
         tried.push(bound);
-        let parallel = own
-            .iter()
-            .flatten()
-            .filter(|other| other.is_parallel(bound));
-        let bound = *parallel
-            .max_by_key(|b| b.aff().constant_term())
-            .unwrap_or(&bound);
+        let parallel = own.iter().flatten().filter(|other| other.is_parallel(bound));
+        let bound = *parallel.max_by_key(|b| b.aff().constant_term()).unwrap_or(&bound);
         if holds_for_all(pieces, bound, context)? {
             common.push(bound.clone());
-            own.iter_mut()
-                .for_each(|list| list.retain(|b| !b.is_parallel(bound)));
+            own.iter_mut().for_each(|list| list.retain(|b| !b.is_parallel(bound)));
         }
     }
     Ok(Vec::new())
@@ -169,11 +140,7 @@ fn one_side(
 pub(super) fn loosest<'a>(pieces: &'a [Piece], condition: &'a Condition) -> Option<&'a Condition> {
     pieces.iter().try_fold(condition, |loosest, piece| {
         let own = piece.conditions().find(|own| own.is_parallel(condition))?;
-        Some(if loosest.plainly_implies(own) {
-            own
-        } else {
-            loosest
-        })
+        Some(if loosest.plainly_implies(own) { own } else { loosest })
     })
 }
 
@@ -208,10 +175,7 @@ fn merge_parallel(lists: Vec<Vec<&Condition>>) -> Vec<Vec<Condition>> {
 
 impl Stride {
     pub fn unit() -> Stride {
-        Stride {
-            offset: Aff::default(),
-            step: Int::ONE,
-        }
+        Stride { offset: Aff::default(), step: Int::ONE }
     }
 
     /// Finds the longest step that suits all pieces, and rewrites them to a counter that takes it.
@@ -230,24 +194,16 @@ impl Stride {
         let step = strides.iter().fold(Int::ZERO, |common, (own, step)| {
             let apart = own - offset;
             let common = common.gcd(step).gcd(&content(&apart));
-            if may_shift {
-                common
-            } else {
-                common.gcd(apart.constant_term())
-            }
+            if may_shift { common } else { common.gcd(apart.constant_term()) }
         });
         if step.is_one() {
             return Stride::unit();
         }
         // The piece that comes first within a step is the one that the counter follows.
-        let residues = strides
-            .iter()
-            .map(|(own, _)| own.constant_term().mod_floor(&step));
+        let residues = strides.iter().map(|(own, _)| own.constant_term().mod_floor(&step));
         let first = residues.min().unwrap_or(Int::ZERO);
         let offset = offset + Aff::constant(first - offset.constant_term());
-        let scales = pieces
-            .iter()
-            .all(|p| p.shape.levels[p.values.len() - 1].scales);
+        let scales = pieces.iter().all(|p| p.shape.levels[p.values.len() - 1].scales);
         let counted = match scales {
             true => offset.clone().plus_multiple(&step, &Aff::dim(dim)),
             false => Aff::dim(dim),
@@ -256,11 +212,7 @@ impl Stride {
             let shift = (own.constant_term() - offset.constant_term()).mod_floor(&step);
             piece.substitute(dim, &(&counted + Aff::constant(shift)));
         }
-        if scales {
-            Stride::unit()
-        } else {
-            Stride { offset, step }
-        }
+        if scales { Stride::unit() } else { Stride { offset, step } }
     }
 
     /// That the counter `dim` lies on the stride.

@@ -160,17 +160,12 @@ pub(super) struct Floor<'a> {
 }
 
 pub(super) fn floors(aff: &Aff) -> impl Iterator<Item = Floor<'_>> {
-    aff.terms()
-        .iter()
-        .filter_map(|(term, coefficient)| match term {
-            Term::Floor(numerator, denominator) => Some(Floor {
-                term,
-                coefficient,
-                numerator,
-                denominator,
-            }),
-            _ => None,
-        })
+    aff.terms().iter().filter_map(|(term, coefficient)| match term {
+        Term::Floor(numerator, denominator) => {
+            Some(Floor { term, coefficient, numerator, denominator })
+        }
+        _ => None,
+    })
 }
 
 impl Floor<'_> {
@@ -258,9 +253,9 @@ pub(super) fn reduce(aff: &Aff, modulus: &Int) -> Aff {
         }
     };
     let constant = Aff::constant(nearest(aff.constant_term()));
-    aff.terms().iter().fold(constant, |sum, (term, a)| {
-        sum.plus_multiple(&nearest(a), &Aff::from(term.clone()))
-    })
+    aff.terms()
+        .iter()
+        .fold(constant, |sum, (term, a)| sum.plus_multiple(&nearest(a), &Aff::from(term.clone())))
 }
 
 /// The number whose product with `value` is 1 modulo `modulus`.

@@ -40,11 +40,7 @@ pub(super) struct Values<'a> {
 impl<'a> Place<'a> {
     pub fn new(function: &'a mut Function, params: &'a [Expr], span: Span) -> Self {
         let counters = Vec::new();
-        Place {
-            function,
-            values: Values { params, counters },
-            span,
-        }
+        Place { function, values: Values { params, counters }, span }
     }
 
     pub fn emit(&mut self, code: &[Node], meaning: &mut impl Meaning) -> Result<Vec<Stmt>> {
@@ -52,11 +48,7 @@ impl<'a> Place<'a> {
         for node in code {
             match node {
                 Node::For(counted) => body.push(self.emit_loop(counted, meaning)?),
-                Node::If {
-                    test,
-                    then,
-                    otherwise,
-                } => {
+                Node::If { test, then, otherwise } => {
                     let test = self.values.any_of(test)?;
                     let (then, otherwise) =
                         (self.emit(then, meaning)?, self.emit(otherwise, meaning)?);
@@ -76,12 +68,8 @@ impl<'a> Place<'a> {
         if name.is_empty() {
             name = format!("c{}", self.values.counters.len());
         }
-        let start = self
-            .values
-            .bound(&counted.first, 0, Expr::greatest, Expr::least)?;
-        let end = self
-            .values
-            .bound(&counted.last, 1, Expr::least, Expr::greatest)?;
+        let start = self.values.bound(&counted.first, 0, Expr::greatest, Expr::least)?;
+        let end = self.values.bound(&counted.last, 1, Expr::least, Expr::greatest)?;
         let counter = self.function.add_var(name, Type::I64, 1);
         let outer_span = std::mem::replace(&mut self.span, span);
         self.values.counters.push(Expr::counter(counter));
@@ -89,17 +77,7 @@ impl<'a> Place<'a> {
         self.values.counters.pop();
         self.span = outer_span;
         let step = counted.step.to_i64()?;
-        Ok(Stmt::new(
-            StmtKind::For(For {
-                counter,
-                start,
-                end,
-                step,
-                plan,
-                body,
-            }),
-            span,
-        ))
+        Ok(Stmt::new(StmtKind::For(For { counter, start, end, step, plan, body }), span))
     }
 }
 
@@ -140,15 +118,8 @@ impl Values<'_> {
                 (Some(sum), true) => sum.minus(&size.times(&value)),
             });
         }
-        let (sum, size) = (
-            sum.unwrap_or(Expr::int(0)),
-            Expr::int(constant.abs().to_i64()?),
-        );
-        Ok(if constant.is_negative() {
-            sum.minus(&size)
-        } else {
-            sum.plus(&size)
-        })
+        let (sum, size) = (sum.unwrap_or(Expr::int(0)), Expr::int(constant.abs().to_i64()?));
+        Ok(if constant.is_negative() { sum.minus(&size) } else { sum.plus(&size) })
     }
 
     fn bound(&self, bound: &Bound, offset: i64, tighter: Choice, looser: Choice) -> Result<Expr> {
@@ -167,10 +138,7 @@ impl Values<'_> {
     }
 
     fn any_of(&self, test: &[Vec<Condition>]) -> Result<Expr> {
-        let cases: Vec<Expr> = test
-            .iter()
-            .map(|case| self.all_of(case))
-            .collect::<Result<_>>()?;
+        let cases: Vec<Expr> = test.iter().map(|case| self.all_of(case)).collect::<Result<_>>()?;
         Ok(either(&cases))
     }
 
@@ -200,9 +168,7 @@ impl Values<'_> {
     fn compare(&self, aff: &Aff, is_equality: bool) -> Result<Expr> {
         let innermost = dims_used(aff).checked_sub(1).map(Term::Dim);
         let terms = aff.terms();
-        let subject = terms
-            .iter()
-            .find(|(term, _)| Some(term) == innermost.as_ref());
+        let subject = terms.iter().find(|(term, _)| Some(term) == innermost.as_ref());
         let Some((term, coefficient)) = subject.or(terms.first()) else {
             return Ok(Expr::bool(!aff.constant_term().is_negative()));
         };

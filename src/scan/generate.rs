@@ -57,13 +57,10 @@ pub(super) fn paths<'a>(tree: &'a Tree, domains: &[&Set]) -> Result<Vec<Vec<Step
             Tree::Sequence(children) => {
                 let mut entering: Vec<usize> = Vec::new();
                 for (position, (filter, child)) in children.iter().enumerate() {
-                    let arrived = filter
-                        .iter()
-                        .filter(|s| statements.binary_search(s).is_ok());
+                    let arrived = filter.iter().filter(|s| statements.binary_search(s).is_ok());
                     let mut own: Vec<usize> = arrived.copied().collect();
                     own.sort_unstable();
-                    own.iter()
-                        .for_each(|&s| paths[s].push(Step::Branch(position)));
+                    own.iter().for_each(|&s| paths[s].push(Step::Branch(position)));
                     entering.extend(&own);
                     open.push((child, own));
                 }
@@ -104,23 +101,11 @@ pub(super) fn generate(
             _ => domain.constraints(budget)?,
         };
         for disjunct in &disjuncts {
-            shapes.extend(project(
-                statement,
-                (disjunct, domain.n_dims()),
-                &times,
-                &context,
-            )?);
+            shapes.extend(project(statement, (disjunct, domain.n_dims()), &times, &context)?);
         }
     }
-    let mut generator = Generator {
-        paths,
-        context,
-        cases,
-        depth: 0,
-        cuts: 0,
-        fringe: None,
-        lockstep: Vec::new(),
-    };
+    let mut generator =
+        Generator { paths, context, cases, depth: 0, cuts: 0, fringe: None, lockstep: Vec::new() };
     generator.walk(0, shapes.iter().map(Piece::new).collect())
 }
 
@@ -168,9 +153,7 @@ impl<'a> Generator<'a> {
     fn walk(&mut self, mut at: usize, mut pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
         for piece in &mut pieces {
             self.context.budget.spend(1 + piece.rows.len() as u64)?;
-            piece
-                .rows
-                .retain(|row| !self.context.plainly_implies(&row.condition));
+            piece.rows.retain(|row| !self.context.plainly_implies(&row.condition));
         }
         pieces.retain(|piece| !piece.is_plainly_empty());
         while !pieces.is_empty() && self.pass(at, &mut pieces) {
@@ -185,11 +168,7 @@ impl<'a> Generator<'a> {
             Some(Step::Member(_) | Step::Dimension) => this.level(at, pieces),
             Some(Step::Local(array)) => {
                 let body = this.walk(at + 1, pieces)?;
-                Ok(if body.is_empty() {
-                    body
-                } else {
-                    vec![Node::Local(array, body)]
-                })
+                Ok(if body.is_empty() { body } else { vec![Node::Local(array, body)] })
             }
         })
     }
@@ -207,18 +186,13 @@ impl<'a> Generator<'a> {
                 let Some(value) = pieces[0].next_value() else {
                     return false;
                 };
-                if pieces[1..]
-                    .iter()
-                    .any(|piece| piece.next_value().as_ref() != Some(&value))
-                {
+                if pieces[1..].iter().any(|piece| piece.next_value().as_ref() != Some(&value)) {
                     return false;
                 }
                 if matches!(step, Step::Member(_)) {
                     self.disturb(&value);
                 }
-                pieces
-                    .iter_mut()
-                    .for_each(|piece| piece.values.push(value.clone()));
+                pieces.iter_mut().for_each(|piece| piece.values.push(value.clone()));
                 true
             }
         }
@@ -242,11 +216,7 @@ impl<'a> Generator<'a> {
         };
         let wants_all = self.context.purpose == Purpose::Running && self.depth == 0;
         let is_wanted = |guard: &&Condition| {
-            wants_all
-                || pieces
-                    .iter()
-                    .flat_map(Piece::needed)
-                    .any(|own| own == *guard)
+            wants_all || pieces.iter().flat_map(Piece::needed).any(|own| own == *guard)
         };
         let shared: Vec<Condition> = (first.conditions())
             .filter(|condition| dims_used(condition.aff()) <= self.depth)
@@ -302,11 +272,7 @@ impl<'a> Generator<'a> {
         Ok(match &test[..] {
             [] => Vec::new(),
             _ if ast::always_passes(&test) => then,
-            _ => vec![Node::If {
-                test,
-                then,
-                otherwise: Vec::new(),
-            }],
+            _ => vec![Node::If { test, then, otherwise: Vec::new() }],
         })
     }
 
@@ -344,11 +310,7 @@ impl<'a> Generator<'a> {
         let may_shift = !self.member(at, &pieces[0]).is_some_and(is_fragile);
         let stride = Stride::align(pieces, self.depth, may_shift);
         self.disturb(&stride.offset);
-        pieces[0]
-            .values
-            .last()
-            .into_iter()
-            .for_each(|value| self.disturb(value));
+        pieces[0].values.last().into_iter().for_each(|value| self.disturb(value));
         stride
     }
 
@@ -380,24 +342,16 @@ impl<'a> Generator<'a> {
             }
         }
         for piece in &mut pieces {
-            piece
-                .rows
-                .retain(|row| !ensured.iter().any(|c| c.plainly_implies(&row.condition)));
+            piece.rows.retain(|row| !ensured.iter().any(|c| c.plainly_implies(&row.condition)));
         }
 
         let level = (pieces[0].shape.statement, pieces[0].values.len() - 1);
-        let is_fragile = self
-            .member(at, &pieces[0])
-            .is_some_and(|m| is_lockstep(m) && !m.coincident);
+        let is_fragile =
+            self.member(at, &pieces[0]).is_some_and(|m| is_lockstep(m) && !m.coincident);
         if is_fragile {
-            self.lockstep.push(Lockstep {
-                dim,
-                is_lined_up: true,
-            });
+            self.lockstep.push(Lockstep { dim, is_lined_up: true });
         }
-        let mark = self
-            .context
-            .assume(hull.common.iter().cloned().chain(stride.condition(dim)));
+        let mark = self.context.assume(hull.common.iter().cloned().chain(stride.condition(dim)));
         self.depth += 1;
         let body = self.within_step(at, pieces)?;
         self.depth -= 1;
@@ -422,9 +376,7 @@ impl<'a> Generator<'a> {
         value: &Aff,
     ) -> Result<Vec<Node>> {
         self.disturb(value);
-        pieces
-            .iter_mut()
-            .for_each(|piece| piece.substitute(self.depth, value));
+        pieces.iter_mut().for_each(|piece| piece.substitute(self.depth, value));
         self.within_step(at, pieces)
     }
 
@@ -432,10 +384,7 @@ impl<'a> Generator<'a> {
     fn within_step(&mut self, at: usize, pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
         let mut places = BTreeMap::<Option<Int>, Vec<Piece>>::new();
         for piece in pieces {
-            let place = piece
-                .values
-                .last()
-                .map(|value| value.constant_term().clone());
+            let place = piece.values.last().map(|value| value.constant_term().clone());
             places.entry(place).or_default().push(piece);
         }
         let mut code = Vec::new();

@@ -50,23 +50,10 @@ impl Listing {
         schedule: Schedule,
         budget: &Budget,
     ) -> Result<Listing> {
-        let Schedule {
-            context,
-            statements,
-            tree,
-        } = schedule;
+        let Schedule { context, statements, tree } = schedule;
         let domains: Vec<&Set> = statements.iter().map(|s| &s.domain).collect();
-        let code = generate(
-            (&paths(&tree, &domains)?, &domains),
-            &context,
-            purpose,
-            budget,
-        )?;
-        Ok(Listing {
-            context,
-            statements,
-            code,
-        })
+        let code = generate((&paths(&tree, &domains)?, &domains), &context, purpose, budget)?;
+        Ok(Listing { context, statements, code })
     }
 
     /// The loops as a function of the parameters that calls each statement by its name.
@@ -98,20 +85,12 @@ impl Listing {
         visit: &mut Visitor,
         budget: &Budget,
     ) -> Result<ControlFlow<()>> {
-        let mut tracer = Tracer {
-            listing: self,
-            params,
-            counters: Vec::new(),
-            visit,
-            budget,
-        };
+        let mut tracer = Tracer { listing: self, params, counters: Vec::new(), visit, budget };
         tracer.run(&self.code)
     }
 
     pub fn uses_param(&self, param: usize) -> bool {
-        self.code
-            .iter()
-            .any(|node| node.any_aff(&|aff| aff.involves_param(param)))
+        self.code.iter().any(|node| node.any_aff(&|aff| aff.involves_param(param)))
     }
 
     fn arguments<'v>(&self, statement: usize, values: &'v [Aff]) -> &'v [Aff] {
@@ -128,18 +107,15 @@ impl Meaning for &Listing {
     fn instance(&mut self, at: &mut Place, statement: usize, values: &[Aff]) -> Result<Vec<Stmt>> {
         let name = &self.statements[statement].name;
         let callees = &mut at.function.callees;
-        let callee = callees
-            .iter()
-            .position(|callee| callee.name == *name)
-            .unwrap_or_else(|| {
-                callees.push(Callee {
-                    name: name.clone(),
-                    effect: Effect::Anything,
-                    returns: None,
-                    host: Host(Arc::new(|_| None)),
-                });
-                callees.len() - 1
+        let callee = callees.iter().position(|callee| callee.name == *name).unwrap_or_else(|| {
+            callees.push(Callee {
+                name: name.clone(),
+                effect: Effect::Anything,
+                returns: None,
+                host: Host(Arc::new(|_| None)),
             });
+            callees.len() - 1
+        });
         let arguments = self.arguments(statement, values).iter();
         let arguments = arguments.map(|value| at.values.aff(value).map(CallArgument::Scalar));
         let call = StmtKind::Call {
@@ -172,11 +148,7 @@ impl Tracer<'_, '_> {
         for node in code {
             let flow = match node {
                 Node::For(counted) => self.run_loop(counted)?,
-                Node::If {
-                    test,
-                    then,
-                    otherwise,
-                } => match self.passes(test)? {
+                Node::If { test, then, otherwise } => match self.passes(test)? {
                     true => self.run(then)?,
                     false => self.run(otherwise)?,
                 },
@@ -219,10 +191,7 @@ impl Tracer<'_, '_> {
         looser: fn(Int, Int) -> Int,
     ) -> Result<Int> {
         let tightest = |list: &[Aff]| -> Result<Option<Int>> {
-            let values = list
-                .iter()
-                .map(|aff| self.value(aff))
-                .collect::<Result<Vec<_>>>()?;
+            let values = list.iter().map(|aff| self.value(aff)).collect::<Result<Vec<_>>>()?;
             Ok(values.into_iter().reduce(tighter))
         };
         let alternatives = bound.alternatives.iter().map(|list| tightest(list));

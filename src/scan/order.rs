@@ -38,20 +38,12 @@ impl<'a> Generator<'a> {
     fn by_constant(&self, pieces: &[Piece]) -> Option<Vec<Vec<usize>>> {
         let values = pieces.iter().map(|piece| piece.fixed_value(self.depth));
         let values: Vec<Aff> = values.collect::<Option<_>>()?;
-        if values
-            .iter()
-            .any(|value| value.terms() != values[0].terms())
-        {
+        if values.iter().any(|value| value.terms() != values[0].terms()) {
             return None;
         }
         let mut order: Vec<usize> = (0..pieces.len()).collect();
         order.sort_by_key(|&k| values[k].constant_term());
-        Some(
-            order
-                .chunk_by(|&a, &b| values[a] == values[b])
-                .map(<[_]>::to_vec)
-                .collect(),
-        )
+        Some(order.chunk_by(|&a, &b| values[a] == values[b]).map(<[_]>::to_vec).collect())
     }
 
     fn components(&self, at: usize, pieces: &[Piece]) -> Result<Vec<Vec<usize>>> {
@@ -83,10 +75,7 @@ impl<'a> Generator<'a> {
                 }
                 if forward && backward {
                     let (old, new) = (leader[b], leader[a]);
-                    leader
-                        .iter_mut()
-                        .filter(|l| **l == old)
-                        .for_each(|l| *l = new);
+                    leader.iter_mut().filter(|l| **l == old).for_each(|l| *l = new);
                 }
             }
         }
@@ -111,10 +100,7 @@ impl<'a> Generator<'a> {
 
     fn plainly_precedes(&self, a: &Piece, b: &Piece) -> bool {
         let mut lowers = b.bounds(self.depth, Side::Lower);
-        lowers.any(|lower| {
-            a.bounds(self.depth, Side::Upper)
-                .any(|up| up.plainly_excludes(lower))
-        })
+        lowers.any(|lower| a.bounds(self.depth, Side::Upper).any(|up| up.plainly_excludes(lower)))
     }
 
     /// Whether some instance of `a` runs before one of `b`, or must stay together with one.
@@ -126,10 +112,7 @@ impl<'a> Generator<'a> {
             let mut later = b.clone();
             later.substitute(dim, &Aff::dim(dim + 1));
             let ahead = Condition::NonNegative(Aff::dim(dim + 1) - Aff::dim(dim) - 1);
-            if self
-                .context
-                .allows(a.conditions().chain(later.conditions()).chain([&ahead]))?
-            {
+            if self.context.allows(a.conditions().chain(later.conditions()).chain([&ahead]))? {
                 return Ok(true);
             }
             let next = self.break_tie(&mut at, &a, &b);

@@ -17,11 +17,7 @@ pub(super) struct Piece<'a> {
 
 impl<'a> Piece<'a> {
     pub fn new(shape: &'a Shape) -> Self {
-        Piece {
-            shape,
-            values: Vec::new(),
-            rows: shape.guards.clone(),
-        }
+        Piece { shape, values: Vec::new(), rows: shape.guards.clone() }
     }
 
     pub fn next_level(&self) -> &'a Level {
@@ -44,26 +40,14 @@ impl<'a> Piece<'a> {
         self.values.push(Aff::dim(dim));
         for Row { condition, needed } in &level.rows {
             if let Some(condition) = condition.map(|aff| aff.compose(&self.values)) {
-                insert(
-                    &mut self.rows,
-                    Row {
-                        condition,
-                        needed: *needed,
-                    },
-                );
+                insert(&mut self.rows, Row { condition, needed: *needed });
             }
         }
     }
 
     pub fn require(&mut self, condition: Option<Condition>) {
         if let Some(condition) = condition {
-            insert(
-                &mut self.rows,
-                Row {
-                    condition,
-                    needed: true,
-                },
-            );
+            insert(&mut self.rows, Row { condition, needed: true });
         }
     }
 

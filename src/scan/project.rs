@@ -28,10 +28,7 @@ impl AsRef<Condition> for Row {
 
 /// Adds a row, or merges it with a parallel one into the tighter of the two.
 pub(super) fn insert(rows: &mut Vec<Row>, new: Row) {
-    match rows
-        .iter_mut()
-        .find(|row| row.condition.is_parallel(&new.condition))
-    {
+    match rows.iter_mut().find(|row| row.condition.is_parallel(&new.condition)) {
         None => rows.push(new),
         Some(row) => {
             row.needed |= new.needed;
@@ -80,10 +77,7 @@ pub(super) fn project(
         }
     }
     let mut system = System {
-        scales: times
-            .iter()
-            .flat_map(floors)
-            .any(|f| !f.coefficient.abs().is_one()),
+        scales: times.iter().flat_map(floors).any(|f| !f.coefficient.abs().is_one()),
         ..System::default()
     };
     eliminate_floors(&mut equalities, &mut inequalities);
@@ -105,12 +99,7 @@ pub(super) fn project(
     }
     // Without points, any bound may have seemed redundant.
     let is_open = |(dim, level): (usize, &Level)| {
-        let has = |side| {
-            level
-                .rows
-                .iter()
-                .any(|row| row.condition.side(dim) == Some(side))
-        };
+        let has = |side| level.rows.iter().any(|row| row.condition.side(dim) == Some(side));
         level.value.is_none() && !(has(Side::Lower) && has(Side::Upper))
     };
     if !system.is_empty && levels.iter().enumerate().any(is_open) {
@@ -120,11 +109,7 @@ pub(super) fn project(
         }
         return Ok(None);
     }
-    Ok((!system.is_empty).then_some(Shape {
-        statement,
-        guards: system.rows,
-        levels,
-    }))
+    Ok((!system.is_empty).then_some(Shape { statement, guards: system.rows, levels }))
 }
 
 /// Where an equality gives a floor's value, as a tile's does, uses that value in the others.
@@ -137,21 +122,11 @@ fn eliminate_floors(equalities: &mut [Aff], inequalities: &mut [Aff]) {
             continue;
         };
         let (earlier, rest) = equalities.split_at_mut(k);
-        for aff in earlier
-            .iter_mut()
-            .chain(&mut rest[1..])
-            .chain(inequalities.iter_mut())
-        {
+        for aff in earlier.iter_mut().chain(&mut rest[1..]).chain(inequalities.iter_mut()) {
             let own = aff.coefficient(floor.term);
             if !own.is_zero() {
-                let factor = if floor.coefficient.is_negative() {
-                    own
-                } else {
-                    -own
-                };
-                *aff = aff
-                    .scale(&floor.coefficient.abs())
-                    .plus_multiple(&factor, &pivot);
+                let factor = if floor.coefficient.is_negative() { own } else { -own };
+                *aff = aff.scale(&floor.coefficient.abs()).plus_multiple(&factor, &pivot);
             }
         }
     }
@@ -171,10 +146,7 @@ impl System {
     fn add(&mut self, condition: Option<Condition>, needed: bool) {
         let Some(condition) = condition else { return };
         self.is_empty |= condition.is_never();
-        let parallel = self
-            .rows
-            .iter_mut()
-            .find(|r| r.condition.is_parallel(&condition));
+        let parallel = self.rows.iter_mut().find(|r| r.condition.is_parallel(&condition));
         match parallel {
             None => self.rows.push(Row { condition, needed }),
             Some(row) if row.condition == condition => row.needed &= needed,
@@ -197,19 +169,13 @@ impl System {
             self.add(multiple, true);
             let negated = -&aff;
             for side in [&aff, &negated] {
-                let relaxed = floors(side)
-                    .find(|f| f.term == floor.term)
-                    .map(|f| f.relax(side));
+                let relaxed = floors(side).find(|f| f.term == floor.term).map(|f| f.relax(side));
                 self.add(relaxed.and_then(Condition::non_negative), true);
             }
         } else if last.is_some() {
             let common = content(&aff);
             self.is_empty |= !aff.constant_term().mod_floor(&common).is_zero();
-            self.equalities.push(if common.is_one() {
-                aff
-            } else {
-                aff.floor(&common)
-            });
+            self.equalities.push(if common.is_one() { aff } else { aff.floor(&common) });
         } else {
             self.add_pair(aff);
         }
@@ -232,11 +198,8 @@ impl System {
 
         let stride = self.combine_strides(dim, &mut rows);
         self.relax_floors(dim, &mut rows);
-        let count = |rows: &[Row], side| {
-            rows.iter()
-                .filter(|r| r.condition.side(dim) == side)
-                .count()
-        };
+        let count =
+            |rows: &[Row], side| rows.iter().filter(|r| r.condition.side(dim) == side).count();
         if count(&rows, Some(Side::Lower)) * count(&rows, Some(Side::Upper)) > FREE_PAIRS {
             // Only bounds are combined, so no other row of this level may make one redundant.
             let mut all = self.rows.clone();
@@ -248,11 +211,7 @@ impl System {
             rows.extend(all.drain(self.rows.len()..));
         }
         self.combine_bounds(dim, &rows, stride, context)?;
-        Ok(Level {
-            value: None,
-            rows,
-            scales: self.scales,
-        })
+        Ok(Level { value: None, rows, scales: self.scales })
     }
 
     /// Eliminates `dim` exactly, by the equality `pivot`.
@@ -263,29 +222,16 @@ impl System {
         equalities: Vec<Aff>,
         rows: Vec<Row>,
     ) -> Level {
-        let pivot = if pivot.dim_coefficient(dim).is_negative() {
-            pivot
-        } else {
-            -pivot
-        };
+        let pivot = if pivot.dim_coefficient(dim).is_negative() { pivot } else { -pivot };
         let (divisor, value) = (-pivot.dim_coefficient(dim), solve(&pivot, dim));
         // `divisor` times the expression, without `dim`.
         let scaled = |aff: &Aff| {
-            let linear = aff
-                .scale(&divisor)
-                .plus_multiple(&aff.dim_coefficient(dim), &pivot);
-            if linear.is_affine() {
-                linear
-            } else {
-                replace(&linear, dim, &value)
-            }
+            let linear = aff.scale(&divisor).plus_multiple(&aff.dim_coefficient(dim), &pivot);
+            if linear.is_affine() { linear } else { replace(&linear, dim, &value) }
         };
         if !divisor.is_one() {
             self.scales = true;
-            self.add(
-                Condition::multiple(&pivot.without(&Term::Dim(dim)), &divisor),
-                true,
-            );
+            self.add(Condition::multiple(&pivot.without(&Term::Dim(dim)), &divisor), true);
         }
         for aff in &equalities {
             self.add_equality(scaled(aff));
@@ -297,11 +243,7 @@ impl System {
             };
             self.add(condition, needed);
         }
-        Level {
-            value: Some(value),
-            rows: Vec::new(),
-            scales: false,
-        }
+        Level { value: Some(value), rows: Vec::new(), scales: false }
     }
 
     /// Replaces the congruences that are linear in `dim` by one, `dim = offset (mod step)`, and
@@ -327,10 +269,7 @@ impl System {
             false
         });
         let condition = Condition::multiple(&(Aff::dim(dim) - &offset), &step)?;
-        rows.push(Row {
-            condition,
-            needed: true,
-        });
+        rows.push(Row { condition, needed: true });
         Some((offset, step))
     }
 
@@ -349,13 +288,9 @@ impl System {
                 aff = floor.relax(&aff);
             }
             match Condition::non_negative(aff) {
-                Some(condition) if condition.side(dim).is_some() => insert(
-                    rows,
-                    Row {
-                        condition,
-                        needed: true,
-                    },
-                ),
+                Some(condition) if condition.side(dim).is_some() => {
+                    insert(rows, Row { condition, needed: true })
+                }
                 outer => self.add(outer, false),
             }
         }
@@ -373,9 +308,7 @@ impl System {
         let stride = stride.filter(|(offset, _)| offset.is_affine());
         let counted = stride.map(|(offset, step)| offset.plus_multiple(&step, &Aff::dim(dim)));
         let bounds = |side| -> Vec<Aff> {
-            let own = rows
-                .iter()
-                .filter(|row| row.condition.side(dim) == Some(side));
+            let own = rows.iter().filter(|row| row.condition.side(dim) == Some(side));
             own.map(|row| match &counted {
                 None => row.condition.aff().clone(),
                 Some(value) => {
@@ -387,9 +320,7 @@ impl System {
         };
         let (lowers, uppers) = (bounds(Side::Lower), bounds(Side::Upper));
         for lower in &lowers {
-            context
-                .budget
-                .spend((uppers.len() * (4 + self.rows.len() / 8)) as u64)?;
+            context.budget.spend((uppers.len() * (4 + self.rows.len() / 8)) as u64)?;
             for upper in &uppers {
                 let sum = lower.scale(&-upper.dim_coefficient(dim));
                 let sum = sum.plus_multiple(&lower.dim_coefficient(dim), upper);
@@ -403,9 +334,7 @@ impl System {
 /// An equality that two of the bounds of `dim` make.
 fn hidden_equality(rows: &[Row], dim: usize) -> Option<Aff> {
     let is_tight = |a: &Row, b: &Row| a.condition.slack(&b.condition).is_some_and(|s| s.is_zero());
-    let mut lowers = rows
-        .iter()
-        .filter(|row| row.condition.side(dim) == Some(Side::Lower));
+    let mut lowers = rows.iter().filter(|row| row.condition.side(dim) == Some(Side::Lower));
     let lower = lowers.find(|lower| rows.iter().any(|upper| is_tight(lower, upper)))?;
     Some(lower.condition.aff().clone())
 }

@@ -25,9 +25,7 @@ pub(crate) fn region(
     let mut global = vec![false; scop.arrays.len()];
     for (statement, path) in scop.statements.iter().zip(&paths) {
         for array in statement.accesses.iter().map(|access| access.array.index()) {
-            let is_local = path
-                .iter()
-                .any(|step| matches!(step, Step::Local(a) if *a == array));
+            let is_local = path.iter().any(|step| matches!(step, Step::Local(a) if *a == array));
             global[array] |= scop.arrays[array].home == Home::New && !is_local;
         }
     }
@@ -35,11 +33,7 @@ pub(crate) fn region(
         code = vec![Node::Local(array, code)];
     }
     let homes = scop.arrays.iter().map(|array| array.home).collect();
-    let mut model = Model {
-        scop,
-        paths: &paths,
-        homes,
-    };
+    let mut model = Model { scop, paths: &paths, homes };
     Place::new(function, &scop.param_values, scop.span).emit(&code, &mut model)
 }
 
@@ -59,9 +53,7 @@ impl Model<'_> {
         });
         let iterators = &values[values.len() - self.scop.statements[statement].depth()..];
         let mut known: Vec<(Term, Aff)> = Vec::new();
-        let timed = members
-            .zip(values)
-            .filter_map(|(member, value)| Some((member?, value)));
+        let timed = members.zip(values).filter_map(|(member, value)| Some((member?, value)));
         let mut tiles: Vec<_> = timed.filter(|(member, _)| !member.is_affine()).collect();
         // A wavefront is a sum of floors, of which the other members give all but one.
         tiles.sort_by_key(|(member, _)| floors(member).count());
@@ -69,11 +61,7 @@ impl Model<'_> {
             let is_known = |term: &Term| known.iter().any(|(own, _)| own == term);
             if let Some(floor) = floors(member).filter(|floor| !is_known(floor.term)).last() {
                 let scaled = value - place(&floor.rest_of(member), iterators, &known);
-                let scaled = if floor.coefficient.is_negative() {
-                    -scaled
-                } else {
-                    scaled
-                };
+                let scaled = if floor.coefficient.is_negative() { -scaled } else { scaled };
                 known.push((floor.term.clone(), scaled.floor(&floor.coefficient.abs())));
             }
         }
@@ -87,18 +75,16 @@ fn place(aff: &Aff, iterators: &[Aff], known: &[(Term, Aff)]) -> Aff {
         return aff.compose(iterators);
     }
     let constant = Aff::constant(aff.constant_term());
-    aff.terms()
-        .iter()
-        .fold(constant, |sum, (term, coefficient)| {
-            let value = match (known.iter().find(|(own, _)| own == term), term) {
-                (Some((_, value)), _) => value.clone(),
-                (None, Term::Floor(numerator, divisor)) => {
-                    place(numerator, iterators, known).floor(divisor)
-                }
-                (None, _) => Aff::from(term.clone()).compose(iterators),
-            };
-            sum.plus_multiple(coefficient, &value)
-        })
+    aff.terms().iter().fold(constant, |sum, (term, coefficient)| {
+        let value = match (known.iter().find(|(own, _)| own == term), term) {
+            (Some((_, value)), _) => value.clone(),
+            (None, Term::Floor(numerator, divisor)) => {
+                place(numerator, iterators, known).floor(divisor)
+            }
+            (None, _) => Aff::from(term.clone()).compose(iterators),
+        };
+        sum.plus_multiple(coefficient, &value)
+    })
 }
 
 /// Whether `body` is one statement, or loops around one with guards only between them.
@@ -106,11 +92,9 @@ fn is_perfect(body: &[Node]) -> bool {
     match body {
         [Node::Instance { .. }] => true,
         [Node::For(inner)] => is_perfect(&inner.body),
-        [
-            Node::If {
-                then, otherwise, ..
-            },
-        ] => otherwise.is_empty() && matches!(then[..], [Node::For(_)]) && is_perfect(then),
+        [Node::If { then, otherwise, .. }] => {
+            otherwise.is_empty() && matches!(then[..], [Node::For(_)]) && is_perfect(then)
+        }
         _ => false,
     }
 }
@@ -129,35 +113,25 @@ impl Meaning for Model<'_> {
             true => member.plan.clone(),
             false => Plan::InOrder,
         };
-        let span = if member.span == Span::default() {
-            own_span
-        } else {
-            member.span
-        };
+        let span = if member.span == Span::default() { own_span } else { member.span };
         (member.name.clone(), plan, span)
     }
 
     fn instance(&mut self, at: &mut Place, statement: usize, values: &[Aff]) -> Result<Vec<Stmt>> {
         let iterators = &values[values.len() - self.scop.statements[statement].depth()..];
         let known = self.known_floors(statement, values);
-        let arguments: Vec<Expr> = iterators
-            .iter()
-            .map(|i| at.values.aff(i))
-            .collect::<Result<_>>()?;
+        let arguments: Vec<Expr> =
+            iterators.iter().map(|i| at.values.aff(i)).collect::<Result<_>>()?;
         let mut failure: Option<Error> = None;
         let mut subscript = |aff: &Aff| {
-            at.values
-                .aff(&place(aff, iterators, &known))
-                .unwrap_or_else(|error| {
-                    failure = Some(error);
-                    Expr::int(0)
-                })
+            at.values.aff(&place(aff, iterators, &known)).unwrap_or_else(|error| {
+                failure = Some(error);
+                Expr::int(0)
+            })
         };
         let home = |array: MemoryId| self.homes[array.index()];
         let id = StmtId(statement as u32);
-        let body = self
-            .scop
-            .instantiate(at.function, id, &arguments, &mut subscript, &home);
+        let body = self.scop.instantiate(at.function, id, &arguments, &mut subscript, &home);
         failure.map_or(Ok(body), Err)
     }
 
@@ -168,10 +142,7 @@ impl Meaning for Model<'_> {
         }
         let extents = array.extents.iter().map(|extent| match extent {
             Some(extent) => at.values.aff(extent),
-            None => Err(Error::Unbounded(format!(
-                "the new array {} has no size",
-                array.name
-            ))),
+            None => Err(Error::Unbounded(format!("the new array {} has no size", array.name))),
         });
         let mut extents = extents.collect::<Result<Vec<Expr>>>()?.into_iter();
         let home = match extents.next() {
@@ -189,14 +160,9 @@ impl Meaning for Model<'_> {
         let body = at.emit(body, self)?;
         self.homes[index] = outer;
         Ok(match home {
-            Home::Array(array) => vec![Stmt::new(
-                StmtKind::Local {
-                    array,
-                    zeroed: false,
-                    body,
-                },
-                span,
-            )],
+            Home::Array(array) => {
+                vec![Stmt::new(StmtKind::Local { array, zeroed: false, body }, span)]
+            }
             _ => body,
         })
     }

@@ -47,10 +47,7 @@ fn loops_with(function: &Function, plan: &Plan) -> Vec<ir::For> {
 }
 
 fn member(plan: Plan, values: impl IntoIterator<Item = Aff>) -> Member {
-    Member {
-        plan,
-        ..Member::new(values.into_iter().enumerate())
-    }
+    Member { plan, ..Member::new(values.into_iter().enumerate()) }
 }
 
 #[test]
@@ -62,28 +59,20 @@ fn vector_loops_of_a_tiled_stencil_do_not_test_their_counter() {
         )
     };
     let sweeps = [sweep("a", "b"), sweep("b", "a")].concat().repeat(2);
-    let function = rescanned(
-        &format!("for (int t = 0; t < 3; t++) {{ {sweeps} }}"),
-        |_| {
-            let skewed = |dim: usize| (0..4).map(move |s| Aff::dim(0) * 4 + Aff::dim(dim) + s);
-            let tiles = [1, 2]
-                .map(|dim| member(Plan::InOrder, skewed(dim).map(|x| x.floor_div(8).unwrap())));
-            let points = [
-                member(Plan::InOrder, (0..4).map(|_| Aff::dim(0))),
-                member(Plan::InOrder, skewed(1)),
-                member(Plan::Vector, skewed(2)),
-            ];
-            Tree::band([&tiles[..], &points].concat(), true, Tree::Leaf)
-        },
-    );
+    let function = rescanned(&format!("for (int t = 0; t < 3; t++) {{ {sweeps} }}"), |_| {
+        let skewed = |dim: usize| (0..4).map(move |s| Aff::dim(0) * 4 + Aff::dim(dim) + s);
+        let tiles =
+            [1, 2].map(|dim| member(Plan::InOrder, skewed(dim).map(|x| x.floor_div(8).unwrap())));
+        let points = [
+            member(Plan::InOrder, (0..4).map(|_| Aff::dim(0))),
+            member(Plan::InOrder, skewed(1)),
+            member(Plan::Vector, skewed(2)),
+        ];
+        Tree::band([&tiles[..], &points].concat(), true, Tree::Leaf)
+    });
     let loops = loops_with(&function, &Plan::Vector);
     assert_eq!(loops.len(), 2, "{}", print(&function));
-    assert!(
-        loops[0]
-            .body
-            .iter()
-            .all(|stmt| matches!(stmt.kind, StmtKind::Store(..)))
-    );
+    assert!(loops[0].body.iter().all(|stmt| matches!(stmt.kind, StmtKind::Store(..))));
     for stmt in &loops[1].body {
         stmt.visit(&mut |inner| {
             assert!(!matches!(&inner.kind, StmtKind::If(test, ..) if test.uses(loops[1].counter)))
@@ -119,20 +108,10 @@ fn a_local_array_is_indexed_by_the_counters_of_its_tile() {
             }
         }
         let points = |s: usize| {
-            (
-                vec![s],
-                Tree::band(vec![Member::new([(s, Aff::dim(0))])], false, Tree::Leaf),
-            )
+            (vec![s], Tree::band(vec![Member::new([(s, Aff::dim(0))])], false, Tree::Leaf))
         };
-        let inside = Tree::Local(
-            buffer.index(),
-            Box::new(Tree::sequence([points(0), points(1)])),
-        );
-        Tree::band(
-            vec![member(Plan::InOrder, [&tile * 4, &tile * 4])],
-            false,
-            inside,
-        )
+        let inside = Tree::Local(buffer.index(), Box::new(Tree::sequence([points(0), points(1)])));
+        Tree::band(vec![member(Plan::InOrder, [&tile * 4, &tile * 4])], false, inside)
     });
     let text = print(&function);
     assert_eq!(text.matches("buffer[c1 - 4 * c0]").count(), 3, "{text}");

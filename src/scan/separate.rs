@@ -47,14 +47,7 @@ impl<'a> Generator<'a> {
             (false, count @ ..=MAX_UNASKED) => (2 * count).min(MAX_UNASKED),
             (false, _) => 0,
         };
-        self.cut(
-            &mut Cutting {
-                at,
-                is_asked,
-                cuts_left,
-            },
-            pieces,
-        )
+        self.cut(&mut Cutting { at, is_asked, cuts_left }, pieces)
     }
 
     fn cut(&mut self, cutting: &mut Cutting, pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
@@ -88,16 +81,10 @@ impl<'a> Generator<'a> {
             let mark = self.context.assume(guards.iter().cloned());
             let then = self.uncut(cutting, pieces.to_vec())?;
             self.context.forget(mark);
-            return Ok(Some(ast::branch(
-                guards,
-                then,
-                self.uncut(cutting, pieces.to_vec())?,
-            )));
+            return Ok(Some(ast::branch(guards, then, self.uncut(cutting, pieces.to_vec())?)));
         }
         let guards = self.find_guards(pieces)?;
-        guards
-            .map(|guards| self.cut_at_guards(cutting, pieces, guards))
-            .transpose()
+        guards.map(|guards| self.cut_at_guards(cutting, pieces, guards)).transpose()
     }
 
     fn uncut(&mut self, cutting: &Cutting, mut pieces: Vec<Piece<'a>>) -> Result<Vec<Node>> {
@@ -115,16 +102,12 @@ impl<'a> Generator<'a> {
 
     fn is_fringe(&self, pieces: &[Piece]) -> bool {
         let shared = |side| {
-            let own = pieces
-                .first()
-                .into_iter()
-                .flat_map(move |first| first.bounds(self.depth, side));
+            let own =
+                pieces.first().into_iter().flat_map(move |first| first.bounds(self.depth, side));
             own.filter_map(|bound| loosest(pieces, bound))
         };
-        let is_close = |a: &Condition, b| {
-            a.slack(b)
-                .is_some_and(|slack| slack < Int::from(MAX_FRINGE))
-        };
+        let is_close =
+            |a: &Condition, b| a.slack(b).is_some_and(|slack| slack < Int::from(MAX_FRINGE));
         shared(Side::Lower).any(|lower| shared(Side::Upper).any(|upper| is_close(lower, upper)))
     }
 
@@ -134,20 +117,15 @@ impl<'a> Generator<'a> {
         for piece in pieces {
             let is_guard = |row: &&Row| row.needed && !row.condition.aff().involves_dim(self.depth);
             let guards = piece.rows.iter().filter(is_guard);
-            let guards: Vec<&Row> = guards
-                .filter(|row| !self.context.plainly_implies(&row.condition))
-                .collect();
+            let guards: Vec<&Row> =
+                guards.filter(|row| !self.context.plainly_implies(&row.condition)).collect();
             n_guarded += usize::from(!guards.is_empty());
-            guards
-                .into_iter()
-                .for_each(|row| insert(&mut rows, row.clone()));
+            guards.into_iter().for_each(|row| insert(&mut rows, row.clone()));
         }
         let mut guards: Vec<Condition> = rows.into_iter().map(|row| row.condition).collect();
         let is_thin = |a: &Condition| {
             matches!(a, Condition::Multiple(..))
-                || guards
-                    .iter()
-                    .any(|b| a.slack(b).is_some_and(|slack| !slack.is_positive()))
+                || guards.iter().any(|b| a.slack(b).is_some_and(|slack| !slack.is_positive()))
         };
         if n_guarded < 2 || guards.iter().any(is_thin) || !self.context.allows(&guards)? {
             return Ok(None);
@@ -158,10 +136,7 @@ impl<'a> Generator<'a> {
 
     fn is_one_point(&self, pieces: &[Piece]) -> bool {
         let value = pieces[0].fixed_value(self.depth);
-        value.is_some()
-            && pieces[1..]
-                .iter()
-                .all(|piece| piece.fixed_value(self.depth) == value)
+        value.is_some() && pieces[1..].iter().all(|piece| piece.fixed_value(self.depth) == value)
     }
 
     /// A bound that one piece needs and another reaches past. Those that turn out to hold for all
@@ -185,13 +160,7 @@ impl<'a> Generator<'a> {
                     break;
                 }
                 let condition = bound.clone();
-                insert(
-                    &mut piece.rows,
-                    Row {
-                        condition,
-                        needed: false,
-                    },
-                );
+                insert(&mut piece.rows, Row { condition, needed: false });
             }
             if !is_shared && !self.discard_if_implied(&mut pieces[owner], &bound)? {
                 return Ok(Some(bound));
@@ -205,10 +174,7 @@ impl<'a> Generator<'a> {
         let others = piece.needed().filter(|other| *other != condition);
         let is_implied = self.context.implies(others, condition)?;
         if is_implied {
-            let own = piece
-                .rows
-                .iter_mut()
-                .filter(|row| row.condition == *condition);
+            let own = piece.rows.iter_mut().filter(|row| row.condition == *condition);
             own.for_each(|row| row.needed = false);
         }
         Ok(is_implied)
@@ -224,9 +190,7 @@ impl<'a> Generator<'a> {
             if !guards.is_empty() {
                 return Ok(Some((owner, guards)));
             }
-            piece
-                .rows
-                .retain(|row| !row.needed || !is_guard(&row.condition));
+            piece.rows.retain(|row| !row.needed || !is_guard(&row.condition));
         }
         Ok(None)
     }
@@ -258,8 +222,7 @@ impl<'a> Generator<'a> {
         let mut halves = Vec::new();
         for side in [bound.clone(), bound.negated()] {
             let mut half = self.narrow(pieces, std::slice::from_ref(&side))?;
-            half.iter_mut()
-                .for_each(|piece| piece.require(Some(side.clone())));
+            half.iter_mut().for_each(|piece| piece.require(Some(side.clone())));
             halves.push(match !cutting.is_asked && self.is_fringe(&half) {
                 true => self.fringe(cutting, half)?,
                 false => self.cut(cutting, half)?,
@@ -269,9 +232,7 @@ impl<'a> Generator<'a> {
             halves.reverse();
         }
         let mut code = Vec::new();
-        halves
-            .into_iter()
-            .for_each(|half| ast::append(&mut code, half));
+        halves.into_iter().for_each(|half| ast::append(&mut code, half));
         Ok(code)
     }
 
@@ -323,10 +284,8 @@ impl<'a> Generator<'a> {
         for lower in hull.side(Side::Lower) {
             let first = hull.first(lower, stride);
             let nth = |n: i64| &first + Aff::constant(&stride.step) * n;
-            let (mut low, mut high) = (
-                0,
-                best.as_ref().map_or(MAX_UNROLLED + 1, |(count, _)| *count),
-            );
+            let (mut low, mut high) =
+                (0, best.as_ref().map_or(MAX_UNROLLED + 1, |(count, _)| *count));
             let most = high;
             while low < high {
                 let middle = (low + high) / 2;
@@ -355,10 +314,7 @@ impl<'a> Generator<'a> {
         let beyond = Condition::non_negative(Aff::dim(self.depth) - value);
         for piece in pieces {
             for case in &self.cases {
-                if self
-                    .context
-                    .allows(piece.conditions().chain(case).chain(&beyond))?
-                {
+                if self.context.allows(piece.conditions().chain(case).chain(&beyond))? {
                     return Ok(true);
                 }
             }

@@ -40,9 +40,7 @@ impl Problem<'_> {
     /// The first of the deepest statements that `row` does not advance.
     pub(super) fn stalled(&self, row: &Row) -> Option<usize> {
         self.deepest().find(|&k| {
-            row.get(self.statements[k])
-                .and_then(|f| self.freedoms[k].along(f))
-                .is_none()
+            row.get(self.statements[k]).and_then(|f| self.freedoms[k].along(f)).is_none()
         })
     }
 
@@ -52,11 +50,7 @@ impl Problem<'_> {
             let depth = self.scop.statement(id).depth();
             (dim < depth).then(|| (id, Linear::dim(depth, dim)))
         };
-        let row: Row = self
-            .statements
-            .iter()
-            .map(function)
-            .collect::<Option<_>>()?;
+        let row: Row = self.statements.iter().map(function).collect::<Option<_>>()?;
         let keeps_ties = || row.carried(self.dependences).all(|d| !(self.is_tied)(d));
         (self.stalled(&row).is_none() && row.is_valid(self.dependences) && keeps_ties())
             .then_some(row)
@@ -69,10 +63,7 @@ impl Problem<'_> {
 /// reversal and the alignment of unlike nests need the integer program.
 pub(crate) fn find_band(mut problem: Problem, budget: &Budget) -> Result<Vec<Row>> {
     let mut band = Vec::new();
-    let depths = problem
-        .statements
-        .iter()
-        .map(|&id| problem.scop.statement(id).depth());
+    let depths = problem.statements.iter().map(|&id| problem.scop.statement(id).depth());
     for dim in 0..depths.min().unwrap_or(0) {
         if let Some(row) = problem.source_row(dim).filter(|_| problem.rank() > 0) {
             problem.fix(&row);

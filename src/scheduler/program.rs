@@ -39,11 +39,7 @@ impl Program {
             (first, depth)
         };
         let blocks = problem.statements.iter().map(block).collect();
-        let mut program = Program {
-            blocks,
-            width,
-            valid: IntegerProgram::new(width - 1),
-        };
+        let mut program = Program { blocks, width, valid: IntegerProgram::new(width - 1) };
         program.define_sums();
         let mut seen = FxHashSet::default();
         for dependence in problem.dependences.iter().filter(|d| d.is_ordering()) {
@@ -64,13 +60,8 @@ impl Program {
         for &(first, depth) in &self.blocks {
             let shift = first + 2 * depth;
             magnitude[first..shift].fill(-1);
-            (first..shift)
-                .step_by(2)
-                .for_each(|column| negative[column] = -1);
-            let limits = [
-                (first..shift, LARGEST_COEFFICIENTS),
-                (shift..shift + 1, LARGEST_SHIFT),
-            ];
+            (first..shift).step_by(2).for_each(|column| negative[column] = -1);
+            let limits = [(first..shift, LARGEST_COEFFICIENTS), (shift..shift + 1, LARGEST_SHIFT)];
             for (columns, largest) in limits {
                 let mut limit = vec![0; self.width];
                 limit[0] = largest;
@@ -128,12 +119,7 @@ impl Program {
                 shift: unknowns[2 * depth],
             }
         };
-        problem
-            .statements
-            .iter()
-            .copied()
-            .zip(self.blocks.iter().map(function))
-            .collect()
+        problem.statements.iter().copied().zip(self.blocks.iter().map(function)).collect()
     }
 
     /// The constraint that statement `k`'s function grows along `direction`, or against it.
@@ -153,9 +139,7 @@ impl Program {
         for k in problem.deepest() {
             let mut sum = vec![0; self.blocks[k].1];
             for direction in problem.freedoms[k].directions() {
-                sum.iter_mut()
-                    .zip(direction)
-                    .for_each(|(total, step)| *total += step);
+                sum.iter_mut().zip(direction).for_each(|(total, step)| *total += step);
             }
             forwards.add_inequality(&self.advances(k, 1, &sum));
         }

@@ -17,10 +17,7 @@ pub(crate) struct Linear {
 impl Linear {
     /// Dimension `dim` of a statement that has `depth` of them.
     pub fn dim(depth: usize, dim: usize) -> Linear {
-        Linear {
-            coefficients: unit(depth, dim),
-            shift: 0,
-        }
+        Linear { coefficients: unit(depth, dim), shift: 0 }
     }
 
     /// `None` if `aff` has a parameter, a floor or a large number in it.
@@ -31,10 +28,7 @@ impl Linear {
             let Term::Dim(dim) = term else { return None };
             *coefficients.get_mut(*dim)? = small(coefficient.to_i64().ok()?)?;
         }
-        Some(Linear {
-            coefficients,
-            shift: small(aff.constant_term().to_i64().ok()?)?,
-        })
+        Some(Linear { coefficients, shift: small(aff.constant_term().to_i64().ok()?)? })
     }
 
     pub fn to_aff(&self) -> Aff {
@@ -75,30 +69,18 @@ impl FromIterator<(StmtId, Linear)> for Row {
 
 impl Row {
     pub fn get(&self, statement: StmtId) -> Option<&Linear> {
-        let position = self
-            .0
-            .binary_search_by_key(&statement, |(id, _)| *id)
-            .ok()?;
+        let position = self.0.binary_search_by_key(&statement, |(id, _)| *id).ok()?;
         Some(&self.0[position].1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (StmtId, &Linear)> {
-        self.0
-            .iter()
-            .map(|(statement, function)| (*statement, function))
+        self.0.iter().map(|(statement, function)| (*statement, function))
     }
 
     /// This row beside `other`, which has other statements and is moved by `shift`.
     pub fn joined(&self, other: &Row, shift: i64) -> Row {
-        let moved = other.iter().map(|(id, f)| {
-            (
-                id,
-                Linear {
-                    shift: f.shift + shift,
-                    ..f.clone()
-                },
-            )
-        });
+        let moved =
+            other.iter().map(|(id, f)| (id, Linear { shift: f.shift + shift, ..f.clone() }));
         self.0.iter().cloned().chain(moved).collect()
     }
 
@@ -118,18 +100,13 @@ impl Row {
     pub fn distance(&self, dependence: &Dependence) -> Interval {
         match self.difference(dependence) {
             Some(difference) => dependence.cone.interval(&difference),
-            None => Interval {
-                least: None,
-                greatest: None,
-            },
+            None => Interval { least: None, greatest: None },
         }
     }
 
     /// Whether no dependence points backwards along it.
     pub fn is_valid(&self, dependences: &[Dependence]) -> bool {
-        dependences
-            .iter()
-            .all(|d| !d.is_ordering() || self.distance(d).is_non_negative())
+        dependences.iter().all(|d| !d.is_ordering() || self.distance(d).is_non_negative())
     }
 
     /// The dependences with ends in different iterations.
@@ -137,23 +114,14 @@ impl Row {
         &self,
         dependences: &'a [Dependence],
     ) -> impl Iterator<Item = &'a Dependence> {
-        dependences
-            .iter()
-            .filter(|dependence| !self.distance(dependence).is_zero())
+        dependences.iter().filter(|dependence| !self.distance(dependence).is_zero())
     }
 
     pub fn carries(&self, dependences: &[Dependence]) -> Carries {
         let worst = |d: &Dependence| {
-            if d.is_ordering() {
-                Carries::Order
-            } else {
-                Carries::Reductions
-            }
+            if d.is_ordering() { Carries::Order } else { Carries::Reductions }
         };
-        self.carried(dependences)
-            .map(worst)
-            .max()
-            .unwrap_or(Carries::Nothing)
+        self.carried(dependences).map(worst).max().unwrap_or(Carries::Nothing)
     }
 
     /// The part of a dependence with both ends in one iteration.
@@ -174,10 +142,7 @@ impl Row {
 
     /// What is left of the dependences inside one iteration.
     pub fn open(&self, dependences: &[Dependence]) -> Vec<Dependence> {
-        dependences
-            .iter()
-            .filter_map(|dependence| self.leaves_open(dependence))
-            .collect()
+        dependences.iter().filter_map(|dependence| self.leaves_open(dependence)).collect()
     }
 }
 
@@ -204,12 +169,7 @@ impl Freedom {
     pub fn along(&self, function: &Linear) -> Option<Vector> {
         let slope = |direction: &Vector| dot(direction, &function.coefficients);
         let direction = self.0.iter().find(|direction| slope(direction) != 0)?;
-        Some(
-            direction
-                .iter()
-                .map(|step| step * slope(direction).signum())
-                .collect(),
-        )
+        Some(direction.iter().map(|step| step * slope(direction).signum()).collect())
     }
 
     pub fn fix(&mut self, function: &Linear) {
@@ -218,12 +178,8 @@ impl Freedom {
             let pivot = self.0.remove(position);
             let sign = slope(&pivot).signum();
             for direction in self.0.iter_mut().filter(|direction| slope(direction) != 0) {
-                *direction = combine(
-                    sign * slope(&pivot),
-                    direction,
-                    -sign * slope(direction),
-                    &pivot,
-                );
+                *direction =
+                    combine(sign * slope(&pivot), direction, -sign * slope(direction), &pivot);
             }
         }
     }

@@ -27,13 +27,7 @@ pub(crate) fn mirror(time: &Row, space: &Row, dependences: &[Dependence]) -> Opt
     (1..=16).find_map(|m| {
         let function = |((id, t), (_, s)): ((_, &Linear), (_, &Linear))| {
             let pairs = t.coefficients.iter().zip(&s.coefficients);
-            (
-                id,
-                Linear {
-                    coefficients: pairs.map(|(t, s)| m * t - s).collect(),
-                    shift: 0,
-                },
-            )
+            (id, Linear { coefficients: pairs.map(|(t, s)| m * t - s).collect(), shift: 0 })
         };
         let row = time.iter().zip(space.iter()).map(function).collect();
         Some((with_valid_shifts(row, dependences)?, m))
@@ -44,22 +38,12 @@ pub(crate) fn mirror(time: &Row, space: &Row, dependences: &[Dependence]) -> Opt
 fn with_valid_shifts(mut row: Row, dependences: &[Dependence]) -> Option<Row> {
     for _ in 0..=row.iter().count() {
         let mut is_valid = true;
-        for dependence in dependences
-            .iter()
-            .filter(|dependence| dependence.is_ordering())
-        {
+        for dependence in dependences.iter().filter(|dependence| dependence.is_ordering()) {
             let least = row.distance(dependence).least?;
             if least < 0 {
                 let lag = |id| if id == dependence.sink { -least } else { 0 };
-                let push = |(id, f): (_, &Linear)| {
-                    (
-                        id,
-                        Linear {
-                            shift: f.shift + lag(id),
-                            ..f.clone()
-                        },
-                    )
-                };
+                let push =
+                    |(id, f): (_, &Linear)| (id, Linear { shift: f.shift + lag(id), ..f.clone() });
                 row = row.iter().map(push).collect();
                 is_valid = false;
             }

@@ -8,7 +8,9 @@ use super::model::unique_name;
 use super::refusal::{Cause, Refusal};
 use super::symbolic::{Atom, Class, Definition, DomainId, Monomial, Poly, are_opposite};
 use super::walk::{Draft, DraftStatement, Memory, Site};
-use super::{AccessKind, Array, Home, MemoryAccess, MemoryId, Origin, Scop, Statement, StmtId, View};
+use super::{
+    AccessKind, Array, Home, MemoryAccess, MemoryId, Origin, Scop, Statement, StmtId, View,
+};
 use crate::ir::{ArrayId, ExprKind, FloatMode, Function, Span, Stmt, StmtKind};
 use crate::presburger::{self, Aff, Constraint, Params, Set, Space, Tuple};
 
@@ -37,12 +39,8 @@ pub fn assemble(
         span,
         item: draft.statements.last().map_or(0, |last| last.item),
     };
-    let mut assembler = Assembler {
-        draft,
-        function,
-        params: Vec::new(),
-        memories: BTreeMap::new(),
-    };
+    let mut assembler =
+        Assembler { draft, function, params: Vec::new(), memories: BTreeMap::new() };
     assembler.choose_params(&layouts);
     let scop = assembler.scop(&layouts, is_visible, float, span);
     let mut scop = scop.map_err(|_| too_large.clone())?;
@@ -54,9 +52,7 @@ pub fn assemble(
     let (mut check, context) =
         check::build(assembler.draft, assembler.function, &layouts, &params, span)?;
     check.prelude.extend(products);
-    scop.context = assembler
-        .context(&scop, context)
-        .map_err(|_| too_large.clone())?;
+    scop.context = assembler.context(&scop, context).map_err(|_| too_large.clone())?;
     match assembler.draft.symbols.atoms.are_exhausted() {
         true => Err(too_large),
         false => Ok((scop, check)),
@@ -99,32 +95,20 @@ impl Assembler<'_> {
             let statement = &self.draft.statements[k];
             let (sites, depth) = (statement.sites.clone(), statement.loops.len());
             let flat = self.draft.symbols.flatten(statement.domain);
-            flat.conjunctions
-                .iter()
-                .flatten()
-                .for_each(|row| self.note_params(row));
-            let variants = self.draft.sites[sites]
-                .iter()
-                .flat_map(|site| &site.variants);
+            flat.conjunctions.iter().flatten().for_each(|row| self.note_params(row));
+            let variants = self.draft.sites[sites].iter().flat_map(|site| &site.variants);
             let subscripts = variants.flat_map(|variant| &variant.subscripts);
             polys.extend(subscripts.filter(|s| self.is_fixed(s, depth)).cloned());
         }
-        let extents = layouts
-            .iter()
-            .flat_map(|(_, layout)| &layout.extents)
-            .flatten();
-        polys
-            .iter()
-            .chain(extents)
-            .for_each(|poly| self.note_params(poly));
+        let extents = layouts.iter().flat_map(|(_, layout)| &layout.extents).flatten();
+        polys.iter().chain(extents).for_each(|poly| self.note_params(poly));
         // The source's own variables come first, in the order of their declarations.
         let atoms = &self.draft.symbols.atoms;
         let variable = |m: &Monomial| match &atoms.as_param(m.as_atom()?)?.definition {
             Definition::Value(value) if let ExprKind::Var(var) = value.kind() => Some(*var),
             _ => None,
         };
-        self.params
-            .sort_by_key(|m| (variable(m).is_none(), variable(m), *m));
+        self.params.sort_by_key(|m| (variable(m).is_none(), variable(m), *m));
     }
 
     fn param_names(&mut self) -> Vec<String> {
@@ -178,9 +162,7 @@ impl Assembler<'_> {
         for atom in self.params.iter().filter_map(|monomial| monomial.as_atom()) {
             rows.extend_from_slice(self.draft.symbols.atoms.facts(atom));
         }
-        let affs = rows
-            .iter()
-            .filter(|row| row.is_affine() && row.constant.abs() < 1 << 24);
+        let affs = rows.iter().filter(|row| row.is_affine() && row.constant.abs() < 1 << 24);
         let affs = affs.filter_map(|row| self.aff(row).ok());
         let constraints: Vec<_> = affs.map(Constraint::NonNegative).collect();
         Set::from_constraints(Space::params_only(scop.params.clone()), &constraints)
@@ -200,24 +182,15 @@ impl Assembler<'_> {
             param_values: Vec::new(),
             statements: Vec::new(),
             arrays: Vec::new(),
-            loops: self
-                .draft
-                .loops
-                .drain(..)
-                .map(|(source, _)| source)
-                .collect(),
+            loops: self.draft.loops.drain(..).map(|(source, _)| source).collect(),
             span,
         };
         for (array, layout) in layouts {
             let modelled = self.array(*array, layout, is_visible(Memory::Array(*array)))?;
-            self.memories
-                .insert(Memory::Array(*array), scop.add_array(modelled));
+            self.memories.insert(Memory::Array(*array), scop.add_array(modelled));
         }
         let statements = std::mem::take(&mut self.draft.statements);
-        for site in statements
-            .iter()
-            .flat_map(|s| &self.draft.sites[s.sites.clone()])
-        {
+        for site in statements.iter().flat_map(|s| &self.draft.sites[s.sites.clone()]) {
             if let (Memory::Scalar(var), false) =
                 (site.memory, self.memories.contains_key(&site.memory))
             {
@@ -247,11 +220,7 @@ impl Assembler<'_> {
         visible_after: bool,
     ) -> presburger::Result<Array> {
         let extent = |extent: &Option<Poly>| extent.as_ref().map(|e| self.aff(e)).transpose();
-        let extents = layout
-            .extents
-            .iter()
-            .map(extent)
-            .collect::<presburger::Result<_>>()?;
+        let extents = layout.extents.iter().map(extent).collect::<presburger::Result<_>>()?;
         let home = Home::Array(self.draft.shapes[&array].home);
         let mut builder = self.draft.builder(self.function);
         let view = layout.is_view.then(|| View {
@@ -311,7 +280,8 @@ impl Assembler<'_> {
         let accesses = accesses.collect::<presburger::Result<_>>()?;
         let writes_through_call = |site: &Site| site.is_open_ended && site.kind != AccessKind::Read;
         let pinned = self.draft.sites[draft.sites].iter().any(writes_through_call);
-        let mut builder = self.draft.builder(self.function); Ok(Statement {
+        let mut builder = self.draft.builder(self.function);
+        Ok(Statement {
             domain,
             iterators: (0..depth).map(|k| builder.dim(k)).collect(),
             loops: draft.loops,
@@ -338,11 +308,7 @@ impl Assembler<'_> {
             access.index = Some(index.collect::<presburger::Result<_>>()?);
         } else {
             access.index = None;
-            for (k, subscript) in subscripts
-                .iter()
-                .enumerate()
-                .filter(|_| !site.is_open_ended)
-            {
+            for (k, subscript) in subscripts.iter().enumerate().filter(|_| !site.is_open_ended) {
                 let is_shared = site.variants.iter().all(|v| v.subscripts[k] == *subscript);
                 let known =
                     (is_shared && self.is_fixed(subscript, depth)).then(|| self.aff(subscript));

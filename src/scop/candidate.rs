@@ -52,9 +52,7 @@ impl Candidate<'_> {
                 Ok((scop, check)) => {
                     remarks.append(&mut draft.remarks);
                     remarks.extend(assumed(&check, scop.span));
-                    let homes = declared_inside(&draft)
-                        .into_iter()
-                        .map(|a| draft.shapes[&a].home);
+                    let homes = declared_inside(&draft).into_iter().map(|a| draft.shapes[&a].home);
                     return Ok(Some(Region {
                         scop,
                         label: self.label,
@@ -102,27 +100,16 @@ fn declared_inside(draft: &Draft) -> Vec<ArrayId> {
 
 /// From the first loop to the end of the last statement.
 fn covering_span(stmts: &[Stmt]) -> Span {
-    let first = stmts
-        .iter()
-        .find(|stmt| has_loop(stmt))
-        .map(|stmt| stmt.span);
+    let first = stmts.iter().find(|stmt| has_loop(stmt)).map(|stmt| stmt.span);
     let first = first.unwrap_or_default();
-    let end = stmts
-        .iter()
-        .map(|stmt| stmt.span.end)
-        .fold(first.end, u32::max);
+    let end = stmts.iter().map(|stmt| stmt.span.end).fold(first.end, u32::max);
     Span { end, ..first }
 }
 
 fn assumed(check: &Check, span: Span) -> Option<Remark> {
     const SHOWN: usize = 6;
     // The last tests, for overlap, are the ones that real calls fail.
-    let mut failures: Vec<&str> = check
-        .tests
-        .iter()
-        .rev()
-        .map(|t| t.failure.as_str())
-        .collect();
+    let mut failures: Vec<&str> = check.tests.iter().rev().map(|t| t.failure.as_str()).collect();
     failures.dedup();
     let mut list = failures.get(..SHOWN).unwrap_or(&failures).join("; ");
     if failures.len() > SHOWN {

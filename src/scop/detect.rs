@@ -88,15 +88,10 @@ pub(crate) fn detect(
     };
     detector.search(&body);
     let found = detector.found;
-    for Found {
-        region,
-        path,
-        items,
-    } in found.iter().rev()
-    {
-        let list = path.iter().try_fold(&mut body, |list, &(index, inner)| {
-            list[index].bodies_mut().nth(inner)
-        });
+    for Found { region, path, items } in found.iter().rev() {
+        let list = path
+            .iter()
+            .try_fold(&mut body, |list, &(index, inner)| list[index].bodies_mut().nth(inner));
         if let Some(list) = list {
             let block = StmtKind::Block(region.label, list.drain(items.clone()).collect());
             list.insert(items.start, Stmt::new(block, region.scop.span));
@@ -139,10 +134,9 @@ impl Census {
 /// Whether a statement may be one of a region's outermost.
 fn may_join(stmt: &Stmt) -> bool {
     let leaves = |kind: &StmtKind| match kind {
-        StmtKind::Exit(to) => !contains(
-            stmt,
-            &|kind| matches!(kind, StmtKind::Block(own, _) if own == to),
-        ),
+        StmtKind::Exit(to) => {
+            !contains(stmt, &|kind| matches!(kind, StmtKind::Block(own, _) if own == to))
+        }
         _ => matches!(kind, StmtKind::Return(_)),
     };
     match &stmt.kind {
@@ -229,9 +223,7 @@ impl<'f> Detector<'f> {
         // The library's `memset` and `memcpy` are as fast as any loop.
         let is_bulk =
             |&k: &usize| matches!(list[k].kind, StmtKind::Fill { .. } | StmtKind::Copy { .. });
-        let mut start = (run.start..first_loop)
-            .rfind(is_bulk)
-            .map_or(run.start, |k| k + 1);
+        let mut start = (run.start..first_loop).rfind(is_bulk).map_or(run.start, |k| k + 1);
         let end = (last_loop..run.end).find(is_bulk).unwrap_or(run.end);
         // Coefficients are better plain invariants than statements.
         let reassigned = usage::assigned(&list[first_loop..end]);
@@ -284,19 +276,14 @@ impl<'f> Detector<'f> {
             && (refusal.cause == Cause::OverBudget || breaks(&body[inner], *label))
         {
             // Tried alone, the loop would take its own `break` for a way out of the region.
-            self.frames.push(Frame {
-                list,
-                index,
-                body: 0,
-            });
+            self.frames.push(Frame { list, index, body: 0 });
             self.give_up(body, inner, refusal);
             self.frames.pop();
             return;
         }
         let is_spent = refusal.cause == Cause::OverBudget;
         if is_spent || usage::is_loop(&stmt.kind) {
-            self.remarks
-                .push(refusal.remark(stmt.span, "this loop runs as written"));
+            self.remarks.push(refusal.remark(stmt.span, "this loop runs as written"));
         }
         if !is_spent {
             self.descend(list, index);
@@ -332,18 +319,12 @@ impl<'f> Detector<'f> {
 
     /// The local arrays whose whole lives hold no access but one run of the region.
     fn private_arrays(&self, inside: &Census) -> Vec<ArrayId> {
-        let around = self
-            .frames
-            .iter()
-            .rev()
-            .map(|frame| &frame.list[frame.index].kind);
+        let around = self.frames.iter().rev().map(|frame| &frame.list[frame.index].kind);
         let locals =
-            around
-                .take_while(|kind| !usage::is_loop(kind))
-                .filter_map(|kind| match kind {
-                    StmtKind::Local { array, .. } => Some(*array),
-                    _ => None,
-                });
+            around.take_while(|kind| !usage::is_loop(kind)).filter_map(|kind| match kind {
+                StmtKind::Local { array, .. } => Some(*array),
+                _ => None,
+            });
         let is_private = |array: &ArrayId| {
             let count = inside.accesses.get(array);
             count == self.census.accesses.get(array) && count < Some(&(usize::MAX / 2))
@@ -356,11 +337,7 @@ impl<'f> Detector<'f> {
         match self.model(list, items.clone()) {
             Ok(region) => {
                 let path = self.frames.iter().map(|f| (f.index, f.body)).collect();
-                self.found.extend(region.map(|region| Found {
-                    region,
-                    path,
-                    items,
-                }));
+                self.found.extend(region.map(|region| Found { region, path, items }));
                 Ok(())
             }
             Err(refusal) => {
@@ -379,10 +356,7 @@ impl<'f> Detector<'f> {
             let is_fresh = || usage::fate(self.function, var, stmts, &mut Vec::new()) != Fate::Read;
             !(is_only_read_here && is_fresh()) && self.is_live(var, list, items.end)
         };
-        usage::assigned(stmts)
-            .into_iter()
-            .filter(is_read_later)
-            .collect()
+        usage::assigned(stmts).into_iter().filter(is_read_later).collect()
     }
 
     /// Gives no region for loops that hold no statement.
@@ -411,7 +385,5 @@ fn breaks(stmt: &Stmt, label: Label) -> bool {
 
 /// Where the assignments of integers just before `list[end]` begin.
 fn lead_in(list: &[Stmt], start: usize, end: usize) -> usize {
-    (start..end)
-        .rfind(|&k| !is_lead_in(&list[k]))
-        .map_or(start, |k| k + 1)
+    (start..end).rfind(|&k| !is_lead_in(&list[k])).map_or(start, |k| k + 1)
 }

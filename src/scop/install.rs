@@ -34,9 +34,9 @@ impl Region {
                 continue;
             };
             let with_arguments = value.rewrite(&mut |node| match node.kind() {
-                ExprKind::Var(argument) if !node.ty().is_float() => Some(Expr::constant(
-                    Value::from_int(node.ty(), known(*argument)?),
-                )),
+                ExprKind::Var(argument) if !node.ty().is_float() => {
+                    Some(Expr::constant(Value::from_int(node.ty(), known(*argument)?)))
+                }
                 _ => None,
             });
             let value = eval::expr(&with_arguments, &|var| values.get(&var).copied());
@@ -62,11 +62,7 @@ impl Region {
                     Constraint::Zero(_) => CompareOp::Eq,
                     Constraint::NonNegative(_) => CompareOp::Ge,
                 };
-                tests.push(Expr::compare(
-                    op,
-                    self.evaluate(constraint.aff())?,
-                    Expr::int(0),
-                ));
+                tests.push(Expr::compare(op, self.evaluate(constraint.aff())?, Expr::int(0)));
             }
             passes = Expr::binary(BinaryOp::Or, passes, Expr::all(tests));
         }
@@ -89,9 +85,7 @@ impl Region {
                     self.evaluate(dividend)?.floor_div(divisor.to_i64()?)
                 }
                 _ => {
-                    return Err(presburger::Error::InvalidArgument(
-                        "an unknown parameter".into(),
-                    ));
+                    return Err(presburger::Error::InvalidArgument("an unknown parameter".into()));
                 }
             };
             sum = value.times(&within(coefficient, 18)?).plus(&sum);
@@ -106,11 +100,7 @@ impl Region {
         for &array in self.locals.iter().rev() {
             if uses(&code, array) {
                 let (zeroed, body) = (false, code);
-                code = vec![stmt(StmtKind::Local {
-                    array,
-                    zeroed,
-                    body,
-                })];
+                code = vec![stmt(StmtKind::Local { array, zeroed, body })];
             }
         }
         let mut attempt = Vec::new();
@@ -166,10 +156,7 @@ pub(crate) fn install(
         unneeded.extend(private.map(|&array| (array, false)));
     }
     let mut installer = Installer {
-        regions: regions
-            .into_iter()
-            .map(|pair| (pair.0.label, pair))
-            .collect(),
+        regions: regions.into_iter().map(|pair| (pair.0.label, pair)).collect(),
         unneeded,
         reasons: fallback_reasons,
     };
@@ -181,11 +168,7 @@ impl Installer<'_> {
         let mut k = 0;
         while k < list.len() {
             match &mut list[k].kind {
-                StmtKind::Local {
-                    array,
-                    zeroed,
-                    body,
-                } if self.unneeded.contains_key(array) => {
+                StmtKind::Local { array, zeroed, body } if self.unneeded.contains_key(array) => {
                     self.unneeded.insert(*array, *zeroed);
                     let body = std::mem::take(body);
                     list.splice(k..=k, body);
@@ -207,14 +190,8 @@ impl Installer<'_> {
         for &array in &region.private {
             if let Some(&zeroed) = self.unneeded.get(&array) {
                 let body = written;
-                written = vec![Stmt::new(
-                    StmtKind::Local {
-                        array,
-                        zeroed,
-                        body,
-                    },
-                    region.scop.span,
-                )];
+                written =
+                    vec![Stmt::new(StmtKind::Local { array, zeroed, body }, region.scop.span)];
             }
         }
         let can_fail = !region.check.tests.is_empty();

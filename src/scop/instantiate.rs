@@ -52,10 +52,7 @@ impl Scop {
             };
             let mut index: Vec<Expr> = access.index.as_ref()?.iter().map(&mut *subscript).collect();
             if let Some(view) = array.view.as_ref().filter(|_| array.home != Home::New) {
-                let terms = index
-                    .iter()
-                    .zip(&view.strides)
-                    .filter(|(s, _)| s.as_int() != Some(0));
+                let terms = index.iter().zip(&view.strides).filter(|(s, _)| s.as_int() != Some(0));
                 let add = |sum: Expr, (s, stride): (&Expr, &Expr)| sum.plus(&s.times(stride));
                 index = vec![terms.fold(view.origin.clone(), add)];
             } else if index.is_empty() {
@@ -63,10 +60,7 @@ impl Scop {
             }
             Some(Place::Element(Access::proved(home, index)))
         };
-        let mut instance = Instance {
-            values,
-            place: &mut place,
-        };
+        let mut instance = Instance { values, place: &mut place };
         let mut body = statement.body.clone();
         for stmt in &mut body {
             stmt.visit_mut(&mut |inner| instance.statement(inner));
@@ -102,10 +96,7 @@ impl Instance<'_> {
     fn statement(&mut self, stmt: &mut Stmt) {
         stmt.map_exprs(|e| self.expr(e));
         match &mut stmt.kind {
-            StmtKind::Assign(var, _)
-            | StmtKind::Call {
-                result: Some(var), ..
-            } => {
+            StmtKind::Assign(var, _) | StmtKind::Call { result: Some(var), .. } => {
                 if let Some(ExprKind::Var(fresh)) = self.value(*var).map(Expr::kind) {
                     *var = *fresh;
                 }

@@ -57,15 +57,8 @@ pub fn lay_out(draft: &mut Draft, array: ArrayId, name: &str) -> Result<Layout, 
     if !shape.inner.is_empty() && uses.iter().all(is_plain) {
         return Ok(declared(&shape));
     }
-    let layout = Layout {
-        is_strict: draft.is_written(array),
-        ..declared(&shape)
-    };
-    let mut finder = Delinearizer {
-        symbols: &mut draft.symbols,
-        uses,
-        layout,
-    };
+    let layout = Layout { is_strict: draft.is_written(array), ..declared(&shape) };
+    let mut finder = Delinearizer { symbols: &mut draft.symbols, uses, layout };
     if let Err(site) = finder.run(&shape) {
         let counts = finder.walk_counts(site);
         draft.flat_walk = counts.and_then(|(depth, counts)| flat_walk(draft, site, depth, &counts));
@@ -87,15 +80,10 @@ fn flat_walk(draft: &Draft, site: usize, depth: usize, counts: &[Poly]) -> Optio
         _ => None,
     };
     let in_source = |count: &Poly| {
-        count
-            .terms()
-            .iter()
-            .try_fold(Expr::int(count.constant as i64), |sum, &(m, c)| {
-                let term = m
-                    .atoms()
-                    .try_fold(Expr::int(c as i64), |p, a| Some(p.times(&value(a)?)));
-                Some(sum.plus(&term?))
-            })
+        count.terms().iter().try_fold(Expr::int(count.constant as i64), |sum, &(m, c)| {
+            let term = m.atoms().try_fold(Expr::int(c as i64), |p, a| Some(p.times(&value(a)?)));
+            Some(sum.plus(&term?))
+        })
     };
     Some(FlatWalk {
         test: draft.loops[statement.loops.get(depth)?.index()].1.clone(),
@@ -120,9 +108,7 @@ fn divide(offset: &Poly, stride: &Poly) -> (Poly, Poly) {
 
 /// The invariant terms that all the polynomials share.
 fn common_terms<'p>(mut polys: impl Iterator<Item = &'p Poly>) -> Poly {
-    let first = polys
-        .next()
-        .map(|poly| poly.filter(|m, _| m.is_invariant()));
+    let first = polys.next().map(|poly| poly.filter(|m, _| m.is_invariant()));
     let narrow = |common: Poly, poly: &Poly| common.filter(|m, c| poly.coefficient(m) == c);
     polys.fold(first.unwrap_or_default(), narrow)
 }
@@ -164,9 +150,7 @@ impl Delinearizer<'_> {
         if !layout.is_view {
             *layout = declared(shape);
         } else if layout.origin.is_zero() && layout.is_strict {
-            layout.extents[0] = shape
-                .size()
-                .and_then(|s| s.divide_exactly(&layout.strides[0]));
+            layout.extents[0] = shape.size().and_then(|s| s.divide_exactly(&layout.strides[0]));
         }
         Ok(())
     }
@@ -183,20 +167,13 @@ impl Delinearizer<'_> {
         let mut strides = self.layout.strides.iter().enumerate();
         let (k, rows) =
             strides.find_map(|(k, stride)| Some((k, length.divide_exactly(stride)?)))?;
-        let inner = self
-            .layout
-            .extents
-            .get(k + 1..)
-            .filter(|inner| !inner.is_empty())?;
+        let inner = self.layout.extents.get(k + 1..).filter(|inner| !inner.is_empty())?;
         let counts = [Some(rows)].into_iter().chain(inner.iter().cloned());
         Some((depth, counts.collect::<Option<_>>()?))
     }
 
     fn require(&self, test: impl Fn(&Use) -> bool) -> Result<(), usize> {
-        self.uses
-            .iter()
-            .find(|u| !test(u))
-            .map_or(Ok(()), |u| Err(u.site))
+        self.uses.iter().find(|u| !test(u)).map_or(Ok(()), |u| Err(u.site))
     }
 
     fn require_if_strict(&self, test: impl Fn(&Use) -> bool) -> Result<(), usize> {
@@ -209,10 +186,7 @@ impl Delinearizer<'_> {
 
     /// The greatest stride that is not a constant and still multiplies a variable.
     fn next_stride(&self, declared: &[Poly]) -> Option<Poly> {
-        let strides = self
-            .remainders()
-            .flat_map(Poly::strides)
-            .map(|(_, stride)| stride);
+        let strides = self.remainders().flat_map(Poly::strides).map(|(_, stride)| stride);
         let mut strides: Vec<Poly> = strides.filter(|s| s.as_constant().is_none()).collect();
         let Some(lead) = strides.iter().map(|stride| stride.leading().0).max() else {
             return self.stride_between_invariant_rows();
@@ -238,10 +212,7 @@ impl Delinearizer<'_> {
         let clutter = |stride: &Poly| -> usize {
             let weight = |offset| {
                 let left = divide(offset, stride).1.split_invariant().0;
-                left.terms()
-                    .iter()
-                    .map(|(_, c)| if *c > 0 { 1 } else { 3 })
-                    .sum::<usize>()
+                left.terms().iter().map(|(_, c)| if *c > 0 { 1 } else { 3 }).sum::<usize>()
             };
             self.remainders().map(weight).sum()
         };
@@ -257,9 +228,7 @@ impl Delinearizer<'_> {
         let products = terms.map(|&(m, _)| m).filter(|m| m.degree() == 2);
         let first = products.clone().next()?;
         let mut shared = first.atoms().map(Monomial::from);
-        let mut shared = shared
-            .by_ref()
-            .filter(|&f| products.clone().all(|m| m.over(f).is_some()));
+        let mut shared = shared.by_ref().filter(|&f| products.clone().all(|m| m.over(f).is_some()));
         let factor = shared.next()?;
         shared.next().is_none().then(|| Poly::term(factor, 1))
     }
@@ -298,10 +267,7 @@ impl Delinearizer<'_> {
         let lows = all.iter().flatten().filter_map(|b| b.lower.first());
         let highs = all.iter().flatten().filter_map(|b| b.upper.first());
         let mut origin = common_terms([&common].into_iter().chain(lows.clone()));
-        let least = lows
-            .map(|low| (low - &origin).as_constant())
-            .min()
-            .flatten();
+        let least = lows.map(|low| (low - &origin).as_constant()).min().flatten();
         let overshoots = |high| (&(high - &origin) - extent).as_constant() >= Some(0);
         if least.is_some_and(|least| least < 0 || highs.clone().any(overshoots)) {
             origin.constant = least.unwrap_or(0);
@@ -309,14 +275,8 @@ impl Delinearizer<'_> {
         for (u, bounds) in self.uses.iter().zip(&all) {
             // A walk over the whole array, as if it had one row, ends where no row's walk does.
             let is_first_row = |u: &Use| u.subscripts[..k].iter().all(Poly::is_zero);
-            let in_rows = self
-                .uses
-                .iter()
-                .zip(&all)
-                .filter(|(other, _)| !is_first_row(other));
-            let row_ends = in_rows
-                .flat_map(|(_, bounds)| bounds)
-                .flat_map(|b| &b.upper);
+            let in_rows = self.uses.iter().zip(&all).filter(|(other, _)| !is_first_row(other));
+            let row_ends = in_rows.flat_map(|(_, bounds)| bounds).flat_map(|b| &b.upper);
             let is_row_end = |high: &Poly| {
                 let rest = high - &origin;
                 rest.as_constant().is_some()
@@ -343,9 +303,7 @@ impl Delinearizer<'_> {
         factors.sort_unstable();
         factors.dedup();
         for &length in factors.iter().rev().take(8) {
-            let rows = self.layout.extents[k]
-                .as_ref()
-                .map(|e| e.divide_exactly(&length.into()));
+            let rows = self.layout.extents[k].as_ref().map(|e| e.divide_exactly(&length.into()));
             if rows == Some(None) {
                 continue;
             }
@@ -361,9 +319,7 @@ impl Delinearizer<'_> {
             }
             let stride = &self.layout.strides[k] * length;
             self.layout.strides.insert(k, stride);
-            self.layout
-                .extents
-                .splice(k..=k, [rows.flatten(), Some(length.into())]);
+            self.layout.extents.splice(k..=k, [rows.flatten(), Some(length.into())]);
             return;
         }
     }
@@ -375,9 +331,7 @@ impl Delinearizer<'_> {
         let bounds = self.bounds(at, &column);
         let lows = bounds.iter().flat_map(|b| &b.lower);
         let least = lows.filter_map(Poly::as_constant).min();
-        let skipped = least
-            .unwrap_or(column.constant + length / 2)
-            .div_euclid(length);
+        let skipped = least.unwrap_or(column.constant + length / 2).div_euclid(length);
         let row = whole_rows.divide_coefficients(length) + skipped;
         let column = column - skipped * length;
         if !column.is_affine() {
@@ -392,10 +346,7 @@ impl Delinearizer<'_> {
                 && bounds.iter().all(|b| b.upper.iter().any(may_fit))
                 && (least.is_some() || !self.layout.is_strict)
         };
-        let fits = is_likely()
-            || self
-                .symbols
-                .proves(self.uses[at].domain, &Cond::all(inside));
+        let fits = is_likely() || self.symbols.proves(self.uses[at].domain, &Cond::all(inside));
         fits.then_some([row, column])
     }
 }

@@ -153,7 +153,6 @@ pub(crate) enum Home {
     Var(VarId),
     /// Made by the optimiser or an import, and declared when loops are generated.
     New,
-    
 }
 
 impl Array {
@@ -332,9 +331,8 @@ impl Scop {
 
     /// Appends an array, with a suffix on its name if another has that name.
     pub fn add_array(&mut self, mut array: Array) -> MemoryId {
-        array.name = unique_name(&array.name, |name| {
-            self.arrays.iter().any(|other| other.name == name)
-        });
+        array.name =
+            unique_name(&array.name, |name| self.arrays.iter().any(|other| other.name == name));
         self.arrays.push(array);
         MemoryId(self.arrays.len() as u32 - 1)
     }

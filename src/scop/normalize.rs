@@ -14,11 +14,7 @@ const MOST_JUMPS: usize = 24;
 pub fn normalize(function: &mut Function, stmts: &[Stmt]) -> Vec<Stmt> {
     let mut out = Vec::with_capacity(stmts.len());
     for stmt in stmts {
-        let mut writer = Writer {
-            function,
-            out: &mut out,
-            span: stmt.span,
-        };
+        let mut writer = Writer { function, out: &mut out, span: stmt.span };
         writer.rewrite(&stmt.kind);
     }
     out
@@ -54,18 +50,10 @@ impl Writer<'_> {
                 self.out.extend(stmts);
             }
             StmtKind::Block(label, body) => self.block(*label, body),
-            &StmtKind::Local {
-                array,
-                zeroed,
-                ref body,
-            } => {
+            &StmtKind::Local { array, zeroed, ref body } => {
                 let mut whole = if zeroed { self.zero(array) } else { Vec::new() };
                 whole.extend(normalize(self.function, body));
-                self.push(StmtKind::Local {
-                    array,
-                    zeroed: false,
-                    body: whole,
-                });
+                self.push(StmtKind::Local { array, zeroed: false, body: whole });
             }
             StmtKind::Fill { to, value, count } if !to.volatile => {
                 let value = self.evaluate_once(value);
@@ -156,11 +144,7 @@ pub fn counted_loop(
     let advance = StmtKind::Assign(counter, current.plus(&Expr::int(step)));
     body.push(Stmt::new(advance, span));
     let test = Expr::compare(CompareOp::Lt, current, end);
-    [
-        StmtKind::Assign(counter, start),
-        StmtKind::While(test, body),
-    ]
-    .map(|k| Stmt::new(k, span))
+    [StmtKind::Assign(counter, start), StmtKind::While(test, body)].map(|k| Stmt::new(k, span))
 }
 
 fn negation(test: &Expr) -> Expr {

@@ -54,12 +54,7 @@ impl Scop {
         let show = |aff: Option<&Aff>| match aff {
             Some(aff) => {
                 let (scop, statement) = (self, of);
-                Named {
-                    aff,
-                    scop,
-                    statement,
-                }
-                .to_string()
+                Named { aff, scop, statement }.to_string()
             }
             None => "*".into(),
         };
@@ -100,16 +95,8 @@ impl Scop {
         }
         if let Some(reduction) = statement.reduction {
             let op = format!("{:?}", reduction.op).to_lowercase();
-            let order = if reduction.reorderable {
-                "in any order"
-            } else {
-                "in order"
-            };
-            writeln!(
-                f,
-                "  reduction {}, {order}",
-                op.split('(').next().unwrap_or(&op)
-            )?;
+            let order = if reduction.reorderable { "in any order" } else { "in order" };
+            writeln!(f, "  reduction {}, {order}", op.split('(').next().unwrap_or(&op))?;
         }
         Ok(())
     }

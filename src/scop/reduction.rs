@@ -42,13 +42,7 @@ impl Statement {
         }
         let reorderable = !value.ty().is_float() || float == FloatMode::Relaxed;
         let written = &self.accesses[write];
-        let is_reused = |k| {
-            written
-                .index
-                .iter()
-                .flatten()
-                .all(|aff| !aff.involves_dim(k))
-        };
+        let is_reused = |k| written.index.iter().flatten().all(|aff| !aff.involves_dim(k));
         let may_regroup = reorderable && (0..self.depth()).any(is_reused);
         let found = self.as_update(&value, write, may_regroup);
         if let Some((op, x, e)) = &found {
@@ -64,12 +58,8 @@ impl Statement {
         {
             // Which of two equal or unordered floats wins depends on their order.
             let picks_float = value.ty().is_float() && matches!(op, BinaryOp::Min | BinaryOp::Max);
-            self.reduction = Some(Reduction {
-                op,
-                reorderable: reorderable && !picks_float,
-                read,
-                write,
-            });
+            self.reduction =
+                Some(Reduction { op, reorderable: reorderable && !picks_float, read, write });
         } else {
             self.reduction = self.float_extremum(reorderable);
         }
@@ -85,30 +75,17 @@ impl Statement {
         let (op, x, e) = match value.kind() {
             ExprKind::Binary(op @ (BinaryOp::Min | BinaryOp::Max), e, x) => (*op, x, e),
             ExprKind::Math(function @ (MathFn::Fmin | MathFn::Fmax), sides) => {
-                let op = if *function == MathFn::Fmin {
-                    BinaryOp::Min
-                } else {
-                    BinaryOp::Max
-                };
+                let op = if *function == MathFn::Fmin { BinaryOp::Min } else { BinaryOp::Max };
                 let [a, b] = sides.as_slice() else {
                     return None;
                 };
-                if target(a).is_some() {
-                    (op, a, b)
-                } else {
-                    (op, b, a)
-                }
+                if target(a).is_some() { (op, a, b) } else { (op, b, a) }
             }
             _ => return None,
         };
         let read = target(x)
             .filter(|_| value.ty().is_float() && !e.any(&mut |node| target(node).is_some()))?;
-        Some(Reduction {
-            op,
-            reorderable,
-            read,
-            write,
-        })
+        Some(Reduction { op, reorderable, read, write })
     }
 
     /// Whether two parts of the body always have the same value.
@@ -160,11 +137,7 @@ impl Statement {
             } else {
                 return None;
             };
-        let op = if picks_less {
-            BinaryOp::Min
-        } else {
-            BinaryOp::Max
-        };
+        let op = if picks_less { BinaryOp::Min } else { BinaryOp::Max };
         (e.ty() != crate::ir::Type::Bool).then(|| Expr::binary(op, first, second))
     }
 
@@ -227,9 +200,7 @@ fn in_own_type(value: &Expr) -> Expr {
         ExprKind::Cast(narrow) if narrow.ty() == ty => narrow.clone(),
         _ => operand.clone().cast(ty),
     };
-    op.map_or(value.clone(), |op| {
-        Expr::binary(op, narrowed(a), narrowed(b))
-    })
+    op.map_or(value.clone(), |op| Expr::binary(op, narrowed(a), narrowed(b)))
 }
 
 fn split_update(
@@ -254,11 +225,7 @@ fn split_update(
     }
     // `(x + e) + rest` is `x + (e + rest)`, and `(x - e) + rest` is `x - (e - rest)`.
     let left = split_update(a, is_target, true).map(|inner| (inner, b));
-    let right = || {
-        split_update(b, is_target, true)
-            .filter(|_| commutes)
-            .map(|inner| (inner, a))
-    };
+    let right = || split_update(b, is_target, true).filter(|_| commutes).map(|inner| (inner, a));
     let ((inner, x, e), rest) = left.or_else(right)?;
     let join = match (inner, op) {
         (BinaryOp::Add(_), BinaryOp::Add(_)) | (BinaryOp::Sub(_), BinaryOp::Sub(_)) => ADD,

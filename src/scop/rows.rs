@@ -53,14 +53,8 @@ impl FlatWalk {
         {
             return None;
         }
-        let total = self
-            .counts
-            .iter()
-            .fold(Expr::int(1), |total, count| total.times(count));
-        let left = end
-            .clone()
-            .cast(Type::I64)
-            .minus(&counter.clone().cast(Type::I64));
+        let total = self.counts.iter().fold(Expr::int(1), |total, count| total.times(count));
+        let left = end.clone().cast(Type::I64).minus(&counter.clone().cast(Type::I64));
         let natural = self.counts.iter().map(|count| Expr::int(0).at_most(count));
         let is_exact = Expr::compare(CompareOp::Eq, left, total);
         let is_ordered = Expr::compare(CompareOp::Le, counter.clone(), end.clone());
@@ -71,10 +65,7 @@ impl FlatWalk {
             let counter = function.add_var("k", Type::I64, 1);
             counted_loop(counter, (Expr::int(0), count.clone(), 1), inner, stmt.span).into()
         });
-        nest.insert(
-            0,
-            Stmt::new(StmtKind::If(fails, leave, Vec::new()), stmt.span),
-        );
+        nest.insert(0, Stmt::new(StmtKind::If(fails, leave, Vec::new()), stmt.span));
         Some(nest)
     }
 }

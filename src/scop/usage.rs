@@ -143,10 +143,7 @@ impl Roles {
     }
 
     fn note(&mut self, stmt: &Stmt) {
-        let Roles {
-            addressing,
-            tracked,
-        } = self;
+        let Roles { addressing, tracked } = self;
         let leaves = |inner: &Stmt| matches!(inner.kind, StmtKind::Exit(_));
         match &stmt.kind {
             StmtKind::While(e, _) | StmtKind::Copy { count: e, .. } => add_inputs(e, addressing),

@@ -38,10 +38,7 @@ pub(super) fn conditions(
                 return Err(Error::invalid(format!("statement S{name}"), cause));
             }
             let condition = condition.coalesce(budget)?;
-            let reason = format!(
-                "access {k} of S{name} would leave the bounds of {}",
-                array.name
-            );
+            let reason = format!("access {k} of S{name} would leave the bounds of {}", array.name);
             conditions.push((condition.gist(&context, budget)?, reason));
             context = condition;
         }
@@ -75,20 +72,15 @@ fn safe_elements(
         extents.filter(|_| is_ours && array.view.is_none() && !array.visible_after)
     {
         let bounds = extents.into_iter().enumerate().flat_map(|(d, extent)| {
-            [
-                Constraint::NonNegative(Aff::dim(d)),
-                Constraint::lt(Aff::dim(d), extent),
-            ]
+            [Constraint::NonNegative(Aff::dim(d)), Constraint::lt(Aff::dim(d), extent)]
         });
         return Set::from_constraints(space, &bounds.collect::<Vec<_>>());
     }
     // Of the caller's memory, the region's run-time check covers only what the source touches.
     let mut touched = Set::empty(space);
     for (statement, old) in uses().filter(|(_, a)| is_ours && a.index.is_some() && !a.guarded) {
-        touched = touched.union(
-            &old.latest_relation(original, statement, budget)?
-                .range(budget)?,
-        )?;
+        touched =
+            touched.union(&old.latest_relation(original, statement, budget)?.range(budget)?)?;
     }
     touched.coalesce(budget)
 }

@@ -22,29 +22,14 @@ pub(super) fn compute_at(
     }
     let consumers = nest.inside(site);
     let producers = producers(scop, nest, producer, site.0);
-    let demand = Demand {
-        scop,
-        nest,
-        producers: &producers,
-        depth: site.1 + 1,
-        shared,
-        budget,
-    };
+    let demand = Demand { scop, nest, producers: &producers, depth: site.1 + 1, shared, budget };
     let Some(needed) = demand.instances(&consumers)? else {
-        return Ok(Err(
-            "the producer is a recurrence: each value needs all those before it",
-        ));
+        return Ok(Err("the producer is a recurrence: each value needs all those before it"));
     };
     if needed.iter().all(Map::is_obviously_empty) {
         return Ok(Err("nothing in that loop reads what the producer writes"));
     }
-    relocate(
-        scop,
-        nest,
-        producers.iter().copied().zip(needed),
-        site,
-        shared,
-    )?;
+    relocate(scop, nest, producers.iter().copied().zip(needed), site, shared)?;
     let inside = nest.inside(site);
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
         let writes = |&p: &usize| writes_to(scop, p, array).next().is_some();
@@ -70,15 +55,11 @@ fn producers(scop: &Scop, nest: &Nest, producer: usize, consumer: usize) -> Vec<
     let helps = |&s: &usize| {
         nest.shared_depth(s, consumer) == shared
             && nest.places[s].positions < nest.places[consumer].positions
-            && arrays
-                .iter()
-                .any(|&array| writes_to(scop, s, array).next().is_some())
+            && arrays.iter().any(|&array| writes_to(scop, s, array).next().is_some())
     };
     let others = (0..scop.statements.len()).filter(helps);
-    let mut all: Vec<usize> = others
-        .flat_map(|s| nest.inside((s, shared)))
-        .chain(own.clone())
-        .collect();
+    let mut all: Vec<usize> =
+        others.flat_map(|s| nest.inside((s, shared))).chain(own.clone()).collect();
     all.sort_unstable();
     all.dedup();
     all
@@ -101,19 +82,13 @@ impl Demand<'_> {
     fn instances(&self, consumers: &[usize]) -> Result<Option<Vec<Map>>> {
         let budget = self.budget;
         let none = self.producers.iter().map(|&p| {
-            let (from, to) = (
-                Tuple::anonymous(self.depth),
-                self.scop.statements[p].domain.tuple(),
-            );
+            let (from, to) = (Tuple::anonymous(self.depth), self.scop.statements[p].domain.tuple());
             Map::empty(Space::map(self.scop.params.clone(), from, to.clone()))
         });
         let mut needed: Vec<Map> = none.collect();
         let mut fresh = Vec::new();
         for &c in consumers {
-            fresh.push((
-                c,
-                counters(self.scop, self.nest, c, self.depth, budget)?.reverse(),
-            ));
+            fresh.push((c, counters(self.scop, self.nest, c, self.depth, budget)?.reverse()));
         }
         for _ in 0..MAX_ROUNDS + self.producers.len() {
             let readers = std::mem::take(&mut fresh);
@@ -140,11 +115,7 @@ impl Demand<'_> {
     fn feeding(&self, reader: usize, writer: usize) -> Result<Vec<Map>> {
         let (scop, budget) = (self.scop, self.budget);
         let mut relations = Vec::new();
-        for read in scop.statements[reader]
-            .accesses
-            .iter()
-            .filter(|a| !a.is_write())
-        {
+        for read in scop.statements[reader].accesses.iter().filter(|a| !a.is_write()) {
             for write in writes_to(scop, writer, read.array) {
                 // A scalar is taken to be private to the loops around the reader and its writers.
                 let mut together = self.shared;
@@ -153,10 +124,7 @@ impl Demand<'_> {
                     let writers =
                         writers.filter(|&p| writes_to(scop, p, read.array).next().is_some());
                     let depths = writers.map(|p| self.nest.shared_depth(reader, p));
-                    together = depths
-                        .filter(|&d| d > self.shared)
-                        .min()
-                        .unwrap_or(self.shared);
+                    together = depths.filter(|&d| d > self.shared).min().unwrap_or(self.shared);
                     if self.nest.shared_depth(reader, writer) < together {
                         continue;
                     }
@@ -182,11 +150,7 @@ fn counter_values(nest: &Nest, s: usize, depth: usize) -> Vec<Aff> {
 /// `{ Statement[] -> Counters[] }` for the `depth` outermost loops.
 fn counters(scop: &Scop, nest: &Nest, s: usize, depth: usize, budget: &Budget) -> Result<Map> {
     let domain = &scop.statements[s].domain;
-    let space = Space::map(
-        scop.params.clone(),
-        domain.tuple().clone(),
-        Tuple::anonymous(depth),
-    );
+    let space = Space::map(scop.params.clone(), domain.tuple().clone(), Tuple::anonymous(depth));
     Map::from_affs(space, &counter_values(nest, s, depth))?.intersect_domain(domain, budget)
 }
 
@@ -217,18 +181,13 @@ fn relocate(
         let outer = consumer.levels[..depth]
             .iter()
             .enumerate()
-            .map(|(d, level)| Level {
-                value: Aff::dim(d),
-                ..level.clone()
-            });
+            .map(|(d, level)| Level { value: Aff::dim(d), ..level.clone() });
         let place = &mut nest.places[p];
         for level in &mut place.levels {
             level.value = level.value.compose(&own);
         }
         place.levels.splice(..shared, outer);
-        place
-            .positions
-            .splice(..shared, consumer.positions[..depth].iter().copied());
+        place.positions.splice(..shared, consumer.positions[..depth].iter().copied());
     }
     nest.renumber();
     Ok(())
@@ -255,9 +214,7 @@ fn shrink(
     let Some(first) = footprints.pop() else {
         return Ok(());
     };
-    let footprint = footprints
-        .iter()
-        .try_fold(first, |all, more| all.union(more))?;
+    let footprint = footprints.iter().try_fold(first, |all, more| all.union(more))?;
     let (mut corners, mut extents) = (Vec::new(), Vec::new());
     for (d, extent) in old.extents.iter().enumerate() {
         let (corner, extent) = match (window(&footprint, depth, d, budget)?, extent) {
@@ -271,10 +228,7 @@ fn shrink(
     scop.arrays[array.index()] = Array::temporary(old.name, old.element, extents);
     for s in inside {
         let counters = counter_values(nest, s, depth);
-        let accesses = scop.statements[s]
-            .accesses
-            .iter_mut()
-            .filter(|a| a.array == array);
+        let accesses = scop.statements[s].accesses.iter_mut().filter(|a| a.array == array);
         for index in accesses.filter_map(|access| access.index.as_mut()) {
             for (subscript, corner) in index.iter_mut().zip(&corners) {
                 *subscript = &*subscript - corner.compose(&counters);
@@ -288,9 +242,8 @@ fn shrink(
 /// in `footprint`, which is `{ [Counters[] -> Element[]] }`.
 fn window(footprint: &Set, depth: usize, d: usize, budget: &Budget) -> Result<Option<(Aff, i64)>> {
     let after = footprint.n_dims() - depth - d - 1;
-    let line = footprint
-        .project_out(depth + d + 1, after, budget)?
-        .project_out(depth, d, budget)?;
+    let line =
+        footprint.project_out(depth + d + 1, after, budget)?.project_out(depth, d, budget)?;
     let subscript = Aff::dim(depth);
     let mut best: Option<(Aff, i64)> = None;
     for constraint in line.remove_divs(budget)?.constraints(budget)?.concat() {

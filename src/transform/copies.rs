@@ -42,10 +42,7 @@ pub(crate) fn is_finite(schedule: &Map, budget: &Budget) -> Result<bool> {
     // No parameter can have such a name.
     let names: Vec<String> = (0..schedule.n_in()).map(|d| format!("#{d}")).collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    schedule
-        .wrap()
-        .dims_to_params(0, &names)?
-        .is_bounded(budget)
+    schedule.wrap().dims_to_params(0, &names)?.is_bounded(budget)
 }
 
 fn functional(schedule: &Map, budget: &Budget) -> Result<Vec<Piece>> {
@@ -121,9 +118,7 @@ fn numbered(schedule: &Map, budget: &Budget) -> Result<Piece> {
         rest = match &value {
             Some(value) => {
                 let dims = |range: std::ops::Range<usize>| range.map(Aff::dim);
-                let all = dims(0..known)
-                    .chain([value.clone()])
-                    .chain(dims(known..known + later));
+                let all = dims(0..known).chain([value.clone()]).chain(dims(known..known + later));
                 let all: Vec<Aff> = all.collect();
                 let pairs = Tuple::wrapping(Tuple::anonymous(known), Tuple::anonymous(later));
                 rest.wrap().preimage(pairs, &all)?.unwrap()?
@@ -134,10 +129,7 @@ fn numbered(schedule: &Map, budget: &Budget) -> Result<Piece> {
     }
     let extra = rest.n_in() - n_in;
     let order: Vec<usize> = (n_in..n_in + extra).chain(0..n_in).collect();
-    let moved: Vec<Aff> = (extra..extra + n_in)
-        .chain(0..extra)
-        .map(Aff::dim)
-        .collect();
+    let moved: Vec<Aff> = (extra..extra + n_in).chain(0..extra).map(Aff::dim).collect();
     Ok(Piece {
         domain: rest.domain(budget)?.permute_dims(&order)?,
         extra,

@@ -30,10 +30,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn invalid(place: impl Display, cause: impl Display) -> Error {
-        Error::Invalid {
-            place: place.to_string(),
-            cause: cause.to_string(),
-        }
+        Error::Invalid { place: place.to_string(), cause: cause.to_string() }
     }
 
     /// The checker's verdict as a result.

@@ -60,7 +60,7 @@ fn is_temporary_of(scop: &Scop, array: MemoryId, inside: &[usize]) -> bool {
         accesses.all(|access| access.index.is_some() && inside.contains(&s))
     });
     let array = scop.array(array);
-    is_confined && !array.visible_after 
+    is_confined && !array.visible_after
 }
 
 /// Whether arithmetic on the expression stays far from the ends of 64 bits.

@@ -68,17 +68,12 @@ impl Model {
     ) -> Result<Model, Error> {
         let weight = |k: &usize| {
             let statements = &regions[*k].scop.statements;
-            (
-                statements.iter().map(scop::Statement::depth).max(),
-                statements.len(),
-            )
+            (statements.iter().map(scop::Statement::depth).max(), statements.len())
         };
         let Some(main) = (0..regions.len()).rev().max_by_key(weight) else {
             let reason = remarks.iter().find(|remark| remark.kind().is_missed());
             let reason = reason.map(|r| format!("line {}: {}", r.span().line(), r.message()));
-            return Err(Error::NoRegion(
-                reason.unwrap_or_else(|| "none is counted".into()),
-            ));
+            return Err(Error::NoRegion(reason.unwrap_or_else(|| "none is counted".into())));
         };
         let region = wanted.unwrap_or(main);
         let Some(Region { scop, .. }) = regions.get(region) else {
@@ -121,10 +116,7 @@ impl Model {
 
     /// The statements, in the order of the source.
     pub fn statements(&self) -> impl ExactSizeIterator<Item = Statement<'_>> {
-        (0..self.original.statements.len()).map(|number| Statement {
-            model: self,
-            number,
-        })
+        (0..self.original.statements.len()).map(|number| Statement { model: self, number })
     }
 
     /// Applies a transformation if it keeps the result, and otherwise changes nothing.
@@ -171,8 +163,7 @@ impl Model {
         Error::unless_legal(legality::check(&self.original, &scop, budget)?)?;
         conditions.extend(in_bounds?);
         let nest = Nest::of(&scop);
-        nest.validate()
-            .map_err(|cause| Error::invalid("the schedule", cause))?;
+        nest.validate().map_err(|cause| Error::invalid("the schedule", cause))?;
         (self.scop, self.nest, self.conditions) = (scop, nest, conditions);
         (self.private, self.steps) = (Vec::new(), vec![step]);
         Ok(())

@@ -94,19 +94,11 @@ impl FromStr for Transformation {
         let text = text.trim();
         let (name, rest) = text.split_once('(').unwrap_or((text, ""));
         let name = name.trim().replace("ise", "ize");
-        let Some(form) = FORMS
-            .iter()
-            .find(|form| form.split('(').next() == Some(&name))
-        else {
-            let cause = format!(
-                "there is no such transformation; there are {}",
-                FORMS.join(", ")
-            );
+        let Some(form) = FORMS.iter().find(|form| form.split('(').next() == Some(&name)) else {
+            let cause = format!("there is no such transformation; there are {}", FORMS.join(", "));
             return Err(Error::invalid(text, cause));
         };
-        let arguments = rest
-            .strip_suffix(')')
-            .map(|list| list.split(',').map(str::trim));
+        let arguments = rest.strip_suffix(')').map(|list| list.split(',').map(str::trim));
         let parsed = arguments.and_then(|list| parse(&name, &list.collect::<Vec<_>>()));
         parsed.ok_or_else(|| Error::invalid(text, format!("the arguments should look like {form}")))
     }
@@ -151,11 +143,7 @@ impl fmt::Display for Transformation {
         let at = |l: &Loop| format!("S{}, {}", l.statement, l.name);
         match self {
             Tile(sizes) => {
-                write!(
-                    f,
-                    "tile(S{}",
-                    sizes.first().map_or(0, |size| size.0.statement)
-                )?;
+                write!(f, "tile(S{}", sizes.first().map_or(0, |size| size.0.statement))?;
                 for (l, size) in sizes {
                     write!(f, ", {}={size}", l.name)?;
                 }
@@ -165,9 +153,7 @@ impl fmt::Display for Transformation {
             Skew(a, b, factor) => write!(f, "skew({}, {}, {factor})", at(a), b.name),
             Shift(loops, by) => {
                 write!(f, "shift(")?;
-                loops
-                    .iter()
-                    .try_for_each(|l| write!(f, "S{}, ", l.statement))?;
+                loops.iter().try_for_each(|l| write!(f, "S{}, ", l.statement))?;
                 write!(f, "{}, {by})", loops.first().map_or("", |l| &l.name))
             }
             Reverse(l) => write!(f, "reverse({})", at(l)),

@@ -61,9 +61,7 @@ impl Nest {
     /// The loops that run the statements' schedules.
     pub fn of(scop: &Scop) -> Nest {
         let schedules: Vec<_> = scop.statements.iter().map(|s| s.schedule.clone()).collect();
-        let mut nest = Nest {
-            places: vec![Place::default(); schedules.len()],
-        };
+        let mut nest = Nest { places: vec![Place::default(); schedules.len()] };
         let all: Vec<usize> = (0..schedules.len()).collect();
         nest.read(scop, &Tree::from_flat(&schedules), &all, &mut 0);
         nest.renumber();
@@ -110,13 +108,10 @@ impl Nest {
         let paths: Vec<Vec<usize>> = self.places.iter().map(|p| p.positions.clone()).collect();
         for (place, path) in self.places.iter_mut().zip(&paths) {
             for depth in 0..path.len() {
-                let siblings = paths
-                    .iter()
-                    .filter(|p| p.len() > depth && p[..depth] == path[..depth]);
-                let mut earlier: Vec<_> = siblings
-                    .map(|p| p[depth])
-                    .filter(|&p| p < path[depth])
-                    .collect();
+                let siblings =
+                    paths.iter().filter(|p| p.len() > depth && p[..depth] == path[..depth]);
+                let mut earlier: Vec<_> =
+                    siblings.map(|p| p[depth]).filter(|&p| p < path[depth]).collect();
                 earlier.sort_unstable();
                 earlier.dedup();
                 place.positions[depth] = earlier.len();
@@ -126,12 +121,7 @@ impl Nest {
 
     /// Each statement's time: positions and counters by turns.
     pub fn schedules(&self) -> Vec<Vec<Aff>> {
-        let deepest = self
-            .places
-            .iter()
-            .map(|p| p.levels.len())
-            .max()
-            .unwrap_or(0);
+        let deepest = self.places.iter().map(|p| p.levels.len()).max().unwrap_or(0);
         let schedule = |place: &Place| {
             let mut time = vec![Aff::default(); 2 * deepest + 1];
             for (depth, &position) in place.positions.iter().enumerate() {
@@ -158,30 +148,25 @@ impl Nest {
     ) -> Tree {
         let position = |s: &usize| self.places[*s].positions[depth];
         statements.sort_by_key(position);
-        let children = statements
-            .chunk_by(|a, b| position(a) == position(b))
-            .map(|inside| {
-                let Some(level) = self.places[inside[0]].levels.get(depth) else {
-                    return (inside.to_vec(), Tree::Leaf);
-                };
-                let values = inside
-                    .iter()
-                    .map(|&s| (s, self.places[s].levels[depth].value.clone()));
-                let member = Member {
-                    plan: level.plan.clone(),
-                    name: level.name.clone(),
-                    span: level.span,
-                    ..Member::new(values)
-                };
-                let mut body = self.subtree(inside.to_vec(), depth + 1, private);
-                for (array, _) in private
-                    .iter()
-                    .filter(|(_, at)| at.1 == depth && inside.contains(&at.0))
-                {
-                    body = Tree::Local(array.index(), Box::new(body));
-                }
-                (inside.to_vec(), Tree::band(vec![member], false, body))
-            });
+        let children = statements.chunk_by(|a, b| position(a) == position(b)).map(|inside| {
+            let Some(level) = self.places[inside[0]].levels.get(depth) else {
+                return (inside.to_vec(), Tree::Leaf);
+            };
+            let values = inside.iter().map(|&s| (s, self.places[s].levels[depth].value.clone()));
+            let member = Member {
+                plan: level.plan.clone(),
+                name: level.name.clone(),
+                span: level.span,
+                ..Member::new(values)
+            };
+            let mut body = self.subtree(inside.to_vec(), depth + 1, private);
+            for (array, _) in
+                private.iter().filter(|(_, at)| at.1 == depth && inside.contains(&at.0))
+            {
+                body = Tree::Local(array.index(), Box::new(body));
+            }
+            (inside.to_vec(), Tree::band(vec![member], false, body))
+        });
         Tree::sequence(children.collect::<Vec<_>>())
     }
 
@@ -203,18 +188,13 @@ impl Nest {
     pub fn inside(&self, (s, depth): Site) -> Vec<usize> {
         let path = &self.places[s].positions[..=depth];
         let all = 0..self.places.len();
-        all.filter(|&t| self.places[t].positions.starts_with(path))
-            .collect()
+        all.filter(|&t| self.places[t].positions.starts_with(path)).collect()
     }
 
     /// The number of loops around both statements.
     pub fn shared_depth(&self, s: usize, t: usize) -> usize {
         let (a, b) = (&self.places[s], &self.places[t]);
-        let agreeing = a
-            .positions
-            .iter()
-            .zip(&b.positions)
-            .take_while(|(a, b)| a == b);
+        let agreeing = a.positions.iter().zip(&b.positions).take_while(|(a, b)| a == b);
         agreeing.count().min(a.levels.len())
     }
 
@@ -223,18 +203,11 @@ impl Nest {
         let s = first_copy(scop, wanted.statement)?;
         let levels = &self.places[s].levels;
         let by_name = levels.iter().rposition(|level| level.name == wanted.name);
-        let by_depth = wanted
-            .name
-            .parse()
-            .ok()
-            .filter(|&depth| depth < levels.len());
+        let by_depth = wanted.name.parse().ok().filter(|&depth| depth < levels.len());
         let depth = by_name.or(by_depth).ok_or_else(|| {
             let names: Vec<&str> = levels.iter().map(|level| level.name.as_str()).collect();
             let (statement, name) = (wanted.statement, &wanted.name);
-            format!(
-                "S{statement} has no loop {name}; its loops are [{}]",
-                names.join(", ")
-            )
+            format!("S{statement} has no loop {name}; its loops are [{}]", names.join(", "))
         })?;
         Ok((s, depth))
     }
@@ -301,18 +274,12 @@ impl Nest {
                 return Err("a vector loop can hold neither vector loops nor threaded ones".into());
             }
         }
-        if self
-            .places
-            .iter()
-            .any(|place| place.levels.len() > MAX_DEPTH)
-        {
+        if self.places.iter().any(|place| place.levels.len() > MAX_DEPTH) {
             return Err(format!("a statement may have at most {MAX_DEPTH} loops"));
         }
         let mut levels = self.places.iter().flat_map(|place| &place.levels);
         if !levels.all(|level| super::is_moderate(&level.value)) {
-            return Err(format!(
-                "a coefficient would be above the limit of {MAX_COEFFICIENT}"
-            ));
+            return Err(format!("a coefficient would be above the limit of {MAX_COEFFICIENT}"));
         }
         Ok(())
     }
@@ -401,9 +368,7 @@ impl Nest {
                 }
                 tiles.push(tile);
             }
-            place
-                .positions
-                .splice(outermost + 1..outermost + 1, vec![0; tiles.len()]);
+            place.positions.splice(outermost + 1..outermost + 1, vec![0; tiles.len()]);
             place.levels.splice(outermost..outermost, tiles);
         }
         Ok(())
@@ -423,10 +388,7 @@ impl Nest {
             let position = self.places[first].positions[depth];
             let plan = self.places[first].levels[depth].plan.clone();
             let body = self.inside((first, depth)).into_iter();
-            let end = body
-                .map(|s| self.places[s].positions[depth + 1] + 1)
-                .max()
-                .unwrap_or(0);
+            let end = body.map(|s| self.places[s].positions[depth + 1] + 1).max().unwrap_or(0);
             for s in self.inside((second, depth)) {
                 self.places[s].positions[depth] = position;
                 self.places[s].positions[depth + 1] += end;
@@ -439,11 +401,8 @@ impl Nest {
 
 /// The statements that are copies or pieces of the source's statement `S<number>`.
 pub(super) fn copies_of(scop: &Scop, number: usize) -> impl Iterator<Item = usize> {
-    let is_copy = move |s: &Statement| {
-        s.origin
-            .as_ref()
-            .is_some_and(|o| o.statement.index() == number)
-    };
+    let is_copy =
+        move |s: &Statement| s.origin.as_ref().is_some_and(|o| o.statement.index() == number);
     (0..scop.statements.len()).filter(move |&s| is_copy(&scop.statements[s]))
 }
 

@@ -106,30 +106,19 @@ impl<'a> Statement<'a> {
     /// The names of the loops that are around it now, outermost first.
     pub fn loops(self) -> Vec<&'a str> {
         let first = copies_of(&self.model.scop, self.number).next();
-        let levels = first
-            .iter()
-            .flat_map(|&s| &self.model.nest.places[s].levels);
+        let levels = first.iter().flat_map(|&s| &self.model.nest.places[s].levels);
         levels.map(|level| level.name.as_str()).collect()
     }
 
     /// `{ Statement[] -> Time[] }`: when its instances run now. An instance may have several times.
     pub fn schedule(self) -> Result<Map, Error> {
         let budget = &self.model.budget();
-        let rows = self
-            .model
-            .scop
-            .statements
-            .first()
-            .map_or(0, |s| s.schedule.len());
+        let rows = self.model.scop.statements.first().map_or(0, |s| s.schedule.len());
         let mut all = Map::empty(self.space(self.domain().tuple(), Tuple::anonymous(rows)));
         for copy in self.copies() {
             let times = self.function(copy, Tuple::anonymous(rows), &copy.schedule)?;
-            all = all.union(
-                &self
-                    .instances(copy, budget)?
-                    .reverse()
-                    .apply_range(&times, budget)?,
-            )?;
+            all =
+                all.union(&self.instances(copy, budget)?.reverse().apply_range(&times, budget)?)?;
         }
         Ok(all.coalesce(budget)?)
     }
@@ -138,21 +127,17 @@ impl<'a> Statement<'a> {
     pub(crate) fn written_schedule(self) -> Result<Map, Error> {
         let budget = &self.model.budget();
         match self.whole(budget)? {
-            Some(copy) => self.function(
-                self.source(),
-                Tuple::anonymous(copy.schedule.len()),
-                &copy.schedule,
-            ),
+            Some(copy) => {
+                self.function(self.source(), Tuple::anonymous(copy.schedule.len()), &copy.schedule)
+            }
             None => Ok(self.schedule()?.gist_domain(self.domain(), budget)?),
         }
     }
 
     /// Its reads from left to right, then its write.
     pub fn accesses(self) -> impl Iterator<Item = Access<'a>> {
-        let all = (0..self.source().accesses.len()).map(move |number| Access {
-            statement: self,
-            number,
-        });
+        let all =
+            (0..self.source().accesses.len()).map(move |number| Access { statement: self, number });
         all.filter(move |access| {
             self.model.original.array(access.source().array).home != Home::Effects
         })
@@ -229,20 +214,14 @@ impl<'a> Access<'a> {
     pub fn relation_under(self, schedule: &Map) -> Result<UnionMap, Error> {
         if schedule.domain_tuple() != self.statement.domain().tuple() {
             let place = format!("statement {}", self.statement.name());
-            return Err(Error::invalid(
-                place,
-                format!("{schedule} is not a schedule for it"),
-            ));
+            return Err(Error::invalid(place, format!("{schedule} is not a schedule for it")));
         }
         let budget = &self.statement.model.budget();
-        Ok(self
-            .latest_relation()?
-            .apply_domain(&schedule.clone().into(), budget)?)
+        Ok(self.latest_relation()?.apply_domain(&schedule.clone().into(), budget)?)
     }
 
     fn times(self, copy: &scop::Statement) -> Result<Map, Error> {
-        self.statement
-            .function(copy, Tuple::anonymous(copy.schedule.len()), &copy.schedule)
+        self.statement.function(copy, Tuple::anonymous(copy.schedule.len()), &copy.schedule)
     }
 
     /// The union over the copies of `{ key(Copy[]) -> Element[] }`.
@@ -270,17 +249,13 @@ impl<'a> Access<'a> {
         };
         let plain = match statement.copies().all(is_original) {
             true => Some(self.source()),
-            false => statement
-                .whole(budget)?
-                .map(|copy| &copy.accesses[self.number]),
+            false => statement.whole(budget)?.map(|copy| &copy.accesses[self.number]),
         };
         if let Some(access) = plain {
             let (source, elements) = (statement.source(), model.scop.array(access.array).tuple());
             return Ok(UnionMap::from(match &access.index {
                 Some(index) => statement.function(source, elements, index)?,
-                None => self
-                    .original_relation()?
-                    .gist_domain(&source.domain, budget)?,
+                None => self.original_relation()?.gist_domain(&source.domain, budget)?,
             }));
         }
         let latest = self.latest_relation()?;
@@ -288,9 +263,7 @@ impl<'a> Access<'a> {
             return Ok(latest.gist_domain(&statement.domain().clone().into(), budget)?);
         }
         let key = |copy: &_| {
-            Ok(statement
-                .instances(copy, budget)?
-                .range_product(&self.times(copy)?, budget)?)
+            Ok(statement.instances(copy, budget)?.range_product(&self.times(copy)?, budget)?)
         };
         Ok(self
             .of_copies(key, budget)?
@@ -306,20 +279,15 @@ impl<'a> Access<'a> {
             if access.index.is_none() {
                 return Ok(Stride::Other);
             }
-            let Some(row) = copy
-                .schedule
-                .iter()
-                .rposition(|row| row.as_constant().is_none())
+            let Some(row) = copy.schedule.iter().rposition(|row| row.as_constant().is_none())
             else {
                 continue;
             };
             let touched = access.latest_relation(scop, copy, budget)?;
             let touched = touched.apply_domain(&self.times(copy)?, budget)?;
             let next = next_iteration(&touched.domain(budget)?, row, budget)?;
-            let moves = touched
-                .reverse()
-                .apply_range(&next, budget)?
-                .apply_range(&touched, budget)?;
+            let moves =
+                touched.reverse().apply_range(&next, budget)?.apply_range(&touched, budget)?;
             if !moves.is_empty(budget)? {
                 let stride =
                     flat_distance(&moves.deltas(budget)?, scop.array(access.array), budget)?;
@@ -340,15 +308,9 @@ impl<'a> Access<'a> {
 /// From each of `times` to the next one in the same run of the loop at `row`.
 fn next_iteration(times: &Set, row: usize, budget: &Budget) -> Result<Map, Error> {
     let pair = |r| (Aff::dim(r), Aff::dim(times.n_dims() + r));
-    let outer = (0..row)
-        .map(pair)
-        .map(|(now, then)| Constraint::eq(now, then));
-    let later: Vec<_> = outer
-        .chain([Constraint::lt(pair(row).0, pair(row).1)])
-        .collect();
-    Ok(Map::from_domain_and_range(times, times)
-        .constrain(&later)?
-        .lexmin(budget)?)
+    let outer = (0..row).map(pair).map(|(now, then)| Constraint::eq(now, then));
+    let later: Vec<_> = outer.chain([Constraint::lt(pair(row).0, pair(row).1)]).collect();
+    Ok(Map::from_domain_and_range(times, times).constrain(&later)?.lexmin(budget)?)
 }
 
 /// The one distance in memory that all of `deltas`, which are differences of subscripts, stand for.
@@ -356,10 +318,7 @@ fn flat_distance(deltas: &Set, array: &Array, budget: &Budget) -> Result<Option<
     let mut distance = Aff::default();
     for (d, extent) in array.extents.iter().enumerate() {
         let delta = Aff::dim(d);
-        let (least, greatest) = (
-            deltas.minimum(&delta, budget)?,
-            deltas.maximum(&delta, budget)?,
-        );
+        let (least, greatest) = (deltas.minimum(&delta, budget)?, deltas.maximum(&delta, budget)?);
         let (Extremum::Value(least), Extremum::Value(greatest)) = (least, greatest) else {
             return Ok(None);
         };
@@ -372,7 +331,5 @@ fn flat_distance(deltas: &Set, array: &Array, budget: &Budget) -> Result<Option<
             None => return Ok(None),
         };
     }
-    Ok(distance
-        .as_constant()
-        .and_then(|distance| distance.to_i64().ok()))
+    Ok(distance.as_constant().and_then(|distance| distance.to_i64().ok()))
 }

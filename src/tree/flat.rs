@@ -69,9 +69,8 @@ fn from_position(times: &[Vec<Aff>], statements: Vec<usize>, first: usize) -> Tr
     let length = statements.iter().map(|&s| times[s].len()).max();
     let mut members = Vec::new();
     for position in first..length.unwrap_or(0) {
-        let values = statements
-            .iter()
-            .map(|&s| (s, times[s].get(position).cloned().unwrap_or_default()));
+        let values =
+            statements.iter().map(|&s| (s, times[s].get(position).cloned().unwrap_or_default()));
         match by_constant(values.clone()) {
             None => members.push(Member::new(values)),
             Some(groups) if groups.len() == 1 => {}

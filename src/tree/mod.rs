@@ -88,19 +88,14 @@ impl Tree {
         if members.is_empty() {
             return child;
         }
-        let band = Band {
-            members,
-            permutable,
-        };
+        let band = Band { members, permutable };
         Tree::Band(band, Box::new(child))
     }
 
     /// A sequence of the children that have statements, or that child if there is just one.
     pub fn sequence(children: impl IntoIterator<Item = (Filter, Tree)>) -> Tree {
-        let mut children: Vec<_> = children
-            .into_iter()
-            .filter(|(filter, _)| !filter.is_empty())
-            .collect();
+        let mut children: Vec<_> =
+            children.into_iter().filter(|(filter, _)| !filter.is_empty()).collect();
         match children.len() {
             0 | 1 => children.pop().map_or(Tree::Leaf, |(_, child)| child),
             _ => Tree::Sequence(children),

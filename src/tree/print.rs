@@ -11,15 +11,8 @@ impl Tree {
     /// shown as comments, and the life of an array as a mark.
     pub fn display<'a>(&'a self, domains: &'a [&'a Set]) -> impl fmt::Display + 'a {
         fmt::from_fn(move |out| {
-            let params = domains
-                .first()
-                .map(|d| d.parameters().clone())
-                .unwrap_or_default();
-            let mut printer = Printer {
-                out,
-                domains,
-                params,
-            };
+            let params = domains.first().map(|d| d.parameters().clone()).unwrap_or_default();
+            let mut printer = Printer { out, domains, params };
             printer.root(self)
         })
     }
@@ -35,18 +28,11 @@ impl Printer<'_, '_> {
     fn root(&mut self, tree: &Tree) -> fmt::Result {
         let sets = self.domains.iter().map(|domain| {
             let text = domain.to_string();
-            let inner = text
-                .split_once('{')
-                .and_then(|(_, rest)| rest.rsplit_once('}'));
+            let inner = text.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
             inner.map_or(String::new(), |(inner, _)| inner.trim().to_string())
         });
         let sets: Vec<String> = sets.filter(|text| !text.is_empty()).collect();
-        writeln!(
-            self.out,
-            "domain: \"{}{{ {} }}\"",
-            self.prefix(),
-            sets.join("; ")
-        )?;
+        writeln!(self.out, "domain: \"{}{{ {} }}\"", self.prefix(), sets.join("; "))?;
         self.child(tree, &(0..self.domains.len()).collect::<Vec<_>>(), 0)
     }
 
@@ -70,12 +56,7 @@ impl Printer<'_, '_> {
                 writeln!(self.out, "{:indent$}sequence:", "")?;
                 children.iter().try_for_each(|(filter, child)| {
                     let tuples: Vec<String> = filter.iter().map(|&s| self.tuple(s)).collect();
-                    writeln!(
-                        self.out,
-                        "{:indent$}- filter: \"{{ {} }}\"",
-                        "",
-                        tuples.join("; ")
-                    )?;
+                    writeln!(self.out, "{:indent$}- filter: \"{{ {} }}\"", "", tuples.join("; "))?;
                     self.child(child, filter, indent + 2)
                 })
             }
@@ -108,32 +89,16 @@ impl Printer<'_, '_> {
             };
             writeln!(self.out, "{indent}# member {k}: {plan}")?;
         }
-        writeln!(
-            self.out,
-            "{indent}schedule: \"{}[{}]\"",
-            self.prefix(),
-            members.join(", ")
-        )?;
+        writeln!(self.out, "{indent}schedule: \"{}[{}]\"", self.prefix(), members.join(", "))?;
         if band.permutable {
             writeln!(self.out, "{indent}permutable: 1")?;
         }
         if band.members.iter().any(|member| member.coincident) {
-            let flags = band
-                .members
-                .iter()
-                .map(|m| if m.coincident { "1" } else { "0" });
-            writeln!(
-                self.out,
-                "{indent}coincident: [ {} ]",
-                flags.collect::<Vec<_>>().join(", ")
-            )?;
+            let flags = band.members.iter().map(|m| if m.coincident { "1" } else { "0" });
+            writeln!(self.out, "{indent}coincident: [ {} ]", flags.collect::<Vec<_>>().join(", "))?;
         }
         if !options.is_empty() {
-            writeln!(
-                self.out,
-                "{indent}options: \"{{ {} }}\"",
-                options.join("; ")
-            )?;
+            writeln!(self.out, "{indent}options: \"{{ {} }}\"", options.join("; "))?;
         }
         Ok(())
     }
@@ -141,10 +106,7 @@ impl Printer<'_, '_> {
     fn prefix(&self) -> String {
         match self.params.is_empty() {
             true => String::new(),
-            false => format!(
-                "[{}] -> ",
-                self.params.iter().collect::<Vec<_>>().join(", ")
-            ),
+            false => format!("[{}] -> ", self.params.iter().collect::<Vec<_>>().join(", ")),
         }
     }
 
@@ -153,9 +115,7 @@ impl Printer<'_, '_> {
         let tuple = self.domains[statement].tuple();
         let mut names: Vec<String> = Vec::new();
         for k in 0..tuple.len() {
-            let mut name = tuple
-                .dim_name(k)
-                .map_or_else(|| format!("i{k}"), str::to_string);
+            let mut name = tuple.dim_name(k).map_or_else(|| format!("i{k}"), str::to_string);
             while names.contains(&name) || self.params.position(&name).is_some() {
                 name.push('_');
             }

@@ -19,16 +19,11 @@ fn ordinary_code_has_no_temporaries() {
     let [c, x, y] = ["c", "x", "y"].map(|name| b.array::<f32, 2>(name, (n, n)));
     b.for_range(0, n, |i| {
         b.for_range(0, n, |k| {
-            b.for_range(0, n, |j| {
-                c.set((i, j), c.get((i, j)) + x.get((i, k)) * y.get((k, j)))
-            })
+            b.for_range(0, n, |j| c.set((i, j), c.get((i, j)) + x.get((i, k)) * y.get((k, j))))
         });
     });
     let text = b.finish().unwrap().to_string();
-    assert!(
-        text.contains("c[i][i.2] = c[i][i.2] + x[i][i.1] * y[i.1][i.2]"),
-        "{text}"
-    );
+    assert!(text.contains("c[i][i.2] = c[i][i.2] + x[i][i.1] * y[i.1][i.2]"), "{text}");
     assert!(!text.contains("var"), "{text}");
 }
 
@@ -56,11 +51,7 @@ fn loops_run_down_and_leave_early() {
         b.for_step(9, -1, -2, |i| {
             b.block(|next| {
                 b.if_then(i.eq(7), || next.leave());
-                b.if_else(
-                    i.lt(3),
-                    || done.leave(),
-                    || digits.set(10 * digits.get() + i),
-                );
+                b.if_else(i.lt(3), || done.leave(), || digits.set(10 * digits.get() + i));
             });
         });
     });
@@ -73,10 +64,7 @@ fn loops_run_down_and_leave_early() {
     b.while_loop(counted, || digits.set(digits.get() * 10 + k.get()));
     b.while_loop(|| k.get().gt(2), || k.set(k.get() - 1));
     b.return_value(digits.get() * 10 + k.get());
-    assert_eq!(
-        b.finish().unwrap().interpret([]).unwrap().value(),
-        Some(953_122i64.into())
-    );
+    assert_eq!(b.finish().unwrap().interpret([]).unwrap().value(), Some(953_122i64.into()));
 }
 
 #[test]
@@ -88,9 +76,7 @@ fn tables_locals_and_ranges() {
     let scratch = b.local::<f64, 1>("scratch", size.get());
     size.set(0);
     scratch.at(0).fill(-1.0, 2);
-    b.for_range(1, 5, |i| {
-        scratch.set(i, (i - 1).lt(3).select(table.flat().get(i).sqrt(), 0.5))
-    });
+    b.for_range(1, 5, |i| scratch.set(i, (i - 1).lt(3).select(table.flat().get(i).sqrt(), 0.5)));
     out.at(0).copy_from(scratch.at(0), scratch.length());
     let mut out = [7.0; 6];
     b.finish().unwrap().interpret(args![&mut out]).unwrap();
@@ -102,17 +88,13 @@ fn the_host_gets_what_its_effect_allows() {
     let seen = Arc::new(Mutex::new(Vec::new()));
     let (b, log) = (Builder::new("f"), seen.clone());
     let a = b.pointer::<u8>("a");
-    let next = b.host("next", Effect::ReadsArguments, |call| {
-        call.get(0, 1)?.get::<u8>()
-    });
+    let next = b.host("next", Effect::ReadsArguments, |call| call.get(0, 1)?.get::<u8>());
     let note = b.host_procedure("note", Effect::Anything, move |call| {
         log.lock().ok()?.push(call.scalar(0)?.get::<u8>()?);
         call.set(1, 0, 0)
     });
     let sneak = b.host_procedure("sneak", Effect::ReadsArguments, |call| call.set(0, 0, 1));
-    b.for_range(0, 2, |i| {
-        note.run([next.call([a.at(i).into()]).into(), a.at(i).into()])
-    });
+    b.for_range(0, 2, |i| note.run([next.call([a.at(i).into()]).into(), a.at(i).into()]));
     sneak.run([a.at(0).into()]);
     let mut a = [1u8, 2, 3];
     let error = b.finish().unwrap().interpret(args![&mut a]).unwrap_err();
@@ -139,10 +121,7 @@ fn misuse_is_an_error_from_finish() {
         b.for_range(0, 4, |i| last = i);
         b.for_range(0, 4, |_| b.return_value(last));
     });
-    assert!(
-        escaped_counter.contains("outside the closure"),
-        "{escaped_counter}"
-    );
+    assert!(escaped_counter.contains("outside the closure"), "{escaped_counter}");
     let other = Builder::new("other");
     assert!(
         misuse(|b| b.return_value(b.constant(1) + other.scalar::<i32>("x")))

@@ -13,14 +13,9 @@ fn check(rows: &[(&str, &str, i64)]) {
     for (globals, body, expected) in rows {
         let source = format!("{HEADERS}{globals}\nlong f(int n) {{ {body} }}");
         let function = parse(&source, Some("f")).unwrap_or_else(|error| panic!("{body}: {error}"));
-        let outcome = function
-            .interpret(args![5])
-            .unwrap_or_else(|error| panic!("{body}: {error}"));
-        assert_eq!(
-            outcome.value(),
-            Some((*expected).into()),
-            "{body}\n{function}"
-        );
+        let outcome =
+            function.interpret(args![5]).unwrap_or_else(|error| panic!("{body}: {error}"));
+        assert_eq!(outcome.value(), Some((*expected).into()), "{body}\n{function}");
     }
 }
 
@@ -182,10 +177,7 @@ fn byte_pointers_take_the_type_that_they_are_cast_to() {
     let text = ir(
         "void f(long i, char *a, const void *b) { *(double *)(a + 8 * i) = ((const float *)b)[i]; }",
     );
-    assert_eq!(
-        text,
-        "fn f(i: i64, a: f64[], b: f32[]) {\n  a[i] = f64(b[i])\n}\n"
-    );
+    assert_eq!(text, "fn f(i: i64, a: f64[], b: f32[]) {\n  a[i] = f64(b[i])\n}\n");
 }
 
 #[test]
@@ -196,15 +188,9 @@ fn swapped_buffers_give_two_plain_nests() {
             float *swapped = a; a = b; b = swapped;
         }
     }");
-    let stores: Vec<&str> = text
-        .lines()
-        .map(str::trim)
-        .filter(|line| line.contains("] ="))
-        .collect();
-    assert_eq!(
-        stores,
-        ["b[i64(i)] = a[i64(i - 1)]", "a[i64(i)] = b[i64(i - 1)]"]
-    );
+    let stores: Vec<&str> =
+        text.lines().map(str::trim).filter(|line| line.contains("] =")).collect();
+    assert_eq!(stores, ["b[i64(i)] = a[i64(i - 1)]", "a[i64(i)] = b[i64(i - 1)]"]);
 }
 
 #[test]
@@ -217,10 +203,7 @@ fn a_trap_in_an_unused_argument_or_through_a_bad_pointer_happens() {
         let source = format!(
             "{HEADERS}static int first(int x, int y) {{ return x; }} int f(int n, int *a) {{ {body} }}"
         );
-        let error = parse(&source, None)
-            .unwrap()
-            .interpret(args![5, &[0; 4]])
-            .unwrap_err();
+        let error = parse(&source, None).unwrap().interpret(args![5, &[0; 4]]).unwrap_err();
         assert!(error.to_string().contains("out of bounds"), "{body}");
     }
 }
@@ -241,40 +224,25 @@ fn unused_declarations_are_skipped_whatever_they_hold() {
         #pragma endscop
         }
         int main(int argc, char **argv) { kernel(1, 0); }"#;
-    assert_eq!(
-        ir(source),
-        "fn kernel(n: u64, a: f64[2000]) {\n  a[0] = sqrt(f64(n))\n}\n"
-    );
-    assert_eq!(
-        parse(source, Some("init")).unwrap_err().kind(),
-        ErrorKind::Unsupported
-    );
+    assert_eq!(ir(source), "fn kernel(n: u64, a: f64[2000]) {\n  a[0] = sqrt(f64(n))\n}\n");
+    assert_eq!(parse(source, Some("init")).unwrap_err().kind(), ErrorKind::Unsupported);
     let missing = parse(source, Some("other")).unwrap_err().to_string();
     assert_eq!(
         missing,
         "there is no function `other`; the source defines `init`, `kernel`, `main`"
     );
-    assert_eq!(
-        parse("void f() {} void g() {}", None).unwrap_err().kind(),
-        ErrorKind::NoFunction
-    );
+    assert_eq!(parse("void f() {} void g() {}", None).unwrap_err().kind(), ErrorKind::NoFunction);
 }
 
 #[test]
 fn line_ends_marks_and_accents_change_nothing() {
     let clean = "#define N \\\n 4\nvoid f(int *a) { // e\n /* e */ a[N] = b;\n}\n";
-    let messy = format!(
-        "\u{feff}{}",
-        clean.replace('\n', "\r\n").replace(" e", "\té")
-    );
+    let messy = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(" e", "\té"));
     assert_eq!(
         parse(&messy, None).unwrap_err().to_string(),
         "line 4, column 17: `b` is not declared"
     );
-    assert_eq!(
-        ir(&messy.replace("= b", "= 1")),
-        ir(&clean.replace("= b", "= 1"))
-    );
+    assert_eq!(ir(&messy.replace("= b", "= 1")), ir(&clean.replace("= b", "= 1")));
 }
 
 #[test]
@@ -358,15 +326,8 @@ fn growth_past_the_limits_is_refused() {
             &|k| format!("int g{k}(int x) {{ return g{}(x); }}", k + 1),
             "int g401(int x) { return x; }",
         ),
-        chain(
-            400,
-            &|k| format!("typedef t{} t{k};", k - 1),
-            "typedef int t0; void f(t400 x) {}",
-        ),
-        format!(
-            "void f() {{ {} }}",
-            chain(400, &|k| format!("int a{k}[1];"), "")
-        ),
+        chain(400, &|k| format!("typedef t{} t{k};", k - 1), "typedef int t0; void f(t400 x) {}"),
+        format!("void f() {{ {} }}", chain(400, &|k| format!("int a{k}[1];"), "")),
         " ".repeat(17 << 20),
     ] {
         assert_eq!(
@@ -389,11 +350,8 @@ fn damaged_sources_never_panic() {
     let refused = (0..3000).filter(|_| {
         let mut damaged = words.clone();
         for _ in 0..random.usize(1..3) {
-            damaged[random.usize(..words.len())] = if random.u8(..4) == 0 {
-                ""
-            } else {
-                words[random.usize(..words.len())]
-            };
+            damaged[random.usize(..words.len())] =
+                if random.u8(..4) == 0 { "" } else { words[random.usize(..words.len())] };
         }
         parse(&damaged.join(" "), None).is_err()
     });

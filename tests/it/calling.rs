@@ -16,10 +16,7 @@ fn scale() -> Function {
 fn wrong_arguments_are_refused_by_name() {
     let (f, mut a, x) = (scale(), [0f32; 4], [1f32; 2]);
     let refusal = |result: Result<_, CallError>| result.map(drop).unwrap_err().to_string();
-    assert_eq!(
-        refusal(f.interpret(args![2])),
-        "the function takes 4 arguments, but 1 were given"
-    );
+    assert_eq!(refusal(f.interpret(args![2])), "the function takes 4 arguments, but 1 were given");
     assert_eq!(
         refusal(f.interpret(args![3, 2.0, &mut a, &x])),
         "argument `a` has 4 elements, but its extents need 6"
@@ -52,32 +49,20 @@ fn wrong_arguments_are_refused_by_name() {
 #[test]
 fn arguments_overlap_through_an_alias() {
     let mut a = Buffer::from(vec![1f32, 2.0, 3.0, 4.0]);
-    scale()
-        .interpret(args![2usize, 10.0, &mut a, Argument::alias(2, 2)])
-        .unwrap();
+    scale().interpret(args![2usize, 10.0, &mut a, Argument::alias(2, 2)]).unwrap();
     assert_eq!(a.as_slice(), Some(&[30f32, 2.0, 40.0, 4.0][..]));
 }
 
 #[test]
 fn a_trap_names_its_line_and_keeps_earlier_stores() {
     let mut a = [0f32; 8];
-    let error = scale()
-        .interpret(args![4, 2.0, &mut a, &[1f32; 2]])
-        .unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "line 3: an access to `x` is out of bounds"
-    );
+    let error = scale().interpret(args![4, 2.0, &mut a, &[1f32; 2]]).unwrap_err();
+    assert_eq!(error.to_string(), "line 3: an access to `x` is out of bounds");
     assert_eq!(a, [2.0, 0.0, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
-    let error = scale()
-        .interpret(args![4, 2.0, &mut a, &[1f32; 5]])
-        .unwrap_err();
+    let error = scale().interpret(args![4, 2.0, &mut a, &[1f32; 5]]).unwrap_err();
     assert_eq!(error.to_string(), "line 3: an integer is divided by zero");
     let huge = parse("void f(long n) { char a[n][n]; a[0][0] = 1; }", None).unwrap();
-    assert!(matches!(
-        huge.interpret(args![1i64 << 40]),
-        Err(CallError::OutOfMemory { .. })
-    ));
+    assert!(matches!(huge.interpret(args![1i64 << 40]), Err(CallError::OutOfMemory { .. })));
 }
 
 #[test]
@@ -95,10 +80,7 @@ fn the_signature_describes_the_arrays() {
         ("x", Type::F32, true, false),
     ];
     assert_eq!(described, expected);
-    assert_eq!(
-        signature.extents(2, &[Some(7.into())]),
-        Some(vec![Some(7), Some(2)])
-    );
+    assert_eq!(signature.extents(2, &[Some(7.into())]), Some(vec![Some(7), Some(2)]));
     assert_eq!(signature.extents(2, &[]), None);
     assert_eq!(signature.extents(3, &[]), Some(vec![None]));
 }

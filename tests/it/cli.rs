@@ -42,10 +42,7 @@ impl Sandbox {
     fn write_npy(&self, name: &str, descr: &str, order: &str, shape: &str, data: &[u8]) {
         let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}}}");
         let header = format!("{header:117}\n");
-        self.write(
-            name,
-            [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat(),
-        );
+        self.write(name, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat());
     }
 
     fn read_npy<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
@@ -56,18 +53,10 @@ impl Sandbox {
     /// Gives standard output if `status` is 0, and otherwise standard error.
     fn expect(&self, status: i32, line: &str) -> String {
         let mut command = Command::new(env!("CARGO_BIN_EXE_polylift"));
-        let output = command
-            .args(line.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
+        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
         assert_eq!(output.status.code(), Some(status), "{line}\n{out}{errors}");
-        let (wanted, other) = if status == 0 {
-            (out, errors)
-        } else {
-            (errors, out)
-        };
+        let (wanted, other) = if status == 0 { (out, errors) } else { (errors, out) };
         assert_eq!(other, "", "{line}");
         wanted
     }
@@ -121,37 +110,17 @@ fn run_reads_each_layout_on_each_target() {
     let columns = doubles([1.0, 4.0, 2.0, 5.0, 3.0, 6.0]);
     sandbox.write_npy("c.npy", "<f8", "False", "(2, 3)", &doubles(rows));
     sandbox.write_npy("fortran.npy", "<f8", "True", "(2, 3)", &columns);
-    sandbox.write_npy(
-        "big.npy",
-        ">f8",
-        "False",
-        "(2, 3)",
-        &rows.map(f64::to_be_bytes).concat(),
-    );
-    for (file, how) in [
-        ("c", "--target cpu"),
-        ("fortran", "--target interp"),
-        ("big", "--no-opt"),
-    ] {
+    sandbox.write_npy("big.npy", ">f8", "False", "(2, 3)", &rows.map(f64::to_be_bytes).concat());
+    for (file, how) in [("c", "--target cpu"), ("fortran", "--target interp"), ("big", "--no-opt")]
+    {
         sandbox.expect(
             0,
             &format!("run k.c --set n=2 --set m=3 --in a={file}.npy --out {file}/x {how}"),
         );
-        assert_eq!(
-            sandbox.read_npy(&format!("{file}/x/a.npy")),
-            (vec![2, 3], rows.to_vec())
-        );
+        assert_eq!(sandbox.read_npy(&format!("{file}/x/a.npy")), (vec![2, 3], rows.to_vec()));
         let transposed = vec![1.5, 6.0, 3.0, 7.5, 4.5, 9.0];
-        assert_eq!(
-            sandbox.read_npy(&format!("{file}/x/b.npy")),
-            (vec![3, 2], transposed)
-        );
-        assert_eq!(
-            fs::read_dir(sandbox.0.path().join(file).join("x"))
-                .unwrap()
-                .count(),
-            2
-        );
+        assert_eq!(sandbox.read_npy(&format!("{file}/x/b.npy")), (vec![3, 2], transposed));
+        assert_eq!(fs::read_dir(sandbox.0.path().join(file).join("x")).unwrap().count(), 2);
     }
 }
 
@@ -167,9 +136,7 @@ fn run_writes_empty_arrays() {
 fn json_says_what_really_ran() {
     let sandbox = Sandbox::new(GEMM);
     let run = "run k.c --set ni=60 --set nj=70 --set nk=80";
-    let summary = sandbox.json(&format!(
-        "{run} --repeat 3 --check --float relaxed --threads 5"
-    ));
+    let summary = sandbox.json(&format!("{run} --repeat 3 --check --float relaxed --threads 5"));
     assert!(summary["compile_ms"].is_f64());
     assert_eq!(summary["run_ms"].as_array().unwrap().len(), 3);
     assert_eq!(summary["optimized"], true);
@@ -185,10 +152,7 @@ fn json_says_what_really_ran() {
         let summary = sandbox.json(&format!("{run} {how}"));
         assert_eq!(summary["optimized"], optimized, "{how}");
         assert_eq!(summary["target"], target, "{how}");
-        assert!(
-            summary["reason"].as_str().unwrap().contains(reason),
-            "{summary}"
-        );
+        assert!(summary["reason"].as_str().unwrap().contains(reason), "{summary}");
     }
 }
 
@@ -197,14 +161,8 @@ fn repeats_start_from_the_same_seeded_inputs() {
     let sandbox = Sandbox::new(GEMM);
     let run = "run k.c --set ni=9 --set nj=20 --set nk=7";
     sandbox.expect(0, &format!("{run} --out once --target interp"));
-    sandbox.expect(
-        0,
-        &format!("{run} --out thrice --repeat 3 --vector-bits 128"),
-    );
-    assert_eq!(
-        sandbox.read_npy::<f64>("once/C.npy"),
-        sandbox.read_npy("thrice/C.npy")
-    );
+    sandbox.expect(0, &format!("{run} --out thrice --repeat 3 --vector-bits 128"));
+    assert_eq!(sandbox.read_npy::<f64>("once/C.npy"), sandbox.read_npy("thrice/C.npy"));
 }
 
 #[test]
@@ -217,31 +175,16 @@ fn aliases_overlap_and_values_are_returned() {
         "(5,)",
         &[5, 0, 0, 0, 0].map(i32::to_le_bytes).concat(),
     );
-    sandbox.expect(
-        0,
-        "run k.c --set n=3 --in from=x.npy --alias to=from+1 --out o --check",
-    );
-    assert_eq!(
-        sandbox.read_npy("o/from.npy"),
-        (vec![5], vec![5, 6, 7, 8, 0])
-    );
+    sandbox.expect(0, "run k.c --set n=3 --in from=x.npy --alias to=from+1 --out o --check");
+    assert_eq!(sandbox.read_npy("o/from.npy"), (vec![5], vec![5, 6, 7, 8, 0]));
     assert_eq!(sandbox.read_npy("o/to.npy"), (vec![4], vec![6, 7, 8, 0]));
     assert_eq!(sandbox.read_npy("o/return.npy"), (vec![], vec![21i64]));
 
     let run = "run k.c --set n=5 --in from=x.npy";
-    sandbox.refuses(
-        &format!("{run} --alias to=from+1"),
-        &["k.c:4", "`to` is out of bounds"],
-    );
-    sandbox.refuses(
-        &format!("{run} --alias to=from+6"),
-        &["`to` does not fit at offset 6"],
-    );
+    sandbox.refuses(&format!("{run} --alias to=from+1"), &["k.c:4", "`to` is out of bounds"]);
+    sandbox.refuses(&format!("{run} --alias to=from+6"), &["`to` does not fit at offset 6"]);
     sandbox.refuses(&format!("{run} --alias to=to+0"), &["alias of itself"]);
-    sandbox.refuses(
-        &format!("{run} --alias from=to+0"),
-        &["both --in and --alias"],
-    );
+    sandbox.refuses(&format!("{run} --alias from=to+0"), &["both --in and --alias"]);
     sandbox.refuses(run, &["k.c:1", "--in to="]);
 }
 
@@ -254,23 +197,14 @@ fn bad_arguments_are_refused_with_cause_and_place() {
     sandbox.refuses("run k.c --set k=1", &["`k`", "n, m, s"]);
     sandbox.refuses("run k.c --set n=2.5", &["`2.5`", "i32"]);
     sandbox.refuses("run k.c --set n=2147483648", &["`2147483648`", "i32"]);
-    sandbox.refuses(
-        "run k.c --set n=2147483647 --set m=2147483647",
-        &["`a`", "memory"],
-    );
+    sandbox.refuses("run k.c --set n=2147483647 --set m=2147483647", &["`a`", "memory"]);
 
     let data = doubles([0.0; 6]);
     sandbox.write_npy("shape.npy", "<f8", "False", "(3, 2)", &data);
     sandbox.write_npy("type.npy", "<i8", "False", "(2, 3)", &data);
     sandbox.write_npy("short.npy", "<f8", "False", "(2, 3)", &data[..40]);
     sandbox.write_npy("vast.npy", "<f8", "False", "(4000000000, 3)", &data);
-    sandbox.write_npy(
-        "wraps.npy",
-        "<f8",
-        "False",
-        "(4294967296, 4294967296)",
-        &data,
-    );
+    sandbox.write_npy("wraps.npy", "<f8", "False", "(4294967296, 4294967296)", &data);
     for (file, cause) in [
         ("shape.npy", "[2][3], but shape.npy has [3][2]"),
         ("type.npy", "holds '<i8', but the argument holds f64"),
@@ -280,10 +214,7 @@ fn bad_arguments_are_refused_with_cause_and_place() {
         ("none.npy", "none.npy"),
         ("k.c", "cannot be read"),
     ] {
-        sandbox.refuses(
-            &format!("run k.c --set n=2 --set m=3 --in a={file}"),
-            &["k.c:1", cause],
-        );
+        sandbox.refuses(&format!("run k.c --set n=2 --set m=3 --in a={file}"), &["k.c:1", cause]);
     }
 }
 
@@ -298,13 +229,7 @@ fn bad_source_is_shown() {
 #[test]
 fn wrong_calls_have_status_2() {
     let sandbox = Sandbox::new(TRANSPOSE);
-    for option in [
-        "--set n",
-        "--threads 0",
-        "--repeat 0",
-        "--float fast",
-        "--alias a=b+-1",
-    ] {
+    for option in ["--set n", "--threads 0", "--repeat 0", "--float fast", "--alias a=b+-1"] {
         sandbox.expect(2, &format!("run k.c {option}"));
     }
     sandbox.expect(2, "emit k.c");
@@ -318,32 +243,20 @@ fn windows_text_gives_the_same_result() {
         returned(b"\xef\xbb\xbf// \xc3\xa9\r\nint f(int n) {\r\n\treturn n * n;\r\n}\r\n"),
         "16"
     );
-    assert_eq!(
-        returned(b"// caf\xe9\nint f(int n) { return n * n; }"),
-        "16"
-    );
+    assert_eq!(returned(b"// caf\xe9\nint f(int n) { return n * n; }"), "16");
 }
 
 #[test]
 fn explain_names_lines() {
     let sandbox = Sandbox::new(GEMM);
     let text = sandbox.expect(0, "explain k.c --threads 2");
-    assert!(
-        text.contains("--> k.c:") && text.contains("compiled in"),
-        "{text}"
-    );
+    assert!(text.contains("--> k.c:") && text.contains("compiled in"), "{text}");
     let report = sandbox.json("explain k.c --threads 2");
     let remarks = report["remarks"].as_array().unwrap();
     for kind in ["vectorized", "threaded"] {
-        let remark = remarks
-            .iter()
-            .find(|remark| remark["kind"] == kind)
-            .expect(kind);
+        let remark = remarks.iter().find(|remark| remark["kind"] == kind).expect(kind);
         let line = remark["line"].as_u64().unwrap() as usize;
-        assert!(
-            GEMM.lines().nth(line - 1).unwrap().contains("for ("),
-            "{remark}"
-        );
+        assert!(GEMM.lines().nth(line - 1).unwrap().contains("for ("), "{remark}");
     }
 }
 
@@ -362,9 +275,5 @@ fn emit_prints_each_stage() {
         let text = sandbox.expect(0, &format!("emit k.c --stage {stage}"));
         assert!(text.contains(part), "{stage}: {text}");
     }
-    assert!(
-        sandbox
-            .expect(0, "emit k.c --stage c")
-            .contains("void transpose(")
-    );
+    assert!(sandbox.expect(0, "emit k.c --stage c").contains("void transpose("));
 }

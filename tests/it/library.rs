@@ -62,14 +62,7 @@ fn every_budget_gives_the_right_result() {
 #[test]
 fn estimates_are_not_constants() {
     for estimate in [i64::MIN, -1, 0, 1, 7, i64::MAX] {
-        scale(
-            &kernel(
-                Options::new()
-                    .estimate("n", estimate)
-                    .estimate("m", estimate),
-            ),
-            1.0,
-        );
+        scale(&kernel(Options::new().estimate("n", estimate).estimate("m", estimate)), 1.0);
     }
 }
 
@@ -82,13 +75,7 @@ fn overlapping_arguments_run_as_written() {
     let outcome = kernel.call(arguments).unwrap();
     assert_eq!(memory, [1.0, 2.0, 4.0, 8.0, 2.0, 4.0, 8.0]);
     assert!(!outcome.optimized());
-    assert!(
-        kernel
-            .report()
-            .fallback_reason(&outcome)
-            .unwrap()
-            .contains("overlap")
-    );
+    assert!(kernel.report().fallback_reason(&outcome).unwrap().contains("overlap"));
 }
 
 #[test]
@@ -117,17 +104,11 @@ fn errors_tell_their_kinds_apart() {
     let error = parse("void f(int n) {\n  n = ;\n}");
     assert_eq!(error.kind(), ErrorKind::Malformed);
     assert_eq!(error.span().unwrap().line(), 2);
-    assert_eq!(
-        parse("void f(void) { a: goto a; }").kind(),
-        ErrorKind::Unsupported
-    );
+    assert_eq!(parse("void f(void) { a: goto a; }").kind(), ErrorKind::Unsupported);
 
     let compile = |options| polylift::compile(&function(), &options).unwrap_err().kind();
     assert_eq!(compile(Options::new().threads(1 << 20)), ErrorKind::Limit);
-    assert_eq!(
-        compile(Options::new().estimate("k", 1)),
-        ErrorKind::Malformed
-    );
+    assert_eq!(compile(Options::new().estimate("k", 1)), ErrorKind::Malformed);
 }
 
 #[test]

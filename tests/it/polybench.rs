@@ -46,12 +46,7 @@ impl Subject {
         let inputs = self.source.inputs(&sizes);
         let mut results = inputs.clone();
         let error = oracle(self.source.arguments(&mut results)).err();
-        Trial {
-            sizes,
-            inputs,
-            results,
-            error,
-        }
+        Trial { sizes, inputs, results, error }
     }
 
     /// The first is at MINI, the second at SMALL and the third at MEDIUM.
@@ -98,9 +93,7 @@ impl Subject {
             _ => 2 * medium,
         };
         let medium = self.source.sizes("medium").into_iter();
-        medium
-            .map(|(name, medium)| (name.clone(), next().min(limit(&name, medium))))
-            .collect()
+        medium.map(|(name, medium)| (name.clone(), next().min(limit(&name, medium)))).collect()
     }
 
     /// Gives whether transformed code ran.
@@ -113,10 +106,7 @@ impl Subject {
     ) -> bool {
         let mut buffers = trial.inputs.clone();
         let result = call(self.source.arguments(&mut buffers));
-        let what = format!(
-            "{}/{}, {way}, at {:?}",
-            self.source.set, self.source.name, trial.sizes
-        );
+        let what = format!("{}/{}, {way}, at {:?}", self.source.set, self.source.name, trial.sizes);
         assert_eq!(result.as_ref().err(), trial.error.as_ref(), "{what}");
         if let Err(difference) = self.source.compare(&buffers, &trial.results, exact) {
             panic!("{what}: {difference}");
@@ -125,14 +115,9 @@ impl Subject {
     }
 
     fn options(&self, estimates: &str, threads: usize, bits: u16) -> Options {
-        let options = Options::new()
-            .verify(true)
-            .threads(threads)
-            .max_vector_bits(bits);
+        let options = Options::new().verify(true).threads(threads).max_vector_bits(bits);
         let sizes = self.source.sizes(estimates).into_iter();
-        sizes.fold(options, |options, (name, size)| {
-            options.estimate(name, size)
-        })
+        sizes.fold(options, |options, (name, size)| options.estimate(name, size))
     }
 }
 
@@ -150,11 +135,7 @@ fn equals_the_loops_as_written(set: &str, name: &str) {
         let check = |trial| subject.check(&way, trial, true, |arguments| kernel.call(arguments));
         let optimized: Vec<bool> = trials.iter().map(check).collect();
         if set != "apps" && estimates == "large" {
-            assert!(
-                optimized[2],
-                "not optimised: {:#?}",
-                kernel.report().remarks()
-            );
+            assert!(optimized[2], "not optimised: {:#?}", kernel.report().remarks());
         }
     }
 
@@ -172,11 +153,7 @@ fn equals_the_loops_as_written(set: &str, name: &str) {
 }
 
 fn identifier(name: &str) -> String {
-    let prefix = if name.starts_with(char::is_numeric) {
-        "_"
-    } else {
-        ""
-    };
+    let prefix = if name.starts_with(char::is_numeric) { "_" } else { "" };
     format!("{prefix}{}", name.replace('-', "_"))
 }
 

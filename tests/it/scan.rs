@@ -29,10 +29,8 @@ fn assert_code(loops: &Loops, lines: &[&str]) {
     assert_eq!(loops.to_string(), lines.join("\n") + "\n");
 }
 
-const SHIFTED: (&str, &str) = (
-    "[n] -> { A[i] : 0 <= i < n; B[i] : 1 <= i <= n }",
-    "[{ A[i] -> [i]; B[i] -> [i] }]",
-);
+const SHIFTED: (&str, &str) =
+    ("[n] -> { A[i] : 0 <= i < n; B[i] : 1 <= i <= n }", "[{ A[i] -> [i]; B[i] -> [i] }]");
 
 #[test]
 fn tiles_have_tight_bounds_and_no_guards() {
@@ -78,25 +76,12 @@ fn interleaved_times_share_one_unscaled_loop() {
         "[{ A[i] -> [2i + 1]; B[i] -> [2i] }]",
         "",
     );
-    assert_code(
-        &interleaved,
-        &[
-            "for (long c0 = 0; c0 < n; c0++) {",
-            "  B(c0);",
-            "  A(c0);",
-            "}",
-        ],
-    );
+    assert_code(&interleaved, &["for (long c0 = 0; c0 < n; c0++) {", "  B(c0);", "  A(c0);", "}"]);
 }
 
 #[test]
 fn options_change_the_code_and_not_the_trace() {
-    let shapes = [
-        ("", false),
-        ("separate[x]", false),
-        ("atomic[x]", true),
-        ("unroll[x]", true),
-    ];
+    let shapes = [("", false), ("separate[x]", false), ("atomic[x]", true), ("unroll[x]", true)];
     for (options, has_inner_guards) in shapes {
         let loops = band(SHIFTED.0, SHIFTED.1, options);
         let code = loops.to_string();
@@ -166,10 +151,7 @@ fn a_jscop_schedule_may_be_piecewise_and_multi_valued() {
         { "name": "B", "domain": "{ B[i] : 0 <= i < 2 }", "schedule": "{ B[0] -> [9, 1]; B[i] -> [0, 1] : i > 0 }" }
     ] }"#;
     let loops = Loops::from_jscop(file, &Budget::default()).unwrap();
-    assert_eq!(
-        trace(&loops, &[("n", 2)]).unwrap(),
-        "A[0] B[1] A[0] A[1] A[1] B[0]"
-    );
+    assert_eq!(trace(&loops, &[("n", 2)]).unwrap(), "A[0] B[1] A[0] A[1] A[1] B[0]");
 }
 
 #[test]
@@ -178,32 +160,14 @@ fn a_bad_tree_is_refused_with_its_cause() {
     let deep = format!("{}{}", "{ mark: m, child: ".repeat(500), "}".repeat(500));
     let cases = [
         (String::new(), "expected a node"),
-        (
-            "domain: \"{ S[i] : i >= 0 }\"".into(),
-            "S[_] has unboundedly many",
-        ),
+        ("domain: \"{ S[i] : i >= 0 }\"".into(), "S[_] has unboundedly many"),
         ("filter: \"{ S[] }\"".into(), "must be a `domain`"),
         (under("filter: \"{ S[i] : i < }\""), "line 3"),
-        (
-            under("schedule: \"[{ S[i] -> [i] } { S[i] -> [i] }]\""),
-            "column 18: expected `,`",
-        ),
-        (
-            under("schedule: \"[{ S[i] -> [i] : i > 0 }]\""),
-            "no time to some instances of S[_]",
-        ),
-        (
-            under("schedule: \"[{ S[i] -> [t] : t > i }]\""),
-            "unboundedly many",
-        ),
-        (
-            under("schedule: \"[{ S[i] -> [i, i] }]\""),
-            "must have one value",
-        ),
-        (
-            under("schedule: \"[{ S[i] -> [i] }]\"\n  options: \"{ twist[x] }\""),
-            "is no option",
-        ),
+        (under("schedule: \"[{ S[i] -> [i] } { S[i] -> [i] }]\""), "column 18: expected `,`"),
+        (under("schedule: \"[{ S[i] -> [i] : i > 0 }]\""), "no time to some instances of S[_]"),
+        (under("schedule: \"[{ S[i] -> [t] : t > i }]\""), "unboundedly many"),
+        (under("schedule: \"[{ S[i] -> [i, i] }]\""), "must have one value"),
+        (under("schedule: \"[{ S[i] -> [i] }]\"\n  options: \"{ twist[x] }\""), "is no option"),
         (under("shedule: \"[]\""), "unknown field `shedule`"),
         (under("sequence: [ { mark: m } ]"), "must be a `filter`"),
         (under("guard: \"{ [a, b] }\""), "has 2 dimensions"),

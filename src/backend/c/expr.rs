@@ -25,26 +25,15 @@ struct Text(String, Level);
 impl Text {
     /// The text for a place that needs at least `level`.
     fn at(self, level: Level) -> String {
-        if self.1 < level {
-            format!("({})", self.0)
-        } else {
-            self.0
-        }
+        if self.1 < level { format!("({})", self.0) } else { self.0 }
     }
 
     fn cast(self, ty: Type) -> Text {
-        Text(
-            format!("({}){}", type_name(ty), self.at(Level::Prefix)),
-            Level::Prefix,
-        )
+        Text(format!("({}){}", type_name(ty), self.at(Level::Prefix)), Level::Prefix)
     }
 
     fn prefix(self, sign: char) -> Text {
-        let level = if self.0.starts_with(sign) {
-            Level::Atom
-        } else {
-            Level::Prefix
-        };
+        let level = if self.0.starts_with(sign) { Level::Atom } else { Level::Prefix };
         Text(format!("{sign}{}", self.at(level)), Level::Prefix)
     }
 
@@ -57,10 +46,7 @@ impl Text {
             Level::Product => (Level::Product, Level::Prefix),
             _ => (Level::Prefix, Level::Prefix),
         };
-        Text(
-            format!("{} {sign} {}", self.at(left_level), right.at(right_level)),
-            level,
-        )
+        Text(format!("{} {sign} {}", self.at(left_level), right.at(right_level)), level)
     }
 
     /// Back in `ty` after C has computed it in `int`.
@@ -120,10 +106,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn subscripts(&mut self, index: &[Expr]) -> String {
-        index
-            .iter()
-            .map(|at| format!("[{}]", self.converted(at)))
-            .collect()
+        index.iter().map(|at| format!("[{}]", self.converted(at))).collect()
     }
 
     /// The element that an access names, which can be assigned.
@@ -131,25 +114,13 @@ impl Printer<'_> {
         let (array, decl) = (self.array(access.array), self.function.array(access.array));
         let element = type_name(decl.element);
         let place = match array.is_flat {
-            true => format!(
-                "{}[{}]",
-                array.name,
-                self.converted(&self.function.offset(access))
-            ),
+            true => format!("{}[{}]", array.name, self.converted(&self.function.offset(access))),
             false if access.index.len() == decl.rank() => {
                 array.name + &self.subscripts(&access.index)
             }
-            false => format!(
-                "(({element} *){}){}",
-                array.name,
-                self.subscripts(&access.index)
-            ),
+            false => format!("(({element} *){}){}", array.name, self.subscripts(&access.index)),
         };
-        if access.volatile {
-            format!("(*(volatile {element} *)&{place})")
-        } else {
-            place
-        }
+        if access.volatile { format!("(*(volatile {element} *)&{place})") } else { place }
     }
 
     /// The same value, but perhaps in a narrower signed type.
@@ -209,11 +180,8 @@ impl Printer<'_> {
             ExprKind::Cast(a) => self.expr(a).cast(e.ty()),
             ExprKind::Bitcast(a) => self.call_helper(Helper::Reinterpret(a.ty()), e.ty(), [a]),
             ExprKind::Math(function, arguments) => {
-                let name = self.math(
-                    &format!("{function:?}").to_lowercase(),
-                    e.ty(),
-                    arguments.len(),
-                );
+                let name =
+                    self.math(&format!("{function:?}").to_lowercase(), e.ty(), arguments.len());
                 self.call(name, arguments)
             }
             ExprKind::Length(array) => self.length(*array),
@@ -230,10 +198,8 @@ impl Printer<'_> {
         match (&decl.storage, &decl.rows) {
             (Storage::Constant(values), _) => self.expr(&Expr::int(values.len() as i64)),
             (Storage::Local, Some(rows)) => {
-                let sizes = [rows]
-                    .into_iter()
-                    .chain(&decl.inner)
-                    .map(|e| e.greatest(&Expr::int(0)));
+                let sizes =
+                    [rows].into_iter().chain(&decl.inner).map(|e| e.greatest(&Expr::int(0)));
                 self.expr(&sizes.fold(Expr::int(1), |count, size| count.times(&size)))
             }
             _ => Text(self.ample_length(), Level::Atom),
@@ -243,14 +209,7 @@ impl Printer<'_> {
     fn choice(&mut self, condition: &Expr, a: &Expr, b: &Expr) -> Text {
         let condition = self.expr(condition).at(Level::Or);
         let (a, b) = self.pair(a, b);
-        Text(
-            format!(
-                "{condition} ? {} : {}",
-                a.at(Level::Or),
-                b.at(Level::Choice)
-            ),
-            Level::Choice,
-        )
+        Text(format!("{condition} ? {} : {}", a.at(Level::Or), b.at(Level::Choice)), Level::Choice)
     }
 
     fn unary(&mut self, op: UnaryOp, a: &Expr) -> Text {
@@ -320,9 +279,7 @@ impl Printer<'_> {
                 if plain_operator(op, ty).is_none() =>
             {
                 let unsigned = wrapping_type(ty);
-                left.cast(unsigned)
-                    .infix(sign, right.cast(unsigned), level)
-                    .cast(ty)
+                left.cast(unsigned).infix(sign, right.cast(unsigned), level).cast(ty)
             }
             BinaryOp::Div => left.infix(sign, right, level).narrowed(ty),
             _ => left.infix(sign, right, level),
@@ -334,18 +291,13 @@ impl Printer<'_> {
         let mask = i64::from(ty.bits() - 1);
         let count = match b.as_int() {
             Some(count) => Text((count & mask).to_string(), Level::Atom),
-            None => self
-                .expr(b)
-                .infix("&", Text(mask.to_string(), Level::Atom), Level::Bits),
+            None => self.expr(b).infix("&", Text(mask.to_string(), Level::Atom), Level::Bits),
         };
         let value = self.expr(a);
         match op {
             BinaryOp::Shr => value.infix(">>", count, Level::Bits),
             _ if ty == wrapping_type(ty) => value.infix("<<", count, Level::Bits),
-            _ => value
-                .cast(wrapping_type(ty))
-                .infix("<<", count, Level::Bits)
-                .cast(ty),
+            _ => value.cast(wrapping_type(ty)).infix("<<", count, Level::Bits).cast(ty),
         }
     }
 }

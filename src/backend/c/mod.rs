@@ -20,46 +20,28 @@ pub(crate) fn print(function: &Function) -> String {
     let name = printer.names.claim(&function.name);
     let arguments = printer.arguments().join(", ");
     printer.block(&function.body);
-    let returns_last = function
-        .body
-        .last()
-        .is_some_and(|s| matches!(s.kind, crate::ir::StmtKind::Return(_)));
+    let returns_last =
+        function.body.last().is_some_and(|s| matches!(s.kind, crate::ir::StmtKind::Return(_)));
     if function.returns.is_some() && !returns_last {
         printer.line("return 0;");
     }
 
     let mut text = String::new();
-    if printer
-        .support
-        .values()
-        .any(|(_, definition)| definition.contains("size_t"))
-    {
+    if printer.support.values().any(|(_, definition)| definition.contains("size_t")) {
         text += "#include <stddef.h>\n\n";
     }
-    let mut support: Vec<&String> = printer
-        .support
-        .values()
-        .map(|(_, definition)| definition)
-        .collect();
+    let mut support: Vec<&String> =
+        printer.support.values().map(|(_, definition)| definition).collect();
     // Prototypes come before the helpers that call them.
     support.sort_by_key(|definition| definition.starts_with("static"));
-    support
-        .iter()
-        .for_each(|definition| text += &format!("{definition}\n"));
+    support.iter().for_each(|definition| text += &format!("{definition}\n"));
     if !support.is_empty() {
         text.push('\n');
     }
     let returns = function.returns.map_or("void", type_name);
-    let arguments = if arguments.is_empty() {
-        "void"
-    } else {
-        &arguments
-    };
+    let arguments = if arguments.is_empty() { "void" } else { &arguments };
     text += &format!("{returns} {name}({arguments})\n{{\n");
-    printer
-        .declarations
-        .iter()
-        .for_each(|line| text += &format!("  {line}\n"));
+    printer.declarations.iter().for_each(|line| text += &format!("  {line}\n"));
     text + &printer.text + "}\n"
 }
 
@@ -158,21 +140,12 @@ impl<'a> Printer<'a> {
                 |formal: &Formal| matches!(formal, Formal::Scalar(var) if extent.uses(*var));
             later.iter().any(is_used) || extent.as_int().is_some_and(|size| size <= 0)
         });
-        self.arrays.insert(
-            array,
-            ArrayName {
-                name: name.clone(),
-                is_flat,
-            },
-        );
+        self.arrays.insert(array, ArrayName { name: name.clone(), is_flat });
         let element = type_name(decl.element);
         if is_flat || (decl.rows.is_none() && decl.inner.is_empty()) {
             return format!("{element} *{name}");
         }
-        let rows = decl
-            .rows
-            .as_ref()
-            .map_or(String::new(), |rows| self.converted(rows));
+        let rows = decl.rows.as_ref().map_or(String::new(), |rows| self.converted(rows));
         format!("{element} {name}[{rows}]{}", self.subscripts(&decl.inner))
     }
 
@@ -183,8 +156,7 @@ impl<'a> Printer<'a> {
         }
         let decl = self.function.var(var);
         let name = self.names.claim(&decl.name);
-        self.declarations
-            .push(format!("{} {name} = 0;", type_name(decl.ty)));
+        self.declarations.push(format!("{} {name} = 0;", type_name(decl.ty)));
         self.vars.insert(var, name.clone());
         name
     }
@@ -195,20 +167,15 @@ impl<'a> Printer<'a> {
             return name.clone();
         }
         let decl = self.function.array(array);
-        let name = ArrayName {
-            name: self.names.claim(&decl.name),
-            is_flat: true,
-        };
+        let name = ArrayName { name: self.names.claim(&decl.name), is_flat: true };
         if let Storage::Constant(values) = &decl.storage {
             let mut values: Vec<String> =
                 values.iter().map(|&value| expr::literal(value)).collect();
             values.resize(values.len().max(1), "0".into());
             let rows: Vec<String> = values.chunks(8).map(|row| row.join(", ")).collect();
             let (element, rows) = (type_name(decl.element), rows.join(",\n    "));
-            self.declarations.push(format!(
-                "static const {element} {}[] = {{\n    {rows}\n  }};",
-                name.name
-            ));
+            self.declarations
+                .push(format!("static const {element} {}[] = {{\n    {rows}\n  }};", name.name));
         }
         self.arrays.insert(array, name.clone());
         name

@@ -22,16 +22,8 @@ pub(super) struct Names(BTreeSet<String>);
 
 impl Default for Names {
     fn default() -> Self {
-        let math = MATH
-            .split(' ')
-            .flat_map(|name| [name.to_string(), format!("{name}f")]);
-        Names(
-            RESERVED
-                .split(' ')
-                .map(str::to_string)
-                .chain(math)
-                .collect(),
-        )
+        let math = MATH.split(' ').flat_map(|name| [name.to_string(), format!("{name}f")]);
+        Names(RESERVED.split(' ').map(str::to_string).chain(math).collect())
     }
 }
 

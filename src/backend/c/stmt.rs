@@ -21,10 +21,9 @@ fn assigned(body: &[Stmt]) -> BTreeSet<VarId> {
     let mut vars = BTreeSet::new();
     for stmt in body {
         stmt.visit(&mut |inner| match inner.kind {
-            StmtKind::Assign(var, _)
-            | StmtKind::Call {
-                result: Some(var), ..
-            } => drop(vars.insert(var)),
+            StmtKind::Assign(var, _) | StmtKind::Call { result: Some(var), .. } => {
+                drop(vars.insert(var))
+            }
             _ => {}
         });
     }
@@ -76,11 +75,8 @@ impl Printer<'_> {
     pub(super) fn block(&mut self, mut body: &[Stmt]) {
         while let Some(first) = body.first() {
             if let Some((start, condition, inner, step)) = as_c_for(body) {
-                let (start, condition, step) = (
-                    self.simple(start),
-                    self.converted(condition),
-                    self.simple(step),
-                );
+                let (start, condition, step) =
+                    (self.simple(start), self.converted(condition), self.simple(step));
                 self.nested(&format!("for ({start}; {condition}; {step})"), inner);
                 body = &body[2..];
             } else {
@@ -136,11 +132,9 @@ impl Printer<'_> {
             StmtKind::Block(label, body) => self.labelled(*label, body),
             StmtKind::Exit(label) => self.exit(*label),
             StmtKind::Return(value) => self.leave(value.as_ref()),
-            StmtKind::Local {
-                array,
-                zeroed,
-                body,
-            } => self.braced("", |this| this.local(*array, *zeroed, body)),
+            StmtKind::Local { array, zeroed, body } => {
+                self.braced("", |this| this.local(*array, *zeroed, body))
+            }
             StmtKind::Fill { to, value, count } => {
                 self.braced("", |this| this.fill(to, value, count))
             }
@@ -157,11 +151,9 @@ impl Printer<'_> {
         let (place, value, old) = match &stmt.kind {
             StmtKind::Assign(var, value) => (self.var(*var), value, ExprKind::Var(*var)),
             StmtKind::Store(to, value) => (self.element(to), value, ExprKind::Load(to.clone())),
-            StmtKind::Call {
-                callee,
-                arguments,
-                result,
-            } => return self.host_call(*callee, arguments, *result),
+            StmtKind::Call { callee, arguments, result } => {
+                return self.host_call(*callee, arguments, *result);
+            }
             _ => return String::new(),
         };
         if let ExprKind::Binary(op, left, right) = value.kind()
@@ -198,11 +190,7 @@ impl Printer<'_> {
             texts.push(text);
         }
         let name = self.callee(callee.index(), || {
-            if types.is_empty() {
-                "void".into()
-            } else {
-                types.join(", ")
-            }
+            if types.is_empty() { "void".into() } else { types.join(", ") }
         });
         let result = result.map_or(String::new(), |var| self.var(var) + " = ");
         format!("{result}{name}({})", texts.join(", "))
@@ -215,13 +203,7 @@ impl Printer<'_> {
         }
         let mut arms = vec![(head, then)];
         let mut rest = otherwise;
-        while let [
-            Stmt {
-                kind: StmtKind::If(condition, then, otherwise),
-                ..
-            },
-        ] = rest
-        {
+        while let [Stmt { kind: StmtKind::If(condition, then, otherwise), .. }] = rest {
             arms.push((format!("else if ({})", self.converted(condition)), then));
             rest = otherwise;
         }
@@ -231,10 +213,7 @@ impl Printer<'_> {
         let has_braces = !arms.iter().all(|(_, body)| is_single(body, true));
         for (k, (head, body)) in arms.iter().enumerate() {
             let close = if has_braces && k > 0 { "} " } else { "" };
-            self.line(&format!(
-                "{close}{head}{}",
-                if has_braces { " {" } else { "" }
-            ));
+            self.line(&format!("{close}{head}{}", if has_braces { " {" } else { "" }));
             self.indented(|this| this.block(body));
         }
         if has_braces {
@@ -269,10 +248,9 @@ impl Printer<'_> {
                 let private: Vec<String> = assigned.iter().map(|&var| self.var(var)).collect();
                 self.line(&match private.is_empty() {
                     true => "#pragma omp parallel for".into(),
-                    false => format!(
-                        "#pragma omp parallel for firstprivate({})",
-                        private.join(", ")
-                    ),
+                    false => {
+                        format!("#pragma omp parallel for firstprivate({})", private.join(", "))
+                    }
                 });
             }
             Plan::InOrder => {}
@@ -283,10 +261,7 @@ impl Printer<'_> {
             Plan::Product { .. } => self.line("/* blocked product */"),
         }
         self.vars.insert(counted.counter, counter.clone());
-        self.nested(
-            &format!("for ({declared}; {counter} {sign} {end}; {step})"),
-            &counted.body,
-        );
+        self.nested(&format!("for ({declared}; {counter} {sign} {end}; {step})"), &counted.body);
         self.vars.remove(&counted.counter);
         self.names.release(&counter);
     }
@@ -294,18 +269,9 @@ impl Printer<'_> {
     fn labelled(&mut self, label: Label, body: &[Stmt]) {
         self.n_labels += 1;
         let name = self.names.claim(&format!("done{}", self.n_labels));
-        self.scopes.push(Scope::Block {
-            label,
-            name,
-            is_left: false,
-        });
+        self.scopes.push(Scope::Block { label, name, is_left: false });
         self.block(body);
-        if let Some(Scope::Block {
-            name,
-            is_left: true,
-            ..
-        }) = self.scopes.pop()
-        {
+        if let Some(Scope::Block { name, is_left: true, .. }) = self.scopes.pop() {
             self.line(&format!("{name}:;"));
         }
     }
@@ -336,14 +302,10 @@ impl Printer<'_> {
     fn leave(&mut self, value: Option<&Expr>) {
         let mut text = value.map_or(String::new(), |value| format!(" {}", self.converted(value)));
         if let Some(value) = value
-            && self
-                .scopes
-                .iter()
-                .any(|scope| matches!(scope, Scope::Heap(_)))
+            && self.scopes.iter().any(|scope| matches!(scope, Scope::Heap(_)))
         {
             let result = self.names.claim("result");
-            self.declarations
-                .push(format!("{} {result};", type_name(value.ty())));
+            self.declarations.push(format!("{} {result};", type_name(value.ty())));
             self.line(&format!("{result} ={text};"));
             text = format!(" {result}");
         }
@@ -354,49 +316,30 @@ impl Printer<'_> {
     fn local(&mut self, array: ArrayId, zeroed: bool, body: &[Stmt]) {
         let decl = self.function.array(array);
         let extents: Vec<Expr> = decl.rows.iter().chain(&decl.inner).cloned().collect();
-        let bytes = extents
-            .iter()
-            .try_fold(decl.element.bytes() as i64, |bytes, extent| {
-                bytes.checked_mul(extent.as_int().filter(|&size| size > 0)?)
-            });
+        let bytes = extents.iter().try_fold(decl.element.bytes() as i64, |bytes, extent| {
+            bytes.checked_mul(extent.as_int().filter(|&size| size > 0)?)
+        });
         let is_on_stack = bytes.is_some_and(|bytes| bytes <= MAX_STACK_BYTES);
         // An extent in C must be positive. Where one is not, nothing touches the array.
-        let extents: Vec<Expr> = extents
-            .iter()
-            .map(|extent| extent.greatest(&Expr::int(1)))
-            .collect();
+        let extents: Vec<Expr> =
+            extents.iter().map(|extent| extent.greatest(&Expr::int(1))).collect();
         let (element, inner) = (type_name(decl.element), self.subscripts(&extents[1..]));
         let rows = self.converted(&extents[0]);
         let name = self.names.claim(&decl.name);
         if is_on_stack {
-            let zeros = format!(
-                " = {}0{}",
-                "{".repeat(extents.len()),
-                "}".repeat(extents.len())
-            );
+            let zeros = format!(" = {}0{}", "{".repeat(extents.len()), "}".repeat(extents.len()));
             self.line(&format!(
                 "{element} {name}[{rows}]{inner}{};",
                 if zeroed { &zeros } else { "" }
             ));
         } else {
-            let pointer = if inner.is_empty() {
-                format!("*{name}")
-            } else {
-                format!("(*{name}){inner}")
-            };
+            let pointer =
+                if inner.is_empty() { format!("*{name}") } else { format!("(*{name}){inner}") };
             let allocate = self.allocator();
-            self.line(&format!(
-                "{element} {pointer} = {allocate}({rows}, sizeof *{name});"
-            ));
+            self.line(&format!("{element} {pointer} = {allocate}({rows}, sizeof *{name});"));
             self.scopes.push(Scope::Heap(name.clone()));
         }
-        self.arrays.insert(
-            array,
-            ArrayName {
-                name: name.clone(),
-                is_flat: false,
-            },
-        );
+        self.arrays.insert(array, ArrayName { name: name.clone(), is_flat: false });
         self.block(body);
         self.arrays.remove(&array);
         self.names.release(&name);
@@ -412,9 +355,7 @@ impl Printer<'_> {
         let names = ["to", "value", "left"].map(|name| self.names.claim(name));
         let [pointer, filler, left] = &names;
         self.line(&format!("{ty} *{pointer} = &{first}, {filler} = {value};"));
-        self.line(&format!(
-            "for (long {left} = {count}; {left} > 0; {left}--)"
-        ));
+        self.line(&format!("for (long {left} = {count}; {left} > 0; {left}--)"));
         self.line(&format!("  *{pointer}++ = {filler};"));
         names.iter().for_each(|name| self.names.release(name));
     }

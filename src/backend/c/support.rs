@@ -22,11 +22,7 @@ pub(super) fn type_name(ty: Type) -> &'static str {
 
 /// The type in which C's arithmetic on an integer type wraps.
 pub(super) fn wrapping_type(ty: Type) -> Type {
-    if ty.bytes() == 8 {
-        Type::U64
-    } else {
-        Type::U32
-    }
+    if ty.bytes() == 8 { Type::U64 } else { Type::U32 }
 }
 
 #[derive(Clone, Copy)]
@@ -61,11 +57,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn math(&mut self, name: &str, ty: Type, arity: usize) -> String {
-        let name = if ty == Type::F32 {
-            format!("{name}f")
-        } else {
-            name.into()
-        };
+        let name = if ty == Type::F32 { format!("{name}f") } else { name.into() };
         self.library(&name, type_name(ty), &vec![type_name(ty); arity].join(", "));
         name
     }
@@ -86,16 +78,9 @@ impl Printer<'_> {
             Helper::Min => ("min".into(), two, "return a < b ? a : b;".into()),
             Helper::Max => ("max".into(), two, "return a > b ? a : b;".into()),
             Helper::FloorDiv => ("floord".into(), two, "return a / b - (a % b < 0);".into()),
-            Helper::FloorMod => (
-                "mod".into(),
-                two,
-                "return a % b + (a % b < 0 ? b : 0);".into(),
-            ),
+            Helper::FloorMod => ("mod".into(), two, "return a % b + (a % b < 0 ? b : 0);".into()),
             Helper::Abs => {
-                let body = format!(
-                    "return a < 0 ? ({t})-({})a : a;",
-                    type_name(wrapping_type(ty))
-                );
+                let body = format!("return a < 0 ? ({t})-({})a : a;", type_name(wrapping_type(ty)));
                 ("absolute".into(), format!("{t} a"), body)
             }
             Helper::Saturate => {
@@ -105,11 +90,7 @@ impl Printer<'_> {
                 let clamped = format!(
                     "a <= {least} ? {least} : a >= (double){greatest} ? {greatest} : ({t})a"
                 );
-                (
-                    "saturate".into(),
-                    "double a".into(),
-                    format!("return a != a ? 0 : {clamped};"),
-                )
+                ("saturate".into(), "double a".into(), format!("return a != a ? 0 : {clamped};"))
             }
             Helper::Reinterpret(from) => {
                 let source = type_name(from);
@@ -118,11 +99,7 @@ impl Printer<'_> {
                 (format!("bits_of_{from}"), format!("{source} a"), body)
             }
         };
-        let wanted: String = if ty == Type::I64 {
-            stem
-        } else {
-            format!("{stem}_{ty}")
-        };
+        let wanted: String = if ty == Type::I64 { stem } else { format!("{stem}_{ty}") };
         self.supply(wanted.clone(), &wanted, |name| {
             format!("static inline {t} {name}({takes}) {{ {body} }}")
         })

@@ -60,8 +60,7 @@ pub(crate) struct Code {
 impl fmt::Debug for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut code = f.debug_struct("Code");
-        code.field("signature", &self.signature)
-            .finish_non_exhaustive()
+        code.field("signature", &self.signature).finish_non_exhaustive()
     }
 }
 
@@ -72,9 +71,7 @@ impl Code {
         isa: OwnedTargetIsa,
     ) -> Result<Code, Error> {
         let program = ssa::build(function, host::target(machine, &*isa)?)?;
-        let pool = program
-            .uses_threads
-            .then(|| runtime::shared_pool(machine.threads));
+        let pool = program.uses_threads.then(|| runtime::shared_pool(machine.threads));
         let (module, entry) = OwnedModule::with(isa, |module| {
             let main = define(module, &program, None)?;
             module.finalize_definitions()?;
@@ -128,10 +125,7 @@ impl Code {
         seen.retain(|&(time, _)| time != u64::MAX);
         seen.sort_by_key(|&(time, _)| time);
         let value = (self.signature.returns()).map(|ty| Value::from_bits(ty, words[frame::RESULT]));
-        Ok(Outcome::new(
-            value,
-            seen.into_iter().map(|(_, &event)| event).collect(),
-        ))
+        Ok(Outcome::new(value, seen.into_iter().map(|(_, &event)| event).collect()))
     }
 }
 
@@ -140,14 +134,10 @@ impl Code {
 /// # Safety
 /// `arguments` holds the site's arguments, whose arrays are valid, and at least one word.
 pub(super) unsafe extern "C" fn call_host(site: &CallSite, arguments: *mut RawArgument) -> u32 {
-    let typed = site
-        .arguments
-        .iter()
-        .enumerate()
-        .map(|(at, &(ty, is_array))| {
-            // SAFETY: the caller's promise.
-            (ty, is_array, unsafe { arguments.add(at).read() })
-        });
+    let typed = site.arguments.iter().enumerate().map(|(at, &(ty, is_array))| {
+        // SAFETY: the caller's promise.
+        (ty, is_array, unsafe { arguments.add(at).read() })
+    });
     let typed: SmallVec<[_; 8]> = typed.collect();
     // SAFETY: the caller's promise; the signature's check has made written arrays mutable.
     unsafe {

@@ -42,14 +42,7 @@ pub(super) fn define(
                 context.clear();
                 context.set_disasm(observe.is_some());
                 context.func.signature = signature.clone();
-                clif::translate(
-                    program,
-                    unit,
-                    module,
-                    &ids,
-                    &mut context.func,
-                    builder_context,
-                );
+                clif::translate(program, unit, module, &ids, &mut context.func, builder_context);
                 module.define_function(ids[index], context)?;
                 Defined::Cranelift(context)
             } else {

@@ -72,14 +72,7 @@ fn processor() -> Machine {
 
 #[cfg(not(target_arch = "x86_64"))]
 fn processor() -> Machine {
-    Machine {
-        vector_bits: if cfg!(target_arch = "aarch64") {
-            128
-        } else {
-            0
-        },
-        ..MODEST
-    }
+    Machine { vector_bits: if cfg!(target_arch = "aarch64") { 128 } else { 0 }, ..MODEST }
 }
 
 /// Cranelift's description of the host, made once.

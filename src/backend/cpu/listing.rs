@@ -31,11 +31,7 @@ pub(crate) fn listing(
                 text += &function.to_string();
             }
             (Defined::Cranelift(context), Listing::Asm) => {
-                text.extend(
-                    context
-                        .compiled_code()
-                        .and_then(|code| code.vcode.as_deref()),
-                );
+                text.extend(context.compiled_code().and_then(|code| code.vcode.as_deref()));
             }
             (Defined::Wide(assembled), Listing::Asm) => text += &disassemble(assembled),
             (Defined::Wide(_), Listing::Clif) => {}
@@ -74,8 +70,5 @@ fn disassemble(assembled: &x86::Assembled) -> String {
         let bytes: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
         format!("  .byte {}\n", bytes.join(", "))
     };
-    (assembled.bytes[..assembled.code_length]
-        .chunks(16)
-        .map(line))
-    .collect()
+    (assembled.bytes[..assembled.code_length].chunks(16).map(line)).collect()
 }

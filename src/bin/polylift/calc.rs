@@ -28,10 +28,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let name = args
-        .file
-        .as_ref()
-        .map_or("standard input".into(), |path| path.display().to_string());
+    let name =
+        args.file.as_ref().map_or("standard input".into(), |path| path.display().to_string());
     let unreadable = |error: io::Error| format!("cannot read {name}: {error}");
     let source: Box<dyn Read> = match &args.file {
         Some(path) => Box::new(File::open(path).map_err(unreadable)?),
@@ -191,19 +189,11 @@ struct Operation {
 type Apply = fn(&[Value], &Budget) -> Result<Value, Error>;
 
 const fn operation(name: &'static str, takes: &'static str, apply: Apply) -> Operation {
-    Operation {
-        name,
-        takes,
-        keeps_space: false,
-        apply,
-    }
+    Operation { name, takes, keeps_space: false, apply }
 }
 
 const fn in_place(operation: Operation) -> Operation {
-    Operation {
-        keeps_space: true,
-        ..operation
-    }
+    Operation { keeps_space: true, ..operation }
 }
 
 /// The method of that name, on the kinds of argument given.
@@ -217,19 +207,13 @@ macro_rules! method {
     ($name:ident: xx) => {
         operation(stringify!($name), "xx", |args, budget| match &args[0] {
             Value::Maps(maps, _) => maps.$name(args[1].maps()?, budget).map(Value::from),
-            other => other
-                .sets()?
-                .$name(args[1].sets()?, budget)
-                .map(Value::from),
+            other => other.sets()?.$name(args[1].sets()?, budget).map(Value::from),
         })
     };
     ($name:ident: xs) => {
         operation(stringify!($name), "xs", |args, budget| match &args[0] {
             Value::Maps(maps, _) => maps.$name(&args[1].set()?, budget).map(Value::from),
-            other => other
-                .sets()?
-                .$name(&args[1].set()?, budget)
-                .map(Value::from),
+            other => other.sets()?.$name(&args[1].set()?, budget).map(Value::from),
         })
     };
     ($name:ident: m) => {
@@ -239,18 +223,12 @@ macro_rules! method {
     };
     ($name:ident: mm) => {
         operation(stringify!($name), "mm", |args, budget| {
-            args[0]
-                .maps()?
-                .$name(args[1].maps()?, budget)
-                .map(Value::from)
+            args[0].maps()?.$name(args[1].maps()?, budget).map(Value::from)
         })
     };
     ($name:ident: ms) => {
         operation(stringify!($name), "ms", |args, budget| {
-            args[0]
-                .maps()?
-                .$name(args[1].sets()?, budget)
-                .map(Value::from)
+            args[0].maps()?.$name(args[1].sets()?, budget).map(Value::from)
         })
     };
 }
@@ -286,10 +264,7 @@ const OPERATIONS: &[Operation] = &[
     method!(params: x),
     method!(product: xx),
     operation("apply", "sm", |args, budget| {
-        args[0]
-            .sets()?
-            .apply(args[1].maps()?, budget)
-            .map(Value::from)
+        args[0].sets()?.apply(args[1].maps()?, budget).map(Value::from)
     }),
     method!(apply_domain: mm),
     method!(apply_range: mm),
@@ -308,20 +283,12 @@ const OPERATIONS: &[Operation] = &[
     method!(is_single_valued: m),
     method!(is_injective: m),
     method!(is_bijective: m),
-    operation("reverse", "m", |args, _| {
-        Ok(args[0].maps()?.reverse().into())
-    }),
+    operation("reverse", "m", |args, _| Ok(args[0].maps()?.reverse().into())),
     operation("wrap", "m", |args, _| Ok(args[0].maps()?.wrap().into())),
-    operation("domain_map", "m", |args, _| {
-        Ok(args[0].maps()?.domain_map().into())
-    }),
-    operation("range_map", "m", |args, _| {
-        Ok(args[0].maps()?.range_map().into())
-    }),
+    operation("domain_map", "m", |args, _| Ok(args[0].maps()?.domain_map().into())),
+    operation("range_map", "m", |args, _| Ok(args[0].maps()?.range_map().into())),
     operation("unwrap", "s", |args, _| Ok(args[0].sets()?.unwrap().into())),
-    operation("identity", "s", |args, _| {
-        Ok(args[0].sets()?.identity().into())
-    }),
+    operation("identity", "s", |args, _| Ok(args[0].sets()?.identity().into())),
     operation("project_out", "snn", |args, budget| {
         args[0]
             .set()?
@@ -329,32 +296,20 @@ const OPERATIONS: &[Operation] = &[
             .map(Value::from)
     }),
     operation("dim_min", "sn", |args, budget| {
-        args[0]
-            .set()?
-            .dim_min(args[1].position()?, budget)
-            .map(Value::from)
+        args[0].set()?.dim_min(args[1].position()?, budget).map(Value::from)
     }),
     operation("dim_max", "sn", |args, budget| {
-        args[0]
-            .set()?
-            .dim_max(args[1].position()?, budget)
-            .map(Value::from)
+        args[0].set()?.dim_max(args[1].position()?, budget).map(Value::from)
     }),
     operation("as_pw_multi_aff", "m", |args, budget| {
         args[0].map()?.as_function(budget).map(Value::from)
     }),
-    operation("count_val", "s", |args, budget| {
-        args[0].sets()?.count(budget).map(Value::from)
-    }),
-    operation("min_val", "sm", |args, budget| {
-        extremum(args, false, budget)
-    }),
+    operation("count_val", "s", |args, budget| args[0].sets()?.count(budget).map(Value::from)),
+    operation("min_val", "sm", |args, budget| extremum(args, false, budget)),
     operation("max_val", "sm", |args, budget| extremum(args, true, budget)),
-    operation("sample", "s", |args, budget| {
-        match args[0].sets()?.sample(budget)? {
-            Some(point) => point.to_string().parse::<Set>().map(Value::from),
-            None => Ok(UnionSet::empty(args[0].sets()?.parameters().clone()).into()),
-        }
+    operation("sample", "s", |args, budget| match args[0].sets()?.sample(budget)? {
+        Some(point) => point.to_string().parse::<Set>().map(Value::from),
+        None => Ok(UnionSet::empty(args[0].sets()?.parameters().clone()).into()),
     }),
 ];
 
@@ -362,9 +317,7 @@ const OPERATIONS: &[Operation] = &[
 fn extremum(args: &[Value], greatest: bool, budget: &Budget) -> Result<Value, Error> {
     let function = args[1].map()?;
     if function.n_out() != 1 {
-        return Err(wrong(
-            "expected a function with one output, such as { [i, j] -> [i + j] }",
-        ));
+        return Err(wrong("expected a function with one output, such as { [i, j] -> [i + j] }"));
     }
     let values = args[0].set()?.apply(&function, budget)?;
     let best = if greatest {
@@ -404,18 +357,13 @@ impl<'a> Line<'a> {
 
     fn word(&mut self) -> &'a str {
         let rest = self.rest();
-        let len = rest
-            .find(|c: char| !c.is_alphanumeric() && c != '_')
-            .unwrap_or(rest.len());
+        let len = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
         self.next += len;
         &rest[..len]
     }
 
     fn error_at(&self, offset: usize, message: impl Into<String>) -> Error {
-        Error::Syntax {
-            column: self.text[..offset].chars().count() + 1,
-            message: message.into(),
-        }
+        Error::Syntax { column: self.text[..offset].chars().count() + 1, message: message.into() }
     }
 
     fn is_at_end(&mut self) -> bool {
@@ -474,13 +422,12 @@ impl<'a> Line<'a> {
             }
             args.push(self.expression(depth + 1)?);
         }
-        self.call(operation, &mut args)
-            .map_err(|error| match error {
-                Error::SpaceMismatch(message) if message.starts_with(word) => {
-                    self.error_at(start, message)
-                }
-                other => self.error_at(start, format!("{word}: {other}")),
-            })
+        self.call(operation, &mut args).map_err(|error| match error {
+            Error::SpaceMismatch(message) if message.starts_with(word) => {
+                self.error_at(start, message)
+            }
+            other => self.error_at(start, format!("{word}: {other}")),
+        })
     }
 
     fn call(&mut self, operation: &Operation, args: &mut [Value]) -> Result<Value, Error> {
@@ -522,10 +469,9 @@ impl<'a> Line<'a> {
             Ok(Literal::Map(map)) => Ok(map.into()),
             Ok(Literal::UnionSet(sets)) => Ok(sets.into()),
             Ok(Literal::UnionMap(maps)) => Ok(maps.into()),
-            Err(Error::Syntax { column, message }) => Err(Error::Syntax {
-                column: self.text[..start].chars().count() + column,
-                message,
-            }),
+            Err(Error::Syntax { column, message }) => {
+                Err(Error::Syntax { column: self.text[..start].chars().count() + column, message })
+            }
             Err(other) => Err(other),
         }
     }

@@ -10,10 +10,7 @@ pub fn difference(name: &str, got: &Buffer, want: &Buffer, float: Float) -> Opti
         return None;
     }
     // A sum that cancels is small, but its rounding errors are those of its terms.
-    let finite = want
-        .values()
-        .filter_map(Value::as_float)
-        .filter(|x| x.is_finite());
+    let finite = want.values().filter_map(Value::as_float).filter(|x| x.is_finite());
     let typical: f64 = finite.map(|x| x.abs() / want.len() as f64).sum();
     let tolerance = if want.ty() == Type::F32 { 1e-3 } else { 1e-6 };
     let agree = |got: Value, want: Value| match (got.as_float(), want.as_float()) {

@@ -25,9 +25,7 @@ pub struct Arguments {
 fn alias(text: &str) -> Result<(String, String, usize), &'static str> {
     let (name, place) = assignment(text)?;
     let (other, offset) = place.split_once('+').unwrap_or((&place, "0"));
-    let offset = offset
-        .parse()
-        .map_err(|_| "OFFSET must be a count of elements")?;
+    let offset = offset.parse().map_err(|_| "OFFSET must be a count of elements")?;
     Ok((name, other.into(), offset))
 }
 
@@ -62,21 +60,12 @@ pub fn output<'a>(inputs: &'a [Input], position: usize, name: &'a str) -> Option
     let (base, offset, shape) = match &inputs[position] {
         Input::Scalar(_) => return None,
         Input::Array { shape, .. } => (position, 0, shape),
-        Input::Alias {
-            base,
-            offset,
-            shape,
-        } => (*base, *offset, shape),
+        Input::Alias { base, offset, shape } => (*base, *offset, shape),
     };
     let Input::Array { buffer, .. } = &inputs[base] else {
         return None;
     };
-    Some(npy::Output {
-        name,
-        buffer,
-        range: offset..offset + length(shape.iter().copied()),
-        shape,
-    })
+    Some(npy::Output { name, buffer, range: offset..offset + length(shape.iter().copied()), shape })
 }
 
 /// The product of some extents, or `usize::MAX` if it is greater.
@@ -194,11 +183,7 @@ impl Sources<'_> {
         let extents = self.extents(position)?;
         let shape: Vec<u64> = extents.iter().map(|extent| extent.unwrap_or(0)).collect();
         match (self.aliases[position], self.files[position]) {
-            (Some((base, offset)), _) => Ok(Input::Alias {
-                base,
-                offset,
-                shape,
-            }),
+            (Some((base, offset)), _) => Ok(Input::Alias { base, offset, shape }),
             (None, Some(file)) => self.read(position, file, &extents),
             (None, None) if extents.contains(&None) => {
                 let name = self.parameter(position).name();
@@ -220,11 +205,7 @@ impl Sources<'_> {
             self.error(position, format!("cannot be read from {path}: {error}"))
         })?;
         // An array that aliases point into may have more rows than it declares.
-        let is_shared = self
-            .aliases
-            .iter()
-            .flatten()
-            .any(|&(base, _)| base == position);
+        let is_shared = self.aliases.iter().flatten().any(|&(base, _)| base == position);
         let fits = |(dimension, (&has, needs)): (usize, (&u64, &Option<u64>))| {
             needs.is_none_or(|needs| has == needs || (has > needs && dimension == 0 && is_shared))
         };
@@ -235,11 +216,7 @@ impl Sources<'_> {
         let show = |extent: Option<u64>| extent.map_or("[]".into(), |extent| format!("[{extent}]"));
         let needs: String = extents.iter().copied().map(show).collect();
         let has: String = shape.iter().copied().map(Some).map(show).collect();
-        let has = if has.is_empty() {
-            "no dimensions".into()
-        } else {
-            has
-        };
+        let has = if has.is_empty() { "no dimensions".into() } else { has };
         Err(self.error(position, format!("has shape {needs}, but {path} has {has}")))
     }
 

@@ -42,17 +42,8 @@ fn read_elements<T: Element + npyz::Deserialize>(
     file: NpyFile<BufReader<File>>,
 ) -> io::Result<Buffer> {
     let (dtype, order, shape) = (file.dtype(), file.order(), file.shape().to_vec());
-    let wrong_type = |_| {
-        format!(
-            "it holds {}, but the argument holds {}",
-            dtype.descr(),
-            T::TYPE
-        )
-    };
-    let reader = file
-        .data::<T>()
-        .map_err(wrong_type)
-        .map_err(io::Error::other)?;
+    let wrong_type = |_| format!("it holds {}, but the argument holds {}", dtype.descr(), T::TYPE);
+    let reader = file.data::<T>().map_err(wrong_type).map_err(io::Error::other)?;
     let elements: io::Result<Vec<T>> = reader.collect();
     let elements = elements.map_err(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => io::Error::other("it is shorter than its header says"),

@@ -157,11 +157,7 @@ impl Arguments {
         if let Some(path) = &self.jscop {
             options = options.jscop(Source::read(path)?.text());
         }
-        Ok(self
-            .transform
-            .iter()
-            .cloned()
-            .fold(options, Options::transform))
+        Ok(self.transform.iter().cloned().fold(options, Options::transform))
     }
 }
 
@@ -182,11 +178,7 @@ impl Program {
                 "{option}: `{}` has no {} argument `{name}`; it has {}",
                 self.function.name(),
                 if array { "array" } else { "scalar" },
-                if names.is_empty() {
-                    "none".into()
-                } else {
-                    names.join(", ")
-                },
+                if names.is_empty() { "none".into() } else { names.join(", ") },
             );
             self.source.error(None, message)
         })

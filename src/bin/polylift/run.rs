@@ -64,11 +64,7 @@ impl Run {
             Some(kernel) => kernel.call(arguments),
             None => program.function.interpret(arguments),
         };
-        Run {
-            milliseconds: milliseconds(start.elapsed()),
-            inputs,
-            result,
-        }
+        Run { milliseconds: milliseconds(start.elapsed()), inputs, result }
     }
 
     fn returned(&self) -> Option<Buffer> {
@@ -102,10 +98,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let no_gpu = (asked == Target::Gpu).then(|| "there is no GPU back end yet".to_owned());
     let (target, fallback) = match &kernel {
         Some(kernel) => (Target::Cpu, kernel.report().fallback_reason(outcome)),
-        None => (
-            asked,
-            Some("the interpreter runs the loops as written".into()),
-        ),
+        None => (asked, Some("the interpreter runs the loops as written".into())),
     };
     let reasons = no_gpu.into_iter().chain(fallback);
     let summary = Summary {
@@ -136,11 +129,7 @@ fn repeat(
     inputs: Vec<Input>,
     count: u32,
 ) -> (Run, Vec<f64>) {
-    let original = if count > 1 {
-        inputs.clone()
-    } else {
-        Vec::new()
-    };
+    let original = if count > 1 { inputs.clone() } else { Vec::new() };
     let mut run = Run::new(program, kernel, inputs);
     let mut times = vec![run.milliseconds];
     while times.len() < count as usize && run.result.is_ok() {
@@ -170,9 +159,9 @@ fn compare(
     let kernel = (!arguments.program.no_opt).then(|| compile(program, &as_written));
     let reference = Run::new(program, kernel.transpose()?.as_ref(), inputs);
     match difference(program, run, &reference, arguments.program.float) {
-        Some(difference) => Err(program
-            .source
-            .error(None, format!("--check failed: {difference}"))),
+        Some(difference) => {
+            Err(program.source.error(None, format!("--check failed: {difference}")))
+        }
         None => Ok(reference.milliseconds),
     }
 }
@@ -184,9 +173,7 @@ fn difference(program: &Program, got: &Run, want: &Run, float: Float) -> Option<
     };
     if got.result.as_ref().err() != want.result.as_ref().err() {
         let (got, want) = (ending(got), ending(want));
-        return Some(format!(
-            "the run ends with `{got}`, but the loops as written with `{want}`"
-        ));
+        return Some(format!("the run ends with `{got}`, but the loops as written with `{want}`"));
     }
     let parameters = program.signature.parameters().iter();
     let mut arrays = parameters.zip(got.inputs.iter().zip(&want.inputs));
@@ -219,11 +206,7 @@ impl Summary {
     fn print(&self, name: &str, float: Float) -> io::Result<()> {
         let mut out = io::stdout().lock();
         let fastest = self.run_ms.iter().copied().fold(f64::INFINITY, f64::min);
-        let how = if self.optimized {
-            "optimised"
-        } else {
-            "as written"
-        };
+        let how = if self.optimized { "optimised" } else { "as written" };
         write!(out, "{name}: compiled in {:.1} ms, ", self.compile_ms)?;
         write!(out, "ran {how} in {fastest:.3} ms")?;
         match self.run_ms.len() {
@@ -241,10 +224,7 @@ impl Summary {
                 Float::Strict => "bit for bit",
                 Float::Relaxed => "up to rounding",
             };
-            write!(
-                out,
-                "the loops as written agree {agreement} and take {slow:.3} ms"
-            )?;
+            write!(out, "the loops as written agree {agreement} and take {slow:.3} ms")?;
             writeln!(out, ": a speed-up of {:.1}", slow / fastest)?;
         }
         Ok(())

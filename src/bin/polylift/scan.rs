@@ -34,15 +34,8 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         std::fs::read(&arguments.file).map_err(|error| format!("cannot read {name}: {error}"))?;
     let text = String::from_utf8_lossy(&text);
     // Polly's names for the files that it imports go on, as in `f.jscop.tiled`.
-    let file_name = arguments
-        .file
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
-    let is_jscop = file_name
-        .split('.')
-        .skip(1)
-        .any(|part| matches!(part, "jscop" | "json"));
+    let file_name = arguments.file.file_name().unwrap_or_default().to_string_lossy();
+    let is_jscop = file_name.split('.').skip(1).any(|part| matches!(part, "jscop" | "json"));
     let loops = match is_jscop && !file_name.ends_with(".st") {
         true => Loops::from_jscop(&text, &Budget::default()),
         false => Loops::from_isl_tree(&text, &Budget::default()),
@@ -51,19 +44,12 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
 
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.trace {
-        let values: Vec<_> = arguments
-            .set
-            .iter()
-            .map(|(name, value)| (name.as_str(), *value))
-            .collect();
+        let values: Vec<_> =
+            arguments.set.iter().map(|(name, value)| (name.as_str(), *value)).collect();
         let mut written = Ok(());
         let traced = loops.trace(&values, &Budget::unlimited(), |statement, instance| {
             written = writeln!(out, "{statement}{instance:?}");
-            if written.is_ok() {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         traced.map_err(|error| format!("{name}: {error}"))?;
         written?;

@@ -46,12 +46,7 @@ impl Source {
             true => Severity::Warning,
             false => Severity::Note,
         };
-        self.render(
-            severity,
-            Some(remark.span()),
-            remark.message(),
-            remark.help(),
-        )
+        self.render(severity, Some(remark.span()), remark.message(), remark.help())
     }
 
     fn render(
@@ -64,18 +59,11 @@ impl Source {
         let unplaced = format!("{}: {message}", self.0.name());
         let diagnostic = Diagnostic::new(severity);
         let mut diagnostic = match span.and_then(|span| self.first_line(span)) {
-            Some(bytes) => diagnostic
-                .with_message(message)
-                .with_label(Label::primary((), bytes)),
+            Some(bytes) => diagnostic.with_message(message).with_label(Label::primary((), bytes)),
             None => diagnostic.with_message(&unplaced),
         };
-        diagnostic
-            .notes
-            .extend(help.map(|help| format!("help: {help}")));
-        let config = Config {
-            chars: Chars::ascii(),
-            ..Config::default()
-        };
+        diagnostic.notes.extend(help.map(|help| format!("help: {help}")));
+        let config = Config { chars: Chars::ascii(), ..Config::default() };
         let text = term::emit_into_string(&config, &self.0, &diagnostic);
         text.unwrap_or(unplaced).trim_end().into()
     }

@@ -67,13 +67,7 @@ pub(crate) fn check(
 ) -> Result<Option<Witness>> {
     let context = transformed.context.align_params(&transformed.params);
     let old = Program::new(original, own_schedules(original), &[], &context, budget)?;
-    let new = Program::new(
-        transformed,
-        own_schedules(transformed),
-        &[],
-        &context,
-        budget,
-    )?;
+    let new = Program::new(transformed, own_schedules(transformed), &[], &context, budget)?;
     refuse!(order::dependent_tie(&new)?);
     compare(&old, &new)
 }
@@ -85,9 +79,7 @@ pub(crate) fn repeated(original: &Scop, transformed: &Scop, budget: &Budget) -> 
         .map(|scop| Program::new(scop, own_schedules(scop), &[], &context, budget));
     let (old, new) = (old?, new?);
     let copies = order::Copies::new(&old, &new)?;
-    Ok((0..original.statements.len())
-        .filter(|&o| copies.repeats[o].is_some())
-        .collect())
+    Ok((0..original.statements.len()).filter(|&o| copies.repeats[o].is_some()).collect())
 }
 
 fn own_schedules(scop: &Scop) -> Vec<Vec<Aff>> {

@@ -34,12 +34,7 @@ impl<'a> Copies<'a> {
                 }
             }
         }
-        Ok(Copies {
-            old,
-            new,
-            dropped,
-            repeats,
-        })
+        Ok(Copies { old, new, dropped, repeats })
     }
 
     /// A copy of an instance that does not exist.
@@ -74,11 +69,9 @@ impl<'a> Copies<'a> {
             let instance = new.instance(*s, &at.params, &at.dims)?;
             return Ok(Some(new.witness(&at.params, Fault::Repeated(instance))));
         }
-        Ok(new
-            .sample(&self.dropped[o])?
-            .map(|Sample { params, dims }| {
-                new.witness(&params, Fault::Dropped(original_instance(o, dims)))
-            }))
+        Ok(new.sample(&self.dropped[o])?.map(|Sample { params, dims }| {
+            new.witness(&params, Fault::Dropped(original_instance(o, dims)))
+        }))
     }
 
     /// The reference of the old program that `r` stands for, and its dimensions over those of `r`.
@@ -110,10 +103,7 @@ impl<'a> Copies<'a> {
     /// The references that came to `array`, left it, or moved within it.
     fn moved(&self, array: MemoryId) -> impl Iterator<Item = &Reference> {
         self.new.references.iter().filter(move |r| {
-            let was_here = || {
-                self.counterpart(r)
-                    .is_some_and(|(old, _)| old.array == array)
-            };
+            let was_here = || self.counterpart(r).is_some_and(|(old, _)| old.array == array);
             (r.array == array || was_here()) && self.is_moved(r)
         })
     }
@@ -227,11 +217,7 @@ fn origins<'a>(new: &Program<'a>) -> impl Iterator<Item = (usize, &'a Origin)> +
 }
 
 pub(super) fn original_instance(statement: usize, coordinates: Vec<i64>) -> Instance {
-    Instance {
-        statement: format!("S{statement}"),
-        coordinates,
-        time: Vec::new(),
-    }
+    Instance { statement: format!("S{statement}"), coordinates, time: Vec::new() }
 }
 
 /// Two dependent instances to which the schedule gives one time.

@@ -30,10 +30,7 @@ impl PlannedLoop<'_> {
 
 impl<'a> Outline<'a> {
     pub fn of(tree: &'a Tree, statements: usize) -> Outline<'a> {
-        let mut outline = Outline {
-            loops: Vec::new(),
-            private: Vec::new(),
-        };
+        let mut outline = Outline { loops: Vec::new(), private: Vec::new() };
         outline.visit(tree, 0, &(0..statements).collect::<Vec<_>>());
         outline
     }
@@ -60,8 +57,7 @@ impl<'a> Outline<'a> {
             }
             Tree::Local(array, child) => {
                 let array = MemoryId(*array as u32);
-                self.private
-                    .extend(statements.iter().map(|&s| (array, s, row)));
+                self.private.extend(statements.iter().map(|&s| (array, s, row)));
                 self.visit(child, row, statements);
             }
         }
@@ -91,11 +87,7 @@ impl<'a> Outline<'a> {
     ) -> Result<Option<Witness>> {
         let (row, name) = (planned.row, planned.member.name.clone());
         let pairs = same_element(a, b)?;
-        let apart = distances(
-            &program.times[a.statement],
-            &program.times[b.statement],
-            &pairs,
-        );
+        let apart = distances(&program.times[a.statement], &program.times[b.statement], &pairs);
         let in_one_run = tied(&pairs, &apart[..row])?;
         let carried = ahead(&in_one_run, &apart[row])?;
         match &planned.member.plan {
@@ -119,8 +111,8 @@ impl<'a> Outline<'a> {
                     return Ok(None);
                 }
                 // The rows past the schedule only break ties; they are no loops.
-let loops = &apart[..program.schedule_length];
-let reordered = self.reordered_in_lockstep(planned, (a, b), carried, loops)?;
+                let loops = &apart[..program.schedule_length];
+                let reordered = self.reordered_in_lockstep(planned, (a, b), carried, loops)?;
                 program.conflict(ConflictKind::Lockstep(name), (a, b), &reordered)
             }
             Plan::Product { .. } => {

@@ -67,8 +67,7 @@ impl<'a> Program<'a> {
                     element.extend((0..rank).map(|d| Aff::dim(statement.depth() + d)));
                     in_context(&access.latest_relation(scop, statement, budget)?.wrap())?
                 };
-                let exact =
-                    access.index.is_some() ;
+                let exact = access.index.is_some();
                 let directions: &[bool] = match access.kind {
                     AccessKind::Read => &[false],
                     AccessKind::MayWrite if exact => &[false, true],
@@ -113,11 +112,7 @@ impl<'a> Program<'a> {
         let mut kept: Vec<&Reference> = Vec::new();
         for r in self.touching(array) {
             let key = |r: &Reference| (r.statement, r.writes, r.exact, self.reduces(r));
-            if !r.exact
-                || !kept
-                    .iter()
-                    .any(|k| key(k) == key(r) && k.element == r.element)
-            {
+            if !r.exact || !kept.iter().any(|k| key(k) == key(r) && k.element == r.element) {
                 kept.push(r);
             }
         }
@@ -164,10 +159,9 @@ impl<'a> Program<'a> {
     pub fn instance(&self, s: usize, params: &[i64], dims: &[i64]) -> Result<Instance> {
         let statement = &self.scop.statements[s];
         let (name, coordinates) = match &statement.origin {
-            Some(origin) => (
-                format!("S{}", origin.statement.0),
-                evaluate(&origin.dims, params, dims)?,
-            ),
+            Some(origin) => {
+                (format!("S{}", origin.statement.0), evaluate(&origin.dims, params, dims)?)
+            }
             None => (format!("Copy{s}"), dims[..statement.depth()].to_vec()),
         };
         Ok(Instance {
@@ -192,10 +186,7 @@ impl<'a> Program<'a> {
 
     pub fn witness(&self, params: &[i64], fault: Fault) -> Witness {
         let names = self.params.iter().map(str::to_owned);
-        Witness {
-            parameters: names.zip(params.iter().copied()).collect(),
-            fault,
-        }
+        Witness { parameters: names.zip(params.iter().copied()).collect(), fault }
     }
 
     /// A witness from one of the `pairs` of touches by `a` and `b`, if there is any.
@@ -223,10 +214,7 @@ impl<'a> Program<'a> {
             return Ok(None);
         };
         let machine = |values: &[Int]| values.iter().map(Int::to_i64).collect::<Result<_>>();
-        Ok(Some(Sample {
-            params: machine(point.params())?,
-            dims: machine(point.coordinates())?,
-        }))
+        Ok(Some(Sample { params: machine(point.params())?, dims: machine(point.coordinates())? }))
     }
 }
 
@@ -256,9 +244,7 @@ fn without_ties(scop: &Scop, mut times: Vec<Vec<Aff>>) -> Vec<Vec<Aff>> {
             row.terms().len() == 1 && { row.terms()[0].0 == dim.terms()[0].0 }
         };
         let dims = (0..scop.statements[s].depth()).map(Aff::dim);
-        let open: Vec<Aff> = dims
-            .filter(|d| !time.iter().any(|row| fixes(row, d)))
-            .collect();
+        let open: Vec<Aff> = dims.filter(|d| !time.iter().any(|row| fixes(row, d))).collect();
         time.push(Aff::constant(s));
         time.extend(open);
     }

@@ -14,11 +14,7 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn of(program: &Program, reference: &Reference) -> Reader {
-        Reader {
-            reference: reference.clone(),
-            time: program.time(reference),
-            is_final: false,
-        }
+        Reader { reference: reference.clone(), time: program.time(reference), is_final: false }
     }
 
     pub fn after(program: &Program, array: MemoryId, elements: &Set) -> Result<Reader> {
@@ -32,11 +28,7 @@ impl Reader {
             exact: true,
         };
         let time = vec![Aff::default(); 1 + program.times.first().map_or(0, Vec::len)];
-        Ok(Reader {
-            reference,
-            time,
-            is_final: true,
-        })
+        Ok(Reader { reference, time, is_final: true })
     }
 
     /// Its time with a row in front that puts the code after the region last.
@@ -65,10 +57,7 @@ pub(super) fn last_writes<'a>(
     let (read, budget, read_time) = (&reader.reference, program.budget, reader.stamp());
     let mut by_row = vec![Vec::new(); read_time.len()];
     for &write in writes {
-        let (pairs, time) = (
-            same_element(read, write)?,
-            stamped(false, program.time(write)),
-        );
+        let (pairs, time) = (same_element(read, write)?, stamped(false, program.time(write)));
         let earlier = negated(&distances(&read_time, &time, &pairs));
         for (row, candidates) in forward_by_row(&pairs, &earlier, budget)? {
             by_row[row].push((write, time[row..].to_vec(), candidates));
@@ -91,22 +80,16 @@ pub(super) fn last_writes<'a>(
             {
                 let pairs = Map::from_domain_and_range(&write.touches, &other_write.touches);
                 for later in forward(&pairs, &distances(time, other_time, &pairs), budget)? {
-                    let beaten = other
-                        .apply_range(&later.reverse(), budget)?
-                        .intersect(latest, budget)?;
+                    let beaten =
+                        other.apply_range(&later.reverse(), budget)?.intersect(latest, budget)?;
                     last = last.subtract_domain(&beaten.domain(budget)?, budget)?;
                 }
             }
-            open = open
-                .subtract(&latest.domain(budget)?, budget)?
-                .coalesce(budget)?;
+            open = open.subtract(&latest.domain(budget)?, budget)?.coalesce(budget)?;
             sources.push((*write, last));
         }
     }
-    Ok((
-        sources,
-        program.relation(read)?.intersect_domain(&open, budget)?,
-    ))
+    Ok((sources, program.relation(read)?.intersect_domain(&open, budget)?))
 }
 
 /// Of the `candidates` for each read, `{ Read[] -> Write[] }`, the one with the greatest `time`.
@@ -114,21 +97,13 @@ fn latest(candidates: &Map, time: &[Aff], budget: &Budget) -> Result<Map> {
     if candidates.is_single_valued(budget)? {
         return Ok(candidates.clone());
     }
-    let varying = time
-        .iter()
-        .filter(|row| row.as_constant().is_none())
-        .cloned();
+    let varying = time.iter().filter(|row| row.as_constant().is_none()).cloned();
     let mut key: Vec<Aff> = varying.collect();
     let rows = key.len();
     key.extend((0..candidates.n_out()).map(Aff::dim));
-    let (writes, keys) = (
-        candidates.range_tuple().clone(),
-        Tuple::anonymous(key.len()),
-    );
-    let keyed = Map::from_affs(
-        Space::map(candidates.parameters().clone(), writes.clone(), keys),
-        &key,
-    )?;
+    let (writes, keys) = (candidates.range_tuple().clone(), Tuple::anonymous(key.len()));
+    let keyed =
+        Map::from_affs(Space::map(candidates.parameters().clone(), writes.clone(), keys), &key)?;
     let last = candidates.apply_range(&keyed, budget)?.lexmax(budget)?;
     last.project_out_outputs(0, rows, budget)?
         .with_tuples(candidates.domain_tuple().clone(), writes)
@@ -153,13 +128,8 @@ pub(super) fn terms_since(
     let earlier = in_order((term, &term_time), (&reader.reference, &reader.stamp()))?.reverse();
     let mut entered = earlier.intersect_domain(&unwritten.domain(budget)?, budget)?;
     for (write, source) in sources {
-        let later = in_order(
-            (write, &stamped(false, program.time(write))),
-            (term, &term_time),
-        )?;
-        let between = source
-            .apply_range(&later, budget)?
-            .intersect(&earlier, budget)?;
+        let later = in_order((write, &stamped(false, program.time(write))), (term, &term_time))?;
+        let between = source.apply_range(&later, budget)?.intersect(&earlier, budget)?;
         entered = entered.union(&between)?;
     }
     entered.coalesce(budget)

@@ -37,8 +37,10 @@ fn fault(original: &Scop, transformed: &Scop, tree: &Tree) -> Option<Fault> {
 
 #[test]
 fn dataflow_is_exact() {
-    let scop = model("void f(int n, int a[n + 1], int s[1]) {
-        for (int i = 0; i < n; i++) { s[0] = a[i]; a[i + 1] = s[0]; } }");
+    let scop = model(
+        "void f(int n, int a[n + 1], int s[1]) {
+        for (int i = 0; i < n; i++) { s[0] = a[i]; a[i + 1] = s[0]; } }",
+    );
     let budget = &Budget::default();
     let flow = Dataflow::of(&scop, budget).unwrap();
     for (found, expected) in [
@@ -73,7 +75,9 @@ fn an_accumulator_may_live_in_its_result() {
 fn packing_is_looked_through() {
     let original = model(ROW_SUMS);
     let (i, j) = (Aff::dim(0), Aff::dim(1));
-    for (read, is_legal) in [(vec![j.clone(), i.clone()], true), (vec![i.clone(), j.clone()], false)] {
+    for (read, is_legal) in
+        [(vec![j.clone(), i.clone()], true), (vec![i.clone(), j.clone()], false)]
+    {
         let mut packed = original.clone();
         let buffer = packed.add_array(Array::temporary("p", Type::I32, vec![Aff::param(0); 2]));
         let user = &mut packed.statements[1];

@@ -21,10 +21,7 @@ const LONGEST_CHAIN: usize = 16;
 
 /// The first difference in the values of `arrays`.
 pub(super) fn compare(copies: &Copies, arrays: &[MemoryId]) -> Result<Option<Witness>> {
-    let mut comparison = Comparison {
-        copies,
-        commuting: vec![false; copies.old.domains.len()],
-    };
+    let mut comparison = Comparison { copies, commuting: vec![false; copies.old.domains.len()] };
     let Some(witness) = comparison.arrays(arrays)? else {
         return Ok(None);
     };
@@ -42,10 +39,7 @@ fn commuting(copies: &Copies, arrays: &[MemoryId]) -> Vec<bool> {
     let mut family: Vec<usize> = (0..old.arrays.len()).collect();
     for copy in old.statements.iter().filter(|s| is_copy(s)) {
         let [from, to] = [0, 1].map(|k| family[copy.accesses[k].array.index()]);
-        family
-            .iter_mut()
-            .filter(|f| **f == from)
-            .for_each(|f| *f = to);
+        family.iter_mut().filter(|f| **f == from).for_each(|f| *f = to);
     }
     let mut operators = vec![None; old.arrays.len()];
     let commutes = |(o, statement): (usize, &Statement)| {
@@ -110,7 +104,10 @@ impl Comparison<'_> {
                 let guard = in_bounds(old.scop, &old.statement(original).accesses[original.access]);
                 let mut read = read.clone();
                 if !guard.is_empty() {
-                    let real = original.touches.constrain(&guard)?.preimage(read.touches.tuple().clone(), &dims)?;
+                    let real = original
+                        .touches
+                        .constrain(&guard)?
+                        .preimage(read.touches.tuple().clone(), &dims)?;
                     read.touches = read.touches.intersect(&real, new.budget)?;
                 }
                 let link = new.function(&read.touches, original.touches.tuple().clone(), &dims)?;
@@ -119,11 +116,7 @@ impl Comparison<'_> {
             }
         }
         for &array in arrays {
-            let visible = old
-                .scop
-                .arrays
-                .get(array.index())
-                .is_some_and(|a| a.visible_after);
+            let visible = old.scop.arrays.get(array.index()).is_some_and(|a| a.visible_after);
             if visible {
                 refuse!(self.result(array)?);
             }
@@ -142,10 +135,7 @@ impl Comparison<'_> {
         }
         let written = written.coalesce(budget)?;
         // Writes to a private copy of the array never reach the array itself.
-        let padding = new
-            .touching(array)
-            .next()
-            .map_or(0, |r| r.element.len() - rank);
+        let padding = new.touching(array).next().map_or(0, |r| r.element.len() - rank);
         for write in new.touching(array).filter(|r| r.writes) {
             let subscripts = &write.element[padding..];
             let allowed = written.preimage(write.touches.tuple().clone(), subscripts)?;
@@ -202,11 +192,7 @@ impl Comparison<'_> {
     ) -> Result<Option<Witness>> {
         let (old, new, budget) = (self.copies.old, self.copies.new, self.copies.new.budget);
         let (reads, instances) = (now.reference.touches.tuple(), old.domains[o].tuple());
-        let none = Map::empty(Space::map(
-            new.params.clone(),
-            reads.clone(),
-            instances.clone(),
-        ));
+        let none = Map::empty(Space::map(new.params.clone(), reads.clone(), instances.clone()));
         let differ = |terms: &Map, expected, found| -> Result<Option<Witness>> {
             let Some(Sample { params, dims }) = new.sample(&terms.wrap())? else {
                 return Ok(None);
@@ -214,13 +200,7 @@ impl Comparison<'_> {
             let (read, term) = dims.split_at(terms.n_in());
             let (reader, element) = self.describe(now, &params, read)?;
             let term = original_instance(o, term.to_vec());
-            let fault = Fault::WrongTerms {
-                reader,
-                element,
-                term,
-                expected,
-                found,
-            };
+            let fault = Fault::WrongTerms { reader, element, term, expected, found };
             Ok(Some(new.witness(&params, fault)))
         };
         let mut wanted = none.clone();
@@ -231,12 +211,7 @@ impl Comparison<'_> {
             let origin = new.scop.statements[s].origin.as_ref();
             origin.filter(|origin| origin.statement.index() == o)
         };
-        let ours = || {
-            found
-                .terms
-                .iter()
-                .filter_map(|(s, m)| Some((*s, origin(*s)?, m)))
-        };
+        let ours = || found.terms.iter().filter_map(|(s, m)| Some((*s, origin(*s)?, m)));
         let mut entered = none;
         for (s, from, terms) in ours() {
             let to_original = new.function(&new.domains[s], instances.clone(), &from.dims)?;
@@ -244,10 +219,8 @@ impl Comparison<'_> {
             refuse!(differ(&originals.subtract(&wanted, budget)?, 0, 1)?);
             entered = entered.union(&originals)?;
             for (t, other, more) in ours() {
-                let twins = matching(
-                    (&new.domains[t], &other.dims),
-                    (&new.domains[s], &from.dims),
-                )?;
+                let twins =
+                    matching((&new.domains[t], &other.dims), (&new.domains[s], &from.dims))?;
                 let apart = distances(&new.times[t], &new.times[s], &twins);
                 for later in forward(&twins, &apart, budget)? {
                     let twice = more.apply_range(&later, budget)?.intersect(terms, budget)?;
@@ -320,25 +293,15 @@ impl Comparison<'_> {
             {
                 let tuples = (skipped.domain_tuple().clone(), from.touches.tuple().clone());
                 let path = skipped.with_tuples(tuples.0, tuples.1)?;
-                self.trace(
-                    program,
-                    &Reader::of(program, from),
-                    Some(&path),
-                    chain + 1,
-                    values,
-                )?;
+                self.trace(program, &Reader::of(program, from), Some(&path), chain + 1, values)?;
             }
             if is_old {
-                values
-                    .bases
-                    .push((Name::Written(write.statement, write.access), source));
+                values.bases.push((Name::Written(write.statement, write.access), source));
             } else if let Some((original, dims)) = self.copies.counterpart(write) {
                 let link =
                     program.function(&write.touches, original.touches.tuple().clone(), &dims)?;
                 let name = Name::Written(original.statement, original.access);
-                values
-                    .bases
-                    .push((name, source.apply_range(&link, budget)?));
+                values.bases.push((name, source.apply_range(&link, budget)?));
             } else if !is_copy(statement) {
                 let elements = source.apply_range(&program.relation(write)?, budget)?;
                 values.bases.push((Name::Undefined(write.array), elements));

@@ -174,19 +174,10 @@ impl fmt::Display for Fault {
         };
         let unique = "has effects, may trap or writes elements that depend on data";
         match self {
-            Fault::WrongValue {
-                reader,
-                element,
-                expected,
-                found,
-            } => write!(f, "{} {found} instead of {expected}", seen(reader, element)),
-            Fault::WrongTerms {
-                reader,
-                element,
-                term,
-                found,
-                ..
-            } => {
+            Fault::WrongValue { reader, element, expected, found } => {
+                write!(f, "{} {found} instead of {expected}", seen(reader, element))
+            }
+            Fault::WrongTerms { reader, element, term, found, .. } => {
                 let seen = seen(reader, element);
                 match found {
                     0 => write!(f, "{seen} a reduction that lacks the term of {term}"),
@@ -194,12 +185,7 @@ impl fmt::Display for Fault {
                     _ => write!(f, "{seen} a reduction with the term of {term} twice"),
                 }
             }
-            Fault::Conflict {
-                kind,
-                first,
-                second,
-                element,
-            } => {
+            Fault::Conflict { kind, first, second, element } => {
                 write!(f, "{first} and {second} both touch {element}, ")?;
                 write!(f, "at least one of them writing it, but {kind}")
             }
@@ -227,10 +213,7 @@ impl fmt::Display for ConflictKind {
                 write!(f, "loop {name} would run them on different threads")
             }
             ConflictKind::Lockstep(name) => {
-                write!(
-                    f,
-                    "iterations of loop {name} in lockstep would reorder them"
-                )
+                write!(f, "iterations of loop {name} in lockstep would reorder them")
             }
             ConflictKind::Product(name) => {
                 write!(f, "blocking loop {name} as a product might reorder them")

@@ -28,37 +28,23 @@ type Result<T> = std::result::Result<T, Error>;
 pub(crate) fn read(text: &str, budget: &Budget) -> Result<Schedule> {
     let root: Node = serde_yaml_ng::from_str(text.trim_start_matches('\u{feff}'))?;
     let Kind::Domain(domain) = &root.kind else {
-        return Err(Error::Meaning(
-            "the root of a tree must be a `domain`".into(),
-        ));
+        return Err(Error::Meaning("the root of a tree must be a `domain`".into()));
     };
     let mut params = Params::default();
     root.collect_params(&mut params);
     let mut context = Set::universe(Space::params_only(params.clone()));
     // A context further down could only shorten the code, and is passed over.
     let mut top = root.child.as_deref();
-    while let Some(Node {
-        kind: Kind::Context(assumed),
-        child,
-    }) = top
-    {
+    while let Some(Node { kind: Kind::Context(assumed), child }) = top {
         context = context.intersect(&assumed.params(budget)?, budget)?;
         top = child.as_deref();
     }
 
-    let mut reader = Reader {
-        params,
-        context,
-        budget,
-        leaves: Vec::new(),
-    };
+    let mut reader = Reader { params, context, budget, leaves: Vec::new() };
     let mut parts = Vec::new();
     for set in domain.sets() {
-        let part = Part {
-            tuple: set.tuple().clone(),
-            points: reader.plain(set)?,
-            times: Vec::new(),
-        };
+        let part =
+            Part { tuple: set.tuple().clone(), points: reader.plain(set)?, times: Vec::new() };
         parts.extend(reader.unless_empty(part)?);
     }
     let tree = reader.node(top, parts, 0)?;
@@ -67,11 +53,7 @@ pub(crate) fn read(text: &str, budget: &Budget) -> Result<Schedule> {
         arity: part.tuple.len(),
         domain: part.points,
     });
-    Ok(Schedule {
-        context: reader.context,
-        statements: statements.collect(),
-        tree,
-    })
+    Ok(Schedule { context: reader.context, statements: statements.collect(), tree })
 }
 
 /// The instances of one statement that reach a node.
@@ -117,15 +99,11 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The set with all the parameters and no names.
     fn plain(&self, set: &Set) -> Result<Set> {
-        Ok(set
-            .align_params(&self.params)
-            .with_tuple(Tuple::anonymous(set.n_dims()))?)
+        Ok(set.align_params(&self.params).with_tuple(Tuple::anonymous(set.n_dims()))?)
     }
 
     fn is_empty(&self, set: &Set) -> Result<bool> {
-        Ok(set
-            .intersect_params(&self.context, self.budget)?
-            .is_empty(self.budget)?)
+        Ok(set.intersect_params(&self.context, self.budget)?.is_empty(self.budget)?)
     }
 
     fn unless_empty(&self, part: Part) -> Result<Option<Part>> {
@@ -134,20 +112,14 @@ impl Reader<'_> {
 
     fn narrow(&self, part: &Part, set: &Set) -> Result<Option<Part>> {
         let points = part.points.intersect(set, self.budget)?;
-        self.unless_empty(Part {
-            points,
-            ..part.clone()
-        })
+        self.unless_empty(Part { points, ..part.clone() })
     }
 
     /// `{ [part's dimensions, y] : x -> y in map }`, where `x` is the part's instance.
     fn join(&self, part: &Part, map: &Map) -> Result<Set> {
         let (n_own, n_all) = (part.tuple.len(), part.points.n_dims());
         let pairs = self.plain(&map.wrap())?.insert_dims(n_own, n_all - n_own)?;
-        Ok(part
-            .points
-            .insert_dims(n_all, map.n_out())?
-            .intersect(&pairs, self.budget)?)
+        Ok(part.points.insert_dims(n_all, map.n_out())?.intersect(&pairs, self.budget)?)
     }
 
     fn node(&mut self, node: Option<&Node>, parts: Vec<Part>, depth: usize) -> Result<Tree> {
@@ -179,12 +151,7 @@ impl Reader<'_> {
                     )));
                 }
                 let options = Options::new(options.as_ref(), depth, members.len(), self)?;
-                let band = Band {
-                    members,
-                    options,
-                    depth,
-                    child: child.as_deref(),
-                };
+                let band = Band { members, options, depth, child: child.as_deref() };
                 return self.member(&band, 0, parts, true);
             }
             _ => self.pass(kind, parts, depth)?,
@@ -215,10 +182,7 @@ impl Reader<'_> {
                     passed.extend(self.narrow(&part, &part.at_times(&self.plain(guard)?)?)?)
                 }
                 Kind::Expansion(expansion) => {
-                    for map in expansion
-                        .maps()
-                        .filter(|map| *map.domain_tuple() == part.tuple)
-                    {
+                    for map in expansion.maps().filter(|map| *map.domain_tuple() == part.tuple) {
                         passed.extend(self.successor(self.join(&part, map)?, &part.times, map)?);
                     }
                 }
@@ -242,16 +206,10 @@ impl Reader<'_> {
     /// The instances that `map` adds at the times which `parts` reach.
     fn extend(&self, parts: &[Part], map: &Map, depth: usize) -> Result<Option<Part>> {
         if map.n_in() != depth {
-            return Err(Error::Meaning(format!(
-                "the extension {map} lies under {depth} members"
-            )));
+            return Err(Error::Meaning(format!("the extension {map} lies under {depth} members")));
         }
         let space = Space::set(self.params.clone(), Tuple::anonymous(depth));
-        let mut reached = if depth == 0 {
-            Set::universe(space)
-        } else {
-            Set::empty(space)
-        };
+        let mut reached = if depth == 0 { Set::universe(space) } else { Set::empty(space) };
         for part in parts.iter().filter(|_| depth > 0) {
             let n_dims = part.points.n_dims();
             let others = (0..n_dims).filter(|dim| !part.times.contains(dim));
@@ -263,29 +221,20 @@ impl Reader<'_> {
             )?;
             reached = reached.union(&times)?;
         }
-        let reached = reached
-            .coalesce(self.budget)?
-            .insert_dims(depth, map.n_out())?;
+        let reached = reached.coalesce(self.budget)?.insert_dims(depth, map.n_out())?;
         let points = reached.intersect(&self.plain(&map.wrap())?, self.budget)?;
         self.successor(points, &(0..depth).collect::<Vec<_>>(), map)
     }
 
     fn leaf(&mut self, parts: Vec<Part>) -> Result<Tree> {
         for mut part in parts {
-            if !part
-                .points
-                .intersect_params(&self.context, self.budget)?
-                .is_bounded(self.budget)?
-            {
+            if !part.points.intersect_params(&self.context, self.budget)?.is_bounded(self.budget)? {
                 let name = part.name();
                 return Err(Error::Meaning(format!(
                     "{name} has unboundedly many instances or times"
                 )));
             }
-            part.points = part
-                .points
-                .detect_equalities(self.budget)?
-                .coalesce(self.budget)?;
+            part.points = part.points.detect_equalities(self.budget)?.coalesce(self.budget)?;
             self.leaves.push(part);
         }
         Ok(Tree::Leaf)
@@ -294,24 +243,15 @@ impl Reader<'_> {
     /// The part with one more dimension, the value of `member`.
     fn timed(&self, part: &Part, member: &UnionMap) -> Result<Part> {
         let n_dims = part.points.n_dims();
-        let mut points = Set::empty(Space::set(
-            self.params.clone(),
-            Tuple::anonymous(n_dims + 1),
-        ));
-        for map in member
-            .maps()
-            .filter(|map| *map.domain_tuple() == part.tuple)
-        {
+        let mut points = Set::empty(Space::set(self.params.clone(), Tuple::anonymous(n_dims + 1)));
+        for map in member.maps().filter(|map| *map.domain_tuple() == part.tuple) {
             if map.n_out() != 1 {
-                return Err(Error::Meaning(format!(
-                    "the member {map} must have one value"
-                )));
+                return Err(Error::Meaning(format!("the member {map} must have one value")));
             }
             points = points.union(&self.join(part, map)?)?;
         }
-        let missed = part
-            .points
-            .subtract(&points.project_out(n_dims, 1, self.budget)?, self.budget)?;
+        let missed =
+            part.points.subtract(&points.project_out(n_dims, 1, self.budget)?, self.budget)?;
         if !self.is_empty(&missed)? {
             let name = part.name();
             return Err(Error::Meaning(format!(
@@ -319,11 +259,7 @@ impl Reader<'_> {
             )));
         }
         let times = part.times.iter().copied().chain([n_dims]).collect();
-        Ok(Part {
-            tuple: part.tuple.clone(),
-            points,
-            times,
-        })
+        Ok(Part { tuple: part.tuple.clone(), points, times })
     }
 
     /// The tree for the members of a band from number `k` on.
@@ -337,10 +273,8 @@ impl Reader<'_> {
         let Some(member) = band.members.get(k) else {
             return self.node(band.child, parts, band.depth + k);
         };
-        let parts: Vec<Part> = parts
-            .iter()
-            .map(|part| self.timed(part, member))
-            .collect::<Result<_>>()?;
+        let parts: Vec<Part> =
+            parts.iter().map(|part| self.timed(part, member)).collect::<Result<_>>()?;
         let mut branches = Vec::new();
         for range in band.options.ranges(k, may_isolate) {
             let mut inside = Vec::new();
@@ -353,13 +287,9 @@ impl Reader<'_> {
             let first = self.leaves.len();
             let child = self.member(band, k + 1, inside, range.is_isolated)?;
             let leaves = first..self.leaves.len();
-            let values = leaves
-                .clone()
-                .map(|s| (s, Aff::dim(self.leaves[s].times[band.depth + k])));
-            let member = Member {
-                layout: range.layout,
-                ..Member::new(values)
-            };
+            let values =
+                leaves.clone().map(|s| (s, Aff::dim(self.leaves[s].times[band.depth + k])));
+            let member = Member { layout: range.layout, ..Member::new(values) };
             branches.push((leaves.collect(), Tree::band(vec![member], false, child)));
         }
         Ok(Tree::sequence(branches))

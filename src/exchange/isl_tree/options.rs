@@ -28,20 +28,13 @@ impl Options {
         reader: &Reader,
     ) -> Result<Options> {
         let budget = reader.budget;
-        let (mut outside, mut inside) = (
-            vec![Layout::Default; n_members],
-            vec![Layout::Default; n_members],
-        );
+        let (mut outside, mut inside) =
+            (vec![Layout::Default; n_members], vec![Layout::Default; n_members]);
         let mut isolate = None;
         for set in options.iter().flat_map(|options| options.sets()) {
             let (tuple, layouts) = match set.tuple().unwrapped() {
                 _ if set.tuple().name() == Some("isolate") && set.n_dims() == depth + n_members => {
-                    isolate = Some(
-                        reader
-                            .plain(set)?
-                            .remove_divs(budget)?
-                            .simple_hull(budget)?,
-                    );
+                    isolate = Some(reader.plain(set)?.remove_divs(budget)?.simple_hull(budget)?);
                     continue;
                 }
                 Some((scope, tuple)) if scope.name() == Some("isolate") => (tuple, &mut inside),
@@ -59,11 +52,7 @@ impl Options {
             }
         }
 
-        let range = |times, layout, is_isolated| Range {
-            times,
-            layout,
-            is_isolated,
-        };
+        let range = |times, layout, is_isolated| Range { times, layout, is_isolated };
         let mut isolated = Vec::new();
         for k in 0..n_members {
             let Some(isolate) = &isolate else { break };
@@ -72,10 +61,8 @@ impl Options {
             let core = isolate.project_out(last + 1, n_members - k - 1, budget)?;
             let core = core.remove_divs(budget)?.simple_hull(budget)?;
             let earlier = [Constraint::lt(Aff::dim(last), Aff::dim(last + 1))];
-            let before = core
-                .insert_dims(last, 1)?
-                .constrain(&earlier)?
-                .project_out(last + 1, 1, budget)?;
+            let before =
+                core.insert_dims(last, 1)?.constrain(&earlier)?.project_out(last + 1, 1, budget)?;
             let after = before.union(&core)?.coalesce(budget)?.complement(budget)?;
             isolated.push([
                 range(Some(before.subtract(&core, budget)?), outside[k], false),
@@ -83,10 +70,7 @@ impl Options {
                 range(Some(after), outside[k], false),
             ]);
         }
-        let whole = outside
-            .into_iter()
-            .map(|layout| range(None, layout, false))
-            .collect();
+        let whole = outside.into_iter().map(|layout| range(None, layout, false)).collect();
         Ok(Options { whole, isolated })
     }
 

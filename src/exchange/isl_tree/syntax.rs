@@ -44,24 +44,15 @@ impl Node {
             Kind::Expansion(map) | Kind::Extension(map) => vec![map.parameters()],
             Kind::Band { members, options } => {
                 let options = options.iter().map(UnionSet::parameters);
-                members
-                    .iter()
-                    .map(UnionMap::parameters)
-                    .chain(options)
-                    .collect()
+                members.iter().map(UnionMap::parameters).chain(options).collect()
             }
             Kind::Sequence(_) | Kind::Inert => Vec::new(),
         };
-        own.into_iter()
-            .for_each(|more| *params = params.merged(more));
+        own.into_iter().for_each(|more| *params = params.merged(more));
         if let Kind::Sequence(children) = &self.kind {
-            children
-                .iter()
-                .for_each(|child| child.collect_params(params));
+            children.iter().for_each(|child| child.collect_params(params));
         }
-        self.child
-            .iter()
-            .for_each(|child| child.collect_params(params));
+        self.child.iter().for_each(|child| child.collect_params(params));
     }
 }
 
@@ -103,10 +94,7 @@ impl<'de> Visitor<'de> for NodeVisitor {
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node, E> {
         match text {
-            "leaf" => Ok(Node {
-                kind: Kind::Inert,
-                child: None,
-            }),
+            "leaf" => Ok(Node { kind: Kind::Inert, child: None }),
             _ => Err(E::invalid_type(de::Unexpected::Other("text"), &self)),
         }
     }
@@ -115,9 +103,7 @@ impl<'de> Visitor<'de> for NodeVisitor {
         let (mut keys, mut kinds, mut child, mut options) = (Vec::new(), Vec::new(), None, None);
         while let Some(key) = map.next_key::<Key>()? {
             if keys.contains(&key) {
-                return Err(de::Error::custom(
-                    format!("`{key:?}` occurs twice").to_lowercase(),
-                ));
+                return Err(de::Error::custom(format!("`{key:?}` occurs twice").to_lowercase()));
             }
             keys.push(key);
             match key {
@@ -132,10 +118,7 @@ impl<'de> Visitor<'de> for NodeVisitor {
             (_, false) => "a node has the keys of two kinds: put one under `child`",
             (Some(Kind::Sequence(_)), _) if child.is_some() => "a sequence or a set has no `child`",
             (Some(Kind::Band { members, .. }), _) => {
-                return Ok(Node {
-                    kind: Kind::Band { members, options },
-                    child,
-                });
+                return Ok(Node { kind: Kind::Band { members, options }, child });
             }
             (Some(_), _) if options.is_some() => "only a band has `options`",
             (Some(kind), _) => return Ok(Node { kind, child }),
@@ -152,10 +135,7 @@ fn simple_kind<'de, A: MapAccess<'de>>(key: Key, map: &mut A) -> Result<Option<K
         Key::Filter => Kind::Filter(literal(map)?),
         Key::Expansion => Kind::Expansion(literal(map)?),
         Key::Extension => Kind::Extension(literal(map)?),
-        Key::Schedule => Kind::Band {
-            members: literal::<Members, _>(map)?.0,
-            options: None,
-        },
+        Key::Schedule => Kind::Band { members: literal::<Members, _>(map)?.0, options: None },
         _ => {
             map.next_value::<IgnoredAny>()?;
             return Ok(matches!(key, Key::Mark | Key::Leaf).then_some(Kind::Inert));
@@ -187,8 +167,7 @@ where
         }
 
         fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-            text.parse()
-                .map_err(|error| E::custom(format!("{error}, in the text")))
+            text.parse().map_err(|error| E::custom(format!("{error}, in the text")))
         }
     }
 
@@ -211,10 +190,7 @@ impl FromStr for Members {
         let prefix = head.find("->").map_or("", |arrow| &text[..arrow + 2]);
         let is_name = |c: char| c.is_alphanumeric() || c.is_whitespace() || "_(".contains(c);
         let list = text[prefix.len()..].trim_start_matches(is_name);
-        let mut rest = list
-            .strip_prefix('[')
-            .ok_or_else(|| expected("`[`", list))?
-            .trim_start();
+        let mut rest = list.strip_prefix('[').ok_or_else(|| expected("`[`", list))?.trim_start();
         let mut members = Vec::new();
         while !rest.starts_with(']') {
             if !members.is_empty() {

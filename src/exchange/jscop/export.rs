@@ -11,10 +11,7 @@ impl Model {
         let (budget, mut context) = (&self.budget(), self.context().clone());
         for statement in self.statements() {
             let scheduled = statement.schedule()?.domain(budget)?;
-            let dead = statement
-                .domain()
-                .subtract(&scheduled, budget)?
-                .params(budget)?;
+            let dead = statement.domain().subtract(&scheduled, budget)?.params(budget)?;
             if !context.is_disjoint(&dead, budget)? && !context.is_subset(&dead, budget)? {
                 context = context.subtract(&dead, budget)?.coalesce(budget)?;
             }

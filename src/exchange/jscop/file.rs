@@ -142,9 +142,9 @@ impl StatementEntry {
     pub fn schedule_on(&self, domain: &Set, context: &Set, budget: &Budget) -> Result<Map, Error> {
         let (found, wanted) = (self.schedule.n_in(), domain.n_dims());
         if found != wanted {
-            return Err(self.fault(format!(
-                "it has {wanted} dimensions, but its schedule takes {found}"
-            )));
+            return Err(
+                self.fault(format!("it has {wanted} dimensions, but its schedule takes {found}"))
+            );
         }
         let time = Tuple::anonymous(self.schedule.n_out());
         let schedule = self.schedule.with_tuples(domain.tuple().clone(), time)?;
@@ -208,12 +208,8 @@ fn statement((position, json): (usize, StatementJson)) -> Result<StatementEntry,
         let relation = notation(&place, "relation", access.relation)?;
         Ok(AccessEntry { writes, relation })
     };
-    let accesses = json
-        .accesses
-        .map(|all| all.into_iter().enumerate().map(access).collect());
-    let domain = json
-        .domain
-        .map(|text| notation(&place, "domain", Some(text)));
+    let accesses = json.accesses.map(|all| all.into_iter().enumerate().map(access).collect());
+    let domain = json.domain.map(|text| notation(&place, "domain", Some(text)));
     let entry = StatementEntry {
         schedule: notation(&place, "schedule", json.schedule)?,
         domain: domain.transpose()?,
@@ -221,9 +217,7 @@ fn statement((position, json): (usize, StatementJson)) -> Result<StatementEntry,
         name,
     };
     if entry.schedule.n_out() > MAX_TIME_ROWS {
-        return Err(entry.fault(format!(
-            "a time may have at most {MAX_TIME_ROWS} dimensions"
-        )));
+        return Err(entry.fault(format!("a time may have at most {MAX_TIME_ROWS} dimensions")));
     }
     Ok(entry)
 }
@@ -245,11 +239,7 @@ fn array((position, json): (usize, ArrayJson)) -> Result<ArrayEntry, Error> {
         }
         sizes.push((size != "*").then(|| size.to_owned()));
     }
-    Ok(ArrayEntry {
-        name,
-        sizes,
-        element,
-    })
+    Ok(ArrayEntry { name, sizes, element })
 }
 
 const TYPES: [(&str, Type); 7] = [

@@ -17,12 +17,8 @@ impl Model {
         let file = &File::parse(text)?;
         let budget = &self.budget();
         let original = self.original();
-        let mut import = Import {
-            original,
-            scop: original.clone(),
-            conditions: Vec::new(),
-            budget,
-        };
+        let mut import =
+            Import { original, scop: original.clone(), conditions: Vec::new(), budget };
         import.scop.statements.clear();
         import.context(&file.context)?;
         for entry in &file.arrays {
@@ -31,9 +27,7 @@ impl Model {
         for (statement, entry) in original.statements.iter().zip(matched(original, file)?) {
             import.statement(statement, entry)?;
         }
-        let Import {
-            scop, conditions, ..
-        } = import;
+        let Import { scop, conditions, .. } = import;
         self.replace(scop, conditions, Step::Import(text.into()), budget)
     }
 }
@@ -57,10 +51,7 @@ fn matched<'a>(scop: &Scop, file: &'a File) -> Result<Vec<&'a StatementEntry>, E
     match (missing, file.statements.iter().any(|s| is_ours(&s.name))) {
         (None, _) => Ok((0..count).filter_map(named).collect()),
         (Some(_), false) => Ok(file.statements.iter().collect()),
-        (Some(k), true) => Err(Error::invalid(
-            "the file",
-            format!("statement S{k} is missing"),
-        )),
+        (Some(k), true) => Err(Error::invalid("the file", format!("statement S{k} is missing"))),
     }
 }
 
@@ -79,9 +70,7 @@ impl Import<'_> {
             None => Ok(()),
             Some(name) => {
                 let known = ours.iter().collect::<Vec<_>>().join(", ");
-                Err(format!(
-                    "the parameter {name} is unknown; the program has [{known}]"
-                ))
+                Err(format!("the parameter {name} is unknown; the program has [{known}]"))
             }
         }
     }
@@ -126,8 +115,7 @@ impl Import<'_> {
             }
             if array.visible_after || !self.is_written(k) {
                 let size = |e: &Option<Aff>| {
-                    e.as_ref()
-                        .map_or("*".into(), |e| size_text(e, &self.scop.params))
+                    e.as_ref().map_or("*".into(), |e| size_text(e, &self.scop.params))
                 };
                 let sizes: Vec<String> = array.extents.iter().map(size).collect();
                 return Err(fault(format!(
@@ -164,10 +152,8 @@ impl Import<'_> {
     fn size(&self, text: &str) -> Result<Aff, String> {
         let params = self.scop.params.iter().collect::<Vec<_>>().join(", ");
         let size = format!("[{params}] -> {{ [] -> [({text})] }}").parse::<Map>();
-        let size = size.and_then(|size| {
-            size.align_params(&self.scop.params)
-                .as_function(self.budget)
-        });
+        let size =
+            size.and_then(|size| size.align_params(&self.scop.params).as_function(self.budget));
         match size.as_ref().map(|size| size.pieces()) {
             Ok([(all, size)])
                 if size.len() == 1 && all.is_obviously_universe() && is_moderate(&size[0]) =>
@@ -191,27 +177,14 @@ impl Import<'_> {
         let fault = |cause: String| entry.fault(format!("in {what}, {cause}"));
         self.known_params(relation.parameters()).map_err(fault)?;
         let from = relation.domain_tuple();
-        let name = from
-            .unwrapped()
-            .map_or(from, |(instance, _)| instance)
-            .name();
-        let own = entry
-            .domain
-            .as_ref()
-            .and_then(|domain| domain.tuple().name());
+        let name = from.unwrapped().map_or(from, |(instance, _)| instance).name();
+        let own = entry.domain.as_ref().and_then(|domain| domain.tuple().name());
         if let Some(name) = name.filter(|&name| name != entry.name && Some(name) != own) {
             return Err(fault(format!("the instances are those of {name}")));
         }
         let constraints = relation.constraints(self.budget)?;
-        if !constraints
-            .iter()
-            .flatten()
-            .map(Constraint::aff)
-            .all(is_moderate)
-        {
-            return Err(fault(format!(
-                "a coefficient is above the limit of {MAX_COEFFICIENT}"
-            )));
+        if !constraints.iter().flatten().map(Constraint::aff).all(is_moderate) {
+            return Err(fault(format!("a coefficient is above the limit of {MAX_COEFFICIENT}")));
         }
         Ok(())
     }
@@ -226,9 +199,9 @@ impl Import<'_> {
         if let Some(accesses) = &entry.accesses {
             if accesses.len() != listed.len() {
                 let (found, wanted) = (accesses.len(), listed.len());
-                return Err(entry.fault(format!(
-                    "it has {wanted} accesses, but the file lists {found}"
-                )));
+                return Err(
+                    entry.fault(format!("it has {wanted} accesses, but the file lists {found}"))
+                );
             }
             for (&k, access) in listed.iter().zip(accesses) {
                 let writes = statement.accesses[k].is_write();
@@ -309,9 +282,9 @@ impl Import<'_> {
             };
             if instance != statement.depth() {
                 let depth = statement.depth();
-                return Err(entry.fault(format!(
-                    "it has {depth} dimensions, but {what} takes {instance}"
-                )));
+                return Err(
+                    entry.fault(format!("it has {depth} dimensions, but {what} takes {instance}"))
+                );
             }
             if rows != entry.schedule.n_out() {
                 return Err(entry.fault(format!(
@@ -339,16 +312,16 @@ impl Import<'_> {
             _ => false,
         };
         if !is_same && statement.accesses[k].index.is_none() {
-            return Err(entry.fault(format!(
-                "{what} cannot change, as its subscripts depend on data"
-            )));
+            return Err(
+                entry.fault(format!("{what} cannot change, as its subscripts depend on data"))
+            );
         }
         Ok(is_same)
     }
 
     fn target(&self, entry: &StatementEntry, k: usize, relation: &Map) -> Result<MemoryId, Error> {
         let name = relation.range_tuple().name().unwrap_or_default();
-        let is_it = |array: &Array| array.name == name ;
+        let is_it = |array: &Array| array.name == name;
         match self.scop.arrays.iter().position(is_it) {
             Some(position) => Ok(MemoryId(position as u32)),
             None => Err(entry.fault(format!(
@@ -439,7 +412,5 @@ impl Import<'_> {
 
 fn wrong_rank(entry: &StatementEntry, k: usize, array: &Array, found: usize) -> Error {
     let (name, rank) = (&array.name, array.extents.len());
-    entry.fault(format!(
-        "{name} has {rank} dimensions, but access {k} gives it {found}"
-    ))
+    entry.fault(format!("{name} has {rank} dimensions, but access {k} gives it {found}"))
 }

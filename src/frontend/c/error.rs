@@ -47,12 +47,7 @@ impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.span().line() {
             0 => f.write_str(self.message()),
-            line => write!(
-                f,
-                "line {line}, column {}: {}",
-                self.span().column(),
-                self.message()
-            ),
+            line => write!(f, "line {line}, column {}: {}", self.span().column(), self.message()),
         }
     }
 }
@@ -65,11 +60,7 @@ pub(super) fn malformed<T>(span: Span, message: impl Into<String>) -> Result<T> 
 
 /// `what` names the construct, in the singular.
 pub(super) fn unsupported<T>(span: Span, what: impl std::fmt::Display) -> Result<T> {
-    Err(Error::new(
-        ErrorKind::Unsupported,
-        span,
-        format!("{what} is not supported"),
-    ))
+    Err(Error::new(ErrorKind::Unsupported, span, format!("{what} is not supported")))
 }
 
 pub(super) fn past_limit<T>(span: Span, message: impl Into<String>) -> Result<T> {

@@ -38,14 +38,7 @@ impl Token<'_> {
 /// From the start of `first` to the end of `last`. Macros may put them in either order.
 pub(super) fn join(first: Span, last: Span) -> Span {
     let end = first.end.max(last.end);
-    Span {
-        end,
-        ..if last.start < first.start {
-            last
-        } else {
-            first
-        }
-    }
+    Span { end, ..if last.start < first.start { last } else { first } }
 }
 
 pub(super) struct Lexer<'a> {
@@ -122,13 +115,7 @@ fn measure(text: &str) -> (Kind, usize) {
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Lexer<'a> {
         let at = source.len() - source.strip_prefix('\u{feff}').unwrap_or(source).len();
-        Lexer {
-            source,
-            at,
-            line: 1,
-            line_start: at,
-            starts_line: true,
-        }
+        Lexer { source, at, line: 1, line_start: at, starts_line: true }
     }
 
     fn span(&self, length: usize) -> Span {
@@ -201,13 +188,6 @@ impl<'a> Lexer<'a> {
             _ => self.pass(length),
         }
         let starts_line = std::mem::take(&mut self.starts_line) || kind == Kind::End;
-        Ok(Token {
-            text,
-            span,
-            kind,
-            starts_line,
-            after_space,
-            painted: false,
-        })
+        Ok(Token { text, span, kind, starts_line, after_space, painted: false })
     }
 }

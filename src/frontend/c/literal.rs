@@ -15,18 +15,11 @@ fn is_float(text: &str) -> bool {
 
 pub(super) fn number(token: &Token) -> Result<Value> {
     let text = token.text.to_ascii_lowercase();
-    match if is_float(&text) {
-        float(&text)
-    } else {
-        integer(&text)
-    } {
+    match if is_float(&text) { float(&text) } else { integer(&text) } {
         Some(value) => Ok(value),
         None => malformed(
             token.span,
-            format!(
-                "{} is not a number, or is too large for any type",
-                token.describe()
-            ),
+            format!("{} is not a number, or is too large for any type", token.describe()),
         ),
     }
 }
@@ -50,18 +43,12 @@ fn integer(text: &str) -> Option<Value> {
         "ul" | "lu" | "ull" | "llu" => &[U64],
         _ => return None,
     };
-    let ty = candidates
-        .iter()
-        .find(|ty| i128::from(value) <= ty.range().1)?;
+    let ty = candidates.iter().find(|ty| i128::from(value) <= ty.range().1)?;
     Some(Value::from_bits(*ty, value))
 }
 
 fn float(text: &str) -> Option<Value> {
-    let ty = if text.ends_with('f') {
-        Type::F32
-    } else {
-        Type::F64
-    };
+    let ty = if text.ends_with('f') { Type::F32 } else { Type::F64 };
     let text = text.strip_suffix(['f', 'l']).unwrap_or(text);
     let decimal;
     let text = match text.strip_prefix("0x") {
@@ -84,10 +71,9 @@ fn exact_decimal(text: &str) -> Option<String> {
     let mantissa = num_bigint::BigUint::parse_bytes(format!("{whole}{fraction}").as_bytes(), 16)?;
     let exponent = exponent.parse::<i32>().ok()?.clamp(-4096, 4096) - 4 * fraction.len() as i32;
     Some(match u32::try_from(-exponent) {
-        Ok(places) => format!(
-            "{}e-{places}",
-            mantissa * num_bigint::BigUint::from(5u8).pow(places)
-        ),
+        Ok(places) => {
+            format!("{}e-{places}", mantissa * num_bigint::BigUint::from(5u8).pow(places))
+        }
         Err(_) => (mantissa << exponent).to_string(),
     })
 }
@@ -104,15 +90,9 @@ pub(super) fn bytes(token: &Token) -> Result<Vec<u8>> {
     let mut rest = &token.text.as_bytes()[1..token.text.len() - 1];
     let mut bytes = Vec::new();
     let digits = |text: &[u8], radix: u32, most: usize| {
-        let digits = text
-            .iter()
-            .take(most)
-            .map_while(|&byte| char::from(byte).to_digit(radix));
+        let digits = text.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
         digits.fold((0u8, 0), |(value, count), digit| {
-            (
-                value.wrapping_mul(radix as u8).wrapping_add(digit as u8),
-                count + 1,
-            )
+            (value.wrapping_mul(radix as u8).wrapping_add(digit as u8), count + 1)
         })
     };
     while !rest.is_empty() {

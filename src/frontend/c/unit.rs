@@ -43,18 +43,12 @@ impl<'a> Unit<'a> {
         while file.tokens[at].kind != Kind::End {
             let mut item = skim(&file.tokens, at, &mut declared)?;
             let span = file.tokens[item.tokens.end - 1].span;
-            let later = file
-                .system_lines
-                .partition_point(|lines| lines.end <= span.line);
-            item.in_system_header = file
-                .system_lines
-                .get(later)
-                .is_some_and(|lines| lines.contains(&span.line));
+            let later = file.system_lines.partition_point(|lines| lines.end <= span.line);
+            item.in_system_header =
+                file.system_lines.get(later).is_some_and(|lines| lines.contains(&span.line));
             for name in declared.drain(..) {
                 let known = names.entry(name).or_insert(items.len());
-                let earlier = items
-                    .get(*known)
-                    .filter(|earlier| !earlier.in_system_header);
+                let earlier = items.get(*known).filter(|earlier| !earlier.in_system_header);
                 if let Some(name) = item.function
                     && earlier.is_some_and(|earlier| earlier.function.is_some())
                 {
@@ -78,27 +72,19 @@ impl<'a> Unit<'a> {
         if let Some(parsed) = item.parsed.get() {
             return Ok(parsed);
         }
-        let is_typedef = |name| {
-            self.find(Name::Plain(name))
-                .is_some_and(|item| item.is_typedef)
-        };
+        let is_typedef = |name| self.find(Name::Plain(name)).is_some_and(|item| item.is_typedef);
         let parsed = Parser::new(&self.file.tokens, item.tokens.start, &is_typedef).top_level()?;
         Ok(item.parsed.get_or_init(|| Box::new(parsed)))
     }
 
     /// The function that was asked for, or else the one that the file is about.
     pub fn choose(&self, wanted: Option<&str>) -> Result<&Item<'a>> {
-        let all = self
-            .items
-            .iter()
-            .filter(|item| item.function.is_some() && !item.in_system_header);
+        let all =
+            self.items.iter().filter(|item| item.function.is_some() && !item.in_system_header);
         let mut candidates: Vec<&Item> = all.collect();
         let refuse = |problem: String, candidates: &[&Item]| {
-            let names: Vec<&str> = candidates
-                .iter()
-                .filter_map(|item| item.function)
-                .take(20)
-                .collect();
+            let names: Vec<&str> =
+                candidates.iter().filter_map(|item| item.function).take(20).collect();
             let message = match names[..] {
                 [] => "the source defines no function".to_owned(),
                 _ => format!("{problem}; the source defines `{}`", names.join("`, `")),
@@ -112,26 +98,15 @@ impl<'a> Unit<'a> {
                 .ok_or_else(|| refuse(format!("there is no function `{wanted}`"), &candidates));
         }
         let mut called = FxHashSet::default();
-        for item in candidates
-            .iter()
-            .filter(|item| item.function != Some("main"))
-        {
+        for item in candidates.iter().filter(|item| item.function != Some("main")) {
             let pairs = self.file.tokens[item.tokens.clone()].windows(2);
-            let calls = pairs
-                .filter(|pair| pair[1].text == "(")
-                .map(|pair| Some(pair[0].text));
+            let calls = pairs.filter(|pair| pair[1].text == "(").map(|pair| Some(pair[0].text));
             called.extend(calls.filter(|name| *name != item.function));
         }
         let holds_scop = |item: &Item| {
             let line = |at: usize| self.file.tokens[at].span.line;
-            let next = self
-                .file
-                .scop_lines
-                .partition_point(|&scop| scop < line(item.tokens.start));
-            self.file
-                .scop_lines
-                .get(next)
-                .is_some_and(|&scop| scop < line(item.tokens.end - 1))
+            let next = self.file.scop_lines.partition_point(|&scop| scop < line(item.tokens.start));
+            self.file.scop_lines.get(next).is_some_and(|&scop| scop < line(item.tokens.end - 1))
         };
         let preferences: [&dyn Fn(&Item) -> bool; 4] = [
             &holds_scop,
@@ -166,10 +141,7 @@ pub(super) fn past_group(tokens: &[Token], open: usize) -> Result<usize> {
             _ => {}
         }
     }
-    malformed(
-        tokens[open].span,
-        format!("this {} is never closed", tokens[open].describe()),
-    )
+    malformed(tokens[open].span, format!("this {} is never closed", tokens[open].describe()))
 }
 
 /// Finds the end of the declaration at `start`, and the names that it declares.

@@ -78,8 +78,7 @@ impl Draft {
     }
 
     pub fn refuse(&mut self, problem: &str) {
-        self.misuse
-            .get_or_insert_with(|| VerifyError::new(problem.into(), Span::default()));
+        self.misuse.get_or_insert_with(|| VerifyError::new(problem.into(), Span::default()));
     }
 
     fn tick(&mut self) -> usize {
@@ -95,47 +94,28 @@ impl Draft {
     fn deepen(&mut self) {
         self.current.nesting += 1;
         if self.current.nesting > MAX_NESTING {
-            self.refuse(&format!(
-                "closures and local arrays nest more than {MAX_NESTING} deep"
-            ));
+            self.refuse(&format!("closures and local arrays nest more than {MAX_NESTING} deep"));
         }
     }
 
     pub fn open(&mut self, is_loop: bool) {
         let opened = self.tick();
-        let loop_opened = if is_loop {
-            opened
-        } else {
-            self.current.loop_opened
-        };
-        let inner = Block {
-            opened,
-            loop_opened,
-            nesting: self.current.nesting,
-            ..Block::default()
-        };
-        self.blocks
-            .push(std::mem::replace(&mut self.current, inner));
+        let loop_opened = if is_loop { opened } else { self.current.loop_opened };
+        let inner =
+            Block { opened, loop_opened, nesting: self.current.nesting, ..Block::default() };
+        self.blocks.push(std::mem::replace(&mut self.current, inner));
         self.deepen();
     }
 
     pub fn close(&mut self) -> Vec<Stmt> {
-        let Block {
-            mut stmts, locals, ..
-        } = std::mem::replace(&mut self.current, self.blocks.pop().unwrap_or_default());
+        let Block { mut stmts, locals, .. } =
+            std::mem::replace(&mut self.current, self.blocks.pop().unwrap_or_default());
         if self.misuse.is_some() {
             return Vec::new();
         }
         for (start, array) in locals.into_iter().rev() {
             let body = stmts.split_off(start);
-            stmts.push(Stmt::new(
-                StmtKind::Local {
-                    array,
-                    zeroed: true,
-                    body,
-                },
-                Span::default(),
-            ));
+            stmts.push(Stmt::new(StmtKind::Local { array, zeroed: true, body }, Span::default()));
         }
         stmts
     }
@@ -166,12 +146,7 @@ impl Draft {
     }
 
     fn note_read(&mut self, var: VarId, source: Option<Expr>) {
-        let read = Read {
-            source,
-            time: self.tick(),
-            depth: self.blocks.len(),
-            used: false,
-        };
+        let read = Read { source, time: self.tick(), depth: self.blocks.len(), used: false };
         self.reads.insert(var, read);
     }
 
@@ -179,9 +154,7 @@ impl Draft {
     fn temporary(&mut self, e: Expr, may_substitute: bool) -> Expr {
         let var = self.function.add_var("t", e.ty(), 1);
         self.note_read(var, may_substitute.then(|| e.clone()));
-        self.current
-            .stmts
-            .push(Stmt::new(StmtKind::Assign(var, e), Span::default()));
+        self.current.stmts.push(Stmt::new(StmtKind::Assign(var, e), Span::default()));
         self.function.read(var)
     }
 
@@ -193,11 +166,7 @@ impl Draft {
             e.any(&mut |node| matches!(node.kind(), ExprKind::Load(access) if access.volatile));
         let value = self.temporary(e, small && !volatile);
         // A volatile read happens even if its value is not used.
-        if volatile {
-            self.resolve(&value)
-        } else {
-            value
-        }
+        if volatile { self.resolve(&value) } else { value }
     }
 
     /// `e`, or a temporary for it if it has grown too large.
@@ -212,11 +181,7 @@ impl Draft {
     /// An extent that keeps the value that `e` has now.
     pub fn fixed(&mut self, e: &Expr) -> Expr {
         let e = self.resolve(e);
-        if e.is_plain()
-            && e.read_vars()
-                .iter()
-                .all(|var| !self.assigned_at.contains_key(var))
-        {
+        if e.is_plain() && e.read_vars().iter().all(|var| !self.assigned_at.contains_key(var)) {
             return e;
         }
         let value = self.temporary(e, false);
@@ -240,11 +205,8 @@ impl Draft {
                 return None;
             }
             let fresh = read.source.clone().filter(|source| {
-                let unassigned = |var| {
-                    self.assigned_at
-                        .get(var)
-                        .is_none_or(|&time| time < read.time)
-                };
+                let unassigned =
+                    |var| self.assigned_at.get(var).is_none_or(|&time| time < read.time);
                 let unstored = source.is_plain() || self.stored_at < read.time;
                 self.current.loop_opened < read.time
                     && unstored

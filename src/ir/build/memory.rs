@@ -70,45 +70,32 @@ pub(super) fn exprs<'b, const N: usize>(
     builder: &'b Builder,
     indices: impl Indices<'b, N>,
 ) -> [Expr; N] {
-    indices
-        .into_vals(builder)
-        .map(|index| index.expr_in(builder))
+    indices.into_vals(builder).map(|index| index.expr_in(builder))
 }
 
 impl<'b, T: Element> Var<'b, T> {
     pub(super) fn new(builder: &'b Builder, var: VarId) -> Self {
-        Var {
-            builder,
-            var,
-            ty: PhantomData,
-        }
+        Var { builder, var, ty: PhantomData }
     }
 
     /// What it holds now.
     pub fn get(self) -> Val<'b, T> {
         Val::new(
             self.builder,
-            self.builder
-                .with(|draft| draft.read(&draft.function.read(self.var))),
+            self.builder.with(|draft| draft.read(&draft.function.read(self.var))),
         )
     }
 
     /// Assigns it.
     pub fn set(self, value: impl IntoVal<'b, T>) {
         let value = self.builder.operand(value);
-        self.builder
-            .with(|draft| draft.emit(StmtKind::Assign(self.var, value)));
+        self.builder.with(|draft| draft.emit(StmtKind::Assign(self.var, value)));
     }
 }
 
 impl<'b, T: Element, const N: usize> Array<'b, T, N> {
     pub(super) fn new(builder: &'b Builder, array: ArrayId) -> Self {
-        Array {
-            builder,
-            array,
-            volatile: false,
-            element: PhantomData,
-        }
+        Array { builder, array, volatile: false, element: PhantomData }
     }
 
     /// The element with these subscripts. One outside the array is an error when the function runs.
@@ -121,11 +108,7 @@ impl<'b, T: Element, const N: usize> Array<'b, T, N> {
             draft.places.push(access);
             draft.places.len() - 1
         });
-        Place {
-            builder: self.builder,
-            place,
-            element: PhantomData,
-        }
+        Place { builder: self.builder, place, element: PhantomData }
     }
 
     /// What an element holds now.
@@ -140,26 +123,17 @@ impl<'b, T: Element, const N: usize> Array<'b, T, N> {
 
     /// The same memory with one subscript, which counts elements from the start.
     pub fn flat(self) -> Array<'b, T, 1> {
-        Array {
-            volatile: self.volatile,
-            ..Array::new(self.builder, self.array)
-        }
+        Array { volatile: self.volatile, ..Array::new(self.builder, self.array) }
     }
 
     /// The same array, with accesses that are never moved, repeated or dropped.
     pub fn volatile(self) -> Self {
-        Array {
-            volatile: true,
-            ..self
-        }
+        Array { volatile: true, ..self }
     }
 
     /// How many elements it really has.
     pub fn length(self) -> Val<'b, i64> {
-        Val::new(
-            self.builder,
-            Expr::new(Type::I64, 1, ExprKind::Length(self.array)),
-        )
+        Val::new(self.builder, Expr::new(Type::I64, 1, ExprKind::Length(self.array)))
     }
 }
 
@@ -175,11 +149,7 @@ impl<'b, T: Element> Place<'b, T> {
     /// What it holds now.
     pub fn get(self) -> Val<'b, T> {
         let access = self.access();
-        Val::new(
-            self.builder,
-            self.builder
-                .with(|draft| draft.read(&draft.function.load(access))),
-        )
+        Val::new(self.builder, self.builder.with(|draft| draft.read(&draft.function.load(access))))
     }
 
     /// Stores to it.

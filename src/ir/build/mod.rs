@@ -103,11 +103,7 @@ impl Builder {
         name: &str,
         extents: impl Indices<'b, N>,
     ) -> Array<'b, T, N> {
-        self.declare(
-            name,
-            memory::exprs(self, extents).map(Some),
-            Storage::Argument,
-        )
+        self.declare(name, memory::exprs(self, extents).map(Some), Storage::Argument)
     }
 
     /// Declares the next argument, an array of any length.
@@ -165,10 +161,7 @@ impl Builder {
 
     /// A variable, set to `initial` here.
     pub fn var<'b, T: Element>(&'b self, name: &str, initial: impl IntoVal<'b, T>) -> Var<'b, T> {
-        let var = Var::new(
-            self,
-            self.with(|draft| draft.function.add_var(name, T::TYPE, 1)),
-        );
+        let var = Var::new(self, self.with(|draft| draft.function.add_var(name, T::TYPE, 1)));
         var.set(initial);
         var
     }
@@ -219,14 +212,8 @@ impl Builder {
             self.with(|draft| draft.enter_counter(counter));
             body(Val::new(self, upward(Expr::counter(counter))));
         });
-        let counted = For {
-            counter,
-            start,
-            end,
-            step: step.wrapping_abs(),
-            plan: Plan::InOrder,
-            body,
-        };
+        let counted =
+            For { counter, start, end, step: step.wrapping_abs(), plan: Plan::InOrder, body };
         self.with(|draft| draft.emit(StmtKind::For(counted)));
     }
 
@@ -244,19 +231,14 @@ impl Builder {
             if test.is_empty() {
                 return draft.emit(StmtKind::While(holds, body));
             }
-            let (label, stmt) = (draft.label(), |kind| {
-                super::Stmt::new(kind, Span::default())
-            });
+            let (label, stmt) = (draft.label(), |kind| super::Stmt::new(kind, Span::default()));
             test.push(stmt(StmtKind::If(
                 Expr::unary(UnaryOp::Not, holds),
                 vec![stmt(StmtKind::Exit(label))],
                 Vec::new(),
             )));
             test.extend(body);
-            draft.emit(StmtKind::Block(
-                label,
-                vec![stmt(StmtKind::While(Expr::bool(true), test))],
-            ));
+            draft.emit(StmtKind::Block(label, vec![stmt(StmtKind::While(Expr::bool(true), test))]));
         });
     }
 
@@ -283,12 +265,7 @@ impl Builder {
     /// Runs `body`, which may leave early. Around a loop that is `break`; inside one, `continue`.
     pub fn block<'b>(&'b self, body: impl FnOnce(Exit<'b>)) {
         let label = self.with(Draft::label);
-        let body = self.body(false, || {
-            body(Exit {
-                builder: self,
-                label,
-            })
-        });
+        let body = self.body(false, || body(Exit { builder: self, label }));
         self.with(|draft| draft.emit(StmtKind::Block(label, body)));
     }
 
@@ -334,9 +311,7 @@ impl Builder {
             name,
             effect,
             None,
-            Host(Arc::new(move |arguments| {
-                call(arguments).map(|()| Value::from(false))
-            })),
+            Host(Arc::new(move |arguments| call(arguments).map(|()| Value::from(false)))),
         )
     }
 
@@ -348,27 +323,17 @@ impl Builder {
         host: Host,
     ) -> HostFunction<'_, R> {
         let callee = self.with(|draft| {
-            draft.function.callees.push(Callee {
-                name: name.into(),
-                effect,
-                returns,
-                host,
-            });
+            draft.function.callees.push(Callee { name: name.into(), effect, returns, host });
             CalleeId(draft.function.callees.len() as u32 - 1)
         });
-        HostFunction {
-            builder: self,
-            callee,
-            result: PhantomData,
-        }
+        HostFunction { builder: self, callee, result: PhantomData }
     }
 }
 
 impl Exit<'_> {
     /// Jumps to the end of the block.
     pub fn leave(self) {
-        self.builder
-            .with(|draft| draft.emit(StmtKind::Exit(self.label)));
+        self.builder.with(|draft| draft.emit(StmtKind::Exit(self.label)));
     }
 }
 
@@ -378,16 +343,10 @@ impl<'b, R> HostFunction<'b, R> {
         arguments: impl IntoIterator<Item = HostArgument<'b>>,
         result: Option<super::VarId>,
     ) {
-        let ours = arguments
-            .into_iter()
-            .filter(|argument| self.builder.owns(argument.0));
+        let ours = arguments.into_iter().filter(|argument| self.builder.owns(argument.0));
         let arguments = ours.map(|argument| argument.1).collect();
         self.builder.with(|draft| {
-            draft.resolve_and_emit(StmtKind::Call {
-                callee: self.callee,
-                arguments,
-                result,
-            })
+            draft.resolve_and_emit(StmtKind::Call { callee: self.callee, arguments, result })
         });
     }
 }
@@ -395,9 +354,7 @@ impl<'b, R> HostFunction<'b, R> {
 impl<'b, T: Element> HostFunction<'b, T> {
     /// Calls it here, as in `f.call([x.into(), a.at(0).into()])`.
     pub fn call(&self, arguments: impl IntoIterator<Item = HostArgument<'b>>) -> Val<'b, T> {
-        let result = self
-            .builder
-            .with(|draft| draft.function.add_var("result", T::TYPE, 1));
+        let result = self.builder.with(|draft| draft.function.add_var("result", T::TYPE, 1));
         self.emit(arguments, Some(result));
         Var::new(self.builder, result).get()
     }

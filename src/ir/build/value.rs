@@ -47,11 +47,7 @@ pub trait Float: Number {}
 
 /// What overflow of the ordinary operators means for `T`.
 fn overflow<T: Element>() -> Overflow {
-    if T::TYPE.is_signed() {
-        Overflow::Absent
-    } else {
-        Overflow::Wraps
-    }
+    if T::TYPE.is_signed() { Overflow::Absent } else { Overflow::Wraps }
 }
 
 macro_rules! operators {
@@ -138,11 +134,7 @@ impl<'b, T: Element> Val<'b, T> {
             draft.values.push(e);
             draft.values.len() - 1
         });
-        Val {
-            builder,
-            value,
-            ty: PhantomData,
-        }
+        Val { builder, value, ty: PhantomData }
     }
 
     pub(super) fn expr(self) -> Expr {
@@ -162,10 +154,7 @@ impl<'b, T: Element> Val<'b, T> {
     }
 
     fn binary(self, op: BinaryOp, other: impl IntoVal<'b, T>) -> Self {
-        Val::new(
-            self.builder,
-            Expr::binary(op, self.expr(), self.builder.expr(other)),
-        )
+        Val::new(self.builder, Expr::binary(op, self.expr(), self.builder.expr(other)))
     }
 
     /// Converts as Rust's `as` does; to `bool`, whether it is not zero.
@@ -193,11 +182,7 @@ impl<'b> Val<'b, bool> {
     ) -> Val<'b, T> {
         Val::new(
             self.builder,
-            Expr::choose(
-                self.expr(),
-                self.builder.expr(then),
-                self.builder.expr(otherwise),
-            ),
+            Expr::choose(self.expr(), self.builder.expr(then), self.builder.expr(otherwise)),
         )
     }
 }
@@ -220,10 +205,7 @@ impl<'b, T: Number> Val<'b, T> {
 
     /// The same bits as a number of another type, which must have the same size.
     pub fn bitcast<U: Number>(self) -> Val<'b, U> {
-        Val::new(
-            self.builder,
-            Expr::new(U::TYPE, 1, ExprKind::Bitcast(self.expr())),
-        )
+        Val::new(self.builder, Expr::new(U::TYPE, 1, ExprKind::Bitcast(self.expr())))
     }
 }
 

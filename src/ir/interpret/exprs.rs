@@ -48,10 +48,7 @@ impl<'f> Translator<'f> {
     /// The offset of lane 0 from the start of the array.
     pub(super) fn offset(&self, access: &Access) -> Eval<'f> {
         let mut offset = self.expr(&access.index[0]);
-        for (at, extent) in access.index[1..]
-            .iter()
-            .zip(&self.function.array(access.array).inner)
-        {
+        for (at, extent) in access.index[1..].iter().zip(&self.function.array(access.array).inner) {
             let (at, extent) = (self.expr(at), self.expr(extent));
             offset = Box::new(move |s| offset(s).wrapping_mul(extent(s)).wrapping_add(at(s)));
         }
@@ -138,10 +135,7 @@ impl<'f> Translator<'f> {
     }
 
     fn math(&self, function: MathFn, ty: Type, arguments: &[Expr]) -> Eval<'f> {
-        let arguments: Vec<Eval> = arguments
-            .iter()
-            .map(|argument| self.expr(argument))
-            .collect();
+        let arguments: Vec<Eval> = arguments.iter().map(|argument| self.expr(argument)).collect();
         Box::new(move |s| {
             let mut values = [Value::from_bits(ty, 0); 3];
             for (value, argument) in values.iter_mut().zip(&arguments) {
@@ -154,9 +148,8 @@ impl<'f> Translator<'f> {
     /// Lane `l` is lane `picks[l]` of the operands laid end to end.
     fn pick(&self, operands: &[&Expr], picks: &[u8]) -> Eval<'f> {
         let width = usize::from(operands[0].lanes());
-        let loads = operands
-            .iter()
-            .any(|e| e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_))));
+        let loads =
+            operands.iter().any(|e| e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_))));
         let operands: Vec<Eval> = operands.iter().map(|operand| self.expr(operand)).collect();
         let picks = picks.to_vec();
         Box::new(move |s| {

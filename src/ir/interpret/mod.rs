@@ -104,10 +104,8 @@ impl Function {
             match formal {
                 Formal::Scalar(var) => state.slots[slots[var.index()]] = raw.bits,
                 Formal::Array(array) => {
-                    state.arrays[array.index()] = Memory {
-                        address: raw.bits as usize,
-                        length: raw.length,
-                    };
+                    state.arrays[array.index()] =
+                        Memory { address: raw.bits as usize, length: raw.length };
                 }
             }
         }
@@ -115,30 +113,18 @@ impl Function {
         for (array, memory) in self.arrays.iter().zip(&mut state.arrays) {
             if let Storage::Constant(values) = &array.storage {
                 let mut table = Buffer::zeroed(array.element, values.len()).ok_or_else(|| {
-                    CallError::OutOfMemory {
-                        array: array.name.clone(),
-                        span: array.span,
-                    }
+                    CallError::OutOfMemory { array: array.name.clone(), span: array.span }
                 })?;
                 for (index, value) in values.iter().enumerate() {
                     table.set(index, *value);
                 }
-                *memory = Memory {
-                    address: table.address(),
-                    length: values.len() as u64,
-                };
+                *memory = Memory { address: table.address(), length: values.len() as u64 };
                 tables.push(table);
             }
         }
-        let translator = Translator {
-            function: self,
-            slots: &slots,
-            span: Span::default(),
-        };
+        let translator = Translator { function: self, slots: &slots, span: Span::default() };
         translator.body(&self.body)(&mut state);
         let value = self.returns.map(|ty| Value::from_bits(ty, state.returned));
-        state
-            .trap
-            .map_or(Ok(Outcome::new(value, state.events)), Err)
+        state.trap.map_or(Ok(Outcome::new(value, state.events)), Err)
     }
 }

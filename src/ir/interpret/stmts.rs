@@ -32,13 +32,7 @@ impl<'f> Translator<'f> {
     pub(super) fn body(&self, body: &[Stmt]) -> Run<'f> {
         let mut steps = Vec::new();
         for stmt in body {
-            steps.push(
-                Translator {
-                    span: stmt.span,
-                    ..*self
-                }
-                .stmt(&stmt.kind),
-            );
+            steps.push(Translator { span: stmt.span, ..*self }.stmt(&stmt.kind));
         }
         if steps.len() == 1 {
             return steps.remove(0);
@@ -97,18 +91,10 @@ impl<'f> Translator<'f> {
                     Flow::Stop
                 })
             }
-            StmtKind::Local {
-                array,
-                zeroed,
-                body,
-            } => self.local(*array, *zeroed, self.body(body)),
+            StmtKind::Local { array, zeroed, body } => self.local(*array, *zeroed, self.body(body)),
             StmtKind::Fill { to, value, count } => self.fill(to, value, count),
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
-            StmtKind::Call {
-                callee,
-                arguments,
-                result,
-            } => self.call(*callee, arguments, *result),
+            StmtKind::Call { callee, arguments, result } => self.call(*callee, arguments, *result),
             &StmtKind::Event(event) => Box::new(move |s| {
                 if !s.events.contains(&event) {
                     s.events.push(event);
@@ -162,11 +148,8 @@ impl<'f> Translator<'f> {
     }
 
     fn counted(&self, counted: &For) -> Run<'f> {
-        let (start, end, body) = (
-            self.expr(&counted.start),
-            self.expr(&counted.end),
-            self.body(&counted.body),
-        );
+        let (start, end, body) =
+            (self.expr(&counted.start), self.expr(&counted.end), self.body(&counted.body));
         let (slot, step) = (self.slots[counted.counter.index()], counted.step);
         Box::new(move |s| {
             let (mut at, end) = (start(s) as i64, end(s) as i64);
@@ -183,31 +166,21 @@ impl<'f> Translator<'f> {
 
     fn local(&self, array: ArrayId, zeroed: bool, body: Run<'f>) -> Run<'f> {
         let (declared, span) = (self.function.array(array), self.span);
-        let extents: Vec<Eval> = declared
-            .rows
-            .iter()
-            .chain(&declared.inner)
-            .map(|e| self.expr(e))
-            .collect();
+        let extents: Vec<Eval> =
+            declared.rows.iter().chain(&declared.inner).map(|e| self.expr(e)).collect();
         Box::new(move |s| {
             let times = |product: u64, extent: &Eval| {
                 product.saturating_mul((extent(s) as i64).max(0) as u64)
             };
             let length = extents.iter().fold(1, times);
             let Some(mut buffer) = Buffer::zeroed(declared.element, length as usize) else {
-                return s.fail(CallError::OutOfMemory {
-                    array: declared.name.clone(),
-                    span,
-                });
+                return s.fail(CallError::OutOfMemory { array: declared.name.clone(), span });
             };
             if !zeroed {
                 let junk = Value::from_bits(declared.element, JUNK);
                 (0..buffer.len()).for_each(|index| _ = buffer.set(index, junk));
             }
-            let memory = Memory {
-                address: buffer.address_mut(),
-                length,
-            };
+            let memory = Memory { address: buffer.address_mut(), length };
             let outer = std::mem::replace(&mut s.arrays[array.index()], memory);
             let flow = body(s);
             s.arrays[array.index()] = outer;
@@ -221,10 +194,7 @@ impl<'f> Translator<'f> {
         let bytes = self.function.array(array).element.bytes();
         Box::new(move |s, offset, count| {
             let memory = s.arrays[array.index()];
-            if offset
-                .checked_add(count)
-                .is_none_or(|end| end > memory.length)
-            {
+            if offset.checked_add(count).is_none_or(|end| end > memory.length) {
                 s.fail(this.out_of_bounds(array, checked, offset));
             }
             (!s.trapped()).then(|| memory.address + offset as usize * bytes)
@@ -271,11 +241,7 @@ impl<'f> Translator<'f> {
             CallArgument::Scalar(e) => (e.ty(), self.expr(e), None),
             CallArgument::Array(access) => {
                 let ty = self.function.array(access.array).element;
-                (
-                    ty,
-                    self.offset(access),
-                    Some((access.array, self.range(access))),
-                )
+                (ty, self.offset(access), Some((access.array, self.range(access))))
             }
         };
         let arguments: Vec<_> = arguments.iter().map(translate).collect();
@@ -283,10 +249,7 @@ impl<'f> Translator<'f> {
         Box::new(move |s| {
             let mut passed = Vec::new();
             for (ty, value, array) in &arguments {
-                let mut raw = RawArgument {
-                    bits: value(s),
-                    length: 0,
-                };
+                let mut raw = RawArgument { bits: value(s), length: 0 };
                 if let Some((array, range)) = array {
                     let Some(address) = range(s, raw.bits, 0) else {
                         return Flow::Stop;

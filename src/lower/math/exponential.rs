@@ -87,31 +87,23 @@ impl Writer<'_> {
         let (precision, bias) = (self.precision(), self.bias());
         let bits_of = |value: f64| Value::from_float(self.ty, value).bits() as i64;
         let (one, root, unit) = (bits_of(1.0), bits_of(FRAC_1_SQRT_2), 2f64.powi(precision));
-        let is_subnormal = self.bind(x.is(
-            Lt,
-            &self.real(self.pick(f32::MIN_POSITIVE.into(), f64::MIN_POSITIVE)),
-        ));
+        let is_subnormal =
+            self.bind(x.is(Lt, &self.real(self.pick(f32::MIN_POSITIVE.into(), f64::MIN_POSITIVE))));
         let normal = is_subnormal.select(&(x * self.real(unit)), x);
         let shifted = self.bind(normal.bits() + self.integer(one - root));
         let field = shifted.with(Shr, &self.integer(precision.into())) | self.real(unit).bits();
-        let offset = is_subnormal.select(
-            &self.real(unit + bias + f64::from(precision)),
-            &self.real(unit + bias),
-        );
+        let offset = is_subnormal
+            .select(&self.real(unit + bias + f64::from(precision)), &self.real(unit + bias));
         let e = self.bind(field.reinterpreted(self.ty) - offset);
         let mantissa = (shifted & self.integer((1 << precision) - 1)) + self.integer(root);
-        (
-            e,
-            self.bind(mantissa.reinterpreted(self.ty) - self.real(1.0)),
-        )
+        (e, self.bind(mantissa.reinterpreted(self.ty) - self.real(1.0)))
     }
 
     /// `value` if `x` is positive and finite, else the logarithm of `x`.
     fn log_or_special(&self, x: &Vector, value: &Vector) -> Vector {
         let zero = self.real(0.0);
-        let not_positive = x
-            .is(Eq, &zero)
-            .select(&self.real(f64::NEG_INFINITY), &self.real(f64::NAN));
+        let not_positive =
+            x.is(Eq, &zero).select(&self.real(f64::NEG_INFINITY), &self.real(f64::NAN));
         let positive = x.is(Lt, &self.real(f64::INFINITY)).select(value, x);
         x.is(Gt, &zero).select(&positive, &not_positive)
     }
@@ -153,11 +145,7 @@ impl Writer<'_> {
         let two_thirds_low = self.rounding_error(2.0 / 3.0) + f64::EPSILON / 6.0;
         let factor_low = error + self.real(two_thirds_low);
         let (odd, error) = self.exact_product(&cube, &factor);
-        let odd_low = self.mul_add(
-            &cube_low,
-            &factor,
-            &self.mul_add(&cube, &factor_low, &error),
-        );
+        let odd_low = self.mul_add(&cube_low, &factor, &self.mul_add(&cube, &factor_low, &error));
         let (high, low) = self.ln_2();
         let whole = self.bind(&e * high);
         let (sum, first_error) = self.ordered_sum(&whole, &(&s + &s));

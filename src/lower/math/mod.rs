@@ -62,13 +62,7 @@ fn expand(e: &Expr, function: &mut Function, code: &mut Code, has_fma: bool) -> 
     if e.lanes() == 1 || is_instruction(*name) {
         return e;
     }
-    let mut writer = Writer {
-        function,
-        code,
-        ty: e.ty(),
-        lanes: e.lanes(),
-        has_fma,
-    };
+    let mut writer = Writer { function, code, ty: e.ty(), lanes: e.lanes(), has_fma };
     let x = writer.bind(Vector(arguments[0].clone()));
     let result = match name {
         MathFn::Exp => writer.exp(&x, None),
@@ -135,11 +129,7 @@ impl Vector {
     }
 
     fn select(&self, then: &Vector, otherwise: &Vector) -> Vector {
-        Vector(Expr::choose(
-            self.0.clone(),
-            then.0.clone(),
-            otherwise.0.clone(),
-        ))
+        Vector(Expr::choose(self.0.clone(), then.0.clone(), otherwise.0.clone()))
     }
 
     fn abs(&self) -> Vector {
@@ -153,11 +143,7 @@ impl Vector {
     }
 
     fn reinterpreted(&self, ty: Type) -> Vector {
-        Vector(Expr::new(
-            ty,
-            self.0.lanes(),
-            ExprKind::Bitcast(self.0.clone()),
-        ))
+        Vector(Expr::new(ty, self.0.lanes(), ExprKind::Bitcast(self.0.clone())))
     }
 
     /// The representation of a float, as an unsigned integer.
@@ -191,10 +177,7 @@ impl Writer<'_> {
     }
 
     fn real(&self, value: f64) -> Vector {
-        Vector(splat(
-            Expr::constant(Value::from_float(self.ty, value)),
-            self.lanes,
-        ))
+        Vector(splat(Expr::constant(Value::from_float(self.ty, value)), self.lanes))
     }
 
     /// What rounding `value` to this type loses.
@@ -203,11 +186,7 @@ impl Writer<'_> {
     }
 
     fn integer(&self, value: i64) -> Vector {
-        Vector(number(
-            integer_type(self.ty.bytes(), false),
-            self.lanes,
-            value,
-        ))
+        Vector(number(integer_type(self.ty.bytes(), false), self.lanes, value))
     }
 
     /// Adding this rounds a small number to a whole one, which the low bits of the sum then hold.
@@ -217,11 +196,7 @@ impl Writer<'_> {
 
     /// `a * b + c`, fused if that is possible.
     fn mul_add(&self, a: &Vector, b: &Vector, c: &Vector) -> Vector {
-        if self.has_fma {
-            a.call(MathFn::Fma, &[b, c])
-        } else {
-            a * b + c
-        }
+        if self.has_fma { a.call(MathFn::Fma, &[b, c]) } else { a * b + c }
     }
 
     /// The rounded product, and what the rounding lost.
@@ -241,9 +216,7 @@ impl Writer<'_> {
     /// The sum of `coefficient(n) * x^n` for `n` below `count`.
     fn series(&self, x: &Vector, count: i32, coefficient: impl Fn(i32) -> f64) -> Vector {
         let last = self.real(coefficient(count - 1));
-        (0..count - 1).rev().fold(last, |sum, n| {
-            self.mul_add(&sum, x, &self.real(coefficient(n)))
-        })
+        (0..count - 1).rev().fold(last, |sum, n| self.mul_add(&sum, x, &self.real(coefficient(n))))
     }
 }
 

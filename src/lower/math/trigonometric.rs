@@ -41,10 +41,8 @@ impl Writer<'_> {
         let (turns_var, turns) =
             self.variable(&self.mul_add(&size, &self.real(FRAC_2_PI), &rounder));
         let k = self.bind(&turns - &rounder);
-        let r = self
-            .right_angle()
-            .iter()
-            .fold(size.clone(), |r, part| self.mul_add(&-&k, part, &r));
+        let r =
+            self.right_angle().iter().fold(size.clone(), |r, part| self.mul_add(&-&k, part, &r));
         let (r_var, r) = self.variable(&r);
 
         let is_huge = self.bind(size.is(Gt, &self.real(2f64.powi(self.pick(16, 30)))));
@@ -52,8 +50,7 @@ impl Writer<'_> {
             Fold::ANY.across(self.function, self.code, std::slice::from_ref(&is_huge.0));
         let before = self.code.stmts.len();
         let (huge_k, huge_r) = self.reduce_huge(&size);
-        self.code
-            .assign(turns_var, is_huge.select(&(huge_k + rounder), &turns).0);
+        self.code.assign(turns_var, is_huge.select(&(huge_k + rounder), &turns).0);
         self.code.assign(r_var, is_huge.select(&huge_r, &r).0);
         let rare = self.code.stmts.split_off(before);
         self.code.when(is_needed, rare);
@@ -65,17 +62,12 @@ impl Writer<'_> {
         let sine = self.mul_add(&(&r * &square), &odd, &r);
         let cosine = self.series(&square, self.pick(6, 9), |n| alternating(n, 0));
         let quadrant = self.bind(turns.bits() + self.integer(is_cosine.into()));
-        let value = (&quadrant & self.integer(1))
-            .is(Eq, &self.integer(0))
-            .select(&sine, &cosine);
+        let value = (&quadrant & self.integer(1)).is(Eq, &self.integer(0)).select(&sine, &cosine);
         let mut sign = quadrant.with(Shl, &self.integer(i64::from(self.ty.bits()) - 2));
         if !is_cosine {
             sign = sign.with(Xor, &x.bits());
         }
-        value
-            .bits()
-            .with(Xor, &(sign & self.real(-0.0).bits()))
-            .reinterpreted(self.ty)
+        value.bits().with(Xor, &(sign & self.real(-0.0).bits())).reinterpreted(self.ty)
     }
 
     /// The rounded sum of any two numbers, and what the rounding lost.
@@ -99,26 +91,16 @@ impl Writer<'_> {
             rows: Some(count.clone()),
             inner: Vec::new(),
             storage: Storage::Constant(
-                digits
-                    .iter()
-                    .map(|d| Value::from_int(self.ty, (*d).into()))
-                    .collect(),
+                digits.iter().map(|d| Value::from_int(self.ty, (*d).into())).collect(),
             ),
             span: self.code.span,
         });
-        let [
-            (scaled_var, scaled),
-            (k_var, k),
-            (high_var, high),
-            (low_var, low),
-        ] = [size.clone(), self.real(0.0), self.real(0.0), self.real(0.0)]
-            .map(|start| self.variable(&start));
+        let [(scaled_var, scaled), (k_var, k), (high_var, high), (low_var, low)] =
+            [size.clone(), self.real(0.0), self.real(0.0), self.real(0.0)]
+                .map(|start| self.variable(&start));
         let (place, before) = (counter(self.function, "digit"), self.code.stmts.len());
-        let digit = self
-            .function
-            .load(Access::proved(table, vec![Expr::counter(place)]));
-        self.code
-            .assign(scaled_var, (&scaled * self.real(2f64.powi(-24))).0);
+        let digit = self.function.load(Access::proved(table, vec![Expr::counter(place)]));
+        self.code.assign(scaled_var, (&scaled * self.real(2f64.powi(-24))).0);
         let (product, error) = self.exact_product(&scaled, &Vector(splat(digit, self.lanes)));
         for term in [product, self.bind(error)] {
             let turns = (&term * self.real(0.25)).call(MathFn::Rint, &[]);
@@ -134,13 +116,6 @@ impl Writer<'_> {
         let body = self.code.stmts.split_off(before);
         self.code.repeat(place, &Range::below(count), 1, body);
         let [first, second, _] = self.right_angle();
-        (
-            k,
-            self.mul_add(
-                &high,
-                &first,
-                &self.mul_add(&high, &second, &(low * &first)),
-            ),
-        )
+        (k, self.mul_add(&high, &first, &self.mul_add(&high, &second, &(low * &first))))
     }
 }

@@ -44,11 +44,7 @@ pub(super) struct Block {
 impl Lowering<'_> {
     pub(super) fn blocked(&mut self, nest: &mut Nest, design: &Design) -> Vec<Stmt> {
         nest.domain.outer = [&design.batch[..], &design.sharing].concat();
-        let mut blocker = Blocker {
-            lowering: self,
-            nest,
-            design,
-        };
+        let mut blocker = Blocker { lowering: self, nest, design };
         let code = blocker.tasks();
         nest.guarded(code.stmts)
     }
@@ -60,10 +56,7 @@ impl Blocker<'_, '_> {
     }
 
     pub fn bind_range(&mut self, code: &mut Code, range: Range) -> Range {
-        Range::new(
-            self.bind(code, "start", range.start),
-            self.bind(code, "end", range.end),
-        )
+        Range::new(self.bind(code, "start", range.start), self.bind(code, "end", range.end))
     }
 
     pub fn counter(&mut self, name: &str) -> (VarId, Expr) {
@@ -73,9 +66,7 @@ impl Blocker<'_, '_> {
 
     /// The number of points in the box around the values of `counters`.
     pub fn volume(&mut self, counters: &[VarId]) -> Expr {
-        let lengths = counters
-            .iter()
-            .map(|counter| self.nest.domain.hull(*counter).length());
+        let lengths = counters.iter().map(|counter| self.nest.domain.hull(*counter).length());
         lengths.fold(Expr::int(1), |volume, length| volume.times(&length))
     }
 
@@ -122,11 +113,7 @@ impl Blocker<'_, '_> {
         let depth = self.bind(code, "depth", depth);
         let columns = self.volume(&[design.column]);
         let tiles = self.bind(code, "tiles", ceil_div(&columns, design.width()));
-        let packed: usize = design
-            .column_operands
-            .iter()
-            .map(|o| o.value.ty().bytes())
-            .sum();
+        let packed: usize = design.column_operands.iter().map(|o| o.value.ty().bytes()).sum();
         let room = self.lowering.machine.l2 as i64
             / 2
             / design.width()
@@ -144,9 +131,7 @@ impl Blocker<'_, '_> {
             work: real(0.0),
         };
         if self.nest.threads {
-            let rows = self
-                .volume(&design.sharing)
-                .times(&self.volume(&[design.row]));
+            let rows = self.volume(&design.sharing).times(&self.volume(&[design.row]));
             let each = cost(&design.update).max(1) as f64 / f64::from(design.shape.lanes) / 2.0;
             let factors = [&batches, &rows, &columns, &outer, &inner];
             let work = factors.into_iter().cloned().fold(real(each), product);
@@ -169,11 +154,7 @@ impl Blocker<'_, '_> {
         let threads = self.lowering.machine.threads as i64;
         let pays = Expr::compare(CompareOp::Ge, work.clone(), real(WORTH_THREADS));
         let are_uneven = less(&scale(&batches.floor_div(threads), threads), batches);
-        let cut = Expr::all([
-            pays.clone(),
-            are_uneven,
-            less(batches, &Expr::int(8 * threads)),
-        ]);
+        let cut = Expr::all([pays.clone(), are_uneven, less(batches, &Expr::int(8 * threads))]);
         let cut = self.bind(code, "cut", cut);
         let mut hands = one.clone();
         for count in (2..=threads).filter(|count| threads % count == 0) {
@@ -191,16 +172,8 @@ impl Blocker<'_, '_> {
             true => choose(less(&one, &cuts.hands), scale(&cuts.hands, 2), one),
             false => cuts.hands.clone(),
         };
-        cuts.blocks = self.bind(
-            code,
-            "blocks",
-            quotient_up(&cuts.blocks, &round).times(&round),
-        );
-        cuts.tasks = self.bind(
-            code,
-            "tasks",
-            batches.times(&cuts.blocks).times(&cuts.shares),
-        );
+        cuts.blocks = self.bind(code, "blocks", quotient_up(&cuts.blocks, &round).times(&round));
+        cuts.tasks = self.bind(code, "tasks", batches.times(&cuts.blocks).times(&cuts.shares));
         let share = Expr::binary(BinaryOp::Div, work, product(cuts.tasks.clone(), real(0.5)));
         cuts.work = choose(pays, share, real(0.0));
     }
@@ -230,11 +203,7 @@ impl Blocker<'_, '_> {
                 index = round.times(&cuts.hands).plus(&hand);
             }
         }
-        let all = self
-            .nest
-            .domain
-            .bounds(design.column, &[])
-            .range(design.column);
+        let all = self.nest.domain.bounds(design.column, &[]).range(design.column);
         let border = |k| {
             let tiles = quotient(&add(&index, k).times(&cuts.tiles), &cuts.blocks);
             all.start.plus(&scale(&tiles, design.width()))
@@ -248,10 +217,7 @@ impl Blocker<'_, '_> {
         body.when(runs, block.stmts);
 
         let plan = match self.nest.threads {
-            true => Plan::Threads(Threads {
-                work: cuts.work,
-                reductions: Vec::new(),
-            }),
+            true => Plan::Threads(Threads { work: cuts.work, reductions: Vec::new() }),
             false => Plan::InOrder,
         };
         code.planned(task, &Range::below(cuts.tasks), 1, plan, body.stmts);
@@ -263,12 +229,8 @@ impl Blocker<'_, '_> {
         let (sum, extent) = (self.nest.reduction[0], Extent::new(column, &columns));
         let mut code = Code::new(self.nest.span);
         let [rows, sums] = [row, sum].map(|counter| {
-            let range = self
-                .nest
-                .domain
-                .bounds(counter, &[column])
-                .somewhere(&[&extent])
-                .range(counter);
+            let range =
+                self.nest.domain.bounds(counter, &[column]).somewhere(&[&extent]).range(counter);
             self.bind_range(&mut code, range)
         });
         let panels = self.bind(&mut code, "panels", rows.trips(self.design.height()));
@@ -276,10 +238,9 @@ impl Blocker<'_, '_> {
         let (turn, number) = self.counter("turn");
         let is_dealt = self.is_uneven(row) && self.nest.threads;
         let (turns, step) = match is_dealt {
-            true => (
-                Range::below(quotient_up(&all.minus(share), &cuts.shares)),
-                cuts.shares.clone(),
-            ),
+            true => {
+                (Range::below(quotient_up(&all.minus(share), &cuts.shares)), cuts.shares.clone())
+            }
             false => {
                 let border = |k| quotient(&add(share, k).times(&all), &cuts.shares);
                 (Range::new(border(0), border(1)), Expr::int(1))
@@ -291,36 +252,20 @@ impl Blocker<'_, '_> {
         let mut body = code.nested();
         let start = sums.start.plus(&slab_number.times(&cuts.depth));
         let own = Range::new(start.clone(), start.plus(&cuts.depth).least(&sums.end));
-        let block = Block {
-            columns,
-            sums: self.bind_range(&mut body, own),
-            packed,
-        };
+        let block = Block { columns, sums: self.bind_range(&mut body, own), packed };
         self.pack_columns(&block, &mut body);
 
         let mut panel = code.nested();
-        let mut index = if is_dealt {
-            number.times(&step).plus(share)
-        } else {
-            number
-        };
+        let mut index = if is_dealt { number.times(&step).plus(share) } else { number };
         if !self.design.sharing.is_empty() {
             let shared;
             (shared, index) = self.divide(&index, &panels, &mut panel);
             self.unflatten(&self.design.sharing, shared, &mut panel);
         }
         let start = rows.start.plus(&scale(&index, self.design.height()));
-        let own = Range::new(
-            start.clone(),
-            add(&start, self.design.height()).least(&rows.end),
-        );
+        let own = Range::new(start.clone(), add(&start, self.design.height()).least(&rows.end));
         let own = self.bind_range(&mut panel, own);
-        self.panel(
-            &block,
-            &own,
-            &scale(&step, self.design.height()),
-            &mut panel,
-        );
+        self.panel(&block, &own, &scale(&step, self.design.height()), &mut panel);
         body.repeat(turn, &turns, 1, panel.stmts);
 
         let slabs = quotient_up(&sums.length().greatest(&Expr::int(0)), &cuts.depth);
@@ -338,10 +283,8 @@ impl Blocker<'_, '_> {
             [(row, rows), (sum, &block.sums), (column, &block.columns)]
                 .map(|(counter, range)| Extent::new(counter, range));
         let domain = &mut self.nest.domain;
-        let columns = domain
-            .bounds(column, &[row, sum])
-            .on(&[row, sum])
-            .somewhere(&[&in_rows, &in_sums]);
+        let columns =
+            domain.bounds(column, &[row, sum]).on(&[row, sum]).somewhere(&[&in_rows, &in_sums]);
         let sums = domain.bounds(sum, &[row]).on(&[row]).somewhere(&[&in_rows]);
         let may_be_empty = !columns.is_empty() || !sums.is_empty();
         let columns = self.bind_range(code, columns.within(&in_columns).range(column));
@@ -365,13 +308,6 @@ impl Blocker<'_, '_> {
         let each = self.tile(block, (rows, &sums), (&number, first(&number)), next);
         body.repeat(tile, &tiles, 1, each.stmts);
         let has_work = Expr::all([columns.is_inhabited(), sums.is_inhabited()]);
-        code.when(
-            if may_be_empty {
-                has_work
-            } else {
-                Expr::bool(true)
-            },
-            body.stmts,
-        );
+        code.when(if may_be_empty { has_work } else { Expr::bool(true) }, body.stmts);
     }
 }

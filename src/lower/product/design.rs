@@ -81,8 +81,7 @@ impl Nest {
         let mut all = Vec::new();
         loads(&self.value, true, &mut |touch| all.push(touch));
         let is_certain = |access| all.iter().any(|t| t.is_certain && t.access == access);
-        !all.iter()
-            .all(|touch| *touch.access == self.to || is_certain(touch.access))
+        !all.iter().all(|touch| *touch.access == self.to || is_certain(touch.access))
     }
 }
 
@@ -100,10 +99,8 @@ impl Lowering<'_> {
         let row = best_row(nest, column)?;
         let mut statement = Code::new(nest.statement);
         statement.store(nest.to.clone(), nest.value.clone());
-        let StmtKind::Store(_, value) = self
-            .narrow(statement.stmts, column, &VarSet::default())
-            .pop()?
-            .kind
+        let StmtKind::Store(_, value) =
+            self.narrow(statement.stmts, column, &VarSet::default()).pop()?.kind
         else {
             return None;
         };
@@ -205,15 +202,9 @@ impl Lowering<'_> {
     fn choose_shape(&self, nest: &Nest, design: &mut Design) {
         let bytes = widest_in(&design.update, design.column, &design.varying);
         let full = i64::from(self.machine.vector_bits) / 8 / bytes as i64;
-        let columns = nest
-            .most_trips(design.column)
-            .unwrap_or(i64::MAX)
-            .clamp(2, 2 * full);
+        let columns = nest.most_trips(design.column).unwrap_or(i64::MAX).clamp(2, 2 * full);
         let lanes = full.min((columns as u64).next_power_of_two() as i64);
-        design.shape = Shape {
-            lanes: lanes as u8,
-            bytes,
-        };
+        design.shape = Shape { lanes: lanes as u8, bytes };
         // Two vectors divide the usual sizes of blocks, and need few loads for each operation.
         design.vectors = if columns > lanes { 2 } else { 1 };
         let mut vector_operands = design.column_operands.len();
@@ -242,8 +233,6 @@ fn best_row(nest: &Nest, column: VarId) -> Option<VarId> {
         let trips = nest.most_trips(row).map_or(8, |trips| trips.min(8));
         (reads.iter().filter(is_shared).count(), trips, row)
     });
-    let best = scored
-        .filter(|score| score.0 > 0 && score.1 > 1)
-        .max_by_key(|s| (s.0, s.1));
+    let best = scored.filter(|score| score.0 > 0 && score.1 > 1).max_by_key(|s| (s.0, s.1));
     best.map(|score| score.2)
 }

@@ -17,21 +17,13 @@ pub(super) struct Extent {
 
 impl Extent {
     pub fn new(counter: VarId, range: &Range) -> Extent {
-        Extent {
-            counter,
-            first: Poly::of(&range.start),
-            last: Poly::of(&range.end).offset(-1),
-        }
+        Extent { counter, first: Poly::of(&range.start), last: Poly::of(&range.end).offset(-1) }
     }
 
     pub fn at(counter: VarId, value: &Expr) -> Extent {
         let first = Poly::of(value);
         let last = first.clone();
-        Extent {
-            counter,
-            first,
-            last,
-        }
+        Extent { counter, first, last }
     }
 }
 
@@ -47,10 +39,7 @@ impl Constraints {
     }
 
     pub fn and(mut self, other: &Constraints) -> Constraints {
-        other
-            .0
-            .iter()
-            .for_each(|constraint| self.add(constraint.clone()));
+        other.0.iter().for_each(|constraint| self.add(constraint.clone()));
         self
     }
 
@@ -79,10 +68,7 @@ impl Constraints {
         for constraint in &self.0 {
             result.add(extents.iter().fold(constraint.clone(), |c, extent| {
                 let is_last = c.coefficient(extent.counter).signum() == rising;
-                c.with(
-                    extent.counter,
-                    if is_last { &extent.last } else { &extent.first },
-                )
+                c.with(extent.counter, if is_last { &extent.last } else { &extent.first })
             }));
         }
         result
@@ -132,11 +118,8 @@ impl Constraints {
 
     /// One step of Fourier-Motzkin elimination, and whether nothing was dropped for its size.
     fn without(&self, counter: VarId) -> (Constraints, bool) {
-        let with_sign = |sign| {
-            self.0
-                .iter()
-                .filter(move |c| c.coefficient(counter).signum() == sign)
-        };
+        let with_sign =
+            |sign| self.0.iter().filter(move |c| c.coefficient(counter).signum() == sign);
         let (mut result, mut is_complete) = (Constraints(with_sign(0).cloned().collect()), true);
         for lower in with_sign(1) {
             for upper in with_sign(-1) {
@@ -190,9 +173,7 @@ impl Domain {
         }
         let (key, mut constraints) = (dropped.clone(), self.constraints.clone());
         while !dropped.is_empty() {
-            let exact = dropped
-                .iter()
-                .rposition(|counter| constraints.is_exact_without(*counter));
+            let exact = dropped.iter().rposition(|counter| constraints.is_exact_without(*counter));
             let (rest, is_complete) = constraints.without(dropped.remove(exact.unwrap_or(0)));
             self.is_exact &= exact.is_some() && is_complete;
             self.is_complete &= is_complete;
@@ -208,12 +189,7 @@ impl Domain {
     pub fn bounds(&mut self, counter: VarId, given: &[VarId]) -> Constraints {
         let mut kept = [&self.outer[..], &[counter]].concat();
         let alone = self.outermost(&kept).on(&[counter]);
-        if self
-            .constraints
-            .on(given)
-            .on(&self.others(given))
-            .is_empty()
-        {
+        if self.constraints.on(given).on(&self.others(given)).is_empty() {
             return alone;
         }
         kept.extend(given);
@@ -251,21 +227,10 @@ fn linear(bound: Poly, counters: &[VarId]) -> Option<Poly> {
     let ExprKind::Binary(BinaryOp::FloorDiv, dividend, divisor) = atom.expr.kind() else {
         return None;
     };
-    let (divisor, rest) = (
-        divisor.as_int()?,
-        bound.clone().plus(&Poly::of(&atom.expr), -factor),
-    );
-    if rest
-        .atoms()
-        .any(|other| other.var().is_none() && has_counter(&other.expr))
-    {
+    let (divisor, rest) = (divisor.as_int()?, bound.clone().plus(&Poly::of(&atom.expr), -factor));
+    if rest.atoms().any(|other| other.var().is_none() && has_counter(&other.expr)) {
         return None;
     }
     let slack = if *factor < 0 { divisor - 1 } else { 0 };
-    linear(
-        rest.scaled(divisor)
-            .plus(&Poly::of(dividend), *factor)
-            .offset(slack),
-        counters,
-    )
+    linear(rest.scaled(divisor).plus(&Poly::of(dividend), *factor).offset(slack), counters)
 }

@@ -51,18 +51,11 @@ impl Nest {
         stmt.visit(&mut |inner| {
             if let StmtKind::For(counted) = &inner.kind {
                 old_counters.push(counted.counter);
-                counters.push(counter(
-                    function,
-                    &function.var(counted.counter).name.clone(),
-                ));
+                counters.push(counter(function, &function.var(counted.counter).name.clone()));
             }
         });
         let mut renamed = [stmt.clone()];
-        let new = |old| {
-            Some(Expr::counter(
-                counters[old_counters.iter().position(|c| *c == old)?],
-            ))
-        };
+        let new = |old| Some(Expr::counter(counters[old_counters.iter().position(|c| *c == old)?]));
         map_all(&mut renamed, |e| replace_vars(e, &new));
 
         let (mut bounds, mut guards, mut depth) = (Vec::new(), Vec::new(), 0);
@@ -97,15 +90,12 @@ impl Nest {
                 _ => return Err("it holds more than dense loops and one update".into()),
             };
         };
-        let mut is_affine = !bounds
-            .iter()
-            .any(|bound| bound.atoms().any(|atom| has_load(&atom.expr)));
+        let mut is_affine =
+            !bounds.iter().any(|bound| bound.atoms().any(|atom| has_load(&atom.expr)));
         all_touches(inner, |touch| {
             let offset = offset_of(function, touch.access);
             is_affine &= !touch.access.checked && !touch.access.volatile;
-            is_affine &= counters
-                .iter()
-                .all(|counter| offset.slope(*counter).is_some());
+            is_affine &= counters.iter().all(|counter| offset.slope(*counter).is_some());
         });
         let offset = offset_of(function, &to);
         let (parallel, reduction) = counters.iter().partition(|counter| offset.uses(**counter));
@@ -127,10 +117,7 @@ impl Nest {
     fn guarded(&mut self, body: Vec<Stmt>) -> Vec<Stmt> {
         let is_inhabited = self.domain.outermost(&[]).condition();
         let mut code = Code::new(self.span);
-        code.when(
-            Expr::all(self.guards.iter().cloned().chain([is_inhabited])),
-            body,
-        );
+        code.when(Expr::all(self.guards.iter().cloned().chain([is_inhabited])), body);
         code.stmts
     }
 }
@@ -156,14 +143,9 @@ impl Lowering<'_> {
             };
             counted.plan = Plan::InOrder;
             let name = self.name(counted.counter);
-            let result = self.product(
-                &stmt,
-                threads && !self.in_threads && self.machine.threads > 1,
-            );
-            let missed = (
-                RemarkKind::NotTiled,
-                format!("{name} gets no register tile"),
-            );
+            let result =
+                self.product(&stmt, threads && !self.in_threads && self.machine.threads > 1);
+            let missed = (RemarkKind::NotTiled, format!("{name} gets no register tile"));
             match self.unless_refused(result, stmt.span, missed) {
                 Some(code) => out.extend(code),
                 None => out.extend(self.refine(vec![stmt], &VarSet::default())),
@@ -178,11 +160,7 @@ impl Lowering<'_> {
             let code = self.blocked(&mut nest, &design);
             // A projection with extra points would make the packing read too much.
             if nest.domain.is_exact {
-                self.remark(
-                    RemarkKind::Unrolled,
-                    nest.span,
-                    design.describe(self.function),
-                );
+                self.remark(RemarkKind::Unrolled, nest.span, design.describe(self.function));
                 let columns = self.name(design.column);
                 let message = format!("{columns} runs in vectors of {} lanes", design.shape.lanes);
                 self.remark(RemarkKind::Vectorized, nest.span, message);

@@ -39,12 +39,7 @@ impl Packed {
 impl Blocker<'_, '_> {
     /// The most terms of a block: its panel of rows takes up to half of the first cache.
     pub fn deepest(&self) -> i64 {
-        let bytes: usize = self
-            .design
-            .row_operands
-            .iter()
-            .map(|o| o.value.ty().bytes())
-            .sum();
+        let bytes: usize = self.design.row_operands.iter().map(|o| o.value.ty().bytes()).sum();
         let term = bytes.max(self.design.shape.bytes) * 8;
         ((self.lowering.machine.l1 / 2 / term) as i64).clamp(4, DEEPEST)
     }
@@ -63,39 +58,22 @@ impl Blocker<'_, '_> {
         let (design, sums, span) = (self.design, self.nest.reduction.clone(), self.nest.span);
         let terms = depth.times(&self.volume(&sums[1..]));
         let terms = self.bind(code, "terms", terms);
-        let mut packed = Packed {
-            columns: Vec::new(),
-            rows: Vec::new(),
-            terms,
-            inner: Vec::new(),
-        };
+        let mut packed = Packed { columns: Vec::new(), rows: Vec::new(), terms, inner: Vec::new() };
         for &counter in &sums[1..] {
             let range = self.nest.domain.hull(counter);
-            packed
-                .inner
-                .push((counter, range.start.clone(), range.length()));
+            packed.inner.push((counter, range.start.clone(), range.length()));
         }
         for operand in &design.column_operands {
             let length = scale(&packed.terms.times(tiles), design.width());
             let ty = operand.value.ty();
-            packed.columns.push(buffer(
-                self.lowering.function,
-                "packed_columns",
-                ty,
-                length,
-                span,
-            ));
+            packed.columns.push(buffer(self.lowering.function, "packed_columns", ty, length, span));
         }
         let deepest = depth.as_int().unwrap_or_else(|| self.deepest());
         for operand in &design.row_operands {
             let pitch = (deepest + 15) / 16 * 16 + PADDING;
             let is_across =
                 self.is_dense_along(operand, design.row) && !self.is_dense_along(operand, sums[0]);
-            let (down, along) = if is_across {
-                (1, design.height())
-            } else {
-                (pitch, 1)
-            };
+            let (down, along) = if is_across { (1, design.height()) } else { (pitch, 1) };
             let (ty, length) = (operand.value.ty(), Expr::int(pitch * design.height()));
             let array = buffer(self.lowering.function, "packed_rows", ty, length, span);
             packed.rows.push((array, down, along));
@@ -106,14 +84,9 @@ impl Blocker<'_, '_> {
     /// The number of the current term within its block.
     fn term(&self, block: &Block) -> Expr {
         let outer = Expr::counter(self.nest.reduction[0]).minus(&block.sums.start);
-        block
-            .packed
-            .inner
-            .iter()
-            .fold(outer, |term, (counter, first, length)| {
-                term.times(length)
-                    .plus(&Expr::counter(*counter).minus(first))
-            })
+        block.packed.inner.iter().fold(outer, |term, (counter, first, length)| {
+            term.times(length).plus(&Expr::counter(*counter).minus(first))
+        })
     }
 
     /// Where column operand number `operand` has the current term for a column of a tile.
@@ -126,10 +99,7 @@ impl Blocker<'_, '_> {
     /// Where row operand number `operand` has the current term for a row of the panel.
     pub fn row_slot(&self, block: &Block, operand: usize, row: &Expr) -> Access {
         let (array, down, along) = block.packed.rows[operand];
-        Access::proved(
-            array,
-            vec![scale(&self.term(block), along).plus(&scale(row, down))],
-        )
+        Access::proved(array, vec![scale(&self.term(block), along).plus(&scale(row, down))])
     }
 
     /// The reduction loops around `body`, the outermost over `sums`.
@@ -138,11 +108,7 @@ impl Blocker<'_, '_> {
         for (depth, &counter) in counters.iter().enumerate().rev() {
             let range = match depth {
                 0 => sums.clone(),
-                _ => self
-                    .nest
-                    .domain
-                    .bounds(counter, &counters[..depth])
-                    .range(counter),
+                _ => self.nest.domain.bounds(counter, &counters[..depth]).range(counter),
             };
             let mut code = Code::new(self.nest.span);
             code.repeat(counter, &range, 1, body);
@@ -174,11 +140,7 @@ impl Blocker<'_, '_> {
             let mut term = out.nested();
             if self.is_dense_along(operand, column) {
                 let mut each = out.nested();
-                each.branch(
-                    is_whole.condition(),
-                    line.whole(line.copy()),
-                    line.partial(&valid),
-                );
+                each.branch(is_whole.condition(), line.whole(line.copy()), line.partial(&valid));
                 term.repeat(tile, &tiles, 1, each.stmts);
                 out.stmts.extend(self.sum_loops(&block.sums, term.stmts));
             } else {
@@ -186,31 +148,20 @@ impl Blocker<'_, '_> {
                 let extents = self.sum_extents(&block.sums);
                 let always = is_whole.throughout(&Vec::from_iter(&extents)).condition();
                 let across = line.whole(self.sum_loops(&block.sums, line.copy()));
-                term.branch(
-                    always,
-                    across,
-                    self.sum_loops(&block.sums, line.partial(&valid)),
-                );
+                term.branch(always, across, self.sum_loops(&block.sums, line.partial(&valid)));
                 out.repeat(tile, &tiles, 1, term.stmts);
             }
         }
-        code.stmts
-            .extend(self.lowering.refine(out.stmts, &VarSet::default()));
+        code.stmts.extend(self.lowering.refine(out.stmts, &VarSet::default()));
     }
 
     /// A box around the terms whose outermost counter lies in `sums`.
     pub fn sum_extents(&mut self, sums: &Range) -> Vec<Extent> {
         let counters = self.nest.reduction.clone();
         let inner = counters[1..].iter().map(|&counter| {
-            Extent::new(
-                counter,
-                &self.nest.domain.bounds(counter, &[]).range(counter),
-            )
+            Extent::new(counter, &self.nest.domain.bounds(counter, &[]).range(counter))
         });
-        [Extent::new(counters[0], sums)]
-            .into_iter()
-            .chain(inner)
-            .collect()
+        [Extent::new(counters[0], sums)].into_iter().chain(inner).collect()
     }
 
     pub fn pack_rows(&mut self, block: &Block, rows: &Range, sums: &Range, code: &mut Code) {
@@ -233,15 +184,9 @@ impl Blocker<'_, '_> {
                 let valid = bounds.within(&Extent::new(row, rows)).range(row);
                 let valid =
                     Range::new(valid.start.minus(&rows.start), valid.end.minus(&rows.start));
-                let is_whole = [
-                    valid.start.at_most(&Expr::int(0)),
-                    Expr::int(height).at_most(&valid.end),
-                ];
-                each.branch(
-                    Expr::all(is_whole),
-                    line.whole(line.copy()),
-                    line.partial(&valid),
-                );
+                let is_whole =
+                    [valid.start.at_most(&Expr::int(0)), Expr::int(height).at_most(&valid.end)];
+                each.branch(Expr::all(is_whole), line.whole(line.copy()), line.partial(&valid));
                 out.repeat(sum, sums, 1, each.stmts);
             } else {
                 // Rows past the end repeat the last, since junk might be slow to compute with.
@@ -253,8 +198,7 @@ impl Blocker<'_, '_> {
                 out.repeat(lane.0, &Range::below(Expr::int(height)), 1, each.stmts);
             }
         }
-        code.stmts
-            .extend(self.lowering.refine(out.stmts, &VarSet::default()));
+        code.stmts.extend(self.lowering.refine(out.stmts, &VarSet::default()));
     }
 }
 

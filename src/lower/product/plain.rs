@@ -23,10 +23,7 @@ impl Lowering<'_> {
             Fold::of(&code.stmts[0]).is_some() && may_reorder(nest.value.ty(), self.float);
         let mut order = self.loop_order(nest, may_reorder);
 
-        let threads = Plan::Threads(Threads {
-            work: real(0.0),
-            reductions: Vec::new(),
-        });
+        let threads = Plan::Threads(Threads { work: real(0.0), reductions: Vec::new() });
         let mut share = None;
         match (order.first_mut(), nest.parallel.as_slice()) {
             _ if !nest.threads => {}
@@ -41,16 +38,10 @@ impl Lowering<'_> {
             let count = self.machine.threads as i64 * if is_even { 1 } else { 4 };
             let grains = ceil_div(&all.length(), GRAIN);
             let border = |k| {
-                let done = grains
-                    .times(&add(&Expr::counter(number), k))
-                    .floor_div(count);
+                let done = grains.times(&add(&Expr::counter(number), k)).floor_div(count);
                 all.start.plus(&scale(&done, GRAIN))
             };
-            (
-                number,
-                count,
-                Extent::new(shared, &Range::new(border(0), border(1))),
-            )
+            (number, count, Extent::new(shared, &Range::new(border(0), border(1))))
         });
 
         nest.domain.outer.clear();
@@ -93,23 +84,14 @@ impl Lowering<'_> {
 
     fn loop_order(&self, nest: &mut Nest, may_reorder: bool) -> Vec<(VarId, Plan)> {
         let column = self.best_column(nest);
-        let batch = nest
-            .parallel
-            .iter()
-            .copied()
-            .filter(|counter| Some(*counter) != column);
+        let batch = nest.parallel.iter().copied().filter(|counter| Some(*counter) != column);
         let mut order = Vec::from_iter(batch.map(|counter| (counter, Plan::InOrder)));
-        let mut sums = Vec::from_iter(
-            nest.reduction
-                .iter()
-                .map(|counter| (*counter, Plan::InOrder)),
-        );
+        let mut sums =
+            Vec::from_iter(nest.reduction.iter().map(|counter| (*counter, Plan::InOrder)));
         let last = nest.reduction.last().copied();
         let is_long = last.is_some_and(|last| nest.most_trips(last).is_none_or(|trips| trips > 16));
         let set_last = |sums: &mut Vec<(VarId, Plan)>, plan| {
-            sums.last_mut()
-                .into_iter()
-                .for_each(|entry| entry.1 = Plan::clone(&plan));
+            sums.last_mut().into_iter().for_each(|entry| entry.1 = Plan::clone(&plan));
         };
         let (Some(column), Some(last)) = (column, last) else {
             if may_reorder {
@@ -127,14 +109,7 @@ impl Lowering<'_> {
         });
         if is_scattered && is_long && (may_reorder || is_linked) {
             // Dot products, a few at a time.
-            set_last(
-                &mut sums,
-                if may_reorder {
-                    Plan::Vector
-                } else {
-                    Plan::InOrder
-                },
-            );
+            set_last(&mut sums, if may_reorder { Plan::Vector } else { Plan::InOrder });
             order.push((column, Plan::Jam(JAMMED)));
             order.extend(sums);
         } else if is_linked || walks_rows && is_long && !is_scattered {

@@ -49,28 +49,15 @@ impl Blocker<'_, '_> {
         let mut code = Code::new(self.nest.statement);
         let end = add(&first, design.width()).least(&block.columns.end);
         let columns = self.bind_range(&mut code, Range::new(first, end));
-        let mut element = || {
-            self.lowering
-                .function
-                .add_var("tile", design.update.ty(), design.shape.lanes)
-        };
+        let mut element =
+            || self.lowering.function.add_var("tile", design.update.ty(), design.shape.lanes);
         let elements = (0..design.rows).map(|_| (0..design.vectors).map(|_| element()).collect());
-        let tile = Tile {
-            block,
-            number,
-            rows,
-            columns,
-            elements: elements.collect(),
-        };
+        let tile = Tile { block, number, rows, columns, elements: elements.collect() };
         let whole_rows = Range::new(rows.start.clone(), add(&rows.start, design.height()));
-        let whole_columns = Range::new(
-            tile.columns.start.clone(),
-            add(&tile.columns.start, design.width()),
-        );
-        let whole = [
-            &Extent::new(design.row, &whole_rows),
-            &Extent::new(design.column, &whole_columns),
-        ];
+        let whole_columns =
+            Range::new(tile.columns.start.clone(), add(&tile.columns.start, design.width()));
+        let whole =
+            [&Extent::new(design.row, &whole_rows), &Extent::new(design.column, &whole_columns)];
         let diagonal = self.diagonal().throughout(&whole).condition();
         let is_whole = [
             whole_rows.end.at_most(&rows.end),
@@ -139,13 +126,9 @@ impl Blocker<'_, '_> {
         bounds: &Constraints,
         row: &Expr,
     ) -> (Option<Expr>, Option<Expr>) {
-        let (start, end) = bounds
-            .somewhere(&[&Extent::at(self.design.row, row)])
-            .limits(self.design.column);
-        (
-            start,
-            Some(end.map_or(tile.columns.end.clone(), |end| end.least(&tile.columns.end))),
-        )
+        let (start, end) =
+            bounds.somewhere(&[&Extent::at(self.design.row, row)]).limits(self.design.column);
+        (start, Some(end.map_or(tile.columns.end.clone(), |end| end.least(&tile.columns.end))))
     }
 
     /// Loads or stores the tile.
@@ -153,20 +136,13 @@ impl Blocker<'_, '_> {
         let (mut code, diagonal) = (Code::new(self.nest.statement), self.diagonal());
         for (r, elements) in tile.elements.iter().enumerate() {
             let row = add(&tile.rows.start, r as i64);
-            let to = self
-                .nest
-                .to
-                .map_operands(|at| substitute(at, self.design.row, &row));
+            let to = self.nest.to.map_operands(|at| substitute(at, self.design.row, &row));
             let mut columns = (None, None);
             if is_edge {
                 let (start, end) = self.columns_of(tile, &diagonal, &row);
                 let exists = less(&row, &tile.rows.end);
                 let end = end.map(|end| {
-                    self.bind(
-                        &mut code,
-                        "end",
-                        choose(exists, end, tile.columns.start.clone()),
-                    )
+                    self.bind(&mut code, "end", choose(exists, end, tile.columns.start.clone()))
                 });
                 columns = (start, end);
             }
@@ -188,10 +164,8 @@ impl Blocker<'_, '_> {
         if super::stride(self.lowering.function, &self.nest.to, design.column) != Some(1) {
             return;
         }
-        let (row, column) = (
-            self.bind(code, "next_row", row),
-            self.bind(code, "next_column", column),
-        );
+        let (row, column) =
+            (self.bind(code, "next_row", row), self.bind(code, "next_column", column));
         let line = CACHE_LINE / design.update.ty().bytes();
         for r in 0..design.height() {
             // The tile before has fetched the line in which this one starts.
@@ -210,10 +184,7 @@ impl Blocker<'_, '_> {
     fn links(&mut self) -> (Constraints, Constraints) {
         let Design { row, column, .. } = *self.design;
         let (domain, sums) = (&mut self.nest.domain, &self.nest.reduction);
-        (
-            domain.bounds(row, sums).on(sums),
-            domain.constraints.on(&[column]).on(sums),
-        )
+        (domain.bounds(row, sums).on(sums), domain.constraints.on(&[column]).on(sums))
     }
 
     fn add_terms(&mut self, tile: &Tile, sums: &Range, code: &mut Code) {
@@ -221,9 +192,7 @@ impl Blocker<'_, '_> {
         let links = of_rows.and(&of_columns);
         let fast = self.term_for_tile(tile, false);
         if links.is_empty() {
-            return code
-                .stmts
-                .extend(unroll_short_loops(self.sum_loops(sums, fast)));
+            return code.stmts.extend(unroll_short_loops(self.sum_loops(sums, fast)));
         }
         let careful = self.term_for_tile(tile, true);
         let sum = self.nest.reduction[0];
@@ -237,27 +206,16 @@ impl Blocker<'_, '_> {
             let fast = unroll_short_loops(self.sum_loops(sums, fast));
             return code.branch(is_inside.condition(), fast, self.sum_loops(sums, careful));
         }
-        let some = links
-            .somewhere(&extents)
-            .within(&Extent::new(sum, sums))
-            .range(sum);
+        let some = links.somewhere(&extents).within(&Extent::new(sum, sums)).range(sum);
         let some = self.bind_range(code, some);
         let (start, end) = everywhere.limits(sum);
         let has_ends = (start.is_some(), end.is_some());
-        let start = start.map_or(some.start.clone(), |start| {
-            start.least(&some.end).greatest(&some.start)
-        });
-        let end = end.map_or(some.end.clone(), |end| {
-            end.least(&some.end).greatest(&start)
-        });
+        let start =
+            start.map_or(some.start.clone(), |start| start.least(&some.end).greatest(&some.start));
+        let end = end.map_or(some.end.clone(), |end| end.least(&some.end).greatest(&start));
         let common = self.bind_range(code, Range::new(start, end));
         if has_ends.0 {
-            code.repeat(
-                sum,
-                &Range::new(some.start, common.start.clone()),
-                1,
-                careful.clone(),
-            );
+            code.repeat(sum, &Range::new(some.start, common.start.clone()), 1, careful.clone());
         }
         code.repeat(sum, &common, 1, fast);
         if has_ends.1 {
@@ -273,33 +231,22 @@ impl Blocker<'_, '_> {
         for (at, operand) in design.column_operands.iter().enumerate() {
             for (vector, names) in vectors.iter_mut().enumerate() {
                 let column = Expr::int(vector as i64 * i64::from(lanes));
-                let Access {
-                    array, mut index, ..
-                } = self.column_slot(tile.block, at, tile.number, &column);
+                let Access { array, mut index, .. } =
+                    self.column_slot(tile.block, at, tile.number, &column);
                 let ty = operand.value.ty();
                 let loaded = self.lowering.function.add_var("columns", ty, lanes);
-                code.assign(
-                    loaded,
-                    load(consecutive(array, index.remove(0), lanes), ty, lanes),
-                );
+                code.assign(loaded, load(consecutive(array, index.remove(0), lanes), ty, lanes));
                 names.push((operand.name, loaded));
             }
         }
-        let (of_rows, of_columns) = if is_careful {
-            self.links()
-        } else {
-            Default::default()
-        };
+        let (of_rows, of_columns) = if is_careful { self.links() } else { Default::default() };
         let readable = self.diagonal().and(&of_columns);
         let arithmetic = self.lowering.arithmetic();
         for (r, elements) in tile.elements.iter().enumerate() {
             let row = tile.clamped_row(r);
             let at_row = Extent::at(design.row, &row);
             let update = replace_vars(&design.update, &|var| {
-                let at = design
-                    .row_operands
-                    .iter()
-                    .position(|operand| operand.name == var);
+                let at = design.row_operands.iter().position(|operand| operand.name == var);
                 match at {
                     Some(at) => {
                         let slot = self.row_slot(tile.block, at, &Expr::int(r as i64));

@@ -67,10 +67,7 @@ impl Table {
 }
 
 fn is_simple(stmt: &Stmt) -> bool {
-    matches!(
-        stmt.kind,
-        StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::Prefetch(_)
-    )
+    matches!(stmt.kind, StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::Prefetch(_))
 }
 
 impl Lowering<'_> {
@@ -107,22 +104,19 @@ impl Lowering<'_> {
                 let key = (touch.access.clone(), touch.lanes);
                 let at = *table.spellings.entry(key).or_insert_with(|| {
                     let place = Place::of(self.function, touch)?;
-                    entries
-                        .iter()
-                        .position(|entry| entry.place == place)
-                        .or_else(|| {
-                            entries.push(Entry {
-                                place,
-                                touches: 0,
-                                is_stored: false,
-                                is_wanted: false,
-                                source: None,
-                                value: None,
-                                is_untouched: true,
-                                first_load: None,
-                            });
-                            Some(entries.len() - 1)
-                        })
+                    entries.iter().position(|entry| entry.place == place).or_else(|| {
+                        entries.push(Entry {
+                            place,
+                            touches: 0,
+                            is_stored: false,
+                            is_wanted: false,
+                            source: None,
+                            value: None,
+                            is_untouched: true,
+                            first_load: None,
+                        });
+                        Some(entries.len() - 1)
+                    })
                 });
                 if let Some(at) = at {
                     let entry = &mut entries[at];
@@ -181,10 +175,7 @@ impl Lowering<'_> {
                 self.reuse_loads(operand, is_certain, table, code)
             });
         };
-        let Some(entry) = table
-            .find(access, e.lanes())
-            .map(|at| &mut table.entries[at])
-        else {
+        let Some(entry) = table.find(access, e.lanes()).map(|at| &mut table.entries[at]) else {
             return e.clone();
         };
         if entry.value.is_none() && entry.is_wanted && is_certain {
@@ -204,9 +195,7 @@ impl Lowering<'_> {
                 entry.source.is_some() && entry.is_untouched && entry.first_load.is_none();
             if entry.place.array == to.array
                 && (entry.value.is_some() || may_carry)
-                && !place
-                    .as_ref()
-                    .is_some_and(|p| self.are_apart(p, &entry.place))
+                && !place.as_ref().is_some_and(|p| self.are_apart(p, &entry.place))
             {
                 (entry.value, entry.is_untouched) = (None, false);
             }

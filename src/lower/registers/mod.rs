@@ -38,10 +38,7 @@ impl Lowering<'_> {
     fn plain_loop(&mut self, mut stmt: Stmt) -> Vec<Stmt> {
         let mark = self.facts.mark();
         self.facts.enter(&stmt);
-        let mut frame = Frame {
-            before: Code::new(stmt.span),
-            after: Code::new(stmt.span),
-        };
+        let mut frame = Frame { before: Code::new(stmt.span), after: Code::new(stmt.span) };
         let StmtKind::For(counted) = &mut stmt.kind else {
             return vec![stmt];
         };
@@ -55,9 +52,7 @@ impl Lowering<'_> {
         self.forward(counted, has_frame.then_some(&mut frame));
         self.facts.restore(mark);
         let stretches = has_frame.then(|| self.transpose_blocks(counted, &frame.before));
-        let main = stretches
-            .flatten()
-            .map_or_else(|| vec![stmt], |code| code.stmts);
+        let main = stretches.flatten().map_or_else(|| vec![stmt], |code| code.stmts);
 
         if frame.before.stmts.is_empty() {
             return main;
@@ -73,10 +68,7 @@ impl Lowering<'_> {
     /// The condition that `range` is not empty, given the facts.
     fn is_inhabited(&self, range: &Range) -> Expr {
         let lengths = extremes(&range.length(), BinaryOp::Min);
-        match lengths
-            .into_iter()
-            .all(|length: Poly| self.facts.proves(&length.offset(-1)))
-        {
+        match lengths.into_iter().all(|length: Poly| self.facts.proves(&length.offset(-1))) {
             true => Expr::bool(true),
             false => range.is_inhabited(),
         }

@@ -27,9 +27,7 @@ struct Candidate {
 impl Candidate {
     /// Whether the place is in its variable whenever all of `conditions` hold.
     fn is_guarded_by(&self, conditions: &[Expr]) -> bool {
-        self.guards
-            .iter()
-            .any(|own| own.iter().all(|guard| conditions.contains(guard)))
+        self.guards.iter().any(|own| own.iter().all(|guard| conditions.contains(guard)))
     }
 }
 
@@ -61,9 +59,7 @@ impl Lowering<'_> {
             return;
         }
         all_touches(&counted.body, |touch| {
-            search
-                .stored
-                .extend(touch.is_store.then_some(touch.access.array));
+            search.stored.extend(touch.is_store.then_some(touch.access.array));
         });
         self.find_conflicts(&counted.body, &mut Vec::new(), &mut search);
 
@@ -72,10 +68,7 @@ impl Lowering<'_> {
             homes.push((!candidate.may_be_stored).then(|| self.give_home(candidate, frame)));
         }
         let home = |access: &Access, lanes: u8| {
-            let is_candidate = search
-                .candidates
-                .iter()
-                .any(|c| c.place.array == access.array);
+            let is_candidate = search.candidates.iter().any(|c| c.place.array == access.array);
             let at = *is_candidate.then(|| search.spellings.get(&(access.clone(), lanes)))??;
             Some((homes[at]?, search.candidates[at].may_be_loaded))
         };
@@ -97,10 +90,8 @@ impl Lowering<'_> {
                     && touch.access.operands().all(|e| search.is_fixed(e))
                     && let Some(place) = Place::of(self.function, touch)
                 {
-                    if let Some(known) = search
-                        .candidates
-                        .iter_mut()
-                        .find(|known| known.place == place)
+                    if let Some(known) =
+                        search.candidates.iter_mut().find(|known| known.place == place)
                     {
                         if !known.is_guarded_by(guards) {
                             known
@@ -137,9 +128,7 @@ impl Lowering<'_> {
 
     fn find_conflicts(&mut self, stmts: &[Stmt], guards: &mut Vec<Expr>, search: &mut Search) {
         for stmt in stmts {
-            touches(stmt, &mut |touch| {
-                self.compare_with_candidates(touch, guards, search)
-            });
+            touches(stmt, &mut |touch| self.compare_with_candidates(touch, guards, search));
             let mark = self.facts.mark();
             self.facts.enter(stmt);
             let depth = guards.len();
@@ -171,9 +160,7 @@ impl Lowering<'_> {
                 // A touch that can run while the variable is not loaded rules the variable out.
                 candidate.may_be_stored = !candidate.is_guarded_by(guards);
                 candidate.is_stored |= touch.is_store;
-                search
-                    .spellings
-                    .insert((touch.access.clone(), touch.lanes), at);
+                search.spellings.insert((touch.access.clone(), touch.lanes), at);
                 continue;
             }
             let conflict = match touch.is_store {
@@ -181,9 +168,7 @@ impl Lowering<'_> {
                 false => &mut candidate.may_be_loaded,
             };
             if is_written && !*conflict {
-                *conflict = !place
-                    .as_ref()
-                    .is_some_and(|p| self.are_apart(p, &candidate.place));
+                *conflict = !place.as_ref().is_some_and(|p| self.are_apart(p, &candidate.place));
             }
         }
     }
@@ -192,10 +177,7 @@ impl Lowering<'_> {
         let (access, ty, lanes) = (&candidate.access, candidate.ty, candidate.place.lanes);
         let name = self.function.array(access.array).name.clone();
         let home = self.function.add_var(name, ty, lanes);
-        let alternatives = candidate
-            .guards
-            .iter()
-            .map(|own| Expr::all(own.iter().cloned()));
+        let alternatives = candidate.guards.iter().map(|own| Expr::all(own.iter().cloned()));
         let guard = alternatives
             .reduce(|a, b| Expr::binary(BinaryOp::Or, a, b))
             .unwrap_or_else(|| Expr::bool(false));

@@ -42,27 +42,16 @@ impl Lowering<'_> {
             (outer.nested(), outer.nested(), counted.body.clone());
         let mut slots = Vec::new();
         for rows in &rows {
-            let block = buffer(
-                self.function,
-                "block",
-                rows.ty,
-                Expr::int(lanes * lanes),
-                outer.span,
-            );
+            let block =
+                buffer(self.function, "block", rows.ty, Expr::int(lanes * lanes), outer.span);
             self.blocks.push(block);
             self.move_block(rows, block, &mut before, &mut after);
             let step = Expr::counter(inner);
-            let column = if rows.direction > 0 {
-                step
-            } else {
-                Expr::int(lanes - 1).minus(&step)
-            };
+            let column = if rows.direction > 0 { step } else { Expr::int(lanes - 1).minus(&step) };
             slots.push(consecutive(block, scale(&column, lanes), lanes as u8));
         }
         let slot = |access: &Access| {
-            let at = rows
-                .iter()
-                .position(|rows| rows.spellings.contains(access))?;
+            let at = rows.iter().position(|rows| rows.spellings.contains(access))?;
             Some(slots[at].clone())
         };
         for stmt in &mut body {
@@ -91,12 +80,7 @@ impl Lowering<'_> {
         let (firsts, rest) = Range::new(range.start, end).groups(1, lanes);
         let mut code = outer.nested();
         code.repeat(start, &firsts, lanes, before.stmts);
-        code.repeat(
-            start,
-            &Range::new(rest.start, range.end),
-            1,
-            counted.body.clone(),
-        );
+        code.repeat(start, &Range::new(rest.start, range.end), 1, counted.body.clone());
         Some(code)
     }
 
@@ -110,10 +94,7 @@ impl Lowering<'_> {
             let lanes = touch.access.lanes.as_ref();
             lanes.is_some_and(|l| l.mask.is_none() && l.stride.as_int().is_none_or(|s| s.abs() > 4))
         };
-        let Some(lanes) = touches
-            .iter()
-            .find(|touch| is_strided(touch))
-            .map(|touch| touch.lanes)
+        let Some(lanes) = touches.iter().find(|touch| is_strided(touch)).map(|touch| touch.lanes)
         else {
             return Vec::new();
         };
@@ -129,27 +110,22 @@ impl Lowering<'_> {
                     && !place.stride.uses(counted.counter)
                     && !place.any(&mut |e| assigned.occurs_in(e))
             });
-            let direction = place
-                .as_ref()
-                .and_then(|p| p.offset.slope(counted.counter)?.as_int());
+            let direction = place.as_ref().and_then(|p| p.offset.slope(counted.counter)?.as_int());
             let (Some(place), Some(direction @ (1 | -1))) = (place, direction) else {
                 spoiled.push(touch.access.array);
                 continue;
             };
-            let at = found
-                .iter()
-                .position(|rows| rows.place == place)
-                .unwrap_or_else(|| {
-                    found.push(Rows {
-                        place,
-                        spellings: Vec::new(),
-                        ty: touch.ty,
-                        direction,
-                        is_loaded: false,
-                        is_stored: false,
-                    });
-                    found.len() - 1
+            let at = found.iter().position(|rows| rows.place == place).unwrap_or_else(|| {
+                found.push(Rows {
+                    place,
+                    spellings: Vec::new(),
+                    ty: touch.ty,
+                    direction,
+                    is_loaded: false,
+                    is_stored: false,
                 });
+                found.len() - 1
+            });
             found[at].spellings.push(touch.access.clone());
             found[at].is_stored |= touch.is_store;
             found[at].is_loaded |= !touch.is_store;
@@ -162,11 +138,7 @@ impl Lowering<'_> {
                 spoiled.push(a.place.array);
             }
         }
-        spoiled.retain(|array| {
-            touches
-                .iter()
-                .any(|t| t.is_store && t.access.array == *array)
-        });
+        spoiled.retain(|array| touches.iter().any(|t| t.is_store && t.access.array == *array));
         found.retain(|rows| !spoiled.contains(&rows.place.array));
         found
     }
@@ -174,44 +146,26 @@ impl Lowering<'_> {
     /// Adds the code that fills `block` before a stretch, and that empties it afterwards.
     fn move_block(&mut self, rows: &Rows, block: ArrayId, before: &mut Code, after: &mut Code) {
         let (place, lanes) = (&rows.place, rows.place.lanes);
-        let lowest = if rows.direction > 0 {
-            0
-        } else {
-            1 - i64::from(lanes)
-        };
+        let lowest = if rows.direction > 0 { 0 } else { 1 - i64::from(lanes) };
         let offsets = (0..lanes).map(|lane| {
-            place
-                .offset
-                .clone()
-                .plus(&place.stride, lane.into())
-                .offset(lowest)
-                .expr()
+            place.offset.clone().plus(&place.stride, lane.into()).offset(lowest).expr()
         });
         let offsets = Vec::from_iter(offsets);
-        let in_array = Vec::from_iter(
-            offsets
-                .iter()
-                .map(|at| consecutive(place.array, at.clone(), lanes)),
-        );
+        let in_array =
+            Vec::from_iter(offsets.iter().map(|at| consecutive(place.array, at.clone(), lanes)));
         let in_block = (0..lanes)
             .map(|k| consecutive(block, Expr::int(i64::from(k) * i64::from(lanes)), lanes));
         let in_block = Vec::from_iter(in_block);
         let ahead = rows.direction * AHEAD / rows.ty.bytes() as i64;
         for offset in &offsets {
-            before.push(StmtKind::Prefetch(consecutive(
-                place.array,
-                add(offset, ahead),
-                1,
-            )));
+            before.push(StmtKind::Prefetch(consecutive(place.array, add(offset, ahead), 1)));
         }
         for (is_needed, from, to, code) in [
             (rows.is_loaded, &in_array, &in_block, before),
             (rows.is_stored, &in_block, &in_array, after),
         ] {
             if is_needed {
-                let loads = from
-                    .iter()
-                    .map(|access| load(access.clone(), rows.ty, lanes));
+                let loads = from.iter().map(|access| load(access.clone(), rows.ty, lanes));
                 for (access, vector) in to.iter().zip(self.transposed(loads.collect(), code)) {
                     code.store(access.clone(), vector);
                 }
@@ -224,10 +178,8 @@ impl Lowering<'_> {
         let lanes = rows.len();
         let piece = (16 / rows[0].ty().bytes()).min(lanes);
         let mut stage = |rows: &[Expr], make: &dyn Fn(&[Expr], usize) -> Expr| {
-            let rows = Vec::from_iter(
-                rows.iter()
-                    .map(|row| code.bind(self.function, "row", row.clone())),
-            );
+            let rows =
+                Vec::from_iter(rows.iter().map(|row| code.bind(self.function, "row", row.clone())));
             Vec::from_iter((0..lanes).map(|at| make(&rows, at)))
         };
         for _ in 0..piece.ilog2() {
@@ -258,8 +210,6 @@ impl Lowering<'_> {
 fn lie_apart(a: &Place, b: &Place) -> bool {
     let (distance, lanes) = (a.offset.clone().minus(&b.offset), i64::from(a.lanes));
     let leading = |poly: &Poly| poly.terms.first().map_or(poly.constant, |term| term.1);
-    let rows = leading(&distance)
-        .checked_div(leading(&a.stride))
-        .unwrap_or(0);
+    let rows = leading(&distance).checked_div(leading(&a.stride)).unwrap_or(0);
     a.stride == b.stride && rows.abs() >= lanes && a.stride.clone().scaled(rows) == distance
 }

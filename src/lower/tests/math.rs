@@ -4,21 +4,8 @@ use super::{Case, machine};
 use crate::ir::RemarkKind::NotVectorized;
 use crate::ir::{Argument, Buffer, Plan, Type, Value};
 
-const SPECIAL: [f64; 13] = [
-    0.0,
-    1.0,
-    0.5,
-    2.0,
-    3.0,
-    88.7,
-    103.0,
-    709.7,
-    744.0,
-    1e-42,
-    1e-310,
-    f64::INFINITY,
-    f64::NAN,
-];
+const SPECIAL: [f64; 13] =
+    [0.0, 1.0, 0.5, 2.0, 3.0, 88.7, 103.0, 709.7, 744.0, 1e-42, 1e-310, f64::INFINITY, f64::NAN];
 
 /// How many floats lie from one value to the other; none between NaNs.
 fn distance(a: Value, b: Value) -> u64 {
@@ -32,11 +19,7 @@ fn distance(a: Value, b: Value) -> u64 {
 /// Pairs of special values, then random values of every size, near one, and near right angles.
 fn arguments(ty: Type) -> [Buffer; 2] {
     let special = Vec::from_iter(SPECIAL.into_iter().flat_map(|value| [value, -value]));
-    let mut pairs = Vec::from_iter(
-        special
-            .iter()
-            .flat_map(|x| special.iter().map(|y| (*x, *y))),
-    );
+    let mut pairs = Vec::from_iter(special.iter().flat_map(|x| special.iter().map(|y| (*x, *y))));
     let mut random = fastrand::Rng::with_seed(3);
     let limit = if ty == Type::F32 { 87.0 } else { 700.0 };
     for _ in 0..200 {
@@ -45,10 +28,7 @@ fn arguments(ty: Type) -> [Buffer; 2] {
         pairs.extend([any, near_one].map(|x| (x, signed(limit) / x.ln())));
         pairs.push((signed(limit), signed(9.0).round()));
         pairs.push((signed(2.0), signed(2.0)));
-        pairs.push((
-            signed(25.0).exp().round() * std::f64::consts::FRAC_PI_2,
-            0.5,
-        ));
+        pairs.push((signed(25.0).exp().round() * std::f64::consts::FRAC_PI_2, 0.5));
     }
     pairs.resize(pairs.len().next_multiple_of(16), (f64::MAX, 1.0));
     [0, 1].map(|side| {
@@ -62,9 +42,7 @@ fn arguments(ty: Type) -> [Buffer; 2] {
 
 #[test]
 fn vector_maths_is_within_four_ulp() {
-    for name in [
-        "exp", "exp2", "log", "log2", "log10", "tanh", "sin", "cos", "pow",
-    ] {
+    for name in ["exp", "exp2", "log", "log2", "log10", "tanh", "sin", "cos", "pow"] {
         for (ty, real, suffix) in [(Type::F32, "float", "f"), (Type::F64, "double", "")] {
             let operands = if name == "pow" { "x[i], y[i]" } else { "x[i]" };
             let source = format!(
@@ -76,16 +54,11 @@ fn vector_maths_is_within_four_ulp() {
             let (case, [x, y]) = (case.relaxed(), arguments(ty));
             assert_eq!(case.says(NotVectorized), "");
             let [expected, fused, unfused] = [None, Some(512), Some(128)].map(|bits| {
-                let function = bits.map_or(case.original.clone(), |bits| {
-                    case.lowered(&machine(bits, 1)).0
-                });
+                let function =
+                    bits.map_or(case.original.clone(), |bits| case.lowered(&machine(bits, 1)).0);
                 let mut z = x.clone();
-                let arguments = [
-                    (x.len() as i64).into(),
-                    Argument::from(&mut z),
-                    (&x).into(),
-                    (&y).into(),
-                ];
+                let arguments =
+                    [(x.len() as i64).into(), Argument::from(&mut z), (&x).into(), (&y).into()];
                 function.interpret(arguments).unwrap();
                 z
             });
@@ -93,10 +66,7 @@ fn vector_maths_is_within_four_ulp() {
                 for (at, (a, b)) in expected.values().zip(found.values()).enumerate() {
                     // The library's own error is allowed for.
                     let (x, y) = (x.get(at).unwrap(), y.get(at).unwrap());
-                    assert!(
-                        distance(a, b) <= 3,
-                        "{name}{suffix}({x}, {y}) is {a}, not {b}"
-                    );
+                    assert!(distance(a, b) <= 3, "{name}{suffix}({x}, {y}) is {a}, not {b}");
                 }
             }
         }
@@ -110,7 +80,5 @@ fn calls_may_be_conditional_or_shared_by_the_lanes() {
             double t = exp(0.0 * m);
             a[i] = m > 2 ? t + exp(b[2] * 0) : pow(a[i], 2) + log(t);
         } }";
-    Case::new(source, &[("i", Plan::Vector)])
-        .relaxed()
-        .check(&[&[19, 1], &[19, 3]]);
+    Case::new(source, &[("i", Plan::Vector)]).relaxed().check(&[&[19, 1], &[19, 3]]);
 }

@@ -49,20 +49,11 @@ impl Case {
         region.push(StmtKind::Event(Event::Optimized));
         region.stmts.extend(counted(body, &planned, plans));
         planned.body = region.stmts;
-        Case {
-            original,
-            planned,
-            float: FloatMode::Strict,
-            is_whole: false,
-        }
+        Case { original, planned, float: FloatMode::Strict, is_whole: false }
     }
 
     fn relaxed(self) -> Case {
-        Case {
-            float: FloatMode::Relaxed,
-            is_whole: true,
-            ..self
-        }
+        Case { float: FloatMode::Relaxed, is_whole: true, ..self }
     }
 
     fn lowered(&self, machine: &Machine) -> (Function, Vec<Remark>) {
@@ -77,10 +68,7 @@ impl Case {
     /// The messages of one kind for 512 bits and 3 threads.
     fn says(&self, kind: RemarkKind) -> String {
         let remarks = self.lowered(&machine(512, 3)).1;
-        let messages = remarks
-            .iter()
-            .filter(|remark| remark.kind() == kind)
-            .map(Remark::message);
+        let messages = remarks.iter().filter(|remark| remark.kind() == kind).map(Remark::message);
         Vec::from_iter(messages).join("; ")
     }
 
@@ -88,10 +76,7 @@ impl Case {
     /// No plan may be refused at 512 bits.
     fn check(&self, sizes: &[&[i64]]) -> &Case {
         let remarks = self.lowered(&machine(512, 3)).1;
-        assert!(
-            remarks.iter().all(|remark| !remark.kind().is_missed()),
-            "{remarks:?}"
-        );
+        assert!(remarks.iter().all(|remark| !remark.kind().is_missed()), "{remarks:?}");
         self.compare(sizes)
     }
 
@@ -105,9 +90,7 @@ impl Case {
                 let same = |a: &Buffer, b: &Buffer| {
                     // A sum of zeros may change its sign with its order.
                     let is_zero = |value: Value| self.is_whole && value.as_float() == Some(0.0);
-                    a.values()
-                        .zip(b.values())
-                        .all(|(a, b)| a == b || is_zero(a) && is_zero(b))
+                    a.values().zip(b.values()).all(|(a, b)| a == b || is_zero(a) && is_zero(b))
                 };
                 let agrees = expected.iter().zip(&found).all(|(a, b)| same(a, b));
                 assert!(agrees, "sizes {sizes:?} at {bits} bits:\n{function}");
@@ -144,17 +127,10 @@ impl Case {
             Type::I64 => Some(Value::from(*next_size.next().unwrap())),
             ty => Some(value(ty)),
         }));
-        let arrays = signature
-            .parameters()
-            .iter()
-            .enumerate()
-            .filter(|(_, p)| p.is_array());
+        let arrays = signature.parameters().iter().enumerate().filter(|(_, p)| p.is_array());
         let arrays = arrays.map(|(position, parameter)| {
             let extents = signature.extents(position, &scalars).unwrap();
-            let length = extents
-                .iter()
-                .map(|extent| extent.unwrap() as usize)
-                .product();
+            let length = extents.iter().map(|extent| extent.unwrap() as usize).product();
             let mut buffer = Buffer::zeroed(parameter.ty(), length).unwrap();
             (0..length).for_each(|at| assert!(buffer.set(at, value(parameter.ty()))));
             buffer
@@ -166,18 +142,16 @@ impl Case {
     /// How many loads and stores the innermost loops make at 512 bits, each in one iteration.
     fn traffic(&self) -> Vec<(usize, usize)> {
         let mut counts = Vec::new();
-        visit_all(&self.lowered(&machine(512, 1)).0.body, |stmt| {
-            match &stmt.kind {
-                StmtKind::For(counted) if !super::usage::has_loop(&counted.body) => {
-                    let mut count = (0, 0);
-                    super::usage::all_touches(&counted.body, |touch| match touch.is_store {
-                        true => count.1 += 1,
-                        false => count.0 += 1,
-                    });
-                    counts.push(count);
-                }
-                _ => {}
+        visit_all(&self.lowered(&machine(512, 1)).0.body, |stmt| match &stmt.kind {
+            StmtKind::For(counted) if !super::usage::has_loop(&counted.body) => {
+                let mut count = (0, 0);
+                super::usage::all_touches(&counted.body, |touch| match touch.is_store {
+                    true => count.1 += 1,
+                    false => count.0 += 1,
+                });
+                counts.push(count);
             }
+            _ => {}
         });
         counts
     }
@@ -194,11 +168,7 @@ fn as_optimised(e: &Expr) -> Expr {
         }
         ExprKind::Select(condition, a, b) => match condition.kind() {
             ExprKind::Compare(op @ (CompareOp::Lt | CompareOp::Gt), x, y) if (x, y) == (a, b) => {
-                let op = if *op == CompareOp::Lt {
-                    BinaryOp::Min
-                } else {
-                    BinaryOp::Max
-                };
+                let op = if *op == CompareOp::Lt { BinaryOp::Min } else { BinaryOp::Max };
                 Expr::binary(op, a.clone(), b.clone())
             }
             _ => e,
@@ -227,9 +197,7 @@ fn counted(stmts: Vec<Stmt>, function: &Function, plans: &[(&str, Plan)]) -> Vec
                 else {
                     panic!("not a counted loop");
                 };
-                let plan = plans
-                    .iter()
-                    .find(|plan| plan.0 == function.var(counter).name);
+                let plan = plans.iter().find(|plan| plan.0 == function.var(counter).name);
                 stmt.kind = StmtKind::For(For {
                     counter,
                     start,
@@ -253,11 +221,6 @@ fn code_outside_optimised_regions_is_left_alone() {
         &[],
     );
     let mut function = case.original.clone();
-    lower(
-        &mut function,
-        &machine(512, 2),
-        FloatMode::Relaxed,
-        &mut Vec::new(),
-    );
+    lower(&mut function, &machine(512, 2), FloatMode::Relaxed, &mut Vec::new());
     assert_eq!(function.body, case.original.body);
 }

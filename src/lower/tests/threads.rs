@@ -9,10 +9,7 @@ use crate::lower::usage::visit_all;
 /// Threads that add into the arrays at these positions among the arrays.
 fn threads(reductions: &[u32]) -> Plan {
     let add = |array: &u32| (ArrayId(*array), BinaryOp::Add(Overflow::Wraps));
-    Plan::Threads(Threads {
-        work: real(0.0),
-        reductions: reductions.iter().map(add).collect(),
-    })
+    Plan::Threads(Threads { work: real(0.0), reductions: reductions.iter().map(add).collect() })
 }
 
 #[test]

@@ -5,15 +5,7 @@ use crate::ir::Plan::{self, Jam, Unroll, Vector};
 use crate::ir::RemarkKind::{NotTiled, NotVectorized, Vectorized};
 
 const LENGTHS: &[&[i64]] = &[&[0], &[1], &[3], &[8], &[17], &[63], &[64], &[131], &[421]];
-const SHAPES: &[&[i64]] = &[
-    &[0, 5],
-    &[5, 0],
-    &[1, 1],
-    &[3, 37],
-    &[9, 16],
-    &[35, 7],
-    &[18, 19],
-];
+const SHAPES: &[&[i64]] = &[&[0, 5], &[5, 0], &[1, 1], &[3, 37], &[9, 16], &[35, 7], &[18, 19]];
 
 /// One loop over `i` below `n`, in vectors.
 fn line(arguments: &str, body: &str) -> Case {
@@ -23,74 +15,39 @@ fn line(arguments: &str, body: &str) -> Case {
 }
 
 fn plane(arguments: &str, body: &str, plans: &[(&str, Plan)]) -> Case {
-    Case::new(
-        &format!("void f(long n, long m, {arguments}) {{ {body} }}"),
-        plans,
-    )
+    Case::new(&format!("void f(long n, long m, {arguments}) {{ {body} }}"), plans)
 }
 
 #[test]
 fn every_type_runs_in_vectors() {
-    let types = [
-        "signed char",
-        "unsigned char",
-        "short",
-        "int",
-        "unsigned long",
-        "float",
-        "double",
-    ];
+    let types =
+        ["signed char", "unsigned char", "short", "int", "unsigned long", "float", "double"];
     for (ty, lanes) in types.into_iter().zip([64, 64, 32, 16, 8, 16, 8]) {
         let case = line(
             &format!("{ty} a[n], {ty} b[n + 1], {ty} c"),
             "a[i] = a[i] * c - b[i + 1] + b[0];",
         );
-        assert!(
-            case.check(LENGTHS)
-                .says(Vectorized)
-                .contains(&format!("{lanes} lanes")),
-            "{ty}"
-        );
+        assert!(case.check(LENGTHS).says(Vectorized).contains(&format!("{lanes} lanes")), "{ty}");
     }
 }
 
 #[test]
 fn widths_mix_and_counters_become_values() {
-    line(
-        "float a[n], double b[n], short c[n]",
-        "a[i] = b[i] * c[i] + (int)i; c[i] = i * 3 - n;",
-    )
-    .check(LENGTHS);
+    line("float a[n], double b[n], short c[n]", "a[i] = b[i] * c[i] + (int)i; c[i] = i * 3 - n;")
+        .check(LENGTHS);
 }
 
 #[test]
 fn strides_may_be_negative_constant_or_unknown() {
-    line(
-        "float a[n], float b[n]",
-        "a[n - 1 - i] = b[i] - b[n - 1 - i];",
-    )
-    .check(LENGTHS);
-    line(
-        "int a[2 * n], int b[3 * n]",
-        "a[2 * i + 1] = b[3 * i] + b[3 * i + 2];",
-    )
-    .check(LENGTHS);
+    line("float a[n], float b[n]", "a[n - 1 - i] = b[i] - b[n - 1 - i];").check(LENGTHS);
+    line("int a[2 * n], int b[3 * n]", "a[2 * i + 1] = b[3 * i] + b[3 * i + 2];").check(LENGTHS);
     let body = "for (long i = 1; i < n; i += 2) if (m > 0) { a[i][m - 1] = b[i * m]; if (i < m) c[i] = 1; }";
-    plane(
-        "double a[n][m], double b[n * m], int c[n]",
-        body,
-        &[("i", Vector)],
-    )
-    .check(SHAPES);
+    plane("double a[n][m], double b[n * m], int c[n]", body, &[("i", Vector)]).check(SHAPES);
 }
 
 #[test]
 fn all_lanes_read_before_any_writes() {
-    line(
-        "int a[n + 1], int s[1]",
-        "a[i] = a[i + 1] * 2; s[0] += a[i];",
-    )
-    .check(LENGTHS);
+    line("int a[n + 1], int s[1]", "a[i] = a[i + 1] * 2; s[0] += a[i];").check(LENGTHS);
 }
 
 #[test]
@@ -98,25 +55,16 @@ fn conditions_become_masks() {
     let body = "float t = b[i]; if (a[i] > 0) { t = t * 2; if (t < 0) c[i] = 1; } else c[i] = 2; a[i] = t;";
     line("float a[n], float b[n], int c[n]", body).check(LENGTHS);
     line("double a[n], double b[n]", "if (b[i] < a[i]) a[i] = b[i];").check(LENGTHS);
-    line(
-        "short a[n]",
-        "if (i == 4 || n - i <= 2) a[i] = 0; else if (i != 9) a[i] += 1;",
-    )
-    .check(LENGTHS);
+    line("short a[n]", "if (i == 4 || n - i <= 2) a[i] = 0; else if (i != 9) a[i] += 1;")
+        .check(LENGTHS);
 }
 
 #[test]
 fn guarded_loads_stay_within_bounds() {
-    line(
-        "float a[n], float b[n]",
-        "a[i] = (i > 0 ? b[i - 1] : 0) + (i + 1 < n && b[i + 1] > 0);",
-    )
-    .check(LENGTHS);
-    line(
-        "int a[n], int b[n]",
-        "if (i >= 20) a[i] = b[20]; a[i] += i > 70 ? b[70] : 1;",
-    )
-    .check(LENGTHS);
+    line("float a[n], float b[n]", "a[i] = (i > 0 ? b[i - 1] : 0) + (i + 1 < n && b[i + 1] > 0);")
+        .check(LENGTHS);
+    line("int a[n], int b[n]", "if (i >= 20) a[i] = b[20]; a[i] += i > 70 ? b[70] : 1;")
+        .check(LENGTHS);
 }
 
 #[test]
@@ -125,14 +73,8 @@ fn small_integers_are_computed_narrow_where_exact() {
     for (body, lanes) in [
         ("a[i] = (b[i] + 2 * b[i + 1] + b[i + 2] + 2) >> 2;", 32),
         ("a[i] = (b[i] + b[i + 1] + b[i + 2]) / 3;", 32),
-        (
-            "int g = abs(b[i] - b[i + 2]) + abs(c[i]); if (g > 255) g = 255; a[i] = g;",
-            32,
-        ),
-        (
-            "a[i] = (77 * b[i] + 150 * b[i + 1] + 29 * b[i + 2]) >> 8;",
-            32,
-        ),
+        ("int g = abs(b[i] - b[i + 2]) + abs(c[i]); if (g > 255) g = 255; a[i] = g;", 32),
+        ("a[i] = (77 * b[i] + 150 * b[i + 1] + 29 * b[i + 2]) >> 8;", 32),
         ("a[i] = MAX(b[i], b[i + 1]) ^ c[i];", 64),
         ("a[i] = b[i] > 100 ? 255 : 0;", 64),
         ("a[i] = b[i] < c[i] ? c[i] % 5 : -c[i] / 7;", 32),
@@ -156,10 +98,7 @@ fn reductions_use_partial_results() {
         out[0] = s; out[1] = least; out[2] = x; out[3] = low;
     }";
     Case::new(source, &[("i", Vector)]).check(LENGTHS);
-    let floats = line(
-        "float a[n], float s[2]",
-        "s[0] += a[i] * a[i]; s[1] = fmaxf(s[1], a[i]);",
-    );
+    let floats = line("float a[n], float s[2]", "s[0] += a[i] * a[i]; s[1] = fmaxf(s[1], a[i]);");
     assert!(floats.says(NotVectorized).contains("reorder"));
     floats.relaxed().check(LENGTHS);
 }
@@ -189,18 +128,11 @@ fn a_refused_plan_runs_in_order_and_says_why() {
         ("a[i] = erf(b[i]);", "`erf`"),
     ] {
         let case = line("int a[n], int b[n]", body);
-        assert!(
-            case.compare(&[&[21]]).says(NotVectorized).contains(reason),
-            "{body}"
-        );
+        assert!(case.compare(&[&[21]]).says(NotVectorized).contains(reason), "{body}");
     }
     let body = "int t = 0; for (long i = 0; i < n; i++) for (long j = 0; j < m; j++) { a[i][j] += t; t = a[i][j] & 7; }";
     let case = plane("int a[n][m]", body, &[("i", Jam(2)), ("j", Vector)]);
-    assert!(
-        case.compare(SHAPES)
-            .says(NotTiled)
-            .contains("`t` may carry")
-    );
+    assert!(case.compare(SHAPES).says(NotTiled).contains("`t` may carry"));
 }
 
 #[test]
@@ -209,13 +141,9 @@ fn outer_loops_run_in_vectors() {
         float y = 0, z = 0;
         for (long i = 0; i < n; i++) { b[i][j] = a[i][j] + 0.5f * y - 0.25f * z; z = y; y = b[i][j]; s[j] += y; }
     }";
-    plane(
-        "float a[n][m], float b[n][m], float s[m]",
-        body,
-        &[("j", Vector)],
-    )
-    .check(SHAPES)
-    .check(&[&[3, 150]]);
+    plane("float a[n][m], float b[n][m], float s[m]", body, &[("j", Vector)])
+        .check(SHAPES)
+        .check(&[&[3, 150]]);
 }
 
 #[test]
@@ -226,9 +154,7 @@ fn vectors_run_across_rows() {
     }";
     for ty in ["double", "float"] {
         let arguments = format!("{ty} p[n][m], {ty} q[n][m], {ty} u[n][m], {ty} v[m][n]");
-        plane(&arguments, body, &[("i", Vector)])
-            .check(SHAPES)
-            .check(&[&[35, 38]]);
+        plane(&arguments, body, &[("i", Vector)]).check(SHAPES).check(&[&[35, 38]]);
     }
 }
 
@@ -236,11 +162,7 @@ fn vectors_run_across_rows() {
 fn jammed_rows_share_their_loads() {
     let body = "for (long i = 0; i < n; i++) for (long j = 0; j < m; j++)
         b[i][j] = a[i][j] + a[i + 1][j] + a[i + 2][j];";
-    let case = plane(
-        "double a[n + 2][m], double b[n][m]",
-        body,
-        &[("i", Jam(4)), ("j", Vector)],
-    );
+    let case = plane("double a[n + 2][m], double b[n][m]", body, &[("i", Jam(4)), ("j", Vector)]);
     assert!(case.check(SHAPES).traffic().contains(&(6, 4)));
 }
 
@@ -252,9 +174,7 @@ fn jamming_keeps_private_variables_apart() {
         if (i > 1) for (long j = 0; j < m; j++) y[j] += a[i][j] * t;
     }";
     let plans = [("i", Jam(3)), ("j", Vector)];
-    plane("double a[n][m], double x[m], double y[m]", body, &plans)
-        .relaxed()
-        .check(SHAPES);
+    plane("double a[n][m], double x[m], double y[m]", body, &plans).relaxed().check(SHAPES);
 }
 
 #[test]
@@ -262,12 +182,7 @@ fn jamming_splits_ranges_that_differ() {
     let band =
         "for (long i = 0; i < n; i++) for (long j = MAX(0, i - 6); j < MIN(m, 2 * i + 1); j++)
         { x[i] += a[i][j]; y[j] -= a[i][j]; }";
-    plane(
-        "int a[n][m], int x[n], int y[m]",
-        band,
-        &[("i", Jam(4)), ("j", Vector)],
-    )
-    .check(SHAPES);
+    plane("int a[n][m], int x[n], int y[m]", band, &[("i", Jam(4)), ("j", Vector)]).check(SHAPES);
     let skewed = "for (long i = 1; i < n; i++) for (long j = i + 1; j < i + m - 1; j++)
         a[i][j - i] = (a[i - 1][j - i + 1] + a[i][j - i - 1] + a[i][j - i + 1] + a[i + 1][j - i]) / 5;";
     plane("double a[n + 1][m]", skewed, &[("i", Jam(4))]).check(SHAPES);
@@ -277,20 +192,13 @@ fn jamming_splits_ranges_that_differ() {
 #[test]
 fn a_jammed_reduction_is_finished_before_the_next_row_reads_it() {
     let body = "for (long i = 0; i < n; i++) for (long j = 0; j < m; j++) y[i + m] += (a[j] & 1) * y[i + j];";
-    plane(
-        "unsigned a[m], unsigned y[n + m]",
-        body,
-        &[("i", Jam(2)), ("j", Vector)],
-    )
-    .check(SHAPES);
+    plane("unsigned a[m], unsigned y[n + m]", body, &[("i", Jam(2)), ("j", Vector)]).check(SHAPES);
 }
 
 #[test]
 fn fixed_elements_stay_in_registers() {
-    for (arguments, element) in [
-        ("double a[n][n]", "a[I][J]"),
-        ("double a[n * n]", "a[I * n + J]"),
-    ] {
+    for (arguments, element) in [("double a[n][n]", "a[I][J]"), ("double a[n * n]", "a[I * n + J]")]
+    {
         let at = |i: &str, j: &str| element.replace('I', i).replace('J', j);
         let body = format!(
             "for (long i = 0; i < n; i++) for (long j = 0; j < i; j++) for (long k = 0; k < j; k++) {} -= {} * {};",
@@ -298,27 +206,17 @@ fn fixed_elements_stay_in_registers() {
             at("i", "k"),
             at("k", "j")
         );
-        assert_eq!(
-            plane(arguments, &body, &[]).check(SHAPES).traffic(),
-            [(2, 0)]
-        );
+        assert_eq!(plane(arguments, &body, &[]).check(SHAPES).traffic(), [(2, 0)]);
     }
 }
 
 #[test]
 fn elements_that_may_coincide_keep_their_order() {
     let arguments = "int a[n + m + 1], int b[n]";
-    for body in [
-        "a[m] += a[i];",
-        "a[i] = a[m] + b[i];",
-        "a[m] += b[i]; a[i] -= a[m] / 2; b[i] = a[m];",
-    ] {
-        plane(
-            arguments,
-            &format!("for (long i = 0; i < n; i++) {{ {body} }}"),
-            &[],
-        )
-        .check(SHAPES);
+    for body in
+        ["a[m] += a[i];", "a[i] = a[m] + b[i];", "a[m] += b[i]; a[i] -= a[m] / 2; b[i] = a[m];"]
+    {
+        plane(arguments, &format!("for (long i = 0; i < n; i++) {{ {body} }}"), &[]).check(SHAPES);
     }
 }
 

@@ -52,9 +52,7 @@ fn merged(
         }
         (Store(to, a), None) if rewrites => {
             let mut is_read = false;
-            loads(condition, true, &mut |t| {
-                is_read |= t.is_certain && t.access == to
-            });
+            loads(condition, true, &mut |t| is_read |= t.is_certain && t.access == to);
             is_read.then(|| Store(to.clone(), select(a, &load(to.clone(), a.ty(), 1))))
         }
         _ => None,

@@ -37,14 +37,10 @@ impl Lowering<'_> {
             return Err("vectors are switched off".into());
         }
         check_copyable(counted, &Usage::of(&counted.body))?;
-        let prepared = For {
-            body: self.prepare(counted, live_after),
-            ..counted.clone()
-        };
+        let prepared = For { body: self.prepare(counted, live_after), ..counted.clone() };
         let survey = self.survey(&prepared, live_after)?;
-        let most_trips = greatest_length(&counted.start, &counted.end).map_or(u64::MAX, |length| {
-            (length.max(0) as u64).div_ceil(counted.step as u64)
-        });
+        let most_trips = greatest_length(&counted.start, &counted.end)
+            .map_or(u64::MAX, |length| (length.max(0) as u64).div_ceil(counted.step as u64));
         if most_trips < 2 {
             return Err("it has at most one iteration".into());
         }
@@ -67,10 +63,7 @@ impl Lowering<'_> {
         if survey.leaves_values {
             // The last iteration runs alone, and leaves its values in the variables.
             let (end, skipped) = (range.end.clone(), add(&range.trips(counted.step), -1));
-            range.end = range
-                .start
-                .plus(&scale(&skipped, counted.step))
-                .greatest(&range.start);
+            range.end = range.start.plus(&scale(&skipped, counted.step)).greatest(&range.start);
             let alone = Range::new(range.end.clone(), end);
             last.repeat(counted.counter, &alone, counted.step, counted.body.clone());
         }
@@ -82,13 +75,8 @@ impl Lowering<'_> {
         let mut code = Code::new(span);
         let mut strips = Strips::new(self, &prepared, &survey, shape, parts, &mut code);
         if let Some(start) = aligned {
-            let start = code
-                .bind(strips.function(), "aligned", start)
-                .greatest(&range.start);
-            strips.masked(
-                &Range::new(range.start, start.clone().least(&range.end)),
-                &mut code,
-            );
+            let start = code.bind(strips.function(), "aligned", start).greatest(&range.start);
+            strips.masked(&Range::new(range.start, start.clone().least(&range.end)), &mut code);
             range.start = start;
         }
         range = strips.whole(&range, parts, &mut code);
@@ -131,11 +119,7 @@ impl Lowering<'_> {
                 }
             });
             let fit = usize::from(self.machine.vector_registers) / 2 / written.max(1);
-            fit.min(400 / size).min(if survey.is_dense {
-                4
-            } else {
-                survey.widest / 4
-            })
+            fit.min(400 / size).min(if survey.is_dense { 4 } else { survey.widest / 4 })
         } else if survey.accumulators > 0 {
             (8 / survey.accumulators).min(48 / size).min(4)
         } else {
@@ -157,20 +141,14 @@ impl Lowering<'_> {
         if survey.accumulators > 0 || has_loop(&counted.body) || counted.step != 1 {
             return None;
         }
-        let access = survey
-            .leading_store
-            .as_ref()
-            .filter(|_| self.machine.vector_bits >= 512)?;
+        let access = survey.leading_store.as_ref().filter(|_| self.machine.vector_bits >= 512)?;
         let element = self.function.array(access.array).element.bytes() as i64;
         let address = Expr::new(Type::I64, 1, ExprKind::Address(access.array));
         let offset = substitute(&self.function.offset(access), counted.counter, &range.start);
         let position = address.floor_div(element).plus(&offset);
         let lanes = i64::from(shape.lanes);
-        let ahead = Expr::binary(
-            BinaryOp::And,
-            Expr::int(0).minus(&position),
-            Expr::int(lanes - 1),
-        );
+        let ahead =
+            Expr::binary(BinaryOp::And, Expr::int(0).minus(&position), Expr::int(lanes - 1));
         let is_short = less(&range.length(), &Expr::int(WORTH_ALIGNING * lanes));
         Some(range.start.plus(&choose(is_short, Expr::int(0), ahead)))
     }

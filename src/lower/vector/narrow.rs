@@ -40,12 +40,8 @@ impl Lowering<'_> {
             free.remove_all(&Usage::of(nested).assigned);
         }
         let mut attempt = |least_bytes| {
-            let mut narrower = Narrower {
-                function: self.function,
-                least_bytes,
-                free: &free,
-                renamed: Vec::new(),
-            };
+            let mut narrower =
+                Narrower { function: self.function, least_bytes, free: &free, renamed: Vec::new() };
             narrower.stmts(&body)
         };
         // Types narrower than the widest that remains would only cost conversions.
@@ -87,9 +83,7 @@ impl Narrower<'_> {
                 {
                     let range = self.range(value);
                     let ty = self.fit(range, value.ty(), true);
-                    let narrow = self
-                        .function
-                        .add_var(self.function.var(*var).name.clone(), ty, 1);
+                    let narrow = self.function.add_var(self.function.var(*var).name.clone(), ty, 1);
                     self.renamed.push((*var, narrow, range));
                     (*var, *value) = (narrow, self.low(value, ty));
                 }
@@ -125,14 +119,11 @@ impl Narrower<'_> {
 
     /// The narrowest type that holds `range`, which lies within `wide`.
     fn fit(&self, range: Interval, wide: Type, prefers_signed: bool) -> Type {
-        let sizes = [1, 2, 4, 8]
-            .into_iter()
-            .filter(|b| (self.least_bytes..=wide.bytes()).contains(b));
+        let sizes =
+            [1, 2, 4, 8].into_iter().filter(|b| (self.least_bytes..=wide.bytes()).contains(b));
         let mut types =
             sizes.flat_map(|b| [prefers_signed, !prefers_signed].map(|s| integer_type(b, s)));
-        types
-            .find(|ty| hull(ty.range(), range) == ty.range())
-            .unwrap_or(wide)
+        types.find(|ty| hull(ty.range(), range) == ty.range()).unwrap_or(wide)
     }
 
     fn range(&self, e: &Expr) -> Interval {
@@ -140,11 +131,7 @@ impl Narrower<'_> {
         let all = e.ty().range();
         let range = match e.kind() {
             ExprKind::Const(value) => value.as_integer().map_or(all, |value| (value, value)),
-            ExprKind::Var(var) => self
-                .renamed
-                .iter()
-                .find(|r| r.1 == *var)
-                .map_or(all, |r| r.2),
+            ExprKind::Var(var) => self.renamed.iter().find(|r| r.1 == *var).map_or(all, |r| r.2),
             ExprKind::Cast(a) if !a.ty().is_float() && e.ty() != Type::Bool => self.range(a),
             ExprKind::Select(_, a, b) => hull(self.range(a), self.range(b)),
             ExprKind::Unary(op @ (UnaryOp::Neg | UnaryOp::Abs), a) => match (op, self.range(a)) {
@@ -169,10 +156,9 @@ impl Narrower<'_> {
                     (Max, _) => (a.0.max(b.0), a.1.max(b.1)),
                     (And, _) if a.0 >= 0 && b.0 >= 0 => (0, a.1.min(b.1)),
                     (And, _) if a.0 >= 0 || b.0 >= 0 => (0, if a.0 >= 0 { a.1 } else { b.1 }),
-                    (Or | Xor, _) if a.0 >= 0 && b.0 >= 0 => (
-                        0,
-                        (a.1.max(b.1) as u128 + 1).next_power_of_two() as i128 - 1,
-                    ),
+                    (Or | Xor, _) if a.0 >= 0 && b.0 >= 0 => {
+                        (0, (a.1.max(b.1) as u128 + 1).next_power_of_two() as i128 - 1)
+                    }
                     (Shl, Some(by)) => (a.0 << by, a.1 << by),
                     (Shr, Some(by)) => (a.0 >> by, a.1 >> by),
                     _ => all,
@@ -192,9 +178,9 @@ impl Narrower<'_> {
                 let ty = self.fit(hull(self.range(a), self.range(b)), a.ty(), true);
                 Expr::compare(*op, self.low(a, ty), self.low(b, ty))
             }
-            ExprKind::Cast(a) if a.ty().is_integer() => self
-                .low(a, self.fit(self.range(a), a.ty(), true))
-                .cast(e.ty()),
+            ExprKind::Cast(a) if a.ty().is_integer() => {
+                self.low(a, self.fit(self.range(a), a.ty(), true)).cast(e.ty())
+            }
             _ => e.map_operands(|operand| self.same(operand)),
         }
     }
@@ -208,9 +194,7 @@ impl Narrower<'_> {
         let both = |op, a, b, ty| Expr::binary(op, self.low(a, ty), self.low(b, ty));
         let count = |b: &Expr, ty: Type| {
             let by = constant_of(b)?.as_integer()?;
-            (0..i128::from(ty.bits()))
-                .contains(&by)
-                .then(|| number(ty, 1, by as i64))
+            (0..i128::from(ty.bits())).contains(&by).then(|| number(ty, 1, by as i64))
         };
         let exact = match e.kind() {
             // Arithmetic on counters costs nothing as it is.
@@ -245,18 +229,12 @@ impl Narrower<'_> {
             {
                 Expr::binary(Shr, self.low(a, wide), by)
             }
-            ExprKind::Binary(op @ (Min | Max), a, b) => both(
-                *op,
-                a,
-                b,
-                self.fit(hull(self.range(a), self.range(b)), e.ty(), true),
-            ),
-            ExprKind::Binary(op @ (Div | Rem), a, b) if self.range(b).0 > 0 => both(
-                *op,
-                a,
-                b,
-                self.fit(hull(self.range(a), self.range(b)), e.ty(), false),
-            ),
+            ExprKind::Binary(op @ (Min | Max), a, b) => {
+                both(*op, a, b, self.fit(hull(self.range(a), self.range(b)), e.ty(), true))
+            }
+            ExprKind::Binary(op @ (Div | Rem), a, b) if self.range(b).0 > 0 => {
+                both(*op, a, b, self.fit(hull(self.range(a), self.range(b)), e.ty(), false))
+            }
             ExprKind::Load(_) => e.clone(),
             _ => e.map_operands(|operand| self.same(operand)),
         };

@@ -101,32 +101,17 @@ impl<'a, 'b> Strips<'a, 'b> {
                 code.assign(var, splat(value, lanes));
                 var
             };
-            let partial = self
-                .vectors
-                .iter()
-                .map(|_| start(ty, join.identity(ty)))
-                .collect();
+            let partial = self.vectors.iter().map(|_| start(ty, join.identity(ty))).collect();
             let is_certain = same().any(|update| update.3);
             let touched = (!is_certain).then(|| start(Type::Bool, Expr::bool(false)));
-            self.accumulators.push(Accumulator {
-                to: to.clone(),
-                join,
-                partial,
-                touched,
-            });
+            self.accumulators.push(Accumulator { to: to.clone(), join, partial, touched });
         }
     }
 
     /// Whether only its own updates touch `to`. The plan promises that for one iteration of a
     /// jammed loop around, but the next may read the result.
     fn is_left_alone(&mut self, to: &Access, ty: Type) -> bool {
-        let own = Touch {
-            access: to,
-            ty,
-            lanes: 1,
-            is_store: true,
-            is_certain: true,
-        };
+        let own = Touch { access: to, ty, lanes: 1, is_store: true, is_certain: true };
         let lowering = &mut *self.lowering;
         let Some(place) = Place::of(lowering.function, own) else {
             return false;
@@ -149,10 +134,7 @@ impl<'a, 'b> Strips<'a, 'b> {
 
     /// Runs the whole strips of `range`, and gives the iterations that are left.
     pub fn whole(&mut self, range: &Range, parts: usize, code: &mut Code) -> Range {
-        let (step, size) = (
-            self.counted.step,
-            i64::from(self.shape.lanes) * parts as i64,
-        );
+        let (step, size) = (self.counted.step, i64::from(self.shape.lanes) * parts as i64);
         let (firsts, rest) = range.groups(step, size);
         if firsts.is_inhabited().as_int() != Some(0) {
             let body = self.block(&self.counted.body, &vec![Mask::default(); parts], code);
@@ -169,19 +151,9 @@ impl<'a, 'b> Strips<'a, 'b> {
         let (counter, step) = (self.counted.counter, self.counted.step);
         let left = ceil_div(&range.end.minus(&Expr::counter(counter)), step);
         let mut body = code.nested();
-        let live = body.bind(
-            self.lowering.function,
-            "live",
-            self.shape.first_lanes(&left),
-        );
-        body.stmts
-            .extend(self.block(&self.counted.body, &[Mask::live(Some(live))], code));
-        code.repeat(
-            counter,
-            range,
-            step * i64::from(self.shape.lanes),
-            body.stmts,
-        );
+        let live = body.bind(self.lowering.function, "live", self.shape.first_lanes(&left));
+        body.stmts.extend(self.block(&self.counted.body, &[Mask::live(Some(live))], code));
+        code.repeat(counter, range, step * i64::from(self.shape.lanes), body.stmts);
     }
 
     /// Folds the partial results into their variables and elements.
@@ -198,14 +170,7 @@ impl<'a, 'b> Strips<'a, 'b> {
             let partial = Vec::from_iter(accumulator.partial.iter().map(|var| function.read(*var)));
             let touched = accumulator.touched.map(|var| function.read(var));
             let (to, join) = (&accumulator.to, accumulator.join);
-            fold_lanes_into(
-                to,
-                join,
-                &partial,
-                touched.as_slice(),
-                function,
-                &mut stores,
-            );
+            fold_lanes_into(to, join, &partial, touched.as_slice(), function, &mut stores);
         }
         code.when(Range::of(self.counted).is_inhabited(), stores.stmts);
     }
@@ -216,10 +181,7 @@ impl<'a, 'b> Strips<'a, 'b> {
             function: self.lowering.function,
             shape: self.shape,
             counter,
-            first: add(
-                &Expr::counter(counter),
-                part as i64 * i64::from(self.shape.lanes) * step,
-            ),
+            first: add(&Expr::counter(counter), part as i64 * i64::from(self.shape.lanes) * step),
             step,
             varying: &self.survey.varying,
             vectors: &self.vectors[part],
@@ -230,9 +192,7 @@ impl<'a, 'b> Strips<'a, 'b> {
     /// `e` for each part.
     fn wide(&self, e: &Expr, masks: &[Mask]) -> Vec<Expr> {
         let parts = masks.iter().enumerate();
-        parts
-            .map(|(part, mask)| self.widener(part).expr(e, mask))
-            .collect()
+        parts.map(|(part, mask)| self.widener(part).expr(e, mask)).collect()
     }
 
     fn uniform(&self, e: &Expr, masks: &[Mask]) -> Expr {
@@ -273,15 +233,8 @@ impl<'a, 'b> Strips<'a, 'b> {
                 let targets = self.vectors.iter().flatten().filter(|pair| pair.0 == *var);
                 for (((_, target), value), mask) in targets.zip(self.wide(value, masks)).zip(masks)
                 {
-                    let lanes = if is_reduction {
-                        mask.active()
-                    } else {
-                        mask.taken.clone()
-                    };
-                    code.assign(
-                        *target,
-                        blend(lanes, value, self.lowering.function.read(*target)),
-                    );
+                    let lanes = if is_reduction { mask.active() } else { mask.taken.clone() };
+                    code.assign(*target, blend(lanes, value, self.lowering.function.read(*target)));
                 }
             }
             StmtKind::Store(to, value) => self.store(stmt, (to, value), masks, code),
@@ -300,10 +253,8 @@ impl<'a, 'b> Strips<'a, 'b> {
                 }
             }
             StmtKind::For(inner) => {
-                let range = Range::new(
-                    self.uniform(&inner.start, masks),
-                    self.uniform(&inner.end, masks),
-                );
+                let range =
+                    Range::new(self.uniform(&inner.start, masks), self.uniform(&inner.end, masks));
                 let plan = match inner.plan {
                     Plan::Jam(_) | Plan::Unroll(_) => inner.plan.clone(),
                     _ => Plan::InOrder,
@@ -330,16 +281,10 @@ impl<'a, 'b> Strips<'a, 'b> {
         let mut values = self.wide(value, masks);
         if masks.len() > 1 {
             // All parts read before any writes.
-            values = values
-                .into_iter()
-                .map(|e| code.bind(self.function(), "value", e))
-                .collect();
+            values = values.into_iter().map(|e| code.bind(self.function(), "value", e)).collect();
         }
         for (part, (value, mask)) in values.into_iter().zip(masks).enumerate() {
-            let widener = Widener {
-                safe: &[],
-                ..self.widener(part)
-            };
+            let widener = Widener { safe: &[], ..self.widener(part) };
             code.store(widener.access(to, mask), value);
         }
     }
@@ -356,34 +301,18 @@ impl<'a, 'b> Strips<'a, 'b> {
         let Some(accumulator) = self.accumulators.iter().find(|known| known.to == *to) else {
             let nothing = splat(fold.identity(term.ty()), lanes);
             let partial = Vec::from_iter(terms.into_iter().zip(masks).map(|(term, mask)| {
-                blend(
-                    mask.active(),
-                    fold.apply(nothing.clone(), term),
-                    nothing.clone(),
-                )
+                blend(mask.active(), fold.apply(nothing.clone(), term), nothing.clone())
             }));
-            let touched = Vec::from_iter(
-                masks
-                    .iter()
-                    .filter(|m| m.taken.is_some())
-                    .flat_map(Mask::active),
-            );
+            let touched =
+                Vec::from_iter(masks.iter().filter(|m| m.taken.is_some()).flat_map(Mask::active));
             return fold_lanes_into(to, fold.joining(), &partial, &touched, function, code);
         };
         for ((partial, term), mask) in accumulator.partial.iter().zip(terms).zip(masks) {
             let old = function.read(*partial);
-            code.assign(
-                *partial,
-                blend(mask.active(), fold.apply(old.clone(), term), old),
-            );
+            code.assign(*partial, blend(mask.active(), fold.apply(old.clone(), term), old));
             if let Some(touched) = accumulator.touched {
-                let now = mask
-                    .active()
-                    .unwrap_or_else(|| splat(Expr::bool(true), lanes));
-                code.assign(
-                    touched,
-                    Expr::binary(BinaryOp::Or, function.read(touched), now),
-                );
+                let now = mask.active().unwrap_or_else(|| splat(Expr::bool(true), lanes));
+                code.assign(touched, Expr::binary(BinaryOp::Or, function.read(touched), now));
             }
         }
     }
@@ -418,10 +347,7 @@ fn fold_lanes_into(
 ) {
     let total = join.across(function, code, partial);
     let mut update = code.nested();
-    update.store(
-        to.clone(),
-        join.apply(load(to.clone(), total.ty(), 1), total),
-    );
+    update.store(to.clone(), join.apply(load(to.clone(), total.ty(), 1), total));
     let is_touched = match touched {
         [] => Expr::bool(true),
         _ => Fold::ANY.across(function, code, touched),

@@ -51,11 +51,7 @@ pub(in crate::lower) fn widest_in(e: &Expr, counter: VarId, varying: &VarSet) ->
         _ => {
             let mut widest = 0;
             e.for_each_operand(|operand| widest = widest.max(widest_in(operand, counter, varying)));
-            if widest == 0 && !has_call(e) {
-                0
-            } else {
-                widest.max(own)
-            }
+            if widest == 0 && !has_call(e) { 0 } else { widest.max(own) }
         }
     }
 }
@@ -69,9 +65,7 @@ pub(super) fn varying_in(body: &[Stmt], counter: VarId, carried: VarSet) -> VarS
             stmt.for_each_expr(|e| varies = varies || is_wide(e, varying));
             match &stmt.kind {
                 StmtKind::Assign(var, _) if varies => grew |= varying.insert(*var),
-                _ => stmt
-                    .bodies()
-                    .for_each(|body| grew |= spread(body, varies, varying)),
+                _ => stmt.bodies().for_each(|body| grew |= spread(body, varies, varying)),
             }
         }
         grew
@@ -86,10 +80,7 @@ impl Lowering<'_> {
     pub(super) fn survey(&mut self, counted: &For, live_after: &VarSet) -> Result<Survey, Refusal> {
         let usage = Usage::of(&counted.body);
         let folds = carried_folds(&counted.body, &usage).map_err(|var| self.carries(var))?;
-        if folds
-            .iter()
-            .any(|(var, _)| !may_reorder(self.function.var(*var).ty, self.float))
-        {
+        if folds.iter().any(|(var, _)| !may_reorder(self.function.var(*var).ty, self.float)) {
             return Err(Refusal::ordered_terms());
         }
         let mut leaves_values = false;
@@ -113,10 +104,7 @@ impl Lowering<'_> {
             narrowest_masked: None,
         };
         self.survey_stmts(&counted.body, counted, (false, true), &mut survey)?;
-        if survey
-            .narrowest_masked
-            .is_some_and(|bytes| !masks_are_fast(self.machine, bytes))
-        {
+        if survey.narrowest_masked.is_some_and(|bytes| !masks_are_fast(self.machine, bytes)) {
             return Err("this processor has no fast conditional loads and stores for it".into());
         }
         Ok(survey)
@@ -208,7 +196,7 @@ impl Lowering<'_> {
         }
         let Some(slope) = offset_of(self.function, access).slope(counter) else {
             return Err(
-                format!("the elements of `{name}` that it touches are not evenly spaced").into(),
+                format!("the elements of `{name}` that it touches are not evenly spaced").into()
             );
         };
         match slope.scaled(counted.step).as_int() {
@@ -234,13 +222,8 @@ impl Lowering<'_> {
         if is_masked && touch.is_store {
             survey.narrowest_masked = Some(survey.narrowest_masked.map_or(bytes, |b| b.min(bytes)));
         }
-        let moving = access
-            .index
-            .iter()
-            .enumerate()
-            .filter(|(_, at)| Poly::of(at).uses(counter));
-        self.lane_subscripts
-            .extend(moving.map(|(at, _)| (access.array, at)));
+        let moving = access.index.iter().enumerate().filter(|(_, at)| Poly::of(at).uses(counter));
+        self.lane_subscripts.extend(moving.map(|(at, _)| (access.array, at)));
         Ok(())
     }
 }

@@ -25,10 +25,7 @@ impl Mask {
     }
 
     pub fn and(&self, condition: Expr) -> Mask {
-        Mask {
-            live: self.live.clone(),
-            taken: both(self.taken.clone(), Some(condition)),
-        }
+        Mask { live: self.live.clone(), taken: both(self.taken.clone(), Some(condition)) }
     }
 
     pub fn active(&self) -> Option<Expr> {
@@ -121,11 +118,7 @@ impl Widener<'_> {
             ExprKind::Select(condition, a, b)
                 if !self.varying.occurs_in(condition) && !has_call(e) =>
             {
-                Expr::choose(
-                    self.uniform(condition, mask),
-                    self.expr(a, mask),
-                    self.expr(b, mask),
-                )
+                Expr::choose(self.uniform(condition, mask), self.expr(a, mask), self.expr(b, mask))
             }
             ExprKind::Select(condition, a, b) => {
                 let condition = self.expr(condition, mask);
@@ -135,11 +128,7 @@ impl Widener<'_> {
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if e.ty() == Type::Bool => {
                 let a = self.expr(a, mask);
-                let undecided = if *op == BinaryOp::And {
-                    a.clone()
-                } else {
-                    not(a.clone())
-                };
+                let undecided = if *op == BinaryOp::And { a.clone() } else { not(a.clone()) };
                 Expr::binary(*op, a, self.expr(b, &mask.and(undecided)))
             }
             _ => {
@@ -172,11 +161,7 @@ impl Widener<'_> {
                 let length = Expr::new(Type::I64, 1, ExprKind::Length(access.array));
                 let is_inside = Expr::all([Expr::int(0).at_most(&offset), less(&offset, &length)]);
                 let flat = Access::proved(access.array, vec![offset]);
-                Some(Expr::choose(
-                    is_inside,
-                    load(flat, node.ty(), 1),
-                    number(node.ty(), 1, 0),
-                ))
+                Some(Expr::choose(is_inside, load(flat, node.ty(), 1), number(node.ty(), 1, 0)))
             }
             _ => None,
         })

@@ -45,11 +45,7 @@ pub(super) struct Axis {
 }
 
 impl Reach {
-    const TILE: Reach = Reach {
-        scale: (1, 1),
-        low: 0,
-        high: 0,
-    };
+    const TILE: Reach = Reach { scale: (1, 1), low: 0, high: 0 };
 
     /// How far one tile is from the next. `size` is a multiple of the scale's denominator.
     pub fn pitch(self, size: i64) -> i64 {
@@ -82,11 +78,7 @@ impl Reach {
     }
 
     fn shifted(self, by: i64) -> Reach {
-        Reach {
-            low: self.low + by,
-            high: self.high + by,
-            ..self
-        }
+        Reach { low: self.low + by, high: self.high + by, ..self }
     }
 }
 
@@ -104,9 +96,9 @@ impl Share {
     fn join(&self, other: &Share) -> Share {
         match (self, other) {
             (Share::Unused, share) | (share, Share::Unused) => share.clone(),
-            (Share::Window(a, x), Share::Window(b, y)) if a == b => x
-                .join(*y)
-                .map_or(Share::All, |reach| Share::Window(a.clone(), reach)),
+            (Share::Window(a, x), Share::Window(b, y)) if a == b => {
+                x.join(*y).map_or(Share::All, |reach| Share::Window(a.clone(), reach))
+            }
             _ => Share::All,
         }
     }
@@ -175,10 +167,8 @@ impl Search<'_> {
     fn visit(&mut self, s: usize) -> Result<bool> {
         let statement = &self.scop.statements[s];
         if let Some(write) = only_write(statement)
-            && let Some((index, (d, reach))) = write
-                .index
-                .as_ref()
-                .zip(self.axis.arrays[write.array.index()])
+            && let Some((index, (d, reach))) =
+                write.index.as_ref().zip(self.axis.arrays[write.array.index()])
         {
             self.axis.shares[s] = Share::window(&index[d], reach);
         }
@@ -186,11 +176,7 @@ impl Search<'_> {
         if share == Share::Unused {
             return Ok(true);
         }
-        for read in statement
-            .accesses
-            .iter()
-            .filter(|access| !access.is_write())
-        {
+        for read in statement.accesses.iter().filter(|access| !access.is_write()) {
             let is_output = self.pipeline.outputs.contains(&read.array);
             if is_output || self.pipeline.temporaries.contains(&read.array) {
                 let Some(needed) = self.needed(s, &share, read)? else {
@@ -239,23 +225,18 @@ impl Search<'_> {
         if let Some((d, known)) = self.axis.arrays[read.array.index()] {
             let ratio = reduced(known.scale.0 * reach.scale.1, known.scale.1 * reach.scale.0);
             let more = self.follow(s, (value, *reach), &index[d], ratio)?;
-            return Ok(more
-                .and_then(|more| known.join(more))
-                .map(|reach| (d, reach)));
+            return Ok(more.and_then(|more| known.join(more)).map(|reach| (d, reach)));
         }
         let dims = (0..self.scop.statements[s].depth()).filter(|&dim| slope(value, dim) != 0);
         let dims: Vec<usize> = dims.collect();
         let mut best: Option<(usize, Reach)> = None;
         for (d, subscript) in index.iter().enumerate() {
-            let ratios = dims
-                .iter()
-                .map(|&dim| (slope(subscript, dim), slope(value, dim)));
+            let ratios = dims.iter().map(|&dim| (slope(subscript, dim), slope(value, dim)));
             let ratios = ratios
                 .filter(|ratio| ratio.0.signum() == ratio.1.signum())
                 .map(|(a, b)| reduced(a.abs(), b.abs()));
             // A border's subscript is constant.
-            let same_place =
-                (d + self.later + 1 == index.len()).then_some((1, 1));
+            let same_place = (d + self.later + 1 == index.len()).then_some((1, 1));
             for ratio in ratios.chain(same_place) {
                 if let Some(found) = self.follow(s, (value, *reach), subscript, ratio)?
                     && best.is_none_or(|(_, best)| found.high - found.low < best.high - best.low)
@@ -297,10 +278,7 @@ impl Search<'_> {
             return Ok(None);
         };
         let varying = aff - constant;
-        let known = self
-            .ranges
-            .iter()
-            .find(|known| known.0 == s && known.1 == varying);
+        let known = self.ranges.iter().find(|known| known.0 == s && known.1 == varying);
         let range = match known {
             Some(known) => known.2,
             None if varying.terms().is_empty() => Some((0, 0)),

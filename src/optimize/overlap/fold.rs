@@ -15,7 +15,12 @@ use crate::tree::{Member, Tree};
 const WIDEST: i64 = 64;
 
 /// Folds `buffer`, none of whose values outlives `tree`.
-pub(super) fn fold(scop: &mut Scop, tree: &mut Tree, buffer: MemoryId, budget: &Budget) -> Result<()> {
+pub(super) fn fold(
+    scop: &mut Scop,
+    tree: &mut Tree,
+    buffer: MemoryId,
+    budget: &Budget,
+) -> Result<()> {
     let uses = accesses_to(scop, buffer).filter_map(|(s, access)| Some((s, access.index.clone()?)));
     let uses: Vec<(usize, Vec<Aff>)> = uses.collect();
     let Some(&(first, _)) = uses.first() else {
@@ -56,7 +61,8 @@ pub(super) fn fold(scop: &mut Scop, tree: &mut Tree, buffer: MemoryId, budget: &
     let extents = &mut scop.arrays[buffer.index()].extents;
     for (extent, window) in extents.iter_mut().zip(&mut windows) {
         let length = extent.as_ref().and_then(|extent| extent.as_constant()?.to_i64().ok());
-        *window = window.filter(|&window| window == 1 || length.is_none_or(|length| window < length));
+        *window =
+            window.filter(|&window| window == 1 || length.is_none_or(|length| window < length));
         if let Some(window) = window {
             *extent = Some(Aff::constant(*window));
         }
@@ -94,7 +100,8 @@ fn common_members<'a>(mut tree: &'a Tree, uses: &[(usize, Vec<Aff>)]) -> Vec<&'a
                 child
             }
             Tree::Sequence(children) => {
-                let holds_all = |child: &&(Vec<usize>, Tree)| uses.iter().all(|u| child.0.contains(&u.0));
+                let holds_all =
+                    |child: &&(Vec<usize>, Tree)| uses.iter().all(|u| child.0.contains(&u.0));
                 match children.iter().find(holds_all) {
                     Some((_, child)) => child,
                     None => return members,

@@ -39,19 +39,15 @@ pub(super) fn recompute_in_tiles(
         return Ok(None);
     };
     let sizes = Sizes::new(scop, &settings.estimates);
-    let trips = scop
-        .statements
-        .iter()
-        .map(|s| Ok(sizes.trips(s, budget)?.counts.to_vec()));
+    let trips = scop.statements.iter().map(|s| Ok(sizes.trips(s, budget)?.counts.to_vec()));
     let trips: Vec<Vec<f64>> = trips.collect::<Result<_>>()?;
     let instances = |s: &usize| trips[*s].iter().product::<f64>();
     let heaviest = (0..trips.len()).map(|s| instances(&s)).fold(0.0, f64::max);
     let hoisted = stages.hoist(|nest| nest.iter().all(|s| instances(s) < LIGHT * heaviest));
 
     let count = stages.nests.len();
-    let longest_first = (0..count)
-        .rev()
-        .flat_map(|span| (0..count - span).map(move |a| (a, a + span)));
+    let longest_first =
+        (0..count).rev().flat_map(|span| (0..count - span).map(move |a| (a, a + span)));
     let mut refusal = None;
     for (first, last) in longest_first {
         budget.spend(scop.statements.len() as u64)?;
@@ -119,16 +115,19 @@ fn axes(scop: &Scop, pipeline: &Pipeline, budget: &Budget) -> Result<Vec<Axis>> 
     Ok(axes)
 }
 
-fn recomputed(scop: &Scop, pipeline: &Pipeline, shape: &Shape, tiles: &Tiles, bytes: f64) -> Remark {
+fn recomputed(
+    scop: &Scop,
+    pipeline: &Pipeline,
+    shape: &Shape,
+    tiles: &Tiles,
+    bytes: f64,
+) -> Remark {
     let sizes = shape
         .cuts
         .iter()
         .zip(&tiles.sources)
         .map(|(cut, source)| format!("{} along `{}`", cut.size, source.name));
-    let arrays = pipeline
-        .temporaries
-        .iter()
-        .map(|&array| format!("`{}`", scop.array(array).name));
+    let arrays = pipeline.temporaries.iter().map(|&array| format!("`{}`", scop.array(array).name));
     let message = format!(
         "these stages run together in overlapped tiles of {}: {:.1}% of the work is repeated, \
          and each thread keeps {} KiB in place of {}",
@@ -137,11 +136,7 @@ fn recomputed(scop: &Scop, pipeline: &Pipeline, shape: &Shape, tiles: &Tiles, by
         (bytes / 1024.0).ceil(),
         arrays.collect::<Vec<_>>().join(", "),
     );
-    Remark::new(
-        RemarkKind::Recomputed,
-        scop.statements[pipeline.statements[0]].span,
-        message,
-    )
+    Remark::new(RemarkKind::Recomputed, scop.statements[pipeline.statements[0]].span, message)
 }
 
 fn likely_bytes(array: &Array, sizes: &Sizes) -> f64 {

@@ -52,12 +52,8 @@ pub(super) struct Estimate<'a> {
 impl Estimate<'_> {
     /// The best tiles along `axes`, which are in the order of the outputs' subscripts, or why none pay.
     pub fn best<'a>(&self, axes: &'a [Axis]) -> Result<Shape<'a>, &'static str> {
-        let stored: f64 = self
-            .pipeline
-            .temporaries
-            .iter()
-            .map(|&array| self.bytes(array, &[]))
-            .sum();
+        let stored: f64 =
+            self.pipeline.temporaries.iter().map(|&array| self.bytes(array, &[])).sum();
         if stored <= 0.5 * self.machine.l2 as f64 {
             return Err("their temporary arrays fit the cache as they are");
         }
@@ -70,15 +66,8 @@ impl Estimate<'_> {
             };
             shapes = shapes.iter().flat_map(extend).collect();
         }
-        let work: Vec<f64> = self
-            .pipeline
-            .statements
-            .iter()
-            .map(|&s| self.work(s))
-            .collect();
-        let rated = shapes
-            .into_iter()
-            .filter_map(|cuts| Some((self.cost(&cuts, &work)?, cuts)));
+        let work: Vec<f64> = self.pipeline.statements.iter().map(|&s| self.work(s)).collect();
+        let rated = shapes.into_iter().filter_map(|cuts| Some((self.cost(&cuts, &work)?, cuts)));
         let Some((cost, cuts)) = rated.min_by(|a, b| a.0.total_cmp(&b.0)) else {
             return Err("no tile of their temporary arrays fits the cache");
         };
@@ -89,10 +78,7 @@ impl Estimate<'_> {
         if cost > (1.0 - least_gain) * (total + 3.0 * CYCLES_PER_BYTE * stored) {
             return Err("computing values again would cost about as much as storing them, or more");
         }
-        Ok(Shape {
-            repeated: self.work_in_tiles(&cuts, &work) / total - 1.0,
-            cuts,
-        })
+        Ok(Shape { repeated: self.work_in_tiles(&cuts, &work) / total - 1.0, cuts })
     }
 
     /// Whether a statement sums over a long loop inside two others, as a matrix product does.
@@ -110,22 +96,13 @@ impl Estimate<'_> {
                 _ => 1.0,
             }
         };
-        let length = self
-            .pipeline
-            .statements
-            .iter()
-            .map(length)
-            .fold(1.0, f64::max);
+        let length = self.pipeline.statements.iter().map(length).fold(1.0, f64::max);
         let sizes = (0..15).map(|power| axis.granularity() << power);
         // A size beyond the likely length still bounds the buffers when the arrays are larger.
         let sizes = sizes.take_while(|&size| (size as f64) < 2.0 * length);
         // A loop of a few iterations would be unrolled with all that is inside it.
         let sizes = sizes.filter(|&size| size == 1 || size as f64 > SHORT_LOOP);
-        let cut = |size| Cut {
-            axis,
-            size,
-            count: (length / size as f64).ceil(),
-        };
+        let cut = |size| Cut { axis, size, count: (length / size as f64).ceil() };
         sizes.map(cut).collect()
     }
 
@@ -136,7 +113,10 @@ impl Estimate<'_> {
     }
 
     fn cost(&self, cuts: &[Cut], work: &[f64]) -> Option<f64> {
-        if let Ok(t) = std::env::var("TILE") { return (cuts.iter().map(|c| c.size.to_string()).collect::<Vec<_>>().join(",") == t).then_some(0.0); } // TUNE
+        if let Ok(t) = std::env::var("TILE") {
+            return (cuts.iter().map(|c| c.size.to_string()).collect::<Vec<_>>().join(",") == t)
+                .then_some(0.0);
+        } // TUNE
         let buffers = self.buffer_bytes(cuts);
         if cuts.is_empty() || buffers > 0.4 * self.machine.l2 as f64 {
             return None;
@@ -147,11 +127,8 @@ impl Estimate<'_> {
             cost += self.traffic(s, cuts);
         }
         // A buffer whose size follows a parameter may outgrow the cache.
-        let is_fixed = |&array: &MemoryId| {
-            self.extents(array, cuts)
-                .iter()
-                .all(|e| e.as_constant().is_some())
-        };
+        let is_fixed =
+            |&array: &MemoryId| self.extents(array, cuts).iter().all(|e| e.as_constant().is_some());
         if !self.pipeline.temporaries.iter().all(is_fixed) {
             cost *= 1.02;
         }
@@ -167,10 +144,7 @@ impl Estimate<'_> {
         let statement = &self.scop.statements[s];
         let (mut cost, mut seen) = (0.0, Vec::new());
         for access in &statement.accesses {
-            let Some(index) = access
-                .index
-                .as_ref()
-                .filter(|_| !seen.contains(&access.array))
+            let Some(index) = access.index.as_ref().filter(|_| !seen.contains(&access.array))
             else {
                 continue;
             };
@@ -184,10 +158,7 @@ impl Estimate<'_> {
                             (0..statement.depth())
                                 .any(|d| value.involves_dim(d) && subscript.involves_dim(d))
                         };
-                        index
-                            .iter()
-                            .position(follows)
-                            .map(|d| (d, reach.width(cut.size) as f64))
+                        index.iter().position(follows).map(|d| (d, reach.width(cut.size) as f64))
                     }
                     _ => None,
                 };
@@ -237,9 +208,9 @@ impl Estimate<'_> {
         let bytes = |&array: &MemoryId| {
             let rank = self.scop.array(array).extents.len();
             let share = rolling.and_then(|cut| match cut.axis.arrays[array.index()] {
-                Some((d, reach)) if self.is_fused && d + 1 < rank && reach.scale == (1, 1) => {
-                    Some(((reach.high - reach.low + 2) as f64 / reach.width(cut.size) as f64).min(1.0))
-                }
+                Some((d, reach)) if self.is_fused && d + 1 < rank && reach.scale == (1, 1) => Some(
+                    ((reach.high - reach.low + 2) as f64 / reach.width(cut.size) as f64).min(1.0),
+                ),
                 _ => None,
             });
             self.bytes(array, cuts) * share.unwrap_or(1.0)
@@ -249,10 +220,8 @@ impl Estimate<'_> {
 
     fn bytes(&self, array: MemoryId, cuts: &[Cut]) -> f64 {
         let extents = self.extents(array, cuts);
-        let elements: f64 = extents
-            .iter()
-            .map(|extent| self.sizes.value(extent, &[]).max(1.0))
-            .product();
+        let elements: f64 =
+            extents.iter().map(|extent| self.sizes.value(extent, &[]).max(1.0)).product();
         elements * self.scop.array(array).element.bytes() as f64
     }
 
@@ -261,9 +230,7 @@ impl Estimate<'_> {
         let largest = self.trips.iter().flatten().copied().fold(1.0, f64::max) as i64;
         let unknown = if cuts.is_empty() { largest } else { 1 << 40 };
         let extents = buffer_extents(self.scop, array, cuts).into_iter();
-        extents
-            .map(|extent| extent.unwrap_or_else(|| Aff::constant(unknown)))
-            .collect()
+        extents.map(|extent| extent.unwrap_or_else(|| Aff::constant(unknown))).collect()
     }
 }
 

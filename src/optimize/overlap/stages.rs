@@ -46,10 +46,7 @@ impl<'a> Stages<'a> {
         let is_local = |&array: &MemoryId| {
             let (decl, mut accesses) = (scop.array(array), accesses_to(scop, array).peekable());
             let is_used = accesses.peek().is_some();
-            is_used
-                && !decl.visible_after
-                
-                && accesses.all(|(_, a)| a.index.is_some())
+            is_used && !decl.visible_after && accesses.all(|(_, a)| a.index.is_some())
         };
         let (small, large): (Vec<_>, Vec<_>) =
             arrays.filter(is_local).partition(|&a| is_small(scop, a));
@@ -68,12 +65,7 @@ impl<'a> Stages<'a> {
         for array in small {
             privates.extend(private_uses(scop, array, budget)?.into_iter().flatten());
         }
-        Ok(Some(Stages {
-            scop,
-            nests,
-            privates,
-            temporaries,
-        }))
+        Ok(Some(Stages { scop, nests, privates, temporaries }))
     }
 
     /// The pipeline of some `nests`, if a temporary is theirs alone and each statement may repeat.
@@ -83,10 +75,7 @@ impl<'a> Stages<'a> {
         let is_ours =
             |array: &MemoryId| accesses_to(scop, *array).all(|(s, _)| statements.contains(&s));
         let temporaries: Vec<_> = self.temporaries.iter().copied().filter(is_ours).collect();
-        let privates = self
-            .privates
-            .iter()
-            .filter(|p| statements.contains(&p.statements[0]));
+        let privates = self.privates.iter().filter(|p| statements.contains(&p.statements[0]));
         let privates: Vec<Private> = privates.cloned().collect();
         let mut outputs = Vec::new();
         for statement in statements.iter().map(|&s| &scop.statements[s]) {
@@ -139,9 +128,7 @@ impl<'a> Stages<'a> {
 pub(super) fn only_write(statement: &Statement) -> Option<&MemoryAccess> {
     let mut writes = statement.accesses.iter().filter(|access| access.is_write());
     let first = writes.next().filter(|first| first.index.is_some())?;
-    writes
-        .all(|w| w.array == first.array && w.index == first.index)
-        .then_some(first)
+    writes.all(|w| w.array == first.array && w.index == first.index).then_some(first)
 }
 
 pub(super) fn accesses_to(
@@ -186,19 +173,12 @@ fn private_uses(scop: &Scop, array: MemoryId, budget: &Budget) -> Result<Option<
     for nest in groups(scop, &users(scop, array), 1) {
         // The source's times have two rows for each loop.
         let alive = lifetime(scop, array, &nest, budget)?.map_or(0, |rows| rows / 2);
-        let depth = nest
-            .iter()
-            .map(|&s| scop.statements[s].depth())
-            .fold(alive, usize::min);
+        let depth = nest.iter().map(|&s| scop.statements[s].depth()).fold(alive, usize::min);
         if depth == 0 {
             return Ok(None);
         }
         let loops = groups(scop, &nest, depth).into_iter();
-        privates.extend(loops.map(|statements| Private {
-            array,
-            statements,
-            depth,
-        }));
+        privates.extend(loops.map(|statements| Private { array, statements, depth }));
     }
     Ok(Some(privates))
 }

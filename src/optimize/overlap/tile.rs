@@ -38,10 +38,7 @@ impl<'a> Assembly<'a> {
     pub fn new(source: &'a Scop, settings: &'a Settings, budget: &'a Budget) -> Assembly<'a> {
         Assembly {
             source,
-            scop: Scop {
-                statements: Vec::new(),
-                ..source.clone()
-            },
+            scop: Scop { statements: Vec::new(), ..source.clone() },
             parts: Vec::new(),
             settings,
             budget,
@@ -78,9 +75,7 @@ impl<'a> Assembly<'a> {
         }
         (self.scop.arrays, self.scop.loops) = (part.arrays, part.loops);
         let statements = part.statements.into_iter();
-        statements
-            .map(|statement| self.scop.add_statement(statement).index())
-            .collect()
+        statements.map(|statement| self.scop.add_statement(statement).index()).collect()
     }
 
     /// Plans statements that are outside the tiles.
@@ -113,10 +108,7 @@ impl<'a> Assembly<'a> {
             give_own_storage(&mut tile, private.array);
         }
 
-        let numbering = Numbering {
-            params: &self.source.params,
-            count: cuts.len(),
-        };
+        let numbering = Numbering { params: &self.source.params, count: cuts.len() };
         let mut storage = Vec::new();
         for (k, array) in tile.arrays.iter().enumerate().skip(known_arrays) {
             if array.home != Home::New || accesses_to(&tile, MemoryId(k as u32)).next().is_none() {
@@ -130,8 +122,10 @@ impl<'a> Assembly<'a> {
             }
             storage.push(array.clone());
         }
-        let sources: Vec<SourceLoop> = cuts.iter().map(|cut| self.tile_loop(pipeline, cut)).collect();
-        let loops: Vec<_> = (0..cuts.len()).map(|k| LoopId((tile.loops.len() + k) as u32)).collect();
+        let sources: Vec<SourceLoop> =
+            cuts.iter().map(|cut| self.tile_loop(pipeline, cut)).collect();
+        let loops: Vec<_> =
+            (0..cuts.len()).map(|k| LoopId((tile.loops.len() + k) as u32)).collect();
         tile.loops.extend(sources.iter().cloned());
         for statement in &mut tile.statements {
             statement.domain = statement.domain.intersect_params(&numbers, self.budget)?;
@@ -145,7 +139,12 @@ impl<'a> Assembly<'a> {
     }
 
     /// The loops over the leading dimensions of `statements`.
-    fn tile_loops(&mut self, statements: &[usize], cuts: &[Cut], sources: &[SourceLoop]) -> Vec<Member> {
+    fn tile_loops(
+        &mut self,
+        statements: &[usize],
+        cuts: &[Cut],
+        sources: &[SourceLoop],
+    ) -> Vec<Member> {
         let member = |(k, source): (usize, &SourceLoop)| Member {
             coincident: true,
             name: format!("{}_tile", source.name),
@@ -178,22 +177,16 @@ impl<'a> Assembly<'a> {
             let dim = (0..statement.depth()).find(|&dim| value.involves_dim(dim))?;
             self.source.loops.get(statement.loops[dim].index())
         });
-        along.cloned().unwrap_or(SourceLoop {
-            name: "t".into(),
-            span: self.source.span,
-        })
+        along.cloned().unwrap_or(SourceLoop { name: "t".into(), span: self.source.span })
     }
 
     /// The region of one tile, and the tile numbers for which it writes an output.
     fn one_tile(&self, pipeline: &Pipeline, cuts: &[Cut]) -> Result<(Scop, Set)> {
         let mut tile = self.part(&pipeline.statements);
-        let numbers: Vec<Aff> = (0..cuts.len())
-            .map(|k| Aff::param(tile.params.len() + k))
-            .collect();
+        let numbers: Vec<Aff> =
+            (0..cuts.len()).map(|k| Aff::param(tile.params.len() + k)).collect();
         // No parameter of the source can have such a name.
-        tile.params = tile
-            .params
-            .merged(&Params::new((0..cuts.len()).map(|k| format!("#{k}"))));
+        tile.params = tile.params.merged(&Params::new((0..cuts.len()).map(|k| format!("#{k}"))));
         tile.param_values.resize(tile.params.len(), Expr::int(0));
         let mut tiles = Set::empty(Space::params_only(tile.params.clone()));
         for (statement, &s) in tile.statements.iter_mut().zip(&pipeline.statements) {
@@ -203,10 +196,7 @@ impl<'a> Assembly<'a> {
                     bounds.extend(reach.holds(value, cut.size, number));
                 }
             }
-            statement.domain = statement
-                .domain
-                .align_params(&tile.params)
-                .constrain(&bounds)?;
+            statement.domain = statement.domain.align_params(&tile.params).constrain(&bounds)?;
             if only_write(statement).is_some_and(|write| pipeline.outputs.contains(&write.array)) {
                 tiles = tiles.union(&statement.domain.params(self.budget)?)?;
             }
@@ -231,10 +221,8 @@ impl<'a> Assembly<'a> {
     /// Replaces `array` by a buffer for the part of it that the tile touches.
     fn give_buffer(&self, tile: &mut Scop, array: MemoryId, cuts: &[Cut], numbers: &[Aff]) {
         let Array { name, element, .. } = tile.array(array).clone();
-        let mut extents: Vec<Aff> = buffer_extents(tile, array, cuts)
-            .into_iter()
-            .map(Option::unwrap_or_default)
-            .collect();
+        let mut extents: Vec<Aff> =
+            buffer_extents(tile, array, cuts).into_iter().map(Option::unwrap_or_default).collect();
         let line = CACHE_LINE / element.bytes() as i64;
         if let [_, .., last] = extents.as_mut_slice()
             && let Some(length) = last.as_constant().and_then(|length| length.to_i64().ok())
@@ -265,9 +253,7 @@ fn give_own_storage(tile: &mut Scop, array: MemoryId) {
         (own.home, own.view) = (Home::New, None);
         let own = tile.add_array(own);
         let accesses = tile.statements.iter_mut().flat_map(|s| &mut s.accesses);
-        accesses
-            .filter(|a| a.array == array)
-            .for_each(|a| a.array = own);
+        accesses.filter(|a| a.array == array).for_each(|a| a.array = own);
     }
 }
 
@@ -295,28 +281,13 @@ impl Numbering<'_> {
         let unused = (0..self.count).map(|d| VarId(u32::MAX - (depth + d) as u32));
         statement.iterators.splice(0..0, unused);
         statement.loops.splice(0..0, loops.iter().copied());
-        let origin = statement
-            .origin
-            .iter_mut()
-            .flat_map(|origin| &mut origin.dims);
+        let origin = statement.origin.iter_mut().flat_map(|origin| &mut origin.dims);
         let subscripts = statement.accesses.iter_mut().flat_map(|access| {
-            let ranges = access
-                .ranges
-                .iter_mut()
-                .flat_map(|(low, high)| low.iter_mut().chain(high));
-            access
-                .index
-                .iter_mut()
-                .chain(&mut access.original.1)
-                .flatten()
-                .chain(ranges)
+            let ranges =
+                access.ranges.iter_mut().flat_map(|(low, high)| low.iter_mut().chain(high));
+            access.index.iter_mut().chain(&mut access.original.1).flatten().chain(ranges)
         });
-        for aff in statement
-            .schedule
-            .iter_mut()
-            .chain(origin)
-            .chain(subscripts)
-        {
+        for aff in statement.schedule.iter_mut().chain(origin).chain(subscripts) {
             *aff = self.aff(aff);
         }
         Ok(())
@@ -332,10 +303,7 @@ fn renumbered(tree: &Tree, offset: usize, convert: &dyn Fn(&Aff) -> Aff) -> Tree
         Tree::Sequence(children) => {
             let moved = |filter: &Vec<usize>| filter.iter().map(|s| s + offset).collect();
             Tree::Sequence(
-                children
-                    .iter()
-                    .map(|(filter, child)| (moved(filter), below(child)))
-                    .collect(),
+                children.iter().map(|(filter, child)| (moved(filter), below(child))).collect(),
             )
         }
         Tree::Band(band, child) => {

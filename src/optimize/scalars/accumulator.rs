@@ -28,18 +28,10 @@ pub(super) fn final_element(
     let is_at_top = |id| scop.statement(id).depth() == lifetime.depth;
     let would_be_product = |&id: &StmtId| {
         let mut statement = scop.statement(id).clone();
-        for access in statement
-            .accesses
-            .iter_mut()
-            .filter(|access| access.array == scalar)
-        {
+        for access in statement.accesses.iter_mut().filter(|access| access.array == scalar) {
             access.index = Some(index.clone());
         }
-        has_product_shape(
-            &statement,
-            &(0..statement.depth()).collect::<Vec<_>>(),
-            |_| true,
-        )
+        has_product_shape(&statement, &(0..statement.depth()).collect::<Vec<_>>(), |_| true)
     };
     if !(is_at_top(first) && is_at_top(last))
         || scop.statement(first).assignment().is_none()
@@ -65,9 +57,7 @@ pub(super) fn final_element(
             }
         }
         if lifetime.statements.contains(&id) {
-            let closed = closing
-                .domain
-                .preimage(statement.domain.tuple().clone(), &outer)?;
+            let closed = closing.domain.preimage(statement.domain.tuple().clone(), &outer)?;
             if !statement.domain.is_subset(&closed, budget)? {
                 return Ok(None);
             }

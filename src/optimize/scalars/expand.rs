@@ -19,21 +19,12 @@ pub(in crate::optimize) fn expand(
         if !may_be_temporary(scop, array) {
             continue;
         }
-        let Array {
-            name,
-            element,
-            visible_after,
-            extents,
-            ..
-        } = scop.array(array).clone();
+        let Array { name, element, visible_after, extents, .. } = scop.array(array).clone();
         let lifetimes = lifetimes(scop, array, budget)?;
         if visible_after && !ends_in_last(scop, array, &lifetimes, budget)? {
             continue;
         }
-        for (k, lifetime) in lifetimes
-            .iter()
-            .enumerate()
-            .filter(|(_, lifetime)| lifetime.depth > 0)
+        for (k, lifetime) in lifetimes.iter().enumerate().filter(|(_, lifetime)| lifetime.depth > 0)
         {
             if extents.is_empty()
                 && !visible_after
@@ -61,17 +52,9 @@ pub(in crate::optimize) fn expand(
                 ..temporary
             });
             if visible_after && k + 1 == lifetimes.len() {
-                final_copies.push(final_copy(
-                    scop,
-                    (array, copies),
-                    lifetime,
-                    &layout,
-                    budget,
-                )?);
+                final_copies.push(final_copy(scop, (array, copies), lifetime, &layout, budget)?);
             }
-            redirect(scop, lifetime, array, copies, |index| {
-                layout.subscripts(index)
-            });
+            redirect(scop, lifetime, array, copies, |index| layout.subscripts(index));
             expanded.push(copies);
         }
     }
@@ -99,21 +82,12 @@ impl Layout {
         let is_loop = |k: usize| {
             (0..lifetime.depth).any(|dim| {
                 accesses(scop, array, lifetime).all(|(_, access)| {
-                    access
-                        .index
-                        .as_ref()
-                        .is_some_and(|index| index[k] == Aff::dim(dim))
+                    access.index.as_ref().is_some_and(|index| index[k] == Aff::dim(dim))
                 })
             })
         };
-        let own = (0..scop.array(array).extents.len())
-            .filter(|&k| !is_loop(k))
-            .collect();
-        Layout {
-            depth: lifetime.depth,
-            own,
-            is_transposed: lifetime.is_recurrence,
-        }
+        let own = (0..scop.array(array).extents.len()).filter(|&k| !is_loop(k)).collect();
+        Layout { depth: lifetime.depth, own, is_transposed: lifetime.is_recurrence }
     }
 
     fn subscripts(&self, index: &[Aff]) -> Vec<Aff> {
@@ -149,11 +123,7 @@ fn may_be_temporary(scop: &Scop, array: MemoryId) -> bool {
     let &[first, .., last] = users.as_slice() else {
         return false;
     };
-    let all = || {
-        users
-            .iter()
-            .flat_map(|&id| accesses_to(scop.statement(id), array))
-    };
+    let all = || users.iter().flat_map(|&id| accesses_to(scop.statement(id), array));
     let depth = common_depth(scop.statement(first), scop.statement(last));
     let is_rewritten = (0..depth).any(|dim| all().all(|access| !involves(access, dim)));
     accesses_to(scop.statement(first), array).all(MemoryAccess::is_write)
@@ -165,10 +135,7 @@ fn may_be_temporary(scop: &Scop, array: MemoryId) -> bool {
 fn frees_a_loop(scop: &Scop, array: MemoryId, lifetime: &Lifetime) -> bool {
     let first = scop.statement(lifetime.statements[0]);
     (0..lifetime.depth).any(|dim| {
-        let inside = scop
-            .statements
-            .iter()
-            .filter(|other| common_depth(first, other) > dim);
+        let inside = scop.statements.iter().filter(|other| common_depth(first, other) > dim);
         accesses(scop, array, lifetime).all(|(_, access)| !involves(access, dim))
             && inside.flat_map(|other| &other.accesses).any(|access| {
                 access.is_write()
@@ -209,10 +176,7 @@ fn ends_in_last(
     let Some((last, earlier)) = lifetimes.split_last() else {
         return Ok(false);
     };
-    let statements: usize = lifetimes
-        .iter()
-        .map(|lifetime| lifetime.statements.len())
-        .sum();
+    let statements: usize = lifetimes.iter().map(|lifetime| lifetime.statements.len()).sum();
     if statements < users(scop, array).len()
         || accesses(scop, array, last).any(|(_, access)| access.kind == AccessKind::MayWrite)
         || scop.statements.iter().any(|statement| statement.pinned)
@@ -233,11 +197,7 @@ fn ends_in_last(
     }
     // Lifetimes that share a loop the last one is not wholly inside could still write after it.
     let reaches_past = |lifetime: &Lifetime| {
-        let end = lifetime
-            .statements
-            .last()
-            .copied()
-            .unwrap_or(last.statements[0]);
+        let end = lifetime.statements.last().copied().unwrap_or(last.statements[0]);
         common_depth(scop.statement(end), scop.statement(last.statements[0]))
             > lifetime.depth.min(last.depth)
     };
@@ -252,11 +212,7 @@ fn redirect(
     index: impl Fn(&[Aff]) -> Vec<Aff>,
 ) {
     for id in &lifetime.statements {
-        for access in scop.statements[id.index()]
-            .accesses
-            .iter_mut()
-            .filter(|a| a.array == from)
-        {
+        for access in scop.statements[id.index()].accesses.iter_mut().filter(|a| a.array == from) {
             access.array = to;
             access.index = access.index.as_deref().map(&index);
         }
@@ -273,15 +229,8 @@ fn final_copy(
 ) -> Result<Statement> {
     let (depth, rank) = (lifetime.depth, scop.array(array).extents.len());
     let pairs = Tuple::wrapping(Tuple::anonymous(depth), Tuple::anonymous(rank));
-    let writes = written(scop, array, lifetime, depth, budget)?
-        .with_tuple(pairs)?
-        .unwrap()?;
-    let last = writes
-        .reverse()
-        .lexmax(budget)?
-        .reverse()
-        .wrap()
-        .coalesce(budget)?;
+    let writes = written(scop, array, lifetime, depth, budget)?.with_tuple(pairs)?.unwrap()?;
+    let last = writes.reverse().lexmax(budget)?.reverse().wrap().coalesce(budget)?;
 
     // Its dimensions are the common loops, then the array's own subscripts.
     let mut index = accesses(scop, array, lifetime)
@@ -291,10 +240,8 @@ fn final_copy(
         index[k] = Aff::dim(depth + place);
     }
     let dims = depth + layout.own.len();
-    let domain = last.preimage(
-        Tuple::anonymous(dims),
-        &[first_dims(depth), index.clone()].concat(),
-    )?;
+    let domain =
+        last.preimage(Tuple::anonymous(dims), &[first_dims(depth), index.clone()].concat())?;
 
     // It ends each iteration of the common loops.
     let closing = scop.statement(lifetime.statements.last().copied().unwrap_or(StmtId(0)));
@@ -318,9 +265,8 @@ fn final_copy(
 }
 
 fn copies_onto_itself(statement: &Statement) -> bool {
-    let is_load = statement
-        .assignment()
-        .is_some_and(|(_, value)| matches!(value.kind(), ExprKind::Load(_)));
+    let is_load =
+        statement.assignment().is_some_and(|(_, value)| matches!(value.kind(), ExprKind::Load(_)));
     let [read, write] = statement.accesses.as_slice() else {
         return false;
     };

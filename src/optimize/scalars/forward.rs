@@ -79,10 +79,7 @@ fn slot(expr: &Expr) -> Option<usize> {
 fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<Statement> {
     let ((_, value), (write, result)) = (writer.assignment()?, reader.assignment()?);
     let is_costly = value.any(&mut |node| {
-        matches!(
-            node.kind(),
-            ExprKind::Math(..) | ExprKind::Binary(BinaryOp::Div, ..)
-        )
+        matches!(node.kind(), ExprKind::Math(..) | ExprKind::Binary(BinaryOp::Div, ..))
     });
     let is_inexact = reader.accesses.iter().any(|access| access.index.is_none());
     let uses = accesses_to(reader, scalar).count();
@@ -104,10 +101,7 @@ fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<St
         }
         Some(value.rewrite(&mut |inner| match inner.kind() {
             ExprKind::Var(var) => {
-                let dim = writer
-                    .iterators
-                    .iter()
-                    .position(|iterator| iterator == var)?;
+                let dim = writer.iterators.iter().position(|iterator| iterator == var)?;
                 Some(Expr::counter(reader.iterators[dim]))
             }
             _ => Some(load(&writer.accesses[slot(inner)?], inner)),
@@ -116,10 +110,5 @@ fn merged(writer: &Statement, reader: &Statement, scalar: MemoryId) -> Option<St
     let mut body = reader.body.clone();
     body[0].kind = StmtKind::Store(Statement::slot(accesses.len()), result);
     accesses.push(reader.accesses[write].clone());
-    Some(Statement {
-        body,
-        accesses,
-        reduction: None,
-        ..reader.clone()
-    })
+    Some(Statement { body, accesses, reduction: None, ..reader.clone() })
 }

@@ -14,11 +14,7 @@ pub(super) struct Lifetime {
 }
 
 pub(super) fn common_depth(a: &Statement, b: &Statement) -> usize {
-    a.loops
-        .iter()
-        .zip(&b.loops)
-        .take_while(|(a, b)| a == b)
-        .count()
+    a.loops.iter().zip(&b.loops).take_while(|(a, b)| a == b).count()
 }
 
 pub(super) fn first_dims(count: usize) -> Vec<Aff> {
@@ -29,16 +25,12 @@ pub(super) fn accesses_to(
     statement: &Statement,
     array: MemoryId,
 ) -> impl Iterator<Item = &MemoryAccess> {
-    statement
-        .accesses
-        .iter()
-        .filter(move |access| access.array == array)
+    statement.accesses.iter().filter(move |access| access.array == array)
 }
 
 pub(super) fn users(scop: &Scop, array: MemoryId) -> Vec<StmtId> {
     let all = (0..scop.statements.len() as u32).map(StmtId);
-    all.filter(|&id| accesses_to(scop.statement(id), array).next().is_some())
-        .collect()
+    all.filter(|&id| accesses_to(scop.statement(id), array).next().is_some()).collect()
 }
 
 /// The iteration of the first `depth` loops, followed by the element.
@@ -58,14 +50,9 @@ pub(super) fn touched(
     if values == first_dims(statement.depth()) {
         return statement.domain.with_tuple(tuple);
     }
-    let space = Space::map(
-        statement.domain.parameters().clone(),
-        statement.domain.tuple().clone(),
-        tuple,
-    );
-    statement
-        .domain
-        .apply(&Map::from_affs(space, &values)?, budget)
+    let space =
+        Space::map(statement.domain.parameters().clone(), statement.domain.tuple().clone(), tuple);
+    statement.domain.apply(&Map::from_affs(space, &values)?, budget)
 }
 
 /// The lifetimes of `array`. Statements that may see its contents from before the region are in none.
@@ -98,19 +85,14 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
             let (first, depth) = cover.map_or((0, 0), |(writer, depth)| (writer + 1, depth));
             // Later statements of a loop inside the covering write's can reach the read too.
             let shares_loop = |&k: &usize| common_depth(statement(reader), statement(k)) > depth;
-            let last = (reader + 1..users.len())
-                .take_while(shares_loop)
-                .last()
-                .unwrap_or(reader);
+            let last = (reader + 1..users.len()).take_while(shares_loop).last().unwrap_or(reader);
             joined[first..=last].fill(true);
         }
     }
     let mut found = Vec::new();
     let mut start = 0;
     while start < users.len() {
-        let end = (start + 1..users.len())
-            .find(|&k| !joined[k])
-            .unwrap_or(users.len());
+        let end = (start + 1..users.len()).find(|&k| !joined[k]).unwrap_or(users.len());
         if !joined[start] {
             let depth = common_depth(statement(start), statement(end - 1));
             found.push(Lifetime {
@@ -141,18 +123,13 @@ fn cover(
         for write in accesses_to(writer, read.array).filter(|a| a.kind == AccessKind::MustWrite) {
             let is_same_instance = depth == writer.depth()
                 && write.index == read.index
-                && writer
-                    .domain
-                    .conjunctions()
-                    .eq(reader.domain.conjunctions());
+                && writer.domain.conjunctions().eq(reader.domain.conjunctions());
             if is_same_instance {
                 return Ok(Some((position, depth)));
             }
             let written = touched(writer, write, depth, budget)?;
-            let covered = written.preimage(
-                reader.domain.tuple().clone(),
-                &iteration_and_element(read, depth),
-            )?;
+            let covered = written
+                .preimage(reader.domain.tuple().clone(), &iteration_and_element(read, depth))?;
             uncovered = uncovered.subtract(&covered, budget)?;
             if uncovered.is_empty(budget)? {
                 return Ok(Some((position, depth)));
@@ -181,11 +158,7 @@ fn cover_with_recurrence(
     let is_inside = |id: &StmtId| common_depth(scop.statement(*id), statement) == depth;
     let mut uncovered = statement.domain.clone();
     let mut is_written = false;
-    for writer in users
-        .iter()
-        .filter(|id| is_inside(id))
-        .map(|&id| scop.statement(id))
-    {
+    for writer in users.iter().filter(|id| is_inside(id)).map(|&id| scop.statement(id)) {
         for write in accesses_to(writer, read.array).filter(|a| a.kind == AccessKind::MustWrite) {
             let covered = touched(writer, write, depth, budget)?
                 .preimage(statement.domain.tuple().clone(), &previous)?;

@@ -15,20 +15,12 @@ pub(in crate::presburger) struct Matrix {
 impl Matrix {
     #[inline]
     pub fn new(width: usize) -> Self {
-        Self {
-            entries: Vec::new(),
-            rows: 0,
-            width,
-        }
+        Self { entries: Vec::new(), rows: 0, width }
     }
 
     #[inline]
     pub fn with_capacity(width: usize, rows: usize) -> Self {
-        Self {
-            entries: Vec::with_capacity(width * rows),
-            rows: 0,
-            width,
-        }
+        Self { entries: Vec::with_capacity(width * rows), rows: 0, width }
     }
 
     /// A copy with room for `extra` more rows.
@@ -71,8 +63,7 @@ impl Matrix {
         Int::extend(&mut self.entries, row);
         self.rows += 1;
         if row.len() != self.width {
-            self.entries
-                .resize_with(self.rows * self.width, Int::default);
+            self.entries.resize_with(self.rows * self.width, Int::default);
         }
     }
 
@@ -157,8 +148,7 @@ impl Matrix {
         self.entries.resize_with(self.rows * new, Int::default);
         for i in (0..self.rows).rev() {
             for j in (0..old).rev() {
-                self.entries
-                    .swap(i * old + j, i * new + j + if j < at { 0 } else { count });
+                self.entries.swap(i * old + j, i * new + j + if j < at { 0 } else { count });
             }
         }
         self.width = new;

@@ -60,9 +60,7 @@ pub fn is_zero(row: &[Int]) -> bool {
 /// The last column, other than the constant's, that is not zero.
 #[inline]
 pub fn last_variable(row: &[Int]) -> Option<usize> {
-    row.iter()
-        .rposition(|a| !a.is_zero())
-        .filter(|&column| column > 0)
+    row.iter().rposition(|a| !a.is_zero()).filter(|&column| column > 0)
 }
 
 #[inline]
@@ -92,21 +90,12 @@ pub fn combine(row: &mut [Int], own: &Int, factor: &Int, other: &[Int]) {
 #[inline]
 pub fn eliminate(row: &mut [Int], pivot: &[Int], column: usize) {
     let lead = &pivot[column];
-    let factor = if lead.is_negative() {
-        row[column].clone()
-    } else {
-        -&row[column]
-    };
+    let factor = if lead.is_negative() { row[column].clone() } else { -&row[column] };
     if lead.is_unit() {
         add_multiple(row, &factor, pivot);
     } else {
         let common = lead.gcd(&factor);
-        combine(
-            row,
-            &lead.abs().div_floor(&common),
-            &factor.div_floor(&common),
-            pivot,
-        );
+        combine(row, &lead.abs().div_floor(&common), &factor.div_floor(&common), pivot);
     }
 }
 
@@ -129,9 +118,7 @@ pub fn gcd(row: &[Int]) -> Int {
 fn gcd_of_large(row: &[Int]) -> Int {
     // Starting from the smallest keeps the rest cheap.
     let entries = || row.iter().filter(|a| !a.is_zero());
-    let mut result = entries()
-        .min_by(|a, b| a.cmp_abs(b))
-        .map_or(Int::ZERO, Int::abs);
+    let mut result = entries().min_by(|a, b| a.cmp_abs(b)).map_or(Int::ZERO, Int::abs);
     for a in entries() {
         if *a != result {
             result = result.gcd(a);
@@ -175,8 +162,7 @@ pub fn tighten(row: &mut [Int]) -> bool {
 #[inline]
 pub fn direction_hash(row: &[Int]) -> i64 {
     row[1..].iter().fold(0, |hash: i64, a| {
-        hash.wrapping_mul(0x2545_F491_4F6C_DD1D)
-            .wrapping_add(a.fingerprint())
+        hash.wrapping_mul(0x2545_F491_4F6C_DD1D).wrapping_add(a.fingerprint())
     })
 }
 

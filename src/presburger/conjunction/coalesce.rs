@@ -26,10 +26,7 @@ pub(in crate::presburger) fn coalesce(
     let mut done = Vec::<Candidate>::new();
     for piece in pieces {
         budget.charge(done.len())?;
-        if done
-            .iter()
-            .any(|other| piece.is_obviously_within(&other.set))
-        {
+        if done.iter().any(|other| piece.is_obviously_within(&other.set)) {
             continue;
         }
         let Some(mut current) = Candidate::tidied(Conjunction::clone(piece), budget)? else {
@@ -55,10 +52,7 @@ pub(in crate::presburger) fn coalesce(
         }
         done.push(current);
     }
-    Ok(done
-        .into_iter()
-        .filter_map(|candidate| candidate.set.simplified())
-        .collect())
+    Ok(done.into_iter().filter_map(|candidate| candidate.set.simplified()).collect())
 }
 
 /// A conjunction that has an integer point.
@@ -102,18 +96,12 @@ impl Candidate {
     }
 
     fn new(set: Conjunction, budget: &Budget) -> Result<Option<Self>> {
-        set.solver(budget)?
-            .map_or(Ok(None), |solver| Self::with_solver(set, solver, budget))
+        set.solver(budget)?.map_or(Ok(None), |solver| Self::with_solver(set, solver, budget))
     }
 
     fn with_solver(set: Conjunction, mut solver: Solver, budget: &Budget) -> Result<Option<Self>> {
         set.charge(budget)?;
-        Ok(solver.point(budget)?.map(|point| Self {
-            rows: set.half_spaces(),
-            set,
-            solver,
-            point,
-        }))
+        Ok(solver.point(budget)?.map(|point| Self { rows: set.half_spaces(), set, solver, point }))
     }
 
     /// Whether a constraint without locals keeps all of `other` more than 1 away.
@@ -122,9 +110,7 @@ impl Candidate {
         budget.charge(self.rows.len())?;
         for row in self.rows.iter().filter(|row| row::is_zero(&row[end..])) {
             if row::dot(&row[..end], &other.point) < Int::MINUS_ONE
-                && !other
-                    .solver
-                    .may_allow(&row::shifted(&row[..end], &Int::ONE), budget)?
+                && !other.solver.may_allow(&row::shifted(&row[..end], &Int::ONE), budget)?
             {
                 return Ok(true);
             }
@@ -135,11 +121,7 @@ impl Candidate {
     /// How each of `rows` stands to this conjunction.
     fn judge(&mut self, rows: &Matrix, budget: &Budget) -> Result<Statuses> {
         let status = |row: &[Int]| {
-            if self
-                .set
-                .obvious_minimum(row)
-                .is_some_and(|least| !least.is_negative())
-            {
+            if self.set.obvious_minimum(row).is_some_and(|least| !least.is_negative()) {
                 return Ok(Status::Valid);
             }
             let value = row::dot(row, &self.point);
@@ -216,17 +198,15 @@ fn fuse(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result<Fusion>
         set.expose_existentials();
     }
     let second = first.adopt(&second);
-    let (Some(mut first), Some(mut second)) = (
-        Candidate::new(first, budget)?,
-        Candidate::new(second, budget)?,
-    ) else {
+    let (Some(mut first), Some(mut second)) =
+        (Candidate::new(first, budget)?, Candidate::new(second, budget)?)
+    else {
         return Ok(Fusion::Impossible);
     };
     Ok(match fuse_aligned(&mut first, &mut second, budget)? {
-        Fusion::New(set) => set
-            .hiding(a.set.n_vars, n_hidden)
-            .simplified()
-            .map_or(Fusion::Impossible, Fusion::New),
+        Fusion::New(set) => {
+            set.hiding(a.set.n_vars, n_hidden).simplified().map_or(Fusion::Impossible, Fusion::New)
+        }
         other => other,
     })
 }
@@ -259,25 +239,16 @@ fn fuse_aligned(a: &mut Candidate, b: &mut Candidate, budget: &Budget) -> Result
             }
         }
     }
-    near.iter()
-        .for_each(|(_, moved)| hull.inequalities.push(moved));
+    near.iter().for_each(|(_, moved)| hull.inequalities.push(moved));
     if !is_exact(&hull, &invalid, budget)? {
         let before = hull.inequalities.len();
         let coefficients = a.rows.iter().chain(b.rows.iter()).flat_map(|row| &row[1..]);
-        let limit = coefficients
-            .max_by(|x, y| x.cmp_abs(y))
-            .map_or(Int::ONE, Int::abs);
+        let limit = coefficients.max_by(|x, y| x.cmp_abs(y)).map_or(Int::ONE, Int::abs);
         for (side, ridge) in &near {
-            let (own, other) = if *side == 0 {
-                (&*a, &mut *b)
-            } else {
-                (&*b, &mut *a)
-            };
+            let (own, other) = if *side == 0 { (&*a, &mut *b) } else { (&*b, &mut *a) };
             // Unless the other only just sticks out, or lies in the ridge, this seldom succeeds.
             if !(if *side == 0 { &of_a } else { &of_b }).contains(&Status::Cuts)
-                || !other
-                    .solver
-                    .may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?
+                || !other.solver.may_allow(&row::shifted(ridge, &Int::MINUS_ONE), budget)?
             {
                 let mut rows = invalid[1 - side].clone();
                 rows.retain(|_, row| !row::are_opposite(&row[1..], &ridge[1..]));

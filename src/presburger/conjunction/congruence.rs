@@ -28,10 +28,7 @@ impl Conjunction {
             return Ok(None);
         };
         let (mut stride, mut offset) = (Int::ONE, Aff::default());
-        for equality in lattice
-            .equalities()
-            .filter(|equality| !equality[1 + var].is_zero())
-        {
+        for equality in lattice.equalities().filter(|equality| !equality[1 + var].is_zero()) {
             let Some(local) = row::last_variable(equality).filter(|&j| j > 1 + var) else {
                 continue;
             };
@@ -39,9 +36,8 @@ impl Conjunction {
             let modulus = equality[local].abs();
             let (common, inverse, _) = equality[1 + var].bezout(&modulus);
             let own_stride = modulus.div_floor(&common);
-            let own_offset = Aff::from_row(&equality[..=var], n_params)
-                .floor(&common)
-                .scale(&-inverse);
+            let own_offset =
+                Aff::from_row(&equality[..=var], n_params).floor(&common).scale(&-inverse);
             // The Chinese remainder theorem.
             let (shared, x, y) = stride.bezout(&own_stride);
             offset = offset.scale(&(y * own_stride.div_floor(&shared)))
@@ -50,10 +46,8 @@ impl Conjunction {
         }
         let mut reduced = Aff::constant(offset.constant_term().mod_floor(&stride));
         for (term, a) in offset.terms() {
-            reduced = reduced.plus_multiple(
-                &(a - a.div_nearest(&stride) * &stride),
-                &term.clone().into(),
-            );
+            reduced = reduced
+                .plus_multiple(&(a - a.div_nearest(&stride) * &stride), &term.clone().into());
         }
         Ok((!stride.is_one()).then_some((stride, reduced)))
     }

@@ -24,11 +24,7 @@ impl Context {
         };
         let mut samples = Matrix::with_capacity(set.width(), 8);
         samples.push(&point);
-        Ok(Some(Self {
-            set,
-            solver,
-            samples,
-        }))
+        Ok(Some(Self { set, solver, samples }))
     }
 
     /// Whether `row >= 0` at some point.
@@ -37,11 +33,7 @@ impl Context {
             return Ok(!row[0].is_negative());
         }
         budget.charge(self.samples.len())?;
-        if self
-            .samples
-            .iter()
-            .any(|point| !row::dot(row, point).is_negative())
-        {
+        if self.samples.iter().any(|point| !row::dot(row, point).is_negative()) {
             return Ok(true);
         }
         let mut tight = row::copy(row);
@@ -59,8 +51,7 @@ impl Context {
         if row::tighten(&mut tight) {
             self.set.inequalities.push(&tight);
             self.solver.push(&tight, budget)?;
-            self.samples
-                .retain(|_, point| !row::dot(row, point).is_negative());
+            self.samples.retain(|_, point| !row::dot(row, point).is_negative());
         }
         Ok(true)
     }
@@ -77,8 +68,7 @@ impl Context {
         if column == width {
             self.set.charge(budget)?;
             self.solver.add_variable();
-            self.set
-                .push_local_bounds(&mut self.solver, n_locals, budget)?;
+            self.set.push_local_bounds(&mut self.solver, n_locals, budget)?;
             self.samples.insert_columns(width, 1);
             for point in self.samples.iter_mut() {
                 point[width] = row::dot(numerator, point).div_floor(denominator);

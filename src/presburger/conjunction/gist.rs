@@ -9,9 +9,7 @@ use smallvec::SmallVec;
 impl Conjunction {
     /// A conjunction with fewer constraints that has the same points within `context`.
     pub(crate) fn gist(&self, context: &Conjunction, budget: &Budget) -> Result<Conjunction> {
-        Ok(self
-            .gist_in_union(&[context], budget)?
-            .unwrap_or_else(|| Self::empty(self.n_vars)))
+        Ok(self.gist_in_union(&[context], budget)?.unwrap_or_else(|| Self::empty(self.n_vars)))
     }
 
     /// The same for a union of contexts. `None` if it has no point in any.
@@ -20,10 +18,7 @@ impl Conjunction {
         contexts: &[&Conjunction],
         budget: &Budget,
     ) -> Result<Option<Conjunction>> {
-        if contexts
-            .iter()
-            .all(|context| context.is_obviously_within(self))
-            && !contexts.is_empty()
+        if contexts.iter().all(|context| context.is_obviously_within(self)) && !contexts.is_empty()
         {
             return Ok(Some(Self::universe(self.n_vars)));
         }
@@ -44,9 +39,7 @@ impl Conjunction {
         rows.retain(|_, row| {
             let last = row::last_variable(row).unwrap_or(0);
             let follows = |context: &&Conjunction| {
-                context
-                    .obvious_minimum(&row[..=last])
-                    .is_some_and(|least| !least.is_negative())
+                context.obvious_minimum(&row[..=last]).is_some_and(|least| !least.is_negative())
             };
             last >= own.first_local() || !contexts.iter().all(follows)
         });
@@ -141,11 +134,7 @@ impl Case {
         if !solver.push_all(rows.iter(), budget)? {
             solver.truncate(first);
         }
-        Ok(Some(Self {
-            n_pushed: solver.len() - first,
-            solver,
-            first,
-        }))
+        Ok(Some(Self { n_pushed: solver.len() - first, solver, first }))
     }
 
     /// Whether some point of the context satisfies the `kept` rows and violates row `r`.
@@ -155,11 +144,7 @@ impl Case {
             return Ok(!self.solver.implies(&rows[r], budget)?);
         }
         budget.charge(rows.len())?;
-        let others = rows
-            .iter()
-            .zip(kept)
-            .filter(|(_, kept)| **kept)
-            .map(|(row, _)| row);
+        let others = rows.iter().zip(kept).filter(|(_, kept)| **kept).map(|(row, _)| row);
         let needed =
             self.solver.push_all(others, budget)? && !self.solver.implies(&rows[r], budget)?;
         self.solver.truncate(self.first);

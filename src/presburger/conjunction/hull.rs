@@ -123,11 +123,7 @@ impl Conjunction {
     /// Makes explicit every equality that holds of all its integer points, locals included.
     pub(crate) fn detect_equalities(&mut self, budget: &Budget) -> Result<()> {
         let mut solver = self.solver(budget)?;
-        let point = solver
-            .as_mut()
-            .map(|solver| solver.point(budget))
-            .transpose()?
-            .flatten();
+        let point = solver.as_mut().map(|solver| solver.point(budget)).transpose()?.flatten();
         let Some((mut solver, point)) = solver.zip(point) else {
             *self = Self::empty(self.n_vars);
             return Ok(());

@@ -56,11 +56,7 @@ pub(in crate::presburger) fn optimize_union(
     direction: Direction,
     budget: &Budget,
 ) -> Result<Optimum> {
-    let search = Search {
-        n_params,
-        n_inputs,
-        budget,
-    };
+    let search = Search { n_params, n_inputs, budget };
     if direction == Direction::Least {
         return search.least(pieces);
     }
@@ -68,19 +64,14 @@ pub(in crate::presburger) fn optimize_union(
         let mut mirrored = Conjunction::clone(piece);
         let outputs = 1 + n_inputs..piece.first_local();
         for matrix in mirrored.matrices_mut() {
-            matrix
-                .iter_mut()
-                .for_each(|row| row::negate(&mut row[outputs.clone()]));
+            matrix.iter_mut().for_each(|row| row::negate(&mut row[outputs.clone()]));
         }
         mirrored
     };
     let mirrored: Vec<Conjunction> = pieces.iter().map(mirror).collect();
     let mut optimum = search.least(&mirrored.iter().collect::<Vec<_>>())?;
     if let Optimum::Found(pieces) = &mut optimum {
-        pieces
-            .iter_mut()
-            .flat_map(|piece| &mut piece.values)
-            .for_each(|value| *value = -&*value);
+        pieces.iter_mut().flat_map(|piece| &mut piece.values).for_each(|value| *value = -&*value);
     }
     Ok(optimum)
 }
@@ -125,14 +116,9 @@ impl Search<'_> {
         layers_left: usize,
     ) -> Result<Result<Vec<Piece>, usize>> {
         let convert = |Solution { context, values }: Solution| {
-            let values = values
-                .iter()
-                .map(|row| context.aff(row, self.n_params))
-                .collect::<Option<_>>()?;
-            Some(Piece {
-                domain: context.simplified()?,
-                values,
-            })
+            let values =
+                values.iter().map(|row| context.aff(row, self.n_params)).collect::<Option<_>>()?;
+            Some(Piece { domain: context.simplified()?, values })
         };
         // Each existential and each redundant row is a source of cuts and splits.
         let mut piece = Cow::Borrowed(piece);
@@ -151,9 +137,7 @@ impl Search<'_> {
                 Ok(Ok(solutions.into_iter().filter_map(convert).collect()))
             }
             Plan::Unbounded(output) => Ok(Err(output)),
-            Plan::Slices(slices) => self
-                .least_of_bounded(Vec::new(), &slices, layers_left)
-                .map(Ok),
+            Plan::Slices(slices) => self.least_of_bounded(Vec::new(), &slices, layers_left).map(Ok),
             Plan::Layers(lowest, rest) => {
                 let best = self.least_of_bounded(Vec::new(), &[lowest], MAX_LAYERS)?;
                 let lift = |piece: &Piece| {
@@ -178,8 +162,7 @@ impl Search<'_> {
         parts.iter().try_fold(best, |best, part| {
             self.merge(
                 best,
-                self.least_of_one(part, layers_left)?
-                    .expect("a part is bounded if the whole is"),
+                self.least_of_one(part, layers_left)?.expect("a part is bounded if the whole is"),
             )
         })
     }
@@ -195,10 +178,9 @@ impl Search<'_> {
         {
             for piece in pieces {
                 let parts = self.unbeaten(piece, rivals, beaten_by)?;
-                result.extend(parts.into_iter().map(|domain| Piece {
-                    domain,
-                    values: piece.values.clone(),
-                }));
+                result.extend(
+                    parts.into_iter().map(|domain| Piece { domain, values: piece.values.clone() }),
+                );
             }
         }
         Ok(result)
@@ -213,16 +195,12 @@ impl Search<'_> {
     ) -> Result<Vec<Conjunction>> {
         let mut lost = Vec::new();
         self.budget.charge(rivals.len())?;
-        'rivals: for rival in rivals
-            .iter()
-            .filter(|rival| !rival.domain.is_obviously_apart(&piece.domain))
+        'rivals: for rival in
+            rivals.iter().filter(|rival| !rival.domain.is_obviously_apart(&piece.domain))
         {
             let mut tied = None::<Conjunction>;
-            for (own, theirs) in piece
-                .values
-                .iter()
-                .zip(&rival.values)
-                .filter(|(own, theirs)| own != theirs)
+            for (own, theirs) in
+                piece.values.iter().zip(&rival.values).filter(|(own, theirs)| own != theirs)
             {
                 let lead = own - theirs;
                 match lead.constant_sign() {

@@ -54,12 +54,7 @@ impl Conjunction {
     /// All points.
     pub(crate) fn universe(n_vars: usize) -> Self {
         let rows = || Matrix::new(1 + n_vars);
-        Self {
-            n_vars,
-            equalities: rows(),
-            inequalities: rows(),
-            definitions: rows(),
-        }
+        Self { n_vars, equalities: rows(), inequalities: rows(), definitions: rows() }
     }
 
     /// No points: `1 = 0`.
@@ -138,11 +133,7 @@ impl Conjunction {
     }
 
     fn matrices_mut(&mut self) -> [&mut Matrix; 3] {
-        [
-            &mut self.equalities,
-            &mut self.inequalities,
-            &mut self.definitions,
-        ]
+        [&mut self.equalities, &mut self.inequalities, &mut self.definitions]
     }
 
     /// Counts the making and keeping of this conjunction, so that a budget bounds memory too.
@@ -156,10 +147,8 @@ impl Conjunction {
     pub(super) fn charge_expansion(&self, budget: &Budget) -> Result<()> {
         let mut sizes = SmallVec::<[usize; 8]>::new();
         for definition in self.definitions.iter() {
-            let used = definition[self.first_local()..]
-                .iter()
-                .zip(&sizes)
-                .filter(|(a, _)| !a.is_zero());
+            let used =
+                definition[self.first_local()..].iter().zip(&sizes).filter(|(a, _)| !a.is_zero());
             let size = used.map(|(_, size)| size).sum::<usize>() + 16;
             budget.charge(size)?;
             sizes.push(size);
@@ -188,10 +177,7 @@ impl Conjunction {
     }
 
     fn floor_column(&mut self, numerator: &[Int], denominator: &Int) -> usize {
-        let used = &numerator[..numerator
-            .iter()
-            .rposition(|a| !a.is_zero())
-            .map_or(0, |j| j + 1)];
+        let used = &numerator[..numerator.iter().rposition(|a| !a.is_zero()).map_or(0, |j| j + 1)];
         let is_same = |k: &usize| {
             self.local(*k).is_some_and(|(own, own_denominator)| {
                 own_denominator == denominator
@@ -265,12 +251,9 @@ impl Conjunction {
 
     /// Its constraints, unless one uses an existential.
     pub(crate) fn constraints(&self, n_params: usize) -> Option<Vec<Constraint>> {
-        let equalities = self
-            .equalities()
-            .map(|row| self.aff(row, n_params).map(Constraint::Zero));
-        let inequalities = self
-            .inequalities()
-            .map(|row| self.aff(row, n_params).map(Constraint::NonNegative));
+        let equalities = self.equalities().map(|row| self.aff(row, n_params).map(Constraint::Zero));
+        let inequalities =
+            self.inequalities().map(|row| self.aff(row, n_params).map(Constraint::NonNegative));
         equalities.chain(inequalities).collect()
     }
 
@@ -325,16 +308,10 @@ impl Conjunction {
         for (part, position) in parts {
             let mut map = Positions::new();
             map.push(0);
-            map.extend(
-                position
-                    .iter()
-                    .map(|&to| if to < n_vars { 1 + to } else { UNDEFINED }),
-            );
+            map.extend(position.iter().map(|&to| if to < n_vars { 1 + to } else { UNDEFINED }));
             for definition in part.definitions.iter() {
-                let stays = map
-                    .iter()
-                    .zip(definition)
-                    .all(|(&to, a)| to != UNDEFINED || a.is_zero());
+                let stays =
+                    map.iter().zip(definition).all(|(&to, a)| to != UNDEFINED || a.is_zero());
                 map.push(if stays { next } else { UNDEFINED });
                 next += usize::from(stays);
             }
@@ -353,24 +330,17 @@ impl Conjunction {
             definitions: Matrix::with_capacity(width, first_hidden - 1 - n_vars),
         };
         for ((part, position), map) in parts.iter().zip(&mut maps) {
-            for (to, &position) in map[1..]
-                .iter_mut()
-                .zip(*position)
-                .filter(|(_, position)| **position >= n_vars)
+            for (to, &position) in
+                map[1..].iter_mut().zip(*position).filter(|(_, position)| **position >= n_vars)
             {
                 *to = first_hidden + position - n_vars;
             }
-            for to in map[part.first_local()..]
-                .iter_mut()
-                .filter(|to| **to == UNDEFINED)
-            {
+            for to in map[part.first_local()..].iter_mut().filter(|to| **to == UNDEFINED) {
                 *to = next;
                 next += 1;
             }
-            part.equalities()
-                .for_each(|row| result.equalities.push_scattered(row, map));
-            part.inequalities()
-                .for_each(|row| result.inequalities.push_scattered(row, map));
+            part.equalities().for_each(|row| result.equalities.push_scattered(row, map));
+            part.inequalities().for_each(|row| result.inequalities.push_scattered(row, map));
             for (k, definition) in part.definitions.iter().enumerate() {
                 if map[part.first_local() + k] < first_hidden {
                     result.definitions.push_scattered(definition, map);
@@ -402,10 +372,7 @@ impl Conjunction {
         let mut map: Positions = (0..other.first_local()).collect();
         for (numerator, denominator) in (0..other.n_locals()).map_while(|k| other.local(k)) {
             let mut own = row::zeros(self.first_existential());
-            numerator
-                .iter()
-                .zip(&map)
-                .for_each(|(a, &column)| own[column] += a);
+            numerator.iter().zip(&map).for_each(|(a, &column)| own[column] += a);
             map.push(self.floor_column(&own, denominator));
         }
         let (width, n_existentials) = (self.width(), other.width() - map.len());

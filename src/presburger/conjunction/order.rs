@@ -50,17 +50,11 @@ impl Conjunction {
         for (depth, lead) in leads.iter().enumerate() {
             if !row::is_zero(&lead[1..]) {
                 let mut ahead = self.clone();
-                ahead
-                    .inequalities
-                    .push(&row::shifted(lead, &Int::MINUS_ONE));
+                ahead.inequalities.push(&row::shifted(lead, &Int::MINUS_ONE));
                 found(depth, ahead)?;
                 self.equalities.push(lead);
             } else if !lead[0].is_zero() {
-                return if lead[0].is_positive() {
-                    found(depth, self)
-                } else {
-                    Ok(())
-                };
+                return if lead[0].is_positive() { found(depth, self) } else { Ok(()) };
             }
         }
         if or_equal { found(n, self) } else { Ok(()) }
@@ -88,14 +82,8 @@ impl Conjunction {
         }
         let n_outputs = self.n_vars - n_inputs;
         let own: Positions = (0..self.n_vars).collect();
-        let theirs: Positions = (0..n_inputs)
-            .chain(self.n_vars..self.n_vars + n_outputs)
-            .collect();
-        let both = Self::assemble(
-            self.n_vars + n_outputs,
-            0,
-            &[(self, &own), (other, &theirs)],
-        );
+        let theirs: Positions = (0..n_inputs).chain(self.n_vars..self.n_vars + n_outputs).collect();
+        let both = Self::assemble(self.n_vars + n_outputs, 0, &[(self, &own), (other, &theirs)]);
         both.charge(budget)?;
         let Some(both) = both.simplified() else {
             return Ok(false);

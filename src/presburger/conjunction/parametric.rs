@@ -65,10 +65,7 @@ pub(super) fn lexmin(
         let Some(step) = branch.make_columns_positive(budget)? else {
             break (branch, unknowns);
         };
-        let ray: Row = unknowns
-            .iter()
-            .map(|x| row::dot(&x[FIRST..], &step))
-            .collect();
+        let ray: Row = unknowns.iter().map(|x| row::dot(&x[FIRST..], &step)).collect();
         let unknown = ray.iter().take_while(|a| a.is_zero()).count();
         if unknown < n_outputs {
             return Ok(if set.is_empty(budget)? {
@@ -80,13 +77,9 @@ pub(super) fn lexmin(
         // Any solution can slide along the ray, past the inequalities that it leaves behind. If
         // there are none it can slide back too, to where this existential is not negative.
         let before = problem.inequalities.len();
-        problem
-            .inequalities
-            .retain(|_, row| row::dot(&row[known..], &ray).is_zero());
+        problem.inequalities.retain(|_, row| row::dot(&row[known..], &ray).is_zero());
         if problem.inequalities.len() == before {
-            problem
-                .inequalities
-                .push(&row::unit(known + unknown + 1, known + unknown));
+            problem.inequalities.push(&row::unit(known + unknown + 1, known + unknown));
         }
     };
     let max_locals = first.context.set.n_locals().saturating_add(patience);
@@ -121,10 +114,7 @@ fn constant_lexmin(problem: &Conjunction, n_outputs: usize, budget: &Budget) -> 
         solver.push_equality(&row, budget)?;
         values.push(&[least]);
     }
-    Ok(Outcome::Solved(vec![Solution {
-        context: problem.constraints_on_parameters(),
-        values,
-    }]))
+    Ok(Outcome::Solved(vec![Solution { context: problem.constraints_on_parameters(), values }]))
 }
 
 impl Conjunction {
@@ -185,15 +175,9 @@ impl Branch {
             n_unknowns + problem.inequalities.len() + 4,
         );
         (0..n_unknowns).for_each(|i| rows.push_zeros()[FIRST + i] = Int::ONE);
-        problem
-            .inequalities()
-            .filter(has_unknown)
-            .for_each(|row| rows.push_scattered(row, &map));
+        problem.inequalities().filter(has_unknown).for_each(|row| rows.push_scattered(row, &map));
         let n_rows = rows.len();
-        problem
-            .equalities()
-            .filter(has_unknown)
-            .for_each(|row| rows.push_scattered(row, &map));
+        problem.equalities().filter(has_unknown).for_each(|row| rows.push_scattered(row, &map));
         rows.iter_mut().for_each(|row| row[DENOMINATOR] = Int::ONE);
         // Each equality fixes one column, where the parameters let it be an integer.
         let mut columns: Positions = (0..parameters).collect();
@@ -234,17 +218,8 @@ impl Branch {
             row::tighten(&mut tableau.rows[r][CONSTANT..]);
         }
         let settled = vec![false; tableau.rows.len()];
-        Ok(Context::new(set, budget)?.map(|context| {
-            (
-                Self {
-                    tableau,
-                    n_unknowns: n_columns,
-                    context,
-                    settled,
-                },
-                unknowns,
-            )
-        }))
+        Ok(Context::new(set, budget)?
+            .map(|context| (Self { tableau, n_unknowns: n_columns, context, settled }, unknowns)))
     }
 
     /// The primal simplex method on the recession cone, for one unknown after another. If one can
@@ -307,9 +282,7 @@ impl Branch {
             if takes_both_signs {
                 budget.charge(self.tableau.rows.len() * self.tableau.rows.width())?;
                 let mut negative = self.clone();
-                negative
-                    .context
-                    .restrict(&row::violated(&self.value(r)), budget)?;
+                negative.context.restrict(&row::violated(&self.value(r)), budget)?;
                 negative.pivot(r, budget)?;
                 pending.push(negative);
             } else if self.can_grow(r) {
@@ -325,16 +298,11 @@ impl Branch {
     }
 
     fn can_grow(&self, r: usize) -> bool {
-        self.tableau.rows[r][self.tableau.columns()]
-            .iter()
-            .any(Int::is_positive)
+        self.tableau.rows[r][self.tableau.columns()].iter().any(Int::is_positive)
     }
 
     fn pivot(&mut self, r: usize, budget: &Budget) -> Result<()> {
-        let column = self
-            .tableau
-            .dual_column(r, self.n_unknowns)
-            .expect("the row can grow");
+        let column = self.tableau.dual_column(r, self.n_unknowns).expect("the row can grow");
         // The row's value is not positive, so the rows that grow with the column stay settled.
         for (settled, row) in self.settled.iter_mut().zip(self.tableau.rows.iter()) {
             *settled &= !row[column].is_negative();
@@ -356,9 +324,7 @@ impl Branch {
                 if !self.context.allows(&row::violated(&value), budget)? {
                     self.settled[r] = true;
                 } else if !growing
-                    || !self
-                        .context
-                        .allows(&row::shifted(&value, &Int::MINUS_ONE), budget)?
+                    || !self.context.allows(&row::shifted(&value, &Int::MINUS_ONE), budget)?
                 {
                     return Ok(Some((r, false)));
                 } else {
@@ -378,11 +344,8 @@ impl Branch {
                 continue;
             }
             // How far the numerator is below a multiple of the denominator.
-            let mut shortfall: Row = self
-                .value(unknown)
-                .iter()
-                .map(|a| (-a).mod_floor(&denominator))
-                .collect();
+            let mut shortfall: Row =
+                self.value(unknown).iter().map(|a| (-a).mod_floor(&denominator)).collect();
             if row::is_zero(&shortfall) {
                 continue;
             }
@@ -395,16 +358,11 @@ impl Branch {
                 let floor = self.context.floor(numerator, own_denominator, budget)?;
                 if floor == shortfall.len() {
                     shortfall.push(Int::ZERO);
-                    self.tableau
-                        .rows
-                        .insert_columns(self.tableau.rows.width(), 1);
+                    self.tableau.rows.insert_columns(self.tableau.rows.width(), 1);
                 }
                 shortfall[floor] -= denominator;
             }
-            if !self
-                .context
-                .allows(&row::shifted(&shortfall, &Int::MINUS_ONE), budget)?
-            {
+            if !self.context.allows(&row::shifted(&shortfall, &Int::MINUS_ONE), budget)? {
                 add_parametric_part(
                     &mut self.tableau.rows[unknown],
                     parameters,
@@ -425,25 +383,17 @@ impl Branch {
     fn into_solution(self, unknowns: &Matrix, n_outputs: usize) -> Solution {
         let mut values = Matrix::with_capacity(self.context.set.width(), n_outputs);
         let parameters = self.tableau.columns().end;
-        unknowns
-            .iter()
-            .take(n_outputs)
-            .for_each(|x| values.push(&parametric_part(x, parameters)));
+        unknowns.iter().take(n_outputs).for_each(|x| values.push(&parametric_part(x, parameters)));
         for own in 0..self.n_unknowns {
             let mut value = self.value(own);
             row::divide(&mut value, &self.tableau.rows[own][DENOMINATOR]);
-            for (sum, x) in values
-                .iter_mut()
-                .zip(unknowns.iter())
-                .filter(|(_, x)| !x[FIRST + own].is_zero())
+            for (sum, x) in
+                values.iter_mut().zip(unknowns.iter()).filter(|(_, x)| !x[FIRST + own].is_zero())
             {
                 row::add_multiple(sum, &x[FIRST + own], &value);
             }
         }
-        Solution {
-            context: self.context.set,
-            values,
-        }
+        Solution { context: self.context.set, values }
     }
 }
 

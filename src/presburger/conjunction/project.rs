@@ -15,11 +15,7 @@ struct Bounds {
 
 impl Bounds {
     fn of(rows: &Matrix, column: usize) -> Self {
-        let mut result = Self {
-            column,
-            lower: SmallVec::new(),
-            upper: SmallVec::new(),
-        };
+        let mut result = Self { column, lower: SmallVec::new(), upper: SmallVec::new() };
         for (i, row) in rows.iter().enumerate() {
             if row[column].is_positive() {
                 result.lower.push(i);
@@ -31,9 +27,7 @@ impl Bounds {
     }
 
     fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.lower
-            .iter()
-            .flat_map(|&l| self.upper.iter().map(move |&u| (l, u)))
+        self.lower.iter().flat_map(|&l| self.upper.iter().map(move |&u| (l, u)))
     }
 
     /// How many more rows there are after elimination.
@@ -124,9 +118,8 @@ impl Conjunction {
             self = simple;
             let existentials = self.first_existential()..self.width();
             let all = existentials.map(|column| Bounds::of(&self.inequalities, column));
-            let cheapest = all
-                .filter(|bounds| bounds.is_exact(&self.inequalities))
-                .min_by_key(Bounds::growth);
+            let cheapest =
+                all.filter(|bounds| bounds.is_exact(&self.inequalities)).min_by_key(Bounds::growth);
             let Some(bounds) = cheapest else {
                 return Ok(Some(self));
             };
@@ -149,10 +142,7 @@ impl Conjunction {
     /// The same points without `n` variables from `first`, which become existentials.
     pub(super) fn hiding(&self, first: usize, n: usize) -> Conjunction {
         let kept = self.n_vars - n;
-        let position: Positions = (0..first)
-            .chain(kept..self.n_vars)
-            .chain(first..kept)
-            .collect();
+        let position: Positions = (0..first).chain(kept..self.n_vars).chain(first..kept).collect();
         Self::assemble(kept, n, &[(self, &position)])
     }
 
@@ -203,9 +193,7 @@ impl Conjunction {
     pub(super) fn with_undefined_locals(&self) -> Conjunction {
         let mut result = self.clone();
         for k in (0..self.definitions.len()).filter(|&k| !self.is_stride(k)) {
-            self.local_bounds(k)
-                .iter()
-                .for_each(|bound| result.inequalities.push(bound));
+            self.local_bounds(k).iter().for_each(|bound| result.inequalities.push(bound));
         }
         result.definitions.truncate(0);
         result
@@ -216,9 +204,7 @@ impl Conjunction {
         let (first_local, count) = (self.first_local(), self.width() - self.first_existential());
         if !self.definitions.is_empty() {
             for matrix in self.matrices_mut() {
-                matrix
-                    .iter_mut()
-                    .for_each(|row| row[first_local..].rotate_right(count));
+                matrix.iter_mut().for_each(|row| row[first_local..].rotate_right(count));
             }
         }
         self.n_vars += count;
@@ -251,13 +237,9 @@ impl Conjunction {
             }
             // A definition can have come to use one, as the pivot of an equality or as a stride.
             if exposed.clone().any(|column| self.definitions.uses(column)) {
-                return self
-                    .hiding(n_vars, exposed.len())
-                    .without_existentials(budget);
+                return self.hiding(n_vars, exposed.len()).without_existentials(budget);
             }
-            let all = exposed
-                .clone()
-                .map(|column| Bounds::of(&self.inequalities, column));
+            let all = exposed.clone().map(|column| Bounds::of(&self.inequalities, column));
             let used = all.filter(|bounds| !(bounds.lower.is_empty() && bounds.upper.is_empty()));
             let Some(bounds) = used.min_by_key(Bounds::growth) else {
                 break;
@@ -267,12 +249,8 @@ impl Conjunction {
                 self.simplify();
             }
         }
-        let columns: Positions = (0..exposed.start)
-            .chain(exposed.end..self.width())
-            .collect();
-        self.matrices_mut()
-            .into_iter()
-            .for_each(|matrix| matrix.keep_columns(&columns));
+        let columns: Positions = (0..exposed.start).chain(exposed.end..self.width()).collect();
+        self.matrices_mut().into_iter().for_each(|matrix| matrix.keep_columns(&columns));
         self.n_vars = n_vars;
         self.simplify();
         Ok(self)

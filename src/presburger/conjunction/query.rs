@@ -57,9 +57,7 @@ impl Conjunction {
         if self.is_obviously_apart(other) {
             return Ok(true);
         }
-        self.joined(other)
-            .simplified()
-            .map_or(Ok(true), |both| both.is_empty(budget))
+        self.joined(other).simplified().map_or(Ok(true), |both| both.is_empty(budget))
     }
 
     /// Whether it holds for these values of the variables.
@@ -71,23 +69,19 @@ impl Conjunction {
         }
         if !self.has_existentials() {
             return Ok(self.equalities().all(|row| row::dot(row, &point).is_zero())
-                && self
-                    .inequalities()
-                    .all(|row| !row::dot(row, &point).is_negative()));
+                && self.inequalities().all(|row| !row::dot(row, &point).is_negative()));
         }
         let mut rest = Self::universe(self.width() - point.len());
-        for (from, to) in [
-            (&self.equalities, &mut rest.equalities),
-            (&self.inequalities, &mut rest.inequalities),
-        ] {
+        for (from, to) in
+            [(&self.equalities, &mut rest.equalities), (&self.inequalities, &mut rest.inequalities)]
+        {
             for row in from.iter() {
                 let mut short = row::copy(&row[point.len() - 1..]);
                 short[0] = row::dot(row, &point);
                 to.push(&short);
             }
         }
-        rest.simplified()
-            .map_or(Ok(false), |rest| Ok(!rest.is_empty(budget)?))
+        rest.simplified().map_or(Ok(false), |rest| Ok(!rest.is_empty(budget)?))
     }
 
     /// The variables of some point.
@@ -95,16 +89,13 @@ impl Conjunction {
         let Some(mut solver) = self.solver(budget)? else {
             return Ok(None);
         };
-        Ok(solver
-            .point(budget)?
-            .map(|point| point[1..self.first_local()].to_vec()))
+        Ok(solver.point(budget)?.map(|point| point[1..self.first_local()].to_vec()))
     }
 
     /// Whether every integer point has `inequality >= 0`.
     pub(crate) fn implies(&self, inequality: &[i64], budget: &Budget) -> Result<bool> {
-        self.solver(budget)?.map_or(Ok(true), |mut solver| {
-            solver.implies(&exact(inequality), budget)
-        })
+        self.solver(budget)?
+            .map_or(Ok(true), |mut solver| solver.implies(&exact(inequality), budget))
     }
 
     /// The least value of a row over the integer points.
@@ -117,10 +108,7 @@ impl Conjunction {
         row: &[Int],
         budget: &Budget,
     ) -> Result<Extremum> {
-        self.solver(budget)?
-            .map_or(Ok(Extremum::Empty), |mut solver| {
-                solver.minimum(row, budget)
-            })
+        self.solver(budget)?.map_or(Ok(Extremum::Empty), |mut solver| solver.minimum(row, budget))
     }
 
     /// The first variable from `first` on that is unbounded for fixed values of those before `first`.
@@ -157,34 +145,22 @@ impl Conjunction {
     pub(in crate::presburger) fn independent_factors(&self) -> Vec<Conjunction> {
         let mut group: Positions = (0..self.width()).collect();
         for row in self.matrices().into_iter().flat_map(Matrix::iter) {
-            let linked: Positions = (1..row.len())
-                .filter(|&j| !row[j].is_zero())
-                .map(|j| group[j])
-                .collect();
-            group
-                .iter_mut()
-                .filter(|own| linked.contains(own))
-                .for_each(|own| *own = linked[0]);
+            let linked: Positions =
+                (1..row.len()).filter(|&j| !row[j].is_zero()).map(|j| group[j]).collect();
+            group.iter_mut().filter(|own| linked.contains(own)).for_each(|own| *own = linked[0]);
         }
         let factor = |leader: usize| {
-            let columns: Positions = (0..self.width())
-                .filter(|&j| j == 0 || group[j] == leader)
-                .collect();
+            let columns: Positions =
+                (0..self.width()).filter(|&j| j == 0 || group[j] == leader).collect();
             let mut result = self.clone();
-            result.n_vars = columns[1..]
-                .iter()
-                .filter(|&&j| j < self.first_local())
-                .count();
+            result.n_vars = columns[1..].iter().filter(|&&j| j < self.first_local()).count();
             for matrix in result.matrices_mut() {
                 matrix.keep_columns(&columns);
                 matrix.retain(|_, row| !row::is_zero(&row[1..]));
             }
             result
         };
-        (1..self.width())
-            .filter(|&j| group[j] == j)
-            .map(factor)
-            .collect()
+        (1..self.width()).filter(|&j| group[j] == j).map(factor).collect()
     }
 
     /// For each inequality, whether it is the only bound on some variable in its direction, and so
@@ -196,14 +172,10 @@ impl Conjunction {
                 continue;
             }
             for sign in [Int::is_positive, Int::is_negative] {
-                let mut users = self
-                    .inequalities()
-                    .enumerate()
-                    .filter(|(_, row)| sign(&row[column]));
+                let mut users =
+                    self.inequalities().enumerate().filter(|(_, row)| sign(&row[column]));
                 if let (Some((i, _)), None) = (users.next(), users.next()) {
-                    sole[i] |= !others
-                        .iter()
-                        .any(|rows| rows.iter().any(|row| sign(&row[column])));
+                    sole[i] |= !others.iter().any(|rows| rows.iter().any(|row| sign(&row[column])));
                 }
             }
         }
@@ -245,18 +217,16 @@ impl Conjunction {
             let Some(mut solver) = self.nonempty_solver(budget)? else {
                 return Ok(None);
             };
-            let mut has_slack: SmallVec<[bool; 64]> = (0..self.inequalities.len())
-                .map(|k| solver.has_slack(k))
-                .collect();
+            let mut has_slack: SmallVec<[bool; 64]> =
+                (0..self.inequalities.len()).map(|k| solver.has_slack(k)).collect();
             let before = self.equalities.len();
             for k in 0..has_slack.len() {
                 if has_slack[k] {
                     continue;
                 }
-                if solver.may_allow(
-                    &row::shifted(&self.inequalities[k], &Int::MINUS_ONE),
-                    budget,
-                )? {
+                if solver
+                    .may_allow(&row::shifted(&self.inequalities[k], &Int::MINUS_ONE), budget)?
+                {
                     (k + 1..has_slack.len())
                         .for_each(|later| has_slack[later] |= solver.has_slack(later));
                 } else {

@@ -93,17 +93,12 @@ impl Conjunction {
     /// Leaves equality `r` with one existential, or finds one of coefficient 1, and returns it.
     fn isolate_existential(&mut self, r: usize) -> usize {
         let existentials = self.first_existential()..self.width();
-        if let Some(unit) = existentials
-            .clone()
-            .find(|&j| self.equalities[r][j].is_unit())
-        {
+        if let Some(unit) = existentials.clone().find(|&j| self.equalities[r][j].is_unit()) {
             return unit;
         }
         let inequalities = &mut self.inequalities;
         let also = |to, factor: &Int, from| inequalities.add_column_multiple(to, factor, from);
-        self.equalities
-            .gather_gcd(r, existentials, also)
-            .expect("the equality has an existential")
+        self.equalities.gather_gcd(r, existentials, also).expect("the equality has an existential")
     }
 
     /// Spells out the bounds of the local in `column`, which equality `r` is about to determine.
@@ -146,12 +141,10 @@ impl Conjunction {
                 return false;
             }
             let rest = &mut equality[..column];
-            rest.iter_mut()
-                .for_each(|a| reduce_symmetrically(a, &modulus));
+            rest.iter_mut().for_each(|a| reduce_symmetrically(a, &modulus));
             if leans_negative(rest, &modulus) {
                 row::negate(rest);
-                rest.iter_mut()
-                    .for_each(|a| reduce_symmetrically(a, &modulus));
+                rest.iter_mut().for_each(|a| reduce_symmetrically(a, &modulus));
             }
             let definition = &mut definitions[column - first_local];
             definition[..column].clone_from_slice(rest);
@@ -250,9 +243,7 @@ impl Conjunction {
         let listed = self.inequalities.len();
         for k in 0..self.definitions.len() {
             if self.inequalities.uses(self.first_local() + k) {
-                self.local_bounds(k)
-                    .iter()
-                    .for_each(|bound| self.inequalities.push(bound));
+                self.local_bounds(k).iter().for_each(|bound| self.inequalities.push(bound));
             }
         }
         let before = self.equalities.len();
@@ -273,21 +264,12 @@ impl Conjunction {
             if !self.inequalities().any(|row| row[column].is_unit()) {
                 continue;
             }
-            let goes = self
-                .inequalities()
-                .all(|row| row[column].is_unit() || row[column].is_zero())
-                && !self.equalities.uses(column)
-                && self
-                    .definitions
-                    .iter()
-                    .skip(k + 1)
-                    .all(|later| later[column].is_zero());
+            let goes =
+                self.inequalities().all(|row| row[column].is_unit() || row[column].is_zero())
+                    && !self.equalities.uses(column)
+                    && self.definitions.iter().skip(k + 1).all(|later| later[column].is_zero());
             let [lower, upper] = self.local_bounds(k);
-            for row in self
-                .inequalities
-                .iter_mut()
-                .filter(|row| row[column].is_unit())
-            {
+            for row in self.inequalities.iter_mut().filter(|row| row[column].is_unit()) {
                 if goes || row[first_local..].iter().filter(|a| !a.is_zero()).count() == 1 {
                     let bound = if row[column].is_one() { &lower } else { &upper };
                     row::eliminate(row, bound, column);
@@ -313,9 +295,8 @@ impl Conjunction {
         }
         if used.contains(&false) {
             self.definitions.retain(|k, _| used[k]);
-            let columns: Positions = (0..self.width())
-                .filter(|&j| j < first_local || used[j - first_local])
-                .collect();
+            let columns: Positions =
+                (0..self.width()).filter(|&j| j < first_local || used[j - first_local]).collect();
             for matrix in self.matrices_mut() {
                 matrix.keep_columns(&columns);
             }
@@ -327,11 +308,7 @@ impl Conjunction {
 #[inline]
 fn normalize_equality(equality: &mut [Int]) -> Result<Option<usize>, Contradiction> {
     let Some(column) = row::last_variable(equality) else {
-        return if equality[0].is_zero() {
-            Ok(None)
-        } else {
-            Err(Contradiction)
-        };
+        return if equality[0].is_zero() { Ok(None) } else { Err(Contradiction) };
     };
     if !equality[column].is_unit() {
         let common = row::gcd(&equality[1..=column]);
@@ -353,10 +330,7 @@ fn reduce_symmetrically(a: &mut Int, modulus: &Int) {
 
 /// Whether the last coefficient that differs from its negative, modulo `modulus`, is negative.
 fn leans_negative(row: &[Int], modulus: &Int) -> bool {
-    row[1..]
-        .iter()
-        .rfind(|&a| !a.is_zero() && a + a != *modulus)
-        .is_some_and(Int::is_negative)
+    row[1..].iter().rfind(|&a| !a.is_zero() && a + a != *modulus).is_some_and(Int::is_negative)
 }
 
 /// Tightens `rows` and says which can go; of two equal rows, the earlier. Opposite rows that meet

@@ -55,13 +55,11 @@ pub(super) fn solve_or_divide(
             }
             thinnest = set.thinnest_direction(&mut solver, budget)?;
         }
-        if let Some((direction, n_values)) = thinnest
-            .as_ref()
-            .filter(|(_, n_values)| *n_values <= max_slices)
+        if let Some((direction, n_values)) =
+            thinnest.as_ref().filter(|(_, n_values)| *n_values <= max_slices)
         {
             let slice = |value: i64| {
-                set.with_equality(&row::shifted(direction, &Int::from(-value)))
-                    .simplified()
+                set.with_equality(&row::shifted(direction, &Int::from(-value))).simplified()
             };
             return Ok(Plan::Slices((0..*n_values).filter_map(slice).collect()));
         }
@@ -87,10 +85,7 @@ impl Conjunction {
         budget: &Budget,
     ) -> Result<Option<Plan>> {
         for column in 1 + n_params..self.first_local() {
-            if self
-                .equalities()
-                .any(|equality| row::last_variable(equality) == Some(column))
-            {
+            if self.equalities().any(|equality| row::last_variable(equality) == Some(column)) {
                 continue;
             }
             let mut height = row::unit(self.width(), column);
@@ -99,8 +94,7 @@ impl Conjunction {
             };
             height[0] = -least;
             let mut rest = self.clone();
-            rest.inequalities
-                .push(&row::shifted(&height, &Int::MINUS_ONE));
+            rest.inequalities.push(&row::shifted(&height, &Int::MINUS_ONE));
             return Ok(self
                 .with_equality(&height)
                 .simplified()
@@ -127,9 +121,7 @@ impl Conjunction {
                 continue;
             };
             if let Ok(n_values @ 2..) = (Int::ONE - high - &low).to_i64()
-                && thinnest
-                    .as_ref()
-                    .is_none_or(|(_, fewest)| n_values < *fewest)
+                && thinnest.as_ref().is_none_or(|(_, fewest)| n_values < *fewest)
             {
                 thinnest = Some((row::shifted(direction, &-low), n_values));
             }

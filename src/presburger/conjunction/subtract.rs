@@ -44,10 +44,7 @@ fn difference(
     budget: &Budget,
 ) -> Result<ControlFlow<()>> {
     budget.charge(subtrahends.len())?;
-    if subtrahends
-        .iter()
-        .any(|other| minuend.is_obviously_within(other))
-    {
+    if subtrahends.iter().any(|other| minuend.is_obviously_within(other)) {
         return Ok(ControlFlow::Continue(()));
     }
     let mut pending = SmallVec::<[(Conjunction, usize); 2]>::new();
@@ -71,11 +68,7 @@ fn difference(
             continue;
         };
         // Rows made before the last local was adopted are short, which is as good as padded.
-        let mut walk = Walk {
-            solver,
-            path: Matrix::new(base.width()),
-            minimal: parts.is_some(),
-        };
+        let mut walk = Walk { solver, path: Matrix::new(base.width()), minimal: parts.is_some() };
         let flow = walk.run(&batch, budget, |path| {
             if next == subtrahends.len() && parts.is_none() {
                 return Ok(ControlFlow::Break(()));
@@ -123,8 +116,7 @@ impl Walk {
     }
 
     fn truncate(&mut self, len: usize) {
-        self.solver
-            .truncate(self.solver.len() + len - self.path.len());
+        self.solver.truncate(self.solver.len() + len - self.path.len());
         self.path.truncate(len);
     }
 
@@ -195,11 +187,7 @@ impl Walk {
             }
             self.solver.truncate(len);
             if overlaps {
-                return Ok(Some(Level {
-                    subtrahend,
-                    cutting,
-                    negated: None,
-                }));
+                return Ok(Some(Level { subtrahend, cutting, negated: None }));
             }
         }
         Ok(None)
@@ -213,21 +201,13 @@ impl Conjunction {
         other: &Conjunction,
         budget: &Budget,
     ) -> Result<Vec<Conjunction>> {
-        subtract_all(
-            self,
-            &other.compute_divs(budget)?.iter().collect::<Vec<_>>(),
-            budget,
-        )
+        subtract_all(self, &other.compute_divs(budget)?.iter().collect::<Vec<_>>(), budget)
     }
 
     /// Whether all its points are in `other`.
     pub(crate) fn is_subset(&self, other: &Conjunction, budget: &Budget) -> Result<bool> {
         Ok(self.is_obviously_within(other)
-            || is_covered(
-                self,
-                &other.compute_divs(budget)?.iter().collect::<Vec<_>>(),
-                budget,
-            )?)
+            || is_covered(self, &other.compute_divs(budget)?.iter().collect::<Vec<_>>(), budget)?)
     }
 
     /// The least value that a parallel constraint allows `row`, which may be short.
@@ -238,11 +218,7 @@ impl Conjunction {
         let is_same = |own: &[Int]| {
             own[last] == row[last] && own[1..last] == row[1..last] && row::is_zero(&own[last + 1..])
         };
-        if let Some(own) = self
-            .equalities()
-            .chain(self.inequalities())
-            .find(|own| is_same(own))
-        {
+        if let Some(own) = self.equalities().chain(self.inequalities()).find(|own| is_same(own)) {
             return Some(&row[0] - &own[0]);
         }
         let is_opposite = |own: &[Int]| {
@@ -250,9 +226,7 @@ impl Conjunction {
                 && row::are_opposite(&own[1..last], &row[1..last])
                 && row::is_zero(&own[last + 1..])
         };
-        self.equalities()
-            .find(|own| is_opposite(own))
-            .map(|own| &row[0] + &own[0])
+        self.equalities().find(|own| is_opposite(own)).map(|own| &row[0] + &own[0])
     }
 
     /// Whether each constraint of `other` is here too, or a tighter one is.
@@ -260,13 +234,11 @@ impl Conjunction {
         // If its existentials can take the values of ours, it has a solution.
         (other.n_locals() == 0 || self.definitions == other.definitions)
             && other.equalities().all(|row| {
-                self.equalities()
-                    .any(|own| own.starts_with(row) && row::is_zero(&own[row.len()..]))
+                self.equalities().any(|own| own.starts_with(row) && row::is_zero(&own[row.len()..]))
             })
-            && other.inequalities().all(|row| {
-                self.obvious_minimum(row)
-                    .is_some_and(|least| !least.is_negative())
-            })
+            && other
+                .inequalities()
+                .all(|row| self.obvious_minimum(row).is_some_and(|least| !least.is_negative()))
     }
 
     /// Whether an equality of each gives one expression two values.

@@ -68,26 +68,20 @@ impl Formula {
         budget: &Budget,
     ) -> Result<Relation> {
         let (n_params, n_vars) = (space.n_params(), space.n_vars());
-        let position: Vec<usize> = (0..n_params)
-            .chain(position.iter().map(|dim| n_params + dim))
-            .collect();
+        let position: Vec<usize> =
+            (0..n_params).chain(position.iter().map(|dim| n_params + dim)).collect();
         let is_in_place = position.iter().copied().eq(0..n_vars);
         let mut result = Relation::empty(space);
         for constraints in &self.0 {
             budget.charge(constraints.len() * (position.len() + constraints.len() / 64))?;
             let mut piece = Conjunction::universe(position.len());
-            constraints
-                .iter()
-                .for_each(|constraint| piece.add_constraint(constraint, n_params));
+            constraints.iter().for_each(|constraint| piece.add_constraint(constraint, n_params));
             if !is_in_place {
                 piece =
                     Conjunction::assemble(n_vars, position.len() - n_vars, &[(&piece, &position)]);
             }
             piece.charge(budget)?;
-            piece
-                .simplified()
-                .into_iter()
-                .for_each(|piece| result.push(piece));
+            piece.simplified().into_iter().for_each(|piece| result.push(piece));
         }
         Ok(result)
     }
@@ -102,10 +96,7 @@ pub(super) struct Quotient {
 
 impl Quotient {
     pub fn whole(numerator: Aff) -> Self {
-        Self {
-            numerator,
-            denominator: Int::ONE,
-        }
+        Self { numerator, denominator: Int::ONE }
     }
 
     /// `self + sign * other`.
@@ -117,9 +108,7 @@ impl Quotient {
             };
         }
         let denominator = self.denominator.lcm(&other.denominator);
-        let own = self
-            .numerator
-            .scale(&denominator.div_floor(&self.denominator));
+        let own = self.numerator.scale(&denominator.div_floor(&self.denominator));
         Self {
             numerator: own.plus_multiple(
                 &(denominator.div_floor(&other.denominator) * sign),
@@ -131,11 +120,7 @@ impl Quotient {
 
     /// `self * numerator / denominator`, for a denominator that is not zero.
     pub fn times(self, numerator: &Int, denominator: &Int) -> Self {
-        let factor = if denominator.is_negative() {
-            -numerator
-        } else {
-            numerator.clone()
-        };
+        let factor = if denominator.is_negative() { -numerator } else { numerator.clone() };
         Self {
             numerator: self.numerator.scale(&factor),
             denominator: self.denominator * denominator.abs(),
@@ -143,11 +128,7 @@ impl Quotient {
     }
 
     pub fn round(self, up: bool) -> Self {
-        let nudge = if up {
-            &self.denominator - Int::ONE
-        } else {
-            Int::ZERO
-        };
+        let nudge = if up { &self.denominator - Int::ONE } else { Int::ZERO };
         Self::whole((self.numerator + Aff::constant(nudge)).floor(&self.denominator))
     }
 
@@ -192,24 +173,17 @@ impl Expression {
             Self::Extreme { least, operands } => (least, operands),
         };
         let mut operands = operands.into_iter();
-        let mut best = operands
-            .next()
-            .expect("the parser reads at least one")
-            .into_cases(budget)?;
+        let mut best =
+            operands.next().expect("the parser reads at least one").into_cases(budget)?;
         for operand in operands {
             let mut next = Vec::new();
-            for_each_pair(
-                &best,
-                &operand.into_cases(budget)?,
-                budget,
-                |both, old, new| {
-                    for (winner, loser, strict) in [(old, new, false), (new, old, true)] {
-                        let wins = order(winner.clone(), loser, least, strict);
-                        next.push((both.clone().and(wins, budget)?, winner.clone()));
-                    }
-                    Ok(())
-                },
-            )?;
+            for_each_pair(&best, &operand.into_cases(budget)?, budget, |both, old, new| {
+                for (winner, loser, strict) in [(old, new, false), (new, old, true)] {
+                    let wins = order(winner.clone(), loser, least, strict);
+                    next.push((both.clone().and(wins, budget)?, winner.clone()));
+                }
+                Ok(())
+            })?;
             next.retain(|(condition, _)| !condition.0.is_empty());
             best = next;
         }
@@ -276,9 +250,9 @@ impl Expression {
         budget: &Budget,
     ) -> Result<Formula> {
         let plain = |own: &Quotient, theirs: &Quotient| match comparison {
-            Comparison::Equal => Formula::atom(Constraint::Zero(
-                own.clone().plus(&Int::MINUS_ONE, theirs).numerator,
-            )),
+            Comparison::Equal => {
+                Formula::atom(Constraint::Zero(own.clone().plus(&Int::MINUS_ONE, theirs).numerator))
+            }
             Comparison::NotEqual => {
                 order(own.clone(), theirs, true, true).or(order(own.clone(), theirs, false, true))
             }
@@ -288,16 +262,12 @@ impl Expression {
             (Self::Plain(own), _, Self::Plain(theirs)) => Ok(plain(own, theirs)),
             (Self::Extreme { least, operands }, Comparison::Order { less, .. }, _) => connect(
                 *least != less,
-                operands
-                    .iter()
-                    .map(|own| own.compare(comparison, other, budget)),
+                operands.iter().map(|own| own.compare(comparison, other, budget)),
                 budget,
             ),
             (_, Comparison::Order { less, .. }, Self::Extreme { least, operands }) => connect(
                 *least == less,
-                operands
-                    .iter()
-                    .map(|theirs| self.compare(comparison, theirs, budget)),
+                operands.iter().map(|theirs| self.compare(comparison, theirs, budget)),
                 budget,
             ),
             _ => {
@@ -324,24 +294,15 @@ pub(super) fn compare_lists(
     right: &[Expression],
     budget: &Budget,
 ) -> Result<Formula> {
-    let Comparison::Order {
-        less,
-        strict,
-        lexicographic: true,
-    } = comparison
-    else {
-        let pairs = left
-            .iter()
-            .flat_map(|a| right.iter().map(move |b| a.compare(comparison, b, budget)));
+    let Comparison::Order { less, strict, lexicographic: true } = comparison else {
+        let pairs =
+            left.iter().flat_map(|a| right.iter().map(move |b| a.compare(comparison, b, budget)));
         return connect(true, pairs, budget);
     };
     let (mut result, mut tied) = (Formula::constant(false), Formula::constant(true));
     for (i, (a, b)) in left.iter().zip(right).enumerate() {
-        let decides = Comparison::Order {
-            less,
-            strict: strict || i + 1 < left.len(),
-            lexicographic: false,
-        };
+        let decides =
+            Comparison::Order { less, strict: strict || i + 1 < left.len(), lexicographic: false };
         budget.charge(16 * i)?;
         result = result.or(tied.clone().and(a.compare(decides, b, budget)?, budget)?);
         tied = tied.and(a.compare(Comparison::Equal, b, budget)?, budget)?;
@@ -358,19 +319,13 @@ fn connect(
     let first = parts.next().unwrap_or_else(|| Ok(Formula::constant(all)))?;
     parts.try_fold(first, |so_far, part| {
         budget.charge(16)?;
-        if all {
-            so_far.and(part?, budget)
-        } else {
-            Ok(so_far.or(part?))
-        }
+        if all { so_far.and(part?, budget) } else { Ok(so_far.or(part?)) }
     })
 }
 
 fn order(a: Quotient, b: &Quotient, less: bool, strict: bool) -> Formula {
     let excess = a.plus(&Int::MINUS_ONE, b).numerator;
-    Formula::atom(Constraint::NonNegative(
-        if less { -excess } else { excess } - i64::from(strict),
-    ))
+    Formula::atom(Constraint::NonNegative(if less { -excess } else { excess } - i64::from(strict)))
 }
 
 /// Calls `visit` with each pair of values and the condition for both.
@@ -390,11 +345,7 @@ fn for_each_pair(
                     .map(Vec::len)
                     .sum::<usize>()),
             )?;
-            visit(
-                own_condition.clone().and(their_condition.clone(), budget)?,
-                own,
-                theirs,
-            )?;
+            visit(own_condition.clone().and(their_condition.clone(), budget)?, own, theirs)?;
         }
     }
     Ok(())

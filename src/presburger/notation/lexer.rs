@@ -72,34 +72,10 @@ const KEYWORDS: [(&str, Kind); 14] = [
     ("false", Kind::Truth(false)),
     ("min", Kind::Function(Function::Min)),
     ("max", Kind::Function(Function::Max)),
-    (
-        "floor",
-        Kind::Function(Function::Round {
-            up: false,
-            of_two: false,
-        }),
-    ),
-    (
-        "ceil",
-        Kind::Function(Function::Round {
-            up: true,
-            of_two: false,
-        }),
-    ),
-    (
-        "floord",
-        Kind::Function(Function::Round {
-            up: false,
-            of_two: true,
-        }),
-    ),
-    (
-        "ceild",
-        Kind::Function(Function::Round {
-            up: true,
-            of_two: true,
-        }),
-    ),
+    ("floor", Kind::Function(Function::Round { up: false, of_two: false })),
+    ("ceil", Kind::Function(Function::Round { up: true, of_two: false })),
+    ("floord", Kind::Function(Function::Round { up: false, of_two: true })),
+    ("ceild", Kind::Function(Function::Round { up: true, of_two: true })),
 ];
 
 fn word_kind(word: &str) -> Kind {
@@ -114,22 +90,14 @@ fn word_len(text: &[u8]) -> usize {
     if text.first().is_none_or(u8::is_ascii_digit) {
         return 0;
     }
-    let stem = text
-        .iter()
-        .take_while(|c| c.is_ascii_alphanumeric() || **c == b'_')
-        .count();
-    if stem == 0 {
-        0
-    } else {
-        stem + text[stem..].iter().take_while(|c| **c == b'\'').count()
-    }
+    let stem = text.iter().take_while(|c| c.is_ascii_alphanumeric() || **c == b'_').count();
+    if stem == 0 { 0 } else { stem + text[stem..].iter().take_while(|c| **c == b'\'').count() }
 }
 
 /// Whether `name` reads back as one name, here and in isl.
 pub(super) fn is_plain_name(name: &str) -> bool {
-    let is_reserved = ["rat", "infty", "infinity", "nan"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(name));
+    let is_reserved =
+        ["rat", "infty", "infinity", "nan"].iter().any(|word| word.eq_ignore_ascii_case(name));
     !name.is_empty()
         && word_len(name.as_bytes()) == name.len()
         && word_kind(name) == Kind::Name
@@ -141,15 +109,8 @@ fn symbol(text: &[u8]) -> Option<(Kind, usize)> {
         [c @ (b'<' | b'>'), rest @ ..] => {
             let lexicographic = rest.first() == Some(c);
             let strict = rest.get(usize::from(lexicographic)) != Some(&b'=');
-            let order = Comparison::Order {
-                less: *c == b'<',
-                strict,
-                lexicographic,
-            };
-            (
-                Kind::Compare(order),
-                1 + usize::from(lexicographic) + usize::from(!strict),
-            )
+            let order = Comparison::Order { less: *c == b'<', strict, lexicographic };
+            (Kind::Compare(order), 1 + usize::from(lexicographic) + usize::from(!strict))
         }
         [b'-', b'>', ..] => (Kind::Arrow, 2),
         [b'=', b'=', ..] => (Kind::Compare(Comparison::Equal), 2),
@@ -189,20 +150,16 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token<'_>>> {
     let (mut rest, mut column) = (text.strip_prefix('\u{feff}').unwrap_or(text), 1);
     while let Some(first) = rest.chars().next() {
         if first.is_whitespace() || first == '#' {
-            let len = if first == '#' {
-                rest.find('\n').unwrap_or(rest.len())
-            } else {
-                first.len_utf8()
-            };
+            let len =
+                if first == '#' { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
             column += rest[..len].chars().count();
             rest = &rest[len..];
             continue;
         }
         let (kind, len) = match word_len(rest.as_bytes()) {
-            0 if first.is_ascii_digit() => (
-                Kind::Number,
-                rest.bytes().take_while(u8::is_ascii_digit).count(),
-            ),
+            0 if first.is_ascii_digit() => {
+                (Kind::Number, rest.bytes().take_while(u8::is_ascii_digit).count())
+            }
             0 => symbol(rest.as_bytes()).ok_or_else(|| Error::Syntax {
                 column,
                 message: format!("unexpected character {first:?}"),
@@ -215,18 +172,10 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token<'_>>> {
                 kind => (kind, len),
             },
         };
-        tokens.push(Token {
-            kind,
-            text: &rest[..len],
-            column,
-        });
+        tokens.push(Token { kind, text: &rest[..len], column });
         column += len;
         rest = &rest[len..];
     }
-    tokens.push(Token {
-        kind: Kind::End,
-        text: "",
-        column,
-    });
+    tokens.push(Token { kind: Kind::End, text: "", column });
     Ok(tokens)
 }

@@ -33,27 +33,18 @@ pub enum Literal {
 
 impl Parsed {
     fn is_map(&self) -> bool {
-        self.entries
-            .first()
-            .is_some_and(|(_, first)| first.space.domain.is_some())
+        self.entries.first().is_some_and(|(_, first)| first.space.domain.is_some())
     }
 
     fn require_kind(&self, map: bool) -> Result<()> {
-        match self
-            .entries
-            .iter()
-            .find(|(_, entry)| entry.space.domain.is_some() != map)
-        {
+        match self.entries.iter().find(|(_, entry)| entry.space.domain.is_some() != map) {
             Some(&(column, _)) => {
                 let message = if map {
                     "expected a relation, found a set"
                 } else {
                     "expected a set, found a relation"
                 };
-                Err(Error::Syntax {
-                    column,
-                    message: message.into(),
-                })
+                Err(Error::Syntax { column, message: message.into() })
             }
             None => Ok(()),
         }
@@ -62,10 +53,7 @@ impl Parsed {
     /// The column of the first entry that is not in the space of the very first.
     fn second_space(&self) -> Option<usize> {
         let differs = |entry: &Relation| entry.space.tuples() != self.entries[0].1.space.tuples();
-        self.entries
-            .iter()
-            .find(|(_, entry)| differs(entry))
-            .map(|(column, _)| *column)
+        self.entries.iter().find(|(_, entry)| differs(entry)).map(|(column, _)| *column)
     }
 
     fn into_relation(self, map: bool) -> Result<Relation> {
@@ -80,11 +68,7 @@ impl Parsed {
             all.absorb(&entry);
             all
         };
-        let all = self
-            .entries
-            .into_iter()
-            .map(|(_, entry)| entry)
-            .reduce(merge);
+        let all = self.entries.into_iter().map(|(_, entry)| entry).reduce(merge);
         all.ok_or_else(|| Error::Syntax {
             column: self.end,
             message: "expected a tuple, to give the space".into(),
@@ -93,10 +77,7 @@ impl Parsed {
 
     fn into_union(self, map: bool) -> Result<Union> {
         self.require_kind(map)?;
-        Ok(Union::new(
-            self.params,
-            self.entries.into_iter().map(|(_, entry)| entry).collect(),
-        ))
+        Ok(Union::new(self.params, self.entries.into_iter().map(|(_, entry)| entry).collect()))
     }
 }
 
@@ -105,17 +86,12 @@ impl FromStr for Literal {
 
     fn from_str(text: &str) -> Result<Self> {
         let parsed = parser::parse(text)?;
-        Ok(
-            match (
-                parsed.is_map(),
-                parsed.entries.is_empty() || parsed.second_space().is_some(),
-            ) {
-                (false, false) => Self::Set(Set(parsed.into_relation(false)?)),
-                (true, false) => Self::Map(Map(parsed.into_relation(true)?)),
-                (false, true) => Self::UnionSet(UnionSet(parsed.into_union(false)?)),
-                (true, true) => Self::UnionMap(UnionMap(parsed.into_union(true)?)),
-            },
-        )
+        Ok(match (parsed.is_map(), parsed.entries.is_empty() || parsed.second_space().is_some()) {
+            (false, false) => Self::Set(Set(parsed.into_relation(false)?)),
+            (true, false) => Self::Map(Map(parsed.into_relation(true)?)),
+            (false, true) => Self::UnionSet(UnionSet(parsed.into_union(false)?)),
+            (true, true) => Self::UnionMap(UnionMap(parsed.into_union(true)?)),
+        })
     }
 }
 

@@ -19,10 +19,7 @@ fn variable_names(space: &Space) -> Vec<String> {
     for (tuple, letter) in [(space.domain_tuple(), 'i'), (space.range_tuple(), output)] {
         for dim in 0..tuple.len() {
             let own = tuple.dim_name(dim).filter(|name| is_plain_name(name));
-            push_unique(
-                &mut names,
-                own.map_or_else(|| format!("{letter}{dim}"), String::from),
-            );
+            push_unique(&mut names, own.map_or_else(|| format!("{letter}{dim}"), String::from));
         }
     }
     names
@@ -73,12 +70,7 @@ fn sum_text<'a>(terms: impl Iterator<Item = (&'a Int, &'a str)> + Clone, constan
             (false, true) => " - ",
         });
         if !a.is_unit() || name.is_empty() {
-            _ = write!(
-                out,
-                "{}{}",
-                a.abs(),
-                if name.ends_with(')') { "*" } else { "" }
-            );
+            _ = write!(out, "{}{}", a.abs(), if name.ends_with(')') { "*" } else { "" });
         }
         out.push_str(name);
     };
@@ -86,13 +78,8 @@ fn sum_text<'a>(terms: impl Iterator<Item = (&'a Int, &'a str)> + Clone, constan
     if leads {
         add(constant, "");
     }
-    terms
-        .clone()
-        .filter(|(a, _)| a.is_positive())
-        .for_each(|(a, name)| add(a, name));
-    terms
-        .filter(|(a, _)| a.is_negative())
-        .for_each(|(a, name)| add(a, name));
+    terms.clone().filter(|(a, _)| a.is_positive()).for_each(|(a, name)| add(a, name));
+    terms.filter(|(a, _)| a.is_negative()).for_each(|(a, name)| add(a, name));
     if !leads && !constant.is_zero() {
         add(constant, "");
     }
@@ -101,27 +88,19 @@ fn sum_text<'a>(terms: impl Iterator<Item = (&'a Int, &'a str)> + Clone, constan
 
 /// `text`, in brackets unless it is one name.
 fn operand(text: String) -> String {
-    if is_plain_name(&text) {
-        text
-    } else {
-        format!("({text})")
-    }
+    if is_plain_name(&text) { text } else { format!("({text})") }
 }
 
 fn aff_text(aff: &Aff, name: &dyn Fn(&Term) -> String) -> String {
     let text = |term: &Term| match term {
-        Term::Floor(numerator, denominator) => format!(
-            "floor({}/{denominator})",
-            operand(aff_text(numerator, name))
-        ),
+        Term::Floor(numerator, denominator) => {
+            format!("floor({}/{denominator})", operand(aff_text(numerator, name)))
+        }
         _ => name(term),
     };
     let texts: Vec<String> = aff.terms().iter().map(|(term, _)| text(term)).collect();
     sum_text(
-        aff.terms()
-            .iter()
-            .zip(&texts)
-            .map(|((_, a), text)| (a, text.as_str())),
+        aff.terms().iter().zip(&texts).map(|((_, a), text)| (a, text.as_str())),
         aff.constant_term(),
     )
 }
@@ -137,11 +116,7 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     fn new(piece: &'a Conjunction, variables: &[String]) -> Self {
-        let mut rows = Self {
-            piece,
-            names: variables.to_vec(),
-            declarations: Vec::new(),
-        };
+        let mut rows = Self { piece, names: variables.to_vec(), declarations: Vec::new() };
         for k in 0..piece.n_locals() {
             let text = |(numerator, denominator)| {
                 format!("floor({}/{denominator})", operand(rows.sum(numerator)))
@@ -151,8 +126,7 @@ impl<'a> Rows<'a> {
                 floor => {
                     push_unique(&mut rows.names, format!("e{}", rows.declarations.len()));
                     let definition = floor.map_or(String::new(), |floor| format!(" = {floor}"));
-                    rows.declarations
-                        .push(rows.names[piece.n_vars() + k].clone() + &definition);
+                    rows.declarations.push(rows.names[piece.n_vars() + k].clone() + &definition);
                 }
             }
         }
@@ -160,10 +134,7 @@ impl<'a> Rows<'a> {
     }
 
     fn sum(&self, row: &[Int]) -> String {
-        sum_text(
-            row[1..].iter().zip(self.names.iter().map(String::as_str)),
-            &row[0],
-        )
+        sum_text(row[1..].iter().zip(self.names.iter().map(String::as_str)), &row[0])
     }
 
     /// The term of `row` in `column`, made positive, and what the row compares it with.
@@ -187,20 +158,12 @@ impl<'a> Rows<'a> {
         let numerators = (0..self.piece.n_locals())
             .filter_map(|k| self.piece.local(k))
             .map(|(numerator, _)| numerator);
-        let rows = self
-            .piece
-            .equalities()
-            .chain(self.piece.inequalities())
-            .chain(numerators);
-        rows.filter(|row| row.get(column).is_some_and(|a| !a.is_zero()))
-            .count()
-            == 1
+        let rows = self.piece.equalities().chain(self.piece.inequalities()).chain(numerators);
+        rows.filter(|row| row.get(column).is_some_and(|a| !a.is_zero())).count() == 1
     }
 
     fn equality(&self, row: &[Int], column: usize) -> String {
-        let local = column
-            .checked_sub(self.piece.first_local())
-            .and_then(|k| self.piece.local(k));
+        let local = column.checked_sub(self.piece.first_local()).and_then(|k| self.piece.local(k));
         if let Some((numerator, modulus)) = local
             && row[..column] == *numerator
             && row[column].is_opposite(modulus)
@@ -228,23 +191,17 @@ impl<'a> Rows<'a> {
 
     /// The inequalities that end in `column`, with opposite ones chained.
     fn bounds(&self, column: usize, out: &mut Vec<String>) {
-        let ending = || {
-            self.piece
-                .inequalities()
-                .filter(|row| row::last_variable(row) == Some(column))
-        };
+        let ending =
+            || self.piece.inequalities().filter(|row| row::last_variable(row) == Some(column));
         let mut uppers: Vec<&[Int]> = ending().filter(|row| row[column].is_negative()).collect();
         let less = |strict: bool| if strict { "<" } else { "<=" };
         for lower in ending().filter(|row| row[column].is_positive()) {
             let (term, (low, above)) = (self.solve(lower, column).0, self.bound(lower, column));
-            let parallel = uppers
-                .iter()
-                .position(|upper| row::are_opposite(&upper[1..], &lower[1..]));
+            let parallel =
+                uppers.iter().position(|upper| row::are_opposite(&upper[1..], &lower[1..]));
             out.push(
                 match parallel.or_else(|| {
-                    uppers
-                        .iter()
-                        .position(|upper| upper[column].is_opposite(&lower[column]))
+                    uppers.iter().position(|upper| upper[column].is_opposite(&lower[column]))
                 }) {
                     Some(partner) => {
                         let (high, below) = self.bound(uppers.remove(partner), column);
@@ -256,11 +213,7 @@ impl<'a> Rows<'a> {
         }
         for upper in uppers {
             let (high, below) = self.bound(upper, column);
-            out.push(format!(
-                "{} {} {high}",
-                self.solve(upper, column).0,
-                less(below)
-            ));
+            out.push(format!("{} {} {high}", self.solve(upper, column).0, less(below)));
         }
     }
 
@@ -271,10 +224,8 @@ impl<'a> Rows<'a> {
         let mut elements = self.names[n_params..self.piece.n_vars()].to_vec();
         let mut conditions = Vec::new();
         for column in 1..self.piece.width() {
-            for equality in self
-                .piece
-                .equalities()
-                .filter(|row| row::last_variable(row) == Some(column))
+            for equality in
+                self.piece.equalities().filter(|row| row::last_variable(row) == Some(column))
             {
                 if inline
                     && dims.contains(&column)
@@ -290,10 +241,7 @@ impl<'a> Rows<'a> {
         }
         if !self.declarations.is_empty() && !conditions.is_empty() {
             let existentials = self.declarations.join(", ");
-            conditions = vec![format!(
-                "exists ({existentials} : {})",
-                conditions.join(" and ")
-            )];
+            conditions = vec![format!("exists ({existentials} : {})", conditions.join(" and "))];
         }
         (elements, conditions)
     }
@@ -317,11 +265,7 @@ fn entry_text(tuples: String, disjuncts: &[Vec<String>]) -> String {
         }
         _ => format!(
             "{tuples}{separator} {}",
-            disjuncts
-                .iter()
-                .map(conjunction)
-                .collect::<Vec<_>>()
-                .join(" or ")
+            disjuncts.iter().map(conjunction).collect::<Vec<_>>().join(" or ")
         ),
     }
 }
@@ -340,21 +284,14 @@ fn entries(relation: &Relation) -> Vec<String> {
     if groups.is_empty() {
         groups.push((tuples_text(space, &names[space.n_params()..]), Vec::new()));
     }
-    groups
-        .into_iter()
-        .map(|(tuples, disjuncts)| entry_text(tuples, &disjuncts))
-        .collect()
+    groups.into_iter().map(|(tuples, disjuncts)| entry_text(tuples, &disjuncts)).collect()
 }
 
 fn write_literal(f: &mut Formatter<'_>, params: &Params, entries: &[String]) -> fmt::Result {
     if !params.is_empty() {
         write!(f, "[{}] -> ", params.iter().collect::<Vec<_>>().join(", "))?;
     }
-    if entries.is_empty() {
-        f.write_str("{ }")
-    } else {
-        write!(f, "{{ {} }}", entries.join("; "))
-    }
+    if entries.is_empty() { f.write_str("{ }") } else { write!(f, "{{ {} }}", entries.join("; ")) }
 }
 
 impl Space {
@@ -394,18 +331,12 @@ impl Display for Point {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let space = self.space();
         let elements: Vec<String> = self.coordinates().iter().map(Int::to_string).collect();
-        let values = space
-            .params
-            .iter()
-            .zip(self.params())
-            .map(|(name, value)| format!("{name} = {value}"));
+        let values =
+            space.params.iter().zip(self.params()).map(|(name, value)| format!("{name} = {value}"));
         write_literal(
             f,
             &space.params,
-            &[entry_text(
-                tuples_text(space, &elements),
-                &[values.collect()],
-            )],
+            &[entry_text(tuples_text(space, &elements), &[values.collect()])],
         )
     }
 }
@@ -430,11 +361,9 @@ impl Display for PwMultiAff {
         };
         match self.pieces() {
             [] => write_literal(f, &space.params, &entries(&Relation::empty(space.clone()))),
-            pieces => write_literal(
-                f,
-                &space.params,
-                &pieces.iter().map(entry).collect::<Vec<_>>(),
-            ),
+            pieces => {
+                write_literal(f, &space.params, &pieces.iter().map(entry).collect::<Vec<_>>())
+            }
         }
     }
 }
@@ -472,6 +401,4 @@ macro_rules! debug_as_display {
     )*};
 }
 
-debug_as_display!(
-    Set, Map, UnionSet, UnionMap, Space, Tuple, Aff, Point, PwMultiAff
-);
+debug_as_display!(Set, Map, UnionSet, UnionMap, Space, Tuple, Aff, Point, PwMultiAff);

@@ -45,16 +45,9 @@ fn solve_triangular(equalities: &Matrix, room: usize) -> Option<Matrix> {
     let width = equalities.width();
     let mut solved_by = SmallVec::<[Option<u32>; 32]>::from_elem(None, width);
     for (k, equality) in equalities.iter().enumerate() {
-        let is_alone = |j: usize| {
-            equalities
-                .iter()
-                .filter(|other| !other[j].is_zero())
-                .count()
-                == 1
-        };
-        let column = (1..width)
-            .rev()
-            .find(|&j| equality[j].is_unit() && is_alone(j))?;
+        let is_alone =
+            |j: usize| equalities.iter().filter(|other| !other[j].is_zero()).count() == 1;
+        let column = (1..width).rev().find(|&j| equality[j].is_unit() && is_alone(j))?;
         solved_by[column] = Some(k as u32);
     }
     let n_free = width - 1 - equalities.len();
@@ -69,10 +62,7 @@ fn solve_triangular(equalities: &Matrix, room: usize) -> Option<Matrix> {
             continue;
         };
         let equality = &equalities[k as usize];
-        let free = equality
-            .iter()
-            .zip(&solved_by)
-            .filter(|(_, by)| by.is_none());
+        let free = equality.iter().zip(&solved_by).filter(|(_, by)| by.is_none());
         for (to, (a, _)) in row[CONSTANT..].iter_mut().zip(free) {
             *to = if equality[j].is_one() { -a } else { a.clone() };
         }
@@ -91,10 +81,8 @@ pub(super) fn reduce_basis(matrix: &mut Matrix, widths: &[Int], budget: &Budget)
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     // The Gram-Schmidt vectors, their squared lengths, and the coordinates of each column in them.
     let (mut orthogonal, mut lengths, mut mu) = (vec![0.0; n * m], vec![0.0; n], vec![0.0; n * n]);
-    let (mut k, mut steps_left) = (
-        0,
-        200 * n * n * matrix.iter().flatten().map(Int::words).max().unwrap_or(1),
-    );
+    let (mut k, mut steps_left) =
+        (0, 200 * n * n * matrix.iter().flatten().map(Int::words).max().unwrap_or(1));
     while k < n && steps_left > 0 {
         steps_left -= 1;
         budget.charge(m * (1 + k / 2))?;
@@ -106,10 +94,7 @@ pub(super) fn reduce_basis(matrix: &mut Matrix, widths: &[Int], budget: &Budget)
         for (j, earlier) in done.chunks(m).enumerate() {
             let share = dot(current, earlier) / lengths[j];
             mu[k * n + j] = share;
-            current
-                .iter_mut()
-                .zip(earlier)
-                .for_each(|(a, b)| *a -= share * b);
+            current.iter_mut().zip(earlier).for_each(|(a, b)| *a -= share * b);
         }
         lengths[k] = dot(current, current);
         let mut largest = 0f64;
@@ -144,11 +129,7 @@ pub(super) fn substitute(rows: &Matrix, solution: &Matrix) -> Matrix {
     for source in rows.iter() {
         let row = result.push_zeros();
         row[0] = source[0].clone();
-        for (a, variable) in source[1..]
-            .iter()
-            .zip(solution.iter())
-            .filter(|(a, _)| !a.is_zero())
-        {
+        for (a, variable) in source[1..].iter().zip(solution.iter()).filter(|(a, _)| !a.is_zero()) {
             row::add_multiple(row, a, &variable[CONSTANT..]);
         }
     }

@@ -35,13 +35,7 @@ impl IntegerProgram {
         }
         let mut tableau = Tableau::new(rows, n_unknowns);
         (0..n_unknowns).for_each(|i| tableau.set_owner(FIRST + i, i));
-        Self {
-            tableau,
-            n_unknowns,
-            equalities: Vec::new(),
-            waiting: Vec::new(),
-            infeasible: false,
-        }
+        Self { tableau, n_unknowns, equalities: Vec::new(), waiting: Vec::new(), infeasible: false }
     }
 
     /// Requires `row = 0`.
@@ -69,15 +63,10 @@ impl IntegerProgram {
                 .filter(|(_, a)| **a != 0)
                 .map(|(i, &a)| (i, Int::from(a)))
         };
-        let common = used()
-            .fold(Int::ZERO, |common, (_, a)| common.gcd(&a))
-            .max(Int::ONE);
+        let common = used().fold(Int::ZERO, |common, (_, a)| common.gcd(&a)).max(Int::ONE);
         let terms = used().map(|(i, a)| (i, a.div_floor(&common))).collect();
         (
-            SparseRow {
-                constant: constant.div_floor(&common),
-                terms,
-            },
+            SparseRow { constant: constant.div_floor(&common), terms },
             constant.is_multiple_of(&common),
         )
     }
@@ -123,8 +112,7 @@ impl IntegerProgram {
     }
 
     fn add_row(&mut self, row: &SparseRow) -> usize {
-        self.tableau
-            .add_row(&row.constant, row.terms.iter().map(|(i, a)| (*i, a)))
+        self.tableau.add_row(&row.constant, row.terms.iter().map(|(i, a)| (*i, a)))
     }
 
     fn impose_equality(&mut self, equality: &SparseRow, budget: &Budget) -> Result<bool> {
@@ -147,14 +135,11 @@ impl IntegerProgram {
     fn admit_violated(&mut self) -> bool {
         let unknowns = || self.tableau.rows.iter().take(self.n_unknowns);
         let scale = unknowns().fold(Int::ONE, |scale, x| scale.lcm(&x[DENOMINATOR]));
-        let point: Vec<Int> = unknowns()
-            .map(|x| &x[CONSTANT] * scale.div_floor(&x[DENOMINATOR]))
-            .collect();
+        let point: Vec<Int> =
+            unknowns().map(|x| &x[CONSTANT] * scale.div_floor(&x[DENOMINATOR])).collect();
         let is_violated = |row: &mut SparseRow| {
             let mut value = &row.constant * &scale;
-            row.terms
-                .iter()
-                .for_each(|(i, a)| value.add_product(a, &point[*i]));
+            row.terms.iter().for_each(|(i, a)| value.add_product(a, &point[*i]));
             value.is_negative()
         };
         let violated: Vec<SparseRow> = self.waiting.extract_if(.., is_violated).take(8).collect();

@@ -24,17 +24,11 @@ pub(super) fn integer_point(
     let Some(free) = satisfy(lattice::substitute(inequalities, &solution), budget)? else {
         return Ok(None);
     };
-    Ok(Some(transform(
-        solution.iter().map(|variable| &variable[CONSTANT..]),
-        &free,
-    )))
+    Ok(Some(transform(solution.iter().map(|variable| &variable[CONSTANT..]), &free)))
 }
 
 fn transform<'a>(variables: impl Iterator<Item = &'a [Int]>, point: &[Int]) -> Row {
-    [Int::ONE]
-        .into_iter()
-        .chain(variables.map(|variable| row::dot(variable, point)))
-        .collect()
+    [Int::ONE].into_iter().chain(variables.map(|variable| row::dot(variable, point))).collect()
 }
 
 fn satisfy(mut rows: Matrix, budget: &Budget) -> Result<Option<Row>> {
@@ -54,9 +48,7 @@ fn satisfy(mut rows: Matrix, budget: &Budget) -> Result<Option<Row>> {
     // The number of values that each row can take, where that is finite.
     let mut widths = Vec::with_capacity(rows.len());
     for row in rows.iter() {
-        let width = solver
-            .rational_maximum(row, budget)?
-            .map(|most| most.floor() + Int::ONE);
+        let width = solver.rational_maximum(row, budget)?.map(|most| most.floor() + Int::ONE);
         if width.as_ref().is_some_and(Int::is_one) {
             equalities.push(row);
             return integer_point(&equalities, &rows, budget);
@@ -71,9 +63,7 @@ fn satisfy(mut rows: Matrix, budget: &Budget) -> Result<Option<Row>> {
     };
     // The bounded rows, the others, and the old variables in terms of the new ones.
     let mut matrix = Matrix::with_capacity(rows.width(), rows.len() + rows.width());
-    order(true)
-        .chain(order(false))
-        .for_each(|i| matrix.push(&rows[i]));
+    order(true).chain(order(false)).for_each(|i| matrix.push(&rows[i]));
     (1..rows.width()).for_each(|j| matrix.push_zeros()[j] = Int::ONE);
     let widths: Vec<Int> = widths.into_iter().flatten().collect();
     let point = if widths.len() == rows.len() && has_full_rank(&rows) {
@@ -114,12 +104,9 @@ fn has_full_rank(rows: &Matrix) -> bool {
     let mut rest = rows.clone();
     (1..rows.width()).all(|column| {
         let used = rest.iter().filter(|row| !row[column].is_zero());
-        let pivot = used
-            .min_by_key(|row| row.iter().filter(|a| !a.is_zero()).count())
-            .map(row::copy);
-        pivot
-            .inspect(|pivot| _ = rest.eliminate(pivot, column))
-            .is_some()
+        let pivot =
+            used.min_by_key(|row| row.iter().filter(|a| !a.is_zero()).count()).map(row::copy);
+        pivot.inspect(|pivot| _ = rest.eliminate(pivot, column)).is_some()
     })
 }
 
@@ -138,10 +125,8 @@ fn slice(rows: &Matrix, budget: &Budget) -> Result<Option<Row>> {
     let variable = row::unit(rows.width(), last);
     let low = solver.rational_minimum(&variable, budget)?;
     let high = solver.rational_maximum(&variable, budget)?;
-    let (low, high) = low
-        .zip(high)
-        .map(|(low, high)| (low.ceil(), high.floor()))
-        .expect("a polytope is bounded");
+    let (low, high) =
+        low.zip(high).map(|(low, high)| (low.ceil(), high.floor())).expect("a polytope is bounded");
     let mut value = (&low + &high).div_floor(&Int::from(2));
     let mut step = Int::ONE;
     while low <= value && value <= high {
@@ -157,11 +142,7 @@ fn slice(rows: &Matrix, budget: &Budget) -> Result<Option<Row>> {
             return Ok(Some(point));
         }
         value += &step;
-        step = if step.is_positive() {
-            -step - Int::ONE
-        } else {
-            Int::ONE - step
-        };
+        step = if step.is_positive() { -step - Int::ONE } else { Int::ONE - step };
     }
     Ok(None)
 }
@@ -184,10 +165,7 @@ fn split(
         }
     }
     let mut bounded = Matrix::with_capacity(used, n_bounded);
-    matrix
-        .iter()
-        .take(n_bounded)
-        .for_each(|row| bounded.push(&row[..used]));
+    matrix.iter().take(n_bounded).for_each(|row| bounded.push(&row[..used]));
     let Some(mut point) = satisfy(bounded, budget)? else {
         return Ok(None);
     };
@@ -200,9 +178,7 @@ fn split(
         row[0] = losses.fold(row::dot(source, &point), |sum, a| sum + a);
     }
     let solver = Solver::with(&Matrix::new(inner.width()), &inner, budget)?;
-    let deep = solver
-        .expect("the recession cone has an interior")
-        .rounded_point();
+    let deep = solver.expect("the recession cone has an interior").rounded_point();
     point.extend(deep.into_iter().skip(1));
     Ok(Some(point))
 }

@@ -54,9 +54,7 @@ impl Solver {
         let Some(mut solver) = Self::new(equalities, inequalities.len(), budget)? else {
             return Ok(None);
         };
-        Ok(solver
-            .push_all(inequalities.iter(), budget)?
-            .then_some(solver))
+        Ok(solver.push_all(inequalities.iter(), budget)?.then_some(solver))
     }
 
     /// The length of a full row.
@@ -162,11 +160,7 @@ impl Solver {
     pub fn point_with(&mut self, row: &[Int], budget: &Budget) -> Result<Option<Row>> {
         budget.charge(2)?;
         let len = self.len();
-        let point = if self.push(row, budget)? {
-            self.point(budget)?
-        } else {
-            None
-        };
+        let point = if self.push(row, budget)? { self.point(budget)? } else { None };
         self.truncate(len);
         Ok(point)
     }
@@ -175,10 +169,7 @@ impl Solver {
     pub fn rational_maximum(&mut self, row: &[Int], budget: &Budget) -> Result<Option<Fraction>> {
         budget.charge(2)?;
         let r = self.add_row(row);
-        let value = self
-            .tableau
-            .maximize(r, budget)?
-            .then(|| self.tableau.value(r));
+        let value = self.tableau.maximize(r, budget)?.then(|| self.tableau.value(r));
         self.tableau.truncate(r);
         Ok(value)
     }
@@ -186,10 +177,7 @@ impl Solver {
     /// The least value of `row` over the rational points, if there is one.
     pub fn rational_minimum(&mut self, row: &[Int], budget: &Budget) -> Result<Option<Fraction>> {
         let maximum = self.rational_maximum(&row::negated(row), budget)?;
-        Ok(maximum.map(|value| Fraction {
-            numerator: -value.numerator,
-            ..value
-        }))
+        Ok(maximum.map(|value| Fraction { numerator: -value.numerator, ..value }))
     }
 
     /// The least value of `row` over the integer points.
@@ -227,9 +215,7 @@ impl Solver {
 
     #[inline]
     fn fractional_variable(&self) -> Option<usize> {
-        (0..self.n_vars)
-            .rev()
-            .find(|&i| !self.tableau.is_integral(i))
+        (0..self.n_vars).rev().find(|&i| !self.tableau.is_integral(i))
     }
 
     /// The current point, rounded up.
@@ -279,9 +265,7 @@ impl Solver {
         *nodes -= 1;
         let below = self.tableau.value(variable).floor();
         for (constant, sign) in [(-&below - Int::ONE, Int::ONE), (below, Int::MINUS_ONE)] {
-            let r = self
-                .tableau
-                .add_row(&constant, [(variable, &sign)].into_iter());
+            let r = self.tableau.add_row(&constant, [(variable, &sign)].into_iter());
             let answer = if self.tableau.raise(r, budget)? {
                 self.branch(nodes, budget)?
             } else {

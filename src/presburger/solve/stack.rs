@@ -45,9 +45,7 @@ impl ConstraintStack {
     }
 
     pub fn has_floors(&self) -> bool {
-        self.terms
-            .iter()
-            .any(|term| matches!(term, Term::Floor(..)))
+        self.terms.iter().any(|term| matches!(term, Term::Floor(..)))
     }
 
     /// Adds `aff = 0`.
@@ -80,11 +78,7 @@ impl ConstraintStack {
 
     /// Withdraws the constraints from number `len` on.
     pub fn truncate(&mut self, len: usize) {
-        if let Some(&Entry {
-            before: (inequalities, terms),
-            ..
-        }) = self.entries.get(len)
-        {
+        if let Some(&Entry { before: (inequalities, terms), .. }) = self.entries.get(len) {
             self.solver.truncate(inequalities);
             self.terms.truncate(terms);
             self.entries.truncate(len);
@@ -94,18 +88,12 @@ impl ConstraintStack {
 
     /// Withdraws constraint `k`, which keeps its number.
     pub fn relax(&mut self, k: usize) {
-        self.entries[k]
-            .own
-            .clone()
-            .for_each(|row| self.solver.relax(row));
+        self.entries[k].own.clone().for_each(|row| self.solver.relax(row));
     }
 
     /// Takes back [`relax`](Self::relax), once all that was pushed since is gone again.
     pub fn restore(&mut self, k: usize, budget: &Budget) -> Result<()> {
-        self.entries[k]
-            .own
-            .clone()
-            .try_for_each(|row| self.solver.restore(row, budget))
+        self.entries[k].own.clone().try_for_each(|row| self.solver.restore(row, budget))
     }
 
     /// Whether there is an integer point.
@@ -143,8 +131,7 @@ impl ConstraintStack {
             remainder.push(-denominator);
             let room = row::shifted(&row::negated(&remainder), &(denominator - Int::ONE));
             // The variable is new, so these always leave a point.
-            self.solver
-                .push_all([&remainder[..], &room[..]].into_iter(), budget)?;
+            self.solver.push_all([&remainder[..], &room[..]].into_iter(), budget)?;
         }
         Ok(self.terms.len())
     }

@@ -59,11 +59,7 @@ impl Tableau {
     /// A tableau of unrestricted rows and `n_columns` free columns.
     pub fn new(rows: Matrix, n_columns: usize) -> Self {
         let restricted = SmallVec::from_elem(false, rows.len());
-        Self {
-            rows,
-            restricted,
-            owners: SmallVec::from_elem(None, n_columns),
-        }
+        Self { rows, restricted, owners: SmallVec::from_elem(None, n_columns) }
     }
 
     /// The columns that can be pivoted on.
@@ -131,12 +127,7 @@ impl Tableau {
             self.rows.swap(i, i + 1);
         }
         self.restricted.insert(r, false);
-        for owner in self
-            .owners
-            .iter_mut()
-            .flatten()
-            .filter(|owner| **owner as usize >= r)
-        {
+        for owner in self.owners.iter_mut().flatten().filter(|owner| **owner as usize >= r) {
             *owner += 1;
         }
         self.owners.push(None);
@@ -146,11 +137,7 @@ impl Tableau {
     #[inline]
     pub fn relax(&mut self, r: usize) {
         self.restricted[r] = false;
-        if let Some(owner) = self
-            .owners
-            .iter_mut()
-            .find(|owner| **owner == Some(r as u32))
-        {
+        if let Some(owner) = self.owners.iter_mut().find(|owner| **owner == Some(r as u32)) {
             *owner = None;
         }
     }
@@ -167,10 +154,7 @@ impl Tableau {
 
     pub fn value(&self, r: usize) -> Fraction {
         let row = &self.rows[r];
-        Fraction {
-            numerator: row[CONSTANT].clone(),
-            denominator: row[DENOMINATOR].clone(),
-        }
+        Fraction { numerator: row[CONSTANT].clone(), denominator: row[DENOMINATOR].clone() }
     }
 
     #[inline]
@@ -229,12 +213,8 @@ impl Tableau {
         solved[DENOMINATOR] = Int::ONE;
         solved[column] = Int::ONE;
         self.set_owner(column, r);
-        let cost_of_row = (1 + self.rows.width() / 16)
-            * if words > 1 {
-                words * (16 + words / 2)
-            } else {
-                1
-            };
+        let cost_of_row =
+            (1 + self.rows.width() / 16) * if words > 1 { words * (16 + words / 2) } else { 1 };
         budget.charge(2 + self.rows.len() / 8 + changed * cost_of_row)
     }
 
@@ -311,16 +291,14 @@ impl Tableau {
     /// `n_unknowns` rows least, lexicographically. All columns stay lexicographically positive.
     pub fn dual_column(&self, r: usize, n_unknowns: usize) -> Option<usize> {
         let row = &self.rows[r];
-        self.columns()
-            .filter(|&j| row[j].is_positive())
-            .min_by(|&a, &b| {
-                let unknowns = self.rows.iter().take(n_unknowns);
-                unknowns
-                    .filter(|x| !x[a].is_zero() || !x[b].is_zero())
-                    .map(|x| Int::cmp_products(&x[a], &row[b], &x[b], &row[a]))
-                    .find(|order| order.is_ne())
-                    .unwrap_or(Ordering::Equal)
-            })
+        self.columns().filter(|&j| row[j].is_positive()).min_by(|&a, &b| {
+            let unknowns = self.rows.iter().take(n_unknowns);
+            unknowns
+                .filter(|x| !x[a].is_zero() || !x[b].is_zero())
+                .map(|x| Int::cmp_products(&x[a], &row[b], &x[b], &row[a]))
+                .find(|order| order.is_ne())
+                .unwrap_or(Ordering::Equal)
+        })
     }
 
     /// Gomory's cut for row `r`, with zeros for the constant and the parameters.

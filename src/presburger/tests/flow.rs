@@ -28,11 +28,7 @@ impl Nest {
             let ([c, a, b], last) = (self.0[s], if s < 3 { "i" } else { "n - 1" });
             format!("S{s}[i, j] -> A[{c} + {a}i + {b}j] : 0 <= i < n and 0 <= j <= {last};")
         };
-        format!(
-            "[n] -> {{ {} }}",
-            statements.iter().map(access).collect::<String>()
-        )
-        .parse()
+        format!("[n] -> {{ {} }}", statements.iter().map(access).collect::<String>()).parse()
     }
 
     /// Each read as `[writer -> reader]` or, if there is no writer, `[reader -> element]`.
@@ -41,10 +37,8 @@ impl Nest {
         for i in 0..SIZE {
             let first = (0..=i).flat_map(|j| [(0, j), (1, j), (2, j)]);
             for (s, j) in first.chain((0..SIZE).rev().flat_map(|j| [(3, j), (4, j)])) {
-                let (instance, element) = (
-                    format!("S{s}[{i}, {j}]"),
-                    self.0[s][0] + self.0[s][1] * i + self.0[s][2] * j,
-                );
+                let (instance, element) =
+                    (format!("S{s}[{i}, {j}]"), self.0[s][0] + self.0[s][1] * i + self.0[s][2] * j);
                 match (s, last_writer.get(&element)) {
                     (1 | 4, Some(writer)) => {
                         found[0].push(format!("{{ [{writer} -> {instance}] }}"))
@@ -73,11 +67,8 @@ fn each_read_gets_the_last_write() {
             budget,
         )?;
         for (relation, mut expected) in [flow.must, flow.must_no_source].iter().zip(nest.run()) {
-            let pairs = relation
-                .fix_param("n", SIZE)
-                .project_out_params(budget)?
-                .wrap()
-                .points(budget)?;
+            let pairs =
+                relation.fix_param("n", SIZE).project_out_params(budget)?.wrap().points(budget)?;
             let mut actual: Vec<String> = pairs.iter().map(ToString::to_string).collect();
             actual.sort();
             expected.sort();

@@ -21,11 +21,7 @@ pub fn pick(g: &mut Gen, range: RangeInclusive<i64>) -> i64 {
 }
 
 fn name(var: usize) -> String {
-    if var == 0 {
-        "n".into()
-    } else {
-        format!("x{var}")
-    }
+    if var == 0 { "n".into() } else { format!("x{var}") }
 }
 
 #[derive(Clone)]
@@ -50,14 +46,9 @@ impl Expr {
             10 => Self::Mod(inner(g), pick(g, 2..=4)),
             11 if depth == 0 => Self::Min(inner(g), inner(g)),
             _ => {
-                let coefficient = |g: &mut Gen| {
-                    *g.choose(&[0, 0, 0, 0, 1, 1, -1, -1, 2, -2, 3, -3, 5])
-                        .unwrap()
-                };
-                Self::Linear(
-                    pick(g, -3..=4),
-                    (0..n_vars).map(|_| coefficient(g)).collect(),
-                )
+                let coefficient =
+                    |g: &mut Gen| *g.choose(&[0, 0, 0, 0, 1, 1, -1, -1, 2, -2, 3, -3, 5]).unwrap();
+                Self::Linear(pick(g, -3..=4), (0..n_vars).map(|_| coefficient(g)).collect())
             }
         }
     }
@@ -104,9 +95,7 @@ enum Condition {
 impl Condition {
     fn random(g: &mut Gen, n_vars: usize, depth: u32) -> Self {
         let some = |g: &mut Gen, n_vars| {
-            (0..pick(g, 2..=3))
-                .map(|_| Self::random(g, n_vars, depth + 1))
-                .collect()
+            (0..pick(g, 2..=3)).map(|_| Self::random(g, n_vars, depth + 1)).collect()
         };
         match pick(g, [5..=9, 0..=8, 0..=4][depth.min(2) as usize].clone()) {
             0..=2 => Self::AtLeastZero(Expr::random(g, n_vars, 0)),
@@ -126,9 +115,9 @@ impl Condition {
             Self::Not(inner) => !inner.holds(point),
             Self::And(all) => all.iter().all(|inner| inner.holds(point)),
             Self::Or(all) => all.iter().any(|inner| inner.holds(point)),
-            Self::Exists(_, inner) => EXISTENTIAL
-                .clone()
-                .any(|value| inner.holds(&[point, &[value]].concat())),
+            Self::Exists(_, inner) => {
+                EXISTENTIAL.clone().any(|value| inner.holds(&[point, &[value]].concat()))
+            }
         }
     }
 }
@@ -140,10 +129,7 @@ fn within(var: usize, range: RangeInclusive<i64>) -> String {
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let joined = |all: &[Condition], word| {
-            all.iter()
-                .map(|c| format!("({c})"))
-                .collect::<Vec<_>>()
-                .join(word)
+            all.iter().map(|c| format!("({c})")).collect::<Vec<_>>().join(word)
         };
         match self {
             Self::Between(expr, most) => write!(f, "0 <= {expr} <= {most}"),
@@ -151,12 +137,9 @@ impl fmt::Display for Condition {
             Self::Not(inner) => write!(f, "not ({inner})"),
             Self::And(all) => f.write_str(&joined(all, " and ")),
             Self::Or(all) => f.write_str(&joined(all, " or ")),
-            Self::Exists(var, inner) => write!(
-                f,
-                "exists {} : {} and {inner}",
-                name(*var),
-                within(*var, EXISTENTIAL)
-            ),
+            Self::Exists(var, inner) => {
+                write!(f, "exists {} : {} and {inner}", name(*var), within(*var, EXISTENTIAL))
+            }
         }
     }
 }
@@ -174,9 +157,7 @@ impl<const D: usize> Arbitrary for Shape<D> {
 impl<const D: usize> fmt::Debug for Shape<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = (1..=D).map(name).collect();
-        let bounds: String = (1..=D)
-            .map(|var| within(var, DIMENSION) + " and ")
-            .collect();
+        let bounds: String = (1..=D).map(|var| within(var, DIMENSION) + " and ").collect();
         write!(
             f,
             "[n] -> {{ [{}] : {bounds}{} and ({}) }}",

@@ -14,11 +14,7 @@ use quickcheck::{Gen, QuickCheck, Testable};
 fn check(cases: u64, property: impl Testable) {
     let cases = std::env::var("QUICKCHECK_TESTS").map_or(cases, |text| text.parse().unwrap());
     let generator = Gen::from_size_and_seed(100, 0x5e75);
-    QuickCheck::new()
-        .rng(generator)
-        .tests(cases)
-        .max_tests(cases)
-        .quickcheck(property);
+    QuickCheck::new().rng(generator).tests(cases).max_tests(cases).quickcheck(property);
 }
 
 fn budget() -> Budget {

@@ -24,17 +24,12 @@ macro_rules! properties {
 
 /// The given coordinates of each point.
 fn select(points: &Points, coordinates: &[usize]) -> Points {
-    points
-        .iter()
-        .map(|point| coordinates.iter().map(|&i| point[i]).collect())
-        .collect()
+    points.iter().map(|point| coordinates.iter().map(|&i| point[i]).collect()).collect()
 }
 
 /// What `combine` makes of each two points with the same `n`.
 fn join(a: &Points, b: &Points, combine: impl Fn(&[i64], &[i64]) -> Option<Vec<i64>>) -> Points {
-    let same_n = a
-        .iter()
-        .flat_map(|a| b.iter().filter(|b| a[0] == b[0]).map(move |b| (a, b)));
+    let same_n = a.iter().flat_map(|a| b.iter().filter(|b| a[0] == b[0]).map(move |b| (a, b)));
     same_n.filter_map(|(a, b)| combine(a, b)).collect()
 }
 
@@ -235,11 +230,7 @@ fn affine_rank(points: &Points) -> usize {
         let mut row = [&[1], &point[..]].concat();
         for known in &basis {
             let lead = known.iter().position(|&a| a != 0).unwrap();
-            row = row
-                .iter()
-                .zip(known)
-                .map(|(a, b)| a * known[lead] - b * row[lead])
-                .collect();
+            row = row.iter().zip(known).map(|(a, b)| a * known[lead] - b * row[lead]).collect();
         }
         basis.extend(row.iter().any(|&a| a != 0).then_some(row));
     }

@@ -50,16 +50,8 @@ fn strides_hold_at_every_point() {
 #[test]
 fn congruences_combine_into_one_stride() -> Result<()> {
     let set: Set = "[n] -> { [i, j] : (i - n) mod 2 = 0 and 3j = i + 1 }".parse()?;
-    let (stride, offset) = set
-        .conjunctions()
-        .next()
-        .unwrap()
-        .stride(1, 1, &budget())?
-        .unwrap();
-    assert_eq!(
-        (stride.to_i64()?, offset.to_string()),
-        (6, "3p0 + 2".into())
-    );
+    let (stride, offset) = set.conjunctions().next().unwrap().stride(1, 1, &budget())?.unwrap();
+    assert_eq!((stride.to_i64()?, offset.to_string()), (6, "3p0 + 2".into()));
     Ok(())
 }
 
@@ -72,12 +64,7 @@ impl Arbitrary for System {
         let row = |g: &mut Gen| {
             (
                 pick(g, 0..=7) == 0,
-                [
-                    pick(g, -12..=20),
-                    pick(g, -7..=7),
-                    pick(g, -7..=7),
-                    pick(g, -7..=7),
-                ],
+                [pick(g, -12..=20), pick(g, -7..=7), pick(g, -7..=7), pick(g, -7..=7)],
             )
         };
         Self(
@@ -98,9 +85,7 @@ impl System {
                 .iter()
                 .all(|(is_equality, row)| value(row) == 0 || (!is_equality && value(row) > 0))
         };
-        (0..13 * 13 * 13)
-            .map(|i| vec![i / 169, i / 13 % 13, i % 13])
-            .find(holds)
+        (0..13 * 13 * 13).map(|i| vec![i / 169, i / 13 % 13, i % 13]).find(holds)
     }
 }
 
@@ -136,23 +121,14 @@ fn emptiness_survives_a_skew_basis() {
             "(c + 3d)".to_string(),
         ];
         let text = |(is_equality, row): &(bool, [i64; 4])| {
-            let terms: String = unknowns
-                .iter()
-                .zip(&row[1..])
-                .map(|(x, a)| format!(" + {a}*{x}"))
-                .collect();
-            format!(
-                "{}{terms} {} 0 and ",
-                row[0],
-                if *is_equality { "=" } else { ">=" }
-            )
+            let terms: String =
+                unknowns.iter().zip(&row[1..]).map(|(x, a)| format!(" + {a}*{x}")).collect();
+            format!("{}{terms} {} 0 and ", row[0], if *is_equality { "=" } else { ">=" })
         };
         let conditions: String = system.0.iter().map(text).collect();
-        let set: Set = format!(
-            "{{ [a, b, c, d] : {conditions}{} >= 0 and 2d >= 3c }}",
-            unknowns.join(", ")
-        )
-        .parse()?;
+        let set: Set =
+            format!("{{ [a, b, c, d] : {conditions}{} >= 0 and 2d >= 3c }}", unknowns.join(", "))
+                .parse()?;
         let sample = set.sample(&budget())?;
         assert_eq!(sample.is_some(), system.least(system.0.len()).is_some());
         assert!(sample.map_or(Ok(true), |point| {

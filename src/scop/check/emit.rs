@@ -104,10 +104,7 @@ impl Emitter<'_, '_> {
     }
 
     fn temporary(&mut self, name: String, value: Expr) -> Expr {
-        if matches!(
-            value.kind(),
-            ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Address(_)
-        ) {
+        if matches!(value.kind(), ExprKind::Const(_) | ExprKind::Var(_) | ExprKind::Address(_)) {
             return value;
         }
         let var = self.checker.function.add_var(name, value.ty(), 1);
@@ -143,10 +140,7 @@ impl Emitter<'_, '_> {
 
     /// The offset just past all accesses.
     fn end(&mut self, range: &Range) -> Expr {
-        let ends = range
-            .highs
-            .iter()
-            .map(|corner| self.corner(range, corner, 1, 0));
+        let ends = range.highs.iter().map(|corner| self.corner(range, corner, 1, 0));
         let end = ends.reduce(|a, b| a.greatest(&b));
         let name = format!("{}_end", self.checker.function.array(range.array).name);
         self.temporary(name, end.unwrap_or_else(|| Expr::int(0)))
@@ -157,21 +151,12 @@ impl Emitter<'_, '_> {
         let constants = range.lows.iter().map(|corner| corner.offset.as_constant());
         let start = match constants.min() {
             Some(None) => {
-                let starts = range
-                    .lows
-                    .iter()
-                    .map(|corner| self.corner(range, corner, 0, 1 << 48));
-                starts
-                    .reduce(|a, b| a.least(&b))
-                    .unwrap_or_else(|| Expr::int(0))
+                let starts = range.lows.iter().map(|corner| self.corner(range, corner, 0, 1 << 48));
+                starts.reduce(|a, b| a.least(&b)).unwrap_or_else(|| Expr::int(0))
             }
             least => Expr::int(least.flatten().unwrap_or(0) as i64),
         };
-        let end = if range.is_open_ended {
-            length(range.array)
-        } else {
-            end
-        };
+        let end = if range.is_open_ended { length(range.array) } else { end };
         let declared = self.checker.function.array(range.array);
         let (name, size) = (declared.name.clone(), declared.element.bytes() as i64);
         [("first", start), ("last", end)].map(|(suffix, offset)| {
@@ -188,12 +173,8 @@ impl Emitter<'_, '_> {
     fn memory_tests(&mut self) -> Vec<Test> {
         let (draft, function) = (&self.checker.draft, &self.checker.function);
         let is_argument = |r: &&Range| matches!(function.array(r.array).storage, Storage::Argument);
-        let describe = |r: &&Range| {
-            (
-                function.array(r.array).name.clone(),
-                draft.is_written(r.array),
-            )
-        };
+        let describe =
+            |r: &&Range| (function.array(r.array).name.clone(), draft.is_written(r.array));
         let arguments: Vec<&Range> = self.ranges.iter().filter(is_argument).collect();
         let described: Vec<(String, bool)> = arguments.iter().map(describe).collect();
         let may_overlap = arguments.len() > 1 && described.iter().any(|(_, written)| *written);
@@ -254,9 +235,7 @@ impl Emitter<'_, '_> {
         let magnitude = |(low, high): (i128, i128)| high.max(-low);
         let terms = || poly.terms().iter().map(|&(m, c)| Poly::term(m, c));
         let atoms = &self.checker.draft.symbols.atoms;
-        let total: i128 = terms()
-            .map(|term| magnitude(limited_interval(atoms, &term)))
-            .sum();
+        let total: i128 = terms().map(|term| magnitude(limited_interval(atoms, &term))).sum();
         if total + poly.constant.abs() <= LARGEST_VALUE + LARGEST_VALUE / 2 {
             return Ok(());
         }
@@ -264,9 +243,7 @@ impl Emitter<'_, '_> {
             1 => product(m, |atom| limited(atoms, atom)),
             _ => (-LARGEST_PRODUCT, LARGEST_PRODUCT),
         };
-        let total: i128 = terms()
-            .map(|term| magnitude(interval_with(&term, range)))
-            .sum();
+        let total: i128 = terms().map(|term| magnitude(interval_with(&term, range))).sum();
         if total + poly.constant.abs() > LARGEST_VALUE {
             return Err(self.refusal(Cause::TooLarge));
         }
@@ -300,9 +277,7 @@ impl Emitter<'_, '_> {
             Expr::compare(CompareOp::Le, shifted, Expr::constant(largest))
         } else {
             // Floats cannot overflow here, and their rounding is far inside the margin.
-            let factors = monomial
-                .atoms()
-                .map(|atom| builder.atom(atom).cast(Type::F64));
+            let factors = monomial.atoms().map(|atom| builder.atom(atom).cast(Type::F64));
             let times = |a, b| Expr::binary(BinaryOp::Mul(Overflow::Wraps), a, b);
             let Some(product) = factors.reduce(times) else {
                 return;
@@ -363,9 +338,7 @@ impl Emitter<'_, '_> {
         let range = ranges.iter().filter(|range| range.array == array);
         let mut builder = self.builder();
         let lows = range.clone().flat_map(|range| &range.lows);
-        let start = lows
-            .map(|low| builder.exact(&low.offset))
-            .reduce(|a, b| a.least(&b));
+        let start = lows.map(|low| builder.exact(&low.offset)).reduce(|a, b| a.least(&b));
         let highs = range.flat_map(|range| &range.highs);
         let ends = highs.map(|high| builder.exact(&(high.offset.clone() + 1)));
         let end = ends.reduce(|a, b| a.greatest(&b));
@@ -373,11 +346,7 @@ impl Emitter<'_, '_> {
         let (function, zero) = (builder.function, Expr::int(0));
         let counter = function.add_var("k", Type::I64, 1);
         let element = function.load(Access::proved(array, vec![Expr::counter(counter)]));
-        let ty = if element.ty() == Type::Bool {
-            Type::U8
-        } else {
-            element.ty()
-        };
+        let ty = if element.ty() == Type::Bool { Type::U8 } else { element.ty() };
         let extremes = [
             ("least", BinaryOp::Min, ty.range().1.min(1 << 31)),
             ("greatest", BinaryOp::Max, ty.range().0.max(-(1 << 31))),
@@ -386,14 +355,8 @@ impl Emitter<'_, '_> {
         let (mut before, mut body, mut after) = (Vec::new(), Vec::new(), Vec::new());
         for ((name, op, neutral), result) in extremes.into_iter().zip(results) {
             let var = function.add_var(name, ty, 1);
-            before.push(assign(
-                var,
-                Expr::constant(Value::from_int(ty, neutral as i64)),
-            ));
-            body.push(assign(
-                var,
-                Expr::binary(op, function.read(var), element.clone().cast(ty)),
-            ));
+            before.push(assign(var, Expr::constant(Value::from_int(ty, neutral as i64))));
+            body.push(assign(var, Expr::binary(op, function.read(var), element.clone().cast(ty))));
             after.push(assign(result, function.read(var).cast(Type::I64)));
         }
         let pass = For {

@@ -73,11 +73,7 @@ pub fn build(
     products: &[Poly],
     span: Span,
 ) -> Result<(Check, Vec<Poly>), Refusal> {
-    let mut checker = Checker {
-        draft,
-        function,
-        clauses: Vec::new(),
-    };
+    let mut checker = Checker { draft, function, clauses: Vec::new() };
     for obligation in checker.draft.required() {
         checker.discharge(obligation)?;
     }
@@ -126,11 +122,7 @@ impl Checker<'_> {
         };
         let demand = Demand {
             failure: &|| with_line(text, span),
-            refusal: &|| Refusal {
-                cause: Cause::Certain(text.into()),
-                span,
-                item,
-            },
+            refusal: &|| Refusal { cause: Cause::Certain(text.into()), span, item },
             is_urgent: false,
         };
         let Claim::Within(value, (low, high), _) = claim else {
@@ -220,8 +212,7 @@ impl Checker<'_> {
         let covers = |clause: &Clause| {
             let is_allowed = |row: &Poly| {
                 let row = std::slice::from_ref(row);
-                open.iter()
-                    .any(|other| plainly_implies(row, std::slice::from_ref(other)))
+                open.iter().any(|other| plainly_implies(row, std::slice::from_ref(other)))
             };
             plainly_implies(guard, &clause.guard) && clause.any.iter().all(is_allowed)
         };
@@ -238,11 +229,7 @@ impl Checker<'_> {
         {
             return Err((demand.refusal)());
         }
-        self.clauses.push(Clause {
-            guard,
-            any: open,
-            failure: (demand.failure)(),
-        });
+        self.clauses.push(Clause { guard, any: open, failure: (demand.failure)() });
         Ok(())
     }
 

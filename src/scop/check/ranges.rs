@@ -43,10 +43,7 @@ impl Checker<'_> {
         demand: Demand,
     ) -> Result<Vec<Corners>, Refusal> {
         let symbols = &mut self.draft.symbols;
-        let all: Vec<_> = subscripts
-            .iter()
-            .map(|s| symbols.bounds(domain, s))
-            .collect();
+        let all: Vec<_> = subscripts.iter().map(|s| symbols.bounds(domain, s)).collect();
         let mut corners = Vec::new();
         for part in 0..all.first().map_or(0, Vec::len) {
             if all.iter().any(|bounds| bounds[part].is_empty()) {
@@ -70,11 +67,7 @@ impl Checker<'_> {
                 let subscripts = all.iter().map(end).collect::<Option<Vec<Poly>>>()?;
                 let terms = subscripts.iter().zip(strides).map(|(s, stride)| s * stride);
                 let offset = terms.fold(Poly::default(), |sum, term| &sum + &term);
-                offset.is_modest().then(|| Corner {
-                    guard: guard.clone(),
-                    offset,
-                    subscripts,
-                })
+                offset.is_modest().then(|| Corner { guard: guard.clone(), offset, subscripts })
             };
             match (corner(false), corner(true)) {
                 (Some(low), Some(high)) => corners.push(Corners { low, high }),
@@ -87,19 +80,12 @@ impl Checker<'_> {
     /// Finds an array's range, and demands what its declaration can already say about that.
     pub(super) fn range(&mut self, array: ArrayId, layout: &Layout) -> Result<Range, Refusal> {
         let declared = self.function.array(array);
-        let (name, is_argument) = (
-            declared.name.clone(),
-            matches!(declared.storage, Storage::Argument),
-        );
+        let (name, is_argument) =
+            (declared.name.clone(), matches!(declared.storage, Storage::Argument));
         let size = self.draft.shapes[&array].size();
         let is_confined = layout.is_strict && layout.extents[0].is_some();
-        let mut range = Range {
-            array,
-            lows: Vec::new(),
-            highs: Vec::new(),
-            is_open_ended: false,
-            is_confined,
-        };
+        let mut range =
+            Range { array, lows: Vec::new(), highs: Vec::new(), is_open_ended: false, is_confined };
         let mut seen: Vec<Variant> = Vec::new();
         for site in 0..self.draft.sites.len() {
             let access = &self.draft.sites[site];
@@ -137,11 +123,7 @@ impl Checker<'_> {
                         self.demand_natural(&low, layout, demand)?;
                     }
                     if let (Some(size), false) = (&size, is_confined || is_argument) {
-                        self.demand(
-                            &high.guard,
-                            vec![&(size.clone() - 1) - &high.offset],
-                            demand,
-                        )?;
+                        self.demand(&high.guard, vec![&(size.clone() - 1) - &high.offset], demand)?;
                     }
                     self.widen(&mut range.lows, low, -1);
                     self.widen(&mut range.highs, high, 1);

@@ -14,17 +14,12 @@ pub fn choose_scans(draft: &mut Draft, function: &Function) {
         return;
     }
     let required = draft.required();
-    let mut scanner = Scanner {
-        symbols: &mut draft.symbols,
-        function,
-    };
+    let mut scanner = Scanner { symbols: &mut draft.symbols, function };
     for site in draft.sites.iter().filter(|site| !site.is_exact) {
         let Memory::Array(array) = site.memory else {
             continue;
         };
-        let size = draft.shapes[&array]
-            .size()
-            .and_then(|size| size.as_constant());
+        let size = draft.shapes[&array].size().and_then(|size| size.as_constant());
         for variant in &site.variants {
             for subscript in &variant.subscripts {
                 if variant.subscripts.len() > 1 || !scanner.trust_type(subscript, size) {
@@ -71,8 +66,7 @@ impl Scanner<'_> {
     fn is_bounded(&mut self, domain: DomainId, value: &Poly) -> bool {
         let may_be_natural = |low: &Poly| low.as_constant().is_none_or(|low| low >= 0);
         let all = self.symbols.bounds(domain, value);
-        all.iter()
-            .all(|b| !b.upper.is_empty() && b.lower.iter().any(may_be_natural))
+        all.iter().all(|b| !b.upper.is_empty() && b.lower.iter().any(may_be_natural))
     }
 
     fn bound(&mut self, domain: DomainId, value: &Poly) {

@@ -90,12 +90,7 @@ impl Atoms {
     }
 
     fn add_param(&mut self, definition: Definition, ty: Type, facts: Vec<Poly>) -> Atom {
-        self.params.push(Param {
-            definition,
-            ty,
-            name: None,
-            facts,
-        });
+        self.params.push(Param { definition, ty, name: None, facts });
         Atom::new(Class::Param(self.params.len() - 1))
     }
 
@@ -273,11 +268,7 @@ pub fn multiply(a: Interval, b: Interval) -> Interval {
 
 /// The range of a monomial, given that of each atom.
 pub fn product(monomial: Monomial, range: impl Fn(Atom) -> Interval) -> Interval {
-    monomial
-        .atoms()
-        .map(range)
-        .reduce(multiply)
-        .unwrap_or((1, 1))
+    monomial.atoms().map(range).reduce(multiply).unwrap_or((1, 1))
 }
 
 /// The range of a polynomial, given that of each monomial.

@@ -73,13 +73,7 @@ impl Symbols {
 
     /// A new domain: the points of `parent` that satisfy `condition`.
     pub fn add_domain(&mut self, parent: DomainId, condition: Cond) -> DomainId {
-        self.nodes.push(Node {
-            parent,
-            condition,
-            entered: Cond::TRUE,
-            settles: None,
-            flat: None,
-        });
+        self.nodes.push(Node { parent, condition, entered: Cond::TRUE, settles: None, flat: None });
         DomainId(self.nodes.len() as u32 - 1)
     }
 
@@ -130,10 +124,9 @@ impl Symbols {
             outermost = outermost.min(self.node(at).settles.unwrap_or(at));
             chain.push(at);
         }
-        let mut flat = base.cloned().unwrap_or_else(|| Flat {
-            conjunctions: vec![Vec::new()],
-            is_exact: true,
-        });
+        let mut flat = base
+            .cloned()
+            .unwrap_or_else(|| Flat { conjunctions: vec![Vec::new()], is_exact: true });
         let mut work = chain.len() as u64;
         for &at in chain.iter().rev() {
             let node = self.node(at);
@@ -159,10 +152,8 @@ impl Symbols {
             Cond::Any(parts) => {
                 let mut union: Vec<Vec<Poly>> = Vec::new();
                 for part in parts {
-                    let mut piece = Flat {
-                        conjunctions: flat.conjunctions.clone(),
-                        is_exact: true,
-                    };
+                    let mut piece =
+                        Flat { conjunctions: flat.conjunctions.clone(), is_exact: true };
                     self.conjoin(&mut piece, part, work);
                     flat.is_exact &= piece.is_exact;
                     for rows in piece.conjunctions {
@@ -239,18 +230,14 @@ impl Symbols {
             None => {
                 let flat = self.flatten(domain);
                 let conjunctions = flat.conjunctions.iter();
-                let found: Rc<[Bounds]> = conjunctions
-                    .map(|rows| self.project(rows, &key.1))
-                    .collect();
+                let found: Rc<[Bounds]> =
+                    conjunctions.map(|rows| self.project(rows, &key.1)).collect();
                 self.known_bounds.insert(key, found.clone());
                 found
             }
         };
-        let shift = |ends: &[Poly]| {
-            ends.iter()
-                .map(|end| end.combine(factor, &invariant, 1))
-                .collect()
-        };
+        let shift =
+            |ends: &[Poly]| ends.iter().map(|end| end.combine(factor, &invariant, 1)).collect();
         let shifted = known.iter().map(|bounds| Bounds {
             guard: bounds.guard.clone(),
             lower: shift(&bounds.lower),
@@ -293,11 +280,7 @@ impl Symbols {
         self.keep_tightest(&guard, &mut lower, 1);
         self.keep_tightest(&guard, &mut upper, -1);
         let guard = guard.into();
-        Bounds {
-            guard,
-            lower,
-            upper,
-        }
+        Bounds { guard, lower, upper }
     }
 
     /// Drops each lower (`sign` 1) or upper (-1) bound that another makes needless.
@@ -347,11 +330,7 @@ mod tests {
                 Definition::Floor(dividend, by) => floor(dividend, *by),
                 _ => point[0],
             },
-            Class::Hidden(k) => atoms.hidden[k]
-                .floor
-                .iter()
-                .map(|(a, by)| floor(a, *by))
-                .sum(),
+            Class::Hidden(k) => atoms.hidden[k].floor.iter().map(|(a, by)| floor(a, *by)).sum(),
         };
         let term = |&(m, c): &(Monomial, i128)| c * m.atoms().map(value).product::<i128>();
         poly.constant + poly.terms().iter().map(term).sum::<i128>()
@@ -362,9 +341,7 @@ mod tests {
         let (mut random, mut bounded) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..150 {
             let mut symbols = Symbols::new();
-            let n = symbols
-                .atoms
-                .param(Definition::Placeholder(0, VarId(0)), Type::I32);
+            let n = symbols.atoms.param(Definition::Placeholder(0, VarId(0)), Type::I32);
             let mut affine = |atoms: &mut Atoms| {
                 let unknowns = [n.into(), Poly::dim(0), Poly::dim(1)];
                 let add = |sum: Poly, x: &Poly| sum.combine(1, x, random.i128(-2..=2));
@@ -385,14 +362,8 @@ mod tests {
                 let [a, b, c, d] = [&a, &b, &c, &d].map(|row| holds(atoms, row, point));
                 let covers = |bounds: &Bounds| {
                     bounds.guard.iter().all(|row| holds(atoms, row, point))
-                        && bounds
-                            .lower
-                            .iter()
-                            .all(|low| holds(atoms, &(&value - low), point))
-                        && bounds
-                            .upper
-                            .iter()
-                            .all(|high| holds(atoms, &(high - &value), point))
+                        && bounds.lower.iter().all(|low| holds(atoms, &(&value - low), point))
+                        && bounds.upper.iter().all(|high| holds(atoms, &(high - &value), point))
                 };
                 if a && b && (c || d) {
                     assert!(all.iter().any(covers), "{value:?} at {point:?}");

@@ -23,11 +23,7 @@ pub struct ExprBuilder<'a> {
 
 impl Variables {
     pub fn builder<'a>(&'a mut self, atoms: &'a Atoms, to: &'a mut Function) -> ExprBuilder<'a> {
-        ExprBuilder {
-            atoms,
-            function: to,
-            variables: self,
-        }
+        ExprBuilder { atoms, function: to, variables: self }
     }
 
     pub fn require_fit(&mut self, invariant: Poly) {

@@ -68,10 +68,7 @@ impl Walker<'_> {
             }
             _ => x.value.clone(),
         };
-        let shift = b
-            .value
-            .as_constant()
-            .map(|count| count.rem_euclid(ty.bits().into()));
+        let shift = b.value.as_constant().map(|count| count.rem_euclid(ty.bits().into()));
         let power = shift.filter(|&count| count < 40).map(|count| 1 << count);
         Some(match op {
             BinaryOp::Add(Overflow::Wraps) => with(signed(a).plus(&signed(b)), Overflow::Wraps),
@@ -126,19 +123,13 @@ impl Walker<'_> {
         }
         let mut rounded = |unit| Some(&self.draft.symbols.atoms.floor(value, unit)? * unit);
         Some(match past {
-            0 => Integer {
-                value: rounded(lowest)?.into(),
-                fit: a.fit,
-            },
+            0 => Integer { value: rounded(lowest)?.into(), fit: a.fit },
             _ => Integer::exact(&rounded(lowest)? - &rounded(past)?),
         })
     }
 
     fn divide(&mut self, op: BinaryOp, ty: Type, a: &Integer, b: &Integer) -> Option<Piecewise> {
-        let divisor = b
-            .value
-            .as_constant()
-            .filter(|d| (1..=1 << 22).contains(d))?;
+        let divisor = b.value.as_constant().filter(|d| (1..=1 << 22).contains(d))?;
         let dividend = self.force(a.clone(), ty);
         let is_multiple = |p: &Poly| p.content() % divisor == 0 && p.constant % divisor == 0;
         let rounds_down = matches!(op, BinaryOp::FloorDiv | BinaryOp::FloorMod)
@@ -174,10 +165,7 @@ impl Walker<'_> {
             return None;
         }
         let (index, size) = (self.force(a.clone(), ty), self.force(b.clone(), ty));
-        let ends = self
-            .draft
-            .symbols
-            .bounds(self.place.domain, index.single()?);
+        let ends = self.draft.symbols.bounds(self.place.domain, index.single()?);
         let doubled = size.single()? * 2;
         let is_near = |end: &Poly| {
             end.terms() == doubled.terms() || Some(end.terms()) == size.single().map(Poly::terms)
@@ -242,10 +230,7 @@ impl Walker<'_> {
         if limit.as_constant().is_some_and(|limit| limit < 0) {
             return None;
         }
-        let need = self.assume(
-            &Cond::non_negative(limit.clone()),
-            "a modulus is not positive",
-        );
+        let need = self.assume(&Cond::non_negative(limit.clone()), "a modulus is not positive");
         self.needs.push(need);
         let result = self.data((0, limit.as_constant().unwrap_or(ty.range().1)));
         let atoms = &mut self.draft.symbols.atoms;

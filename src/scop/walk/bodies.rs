@@ -55,9 +55,7 @@ impl Walker<'_> {
         variants: Vec<Variant>,
         is_exact: bool,
     ) -> Access {
-        let is_guarded = variants
-            .iter()
-            .any(|v| Some(v.domain) != self.current.domain);
+        let is_guarded = variants.iter().any(|v| Some(v.domain) != self.current.domain);
         self.draft.sites.push(Site {
             memory,
             kind,
@@ -91,11 +89,7 @@ impl Walker<'_> {
                 if e.ty() == Type::Bool && may_trap(b) =>
             {
                 let (holds, needs) = self.collect(false, |w| w.condition(a));
-                let guard = if *op == BinaryOp::And {
-                    holds
-                } else {
-                    holds.negated()
-                };
+                let guard = if *op == BinaryOp::And { holds } else { holds.negated() };
                 ExprKind::Binary(*op, self.translate(a)?, self.guarded(&guard, &needs, b)?)
             }
             kind => {
@@ -266,10 +260,7 @@ impl Walker<'_> {
         let index = access.index.iter().map(|e| self.translate(e));
         let index = index.collect::<Walk<Vec<Expr>>>()?;
         self.rely_on(needs);
-        let mut variants = vec![Variant {
-            domain: self.place.domain,
-            subscripts: Vec::new(),
-        }];
+        let mut variants = vec![Variant { domain: self.place.domain, subscripts: Vec::new() }];
         for value in values {
             variants = self.extend_variants(&variants, value);
             if variants.len() > MOST_VARIANTS {

@@ -29,15 +29,8 @@ impl Walker<'_> {
         let cases = subscript.cases();
         let is_usual = |(_, poly): &&(Cond, Poly)| {
             let variables = poly.strides();
-            let rising = variables
-                .iter()
-                .filter(|(_, by)| by.leading().1 > 0)
-                .count();
-            (
-                variables.len(),
-                rising,
-                std::cmp::Reverse(poly.terms().len()),
-            )
+            let rising = variables.iter().filter(|(_, by)| by.leading().1 > 0).count();
+            (variables.len(), rising, std::cmp::Reverse(poly.terms().len()))
         };
         let Some((condition, usual)) = cases.iter().max_by_key(is_usual) else {
             return;
@@ -72,11 +65,7 @@ impl Walker<'_> {
                 return None;
             };
             let (low, high) = ends(&atom.into())?;
-            if long.is_none()
-                && (&high - &low)
-                    .as_constant()
-                    .is_none_or(|n| n > WIDEST_WINDOW)
-            {
+            if long.is_none() && (&high - &low).as_constant().is_none_or(|n| n > WIDEST_WINDOW) {
                 long = Some((atom, high));
             }
         }
@@ -84,10 +73,7 @@ impl Walker<'_> {
         let window = row.filter(|m, _| !m.is_invariant() && m != dim.into());
         let (low, high) = ends(&window)?;
         // A window as wide as the loop leaves no interior.
-        let is_narrow = (&high - &low)
-            .terms()
-            .iter()
-            .all(|&(m, _)| end.coefficient(m) <= 0);
+        let is_narrow = (&high - &low).terms().iter().all(|&(m, _)| end.coefficient(m) <= 0);
         is_narrow.then(|| (dim, &(row - &window) + &low))
     }
 
@@ -129,11 +115,7 @@ impl Walker<'_> {
         for (condition, is_border) in parts {
             if condition != Cond::FALSE && result.is_ok() {
                 (self.place.bindings, self.span) = (before.place.bindings.clone(), span);
-                let part = Part {
-                    condition,
-                    is_border,
-                    work,
-                };
+                let part = Part { condition, is_border, work };
                 result = self.regular_loop(None, test, body, Some(part));
             }
         }

@@ -101,10 +101,7 @@ impl Walker<'_> {
             StmtKind::While(test, body) => self.boxed_loop(test, body)?,
             StmtKind::Block(label, body) => self.boxed_block(*label, body)?,
             StmtKind::Exit(label) => {
-                let inside = self
-                    .place
-                    .labels
-                    .get(self.current.first_label.unwrap_or(0)..);
+                let inside = self.place.labels.get(self.current.first_label.unwrap_or(0)..);
                 if !inside.is_some_and(|labels| labels.contains(label)) {
                     return Err(Stop::Jump(*label, self.refusal(Cause::LeavesEarly)));
                 }
@@ -112,11 +109,9 @@ impl Walker<'_> {
             }
             StmtKind::Return(_) => return self.refuse(Cause::LeavesEarly),
             StmtKind::Copy { to, from, count } => self.boxed_copy(to, from, count)?,
-            StmtKind::Call {
-                callee,
-                arguments,
-                result,
-            } => self.call(*callee, arguments, *result)?,
+            StmtKind::Call { callee, arguments, result } => {
+                self.call(*callee, arguments, *result)?
+            }
             StmtKind::Fill { .. } => return self.refuse(Cause::Volatile),
             StmtKind::Local { array, .. } => {
                 let name = self.function.array(*array).name.clone();
@@ -172,9 +167,7 @@ impl Walker<'_> {
         let open = self.open_loop(test, body);
         // The bounds of an iteration rest on all the exits of the one before.
         let exits = self.oblige(open.head, Claim::All(Vec::new()), false);
-        self.place
-            .guard_needs
-            .extend(open.start_needs.iter().chain([&exits]));
+        self.place.guard_needs.extend(open.start_needs.iter().chain([&exits]));
         let (stays, needs) = self.collect(true, |w| w.condition(test));
         let translated_test = self.translate(test)?;
         self.place.guard_needs.extend(needs);
@@ -187,12 +180,8 @@ impl Walker<'_> {
             && self.is_static(&open.start);
         if is_counted && !body.iter().any(usage::has_loop) {
             let is_short = |row: &Poly| {
-                let room = open
-                    .start
-                    .single()
-                    .map(|start| row.substitute(open.dim, start));
-                room.and_then(|room| room.as_constant())
-                    .is_some_and(|room| room < LONG_LOOP)
+                let room = open.start.single().map(|start| row.substitute(open.dim, start));
+                room.and_then(|room| room.as_constant()).is_some_and(|room| room < LONG_LOOP)
             };
             let is_long = stays.every(&mut |row| !is_short(row));
             self.current.hides_regular_loop |= is_long && self.are_regular_sites(first_site);
@@ -206,9 +195,7 @@ impl Walker<'_> {
     /// Whether the innermost loop has accesses, and none whose data-dependent part it changes.
     fn are_regular_sites(&self, first: usize) -> bool {
         let atoms = &self.draft.symbols.atoms;
-        let variants = self.draft.sites[first..]
-            .iter()
-            .flat_map(|site| &site.variants);
+        let variants = self.draft.sites[first..].iter().flat_map(|site| &site.variants);
         let mut subscripts = variants.flat_map(|variant| &variant.subscripts).peekable();
         subscripts.peek().is_some()
             && subscripts.flat_map(Poly::atoms).all(|atom| {
@@ -234,10 +221,7 @@ impl Walker<'_> {
     }
 
     fn range(&mut self, first: &Access, kind: AccessKind, length: &Piecewise) -> Walk<Access> {
-        let flat = Access {
-            index: vec![self.function.offset(first)],
-            ..first.clone()
-        };
+        let flat = Access { index: vec![self.function.offset(first)], ..first.clone() };
         let (offsets, needs) = self.subscripts(&flat)?;
         let access = self.inexact_access(&flat, kind, &offsets, &needs)?;
         let k = Poly::dim(self.place.depth);
@@ -245,10 +229,7 @@ impl Walker<'_> {
         let within = Cond::all([Cond::non_negative(k.clone()), remaining.non_negative()]);
         if let Some(site) = self.draft.sites.last_mut() {
             for variant in &mut site.variants {
-                variant.domain = self
-                    .draft
-                    .symbols
-                    .add_domain(variant.domain, within.clone());
+                variant.domain = self.draft.symbols.add_domain(variant.domain, within.clone());
                 variant.subscripts[0] = &variant.subscripts[0] + &k;
             }
         }
@@ -277,11 +258,7 @@ impl Walker<'_> {
         if let Some(var) = result {
             self.bind(var, None);
         }
-        Ok(StmtKind::Call {
-            callee,
-            arguments: translated,
-            result,
-        })
+        Ok(StmtKind::Call { callee, arguments: translated, result })
     }
 
     fn pass_array(&mut self, from: &Access, is_written: bool) -> Walk<Access> {
@@ -290,12 +267,7 @@ impl Walker<'_> {
         let read = self.draft.sites.len() - 1;
         if is_written {
             let variants = self.draft.sites[read].variants.clone();
-            self.add_site(
-                Memory::Array(from.array),
-                AccessKind::MayWrite,
-                variants,
-                false,
-            );
+            self.add_site(Memory::Array(from.array), AccessKind::MayWrite, variants, false);
         }
         for site in &mut self.draft.sites[read..] {
             site.is_open_ended = true;

@@ -78,10 +78,7 @@ impl Walker<'_> {
         let (outer, symbols) = (self.place.domain, &mut self.draft.symbols);
         let domains = [condition.clone(), condition.negated()].map(|c| symbols.narrow(outer, c));
         let arms = [(domains[0], then), (domains[1], otherwise)];
-        if !arms
-            .iter()
-            .all(|&(at, arm)| arm.is_empty() || self.is_manageable(at))
-        {
+        if !arms.iter().all(|&(at, arm)| arm.is_empty() || self.is_manageable(at)) {
             return self.irregular_branch(stmt, &condition, Cause::IntricateCondition);
         }
         self.check_evaluation(test)?;
@@ -103,18 +100,14 @@ impl Walker<'_> {
         let flat = self.draft.symbols.flatten(domain);
         let rows = flat.conjunctions.iter().flatten();
         let atoms = rows.clone().flat_map(|row| row.atoms());
-        let mut floors: Vec<_> = atoms
-            .filter(|&atom| self.draft.symbols.atoms.as_hidden(atom).is_some())
-            .collect();
+        let mut floors: Vec<_> =
+            atoms.filter(|&atom| self.draft.symbols.atoms.as_hidden(atom).is_some()).collect();
         floors.sort_unstable();
         floors.dedup();
         flat.is_exact
             && flat.conjunctions.len() <= MOST_CONJUNCTIONS
             && floors.len() <= MOST_FLOORS
-            && flat
-                .conjunctions
-                .iter()
-                .all(|rows| rows.len() <= MOST_CONSTRAINTS)
+            && flat.conjunctions.iter().all(|rows| rows.len() <= MOST_CONSTRAINTS)
     }
 
     /// Whether a branch does little but leave the region, as a failed bounds check does.
@@ -164,10 +157,7 @@ impl Walker<'_> {
 
     fn irregular_branch(&mut self, stmt: &Stmt, condition: &Cond, cause: Cause) -> Walk<()> {
         let whole = std::slice::from_ref(stmt);
-        let mut choice = Choice {
-            target: None,
-            is_total: true,
-        };
+        let mut choice = Choice { target: None, is_total: true };
         match choice.add(whole).and(choice.target) {
             Some(Target::Var(var)) => {
                 self.assign(var, &chosen_value(whole, &self.function.read(var)))
@@ -192,9 +182,7 @@ impl Walker<'_> {
             && condition.every(&mut |row| !atoms.is_static(row))
             && !to.index.iter().any(has_load)
             && self.subscripts(to).is_ok_and(|(values, _)| {
-                values
-                    .iter()
-                    .all(|v| v.single().is_some() && self.is_static(v))
+                values.iter().all(|v| v.single().is_some() && self.is_static(v))
             })
     }
 }

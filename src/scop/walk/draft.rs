@@ -160,14 +160,7 @@ impl Draft {
     }
 
     pub(super) fn truncate(&mut self, lengths: [usize; 6]) {
-        let [
-            statements,
-            sites,
-            parameter_sites,
-            loops,
-            committed,
-            remarks,
-        ] = lengths;
+        let [statements, sites, parameter_sites, loops, committed, remarks] = lengths;
         self.parameter_sites.truncate(parameter_sites);
         self.statements.truncate(statements);
         self.sites.truncate(sites);
@@ -188,8 +181,7 @@ impl Draft {
     }
 
     pub fn is_written(&self, array: ArrayId) -> bool {
-        self.sites_of(array)
-            .any(|site| site.kind != AccessKind::Read)
+        self.sites_of(array).any(|site| site.kind != AccessKind::Read)
     }
 
     /// The entries of `obligations` that the run-time check must cover.

@@ -113,9 +113,7 @@ impl Walker<'_> {
         }
         let passed = self.place.domain;
         self.close_loop(&open, runs_before_exit);
-        let domains = self.draft.statements[first_statement..]
-            .iter()
-            .map(|s| s.domain);
+        let domains = self.draft.statements[first_statement..].iter().map(|s| s.domain);
         let mut domains: Vec<DomainId> = domains.collect();
         domains.dedup();
         if !domains.into_iter().all(|domain| self.is_manageable(domain)) {
@@ -123,15 +121,9 @@ impl Walker<'_> {
         }
         let limits = (-LARGEST_DIMENSION, LARGEST_DIMENSION);
         let claim = Claim::Within(open.dim.into(), limits, "a loop's counter is too large");
-        let need = self.oblige(
-            if runs_before_exit { open.head } else { passed },
-            claim,
-            false,
-        );
+        let need = self.oblige(if runs_before_exit { open.head } else { passed }, claim, false);
         self.commit(&[need], false);
-        self.place
-            .labels
-            .truncate(self.place.labels.len() - usize::from(label.is_some()));
+        self.place.labels.truncate(self.place.labels.len() - usize::from(label.is_some()));
         self.place.loops.pop();
         self.place.position.pop();
         self.advance();
@@ -164,9 +156,8 @@ impl Walker<'_> {
                 && first.value.is_affine()
                 && is_allowed
         });
-        let start = lender.map_or(0.into(), |(_, step, first, _)| {
-            first.value.scaled(step.constant)
-        });
+        let start =
+            lender.map_or(0.into(), |(_, step, first, _)| first.value.scaled(step.constant));
         let start_needs = lender.map_or(Vec::new(), |(.., needs)| needs.clone());
         let (counter, lender) = (counter.map(|c| c.0), lender.map(|c| c.0));
         let (dim, outer) = (Atom::new(Class::Dim(self.place.depth)), self.place.domain);
@@ -190,23 +181,9 @@ impl Walker<'_> {
             let at_head = Integer { value, ..first };
             let integer = at_head.clone();
             self.bind(var, Some(Known { integer, needs }));
-            inductions.push(Induction {
-                var,
-                step,
-                at_head,
-                group,
-            });
+            inductions.push(Induction { var, step, at_head, group });
         }
-        OpenLoop {
-            dim,
-            start,
-            start_needs,
-            head,
-            outer,
-            counter,
-            inductions,
-            assigned,
-        }
+        OpenLoop { dim, start, start_needs, head, outer, counter, inductions, assigned }
     }
 
     /// The variables that one iteration seems to advance by an invariant.
@@ -224,21 +201,14 @@ impl Walker<'_> {
         };
         let candidates: VarSet = assigned.iter().copied().filter(is_candidate).collect();
         let (checkpoint, lessons, span) = (self.checkpoint(), self.lessons.clone(), self.span);
-        let (stale, is_boxed) = (
-            std::mem::take(&mut self.stale),
-            self.current.domain.is_some(),
-        );
+        let (stale, is_boxed) = (std::mem::take(&mut self.stale), self.current.domain.is_some());
         self.forget(assigned);
         self.place.depth += 1;
         self.memory_version += 1;
         let mut placeholders = Vec::new();
         for &var in &candidates {
             let definition = Definition::Placeholder(self.place.depth, var);
-            let atom = self
-                .draft
-                .symbols
-                .atoms
-                .param(definition, self.function.var(var).ty);
+            let atom = self.draft.symbols.atoms.param(definition, self.function.var(var).ty);
             let (integer, needs) = (Integer::exact(atom), Vec::new());
             self.bind(var, Some(Known { integer, needs }));
             placeholders.push(atom);
@@ -252,11 +222,7 @@ impl Walker<'_> {
             let is_fixed = step.is_invariant() && !step.atoms().any(|a| placeholders.contains(&a));
             is_fixed.then_some((var, step, last.fit))
         };
-        let steps = candidates
-            .iter()
-            .zip(&placeholders)
-            .filter_map(step)
-            .collect();
+        let steps = candidates.iter().zip(&placeholders).filter_map(step).collect();
         self.restore(&checkpoint);
         (self.lessons, self.span, self.stale) = (lessons, span, stale);
         steps
@@ -311,10 +277,7 @@ impl Walker<'_> {
             return self.irregular(Cause::NonAffineExit);
         };
         let stays = Cond::all(parts);
-        self.place.domain = self
-            .draft
-            .symbols
-            .add_domain(self.place.domain, stays.clone());
+        self.place.domain = self.draft.symbols.add_domain(self.place.domain, stays.clone());
         Ok((stays, self.place.bindings.clone()))
     }
 
@@ -373,9 +336,7 @@ impl Walker<'_> {
         // An iteration begins if it is the first, or if the one before passed every exit.
         let (symbols, passed, depth) =
             (&mut self.draft.symbols, self.place.domain, self.place.depth);
-        let exits = symbols
-            .ancestry(passed)
-            .take_while(|&(at, _)| at != open.head);
+        let exits = symbols.ancestry(passed).take_while(|&(at, _)| at != open.head);
         let stays = Cond::all(exits.map(|(_, stays)| stays.clone()));
         let previous = Poly::from(open.dim) - 1;
         let stayed = stays.map(&mut |row| match symbols
@@ -391,9 +352,7 @@ impl Walker<'_> {
             Some(start) if is_worth_simplifying => {
                 let at_start =
                     stayed.map(&mut |row| Cond::non_negative(row.substitute(open.dim, start)));
-                symbols
-                    .proves(open.outer, &at_start)
-                    .then(|| stayed.clone())
+                symbols.proves(open.outer, &at_start).then(|| stayed.clone())
             }
             _ => None,
         };

@@ -289,11 +289,7 @@ impl<'a> Walker<'a> {
     }
 
     fn refusal(&self, cause: Cause) -> Refusal {
-        Refusal {
-            cause,
-            span: self.span,
-            item: self.item,
-        }
+        Refusal { cause, span: self.span, item: self.item }
     }
 
     fn refuse<T>(&self, cause: Cause) -> Walk<T> {
@@ -427,9 +423,7 @@ impl<'a> Walker<'a> {
     fn add_loop(&mut self, name: String, span: Span, test: &Expr) {
         self.place.loops.push(LoopId(self.draft.loops.len() as u32));
         self.place.position.push(0);
-        self.draft
-            .loops
-            .push((SourceLoop { name, span }, test.clone()));
+        self.draft.loops.push((SourceLoop { name, span }, test.clone()));
     }
 
     fn oblige(&mut self, domain: DomainId, claim: Claim, is_promised: bool) -> Need {

@@ -20,10 +20,9 @@ impl Integer {
     fn constant(value: Value) -> Integer {
         let number = value.as_integer().unwrap_or(0);
         match number - (1 << value.ty().bits()) {
-            below @ -0xffff_ffff.. if value.ty() == Type::U64 => Integer {
-                value: below.into(),
-                fit: Fit::Wrapped,
-            },
+            below @ -0xffff_ffff.. if value.ty() == Type::U64 => {
+                Integer { value: below.into(), fit: Fit::Wrapped }
+            }
             _ => Integer::exact(number),
         }
     }
@@ -197,11 +196,7 @@ impl Walker<'_> {
         let is_addressing = self.is_addressing;
         let (subscripts, needs) = self.collect(is_addressing, |w| {
             let subscript = |e| w.value(e).value.single().cloned();
-            access
-                .index
-                .iter()
-                .map(subscript)
-                .collect::<Option<Vec<_>>>()
+            access.index.iter().map(subscript).collect::<Option<Vec<_>>>()
         });
         let offset = subscripts.map(|subscripts| shape.offset(&subscripts));
         let offset = offset.filter(Poly::is_modest);

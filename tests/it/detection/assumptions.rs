@@ -10,10 +10,9 @@ fn overlapping_arguments_at_every_offset() {
                        for (int i = 1; i < n; i++) a[i] = b[i - 1] * 2 + b[i + 1]; }");
     // `a` is touched from 1 to 19, and `b` from 0 to 20.
     for offset in 0..25 {
-        for (call, apart) in [
-            (format!("n=20 a@b+{offset}"), 20),
-            (format!("n=20 b@a+{offset}"), 20),
-        ] {
+        for (call, apart) in
+            [(format!("n=20 a@b+{offset}"), 20), (format!("n=20 b@a+{offset}"), 20)]
+        {
             match offset >= apart {
                 true => stencil.passes(&[&call]),
                 false => stencil.falls_back(&call, "`a` and `b` overlap"),
@@ -87,8 +86,5 @@ fn the_report_lists_what_is_assumed() {
     let subject =
         c("void f(int n, float a[n], float b[n]) { for (int i = 0; i < n; i++) a[i] = b[i]; }");
     let assumed = subject.remarks(RemarkKind::Assumed);
-    assert!(
-        assumed[0].message().ends_with("if `a` and `b` overlap"),
-        "{assumed:?}"
-    );
+    assert!(assumed[0].message().ends_with("if `a` and `b` overlap"), "{assumed:?}");
 }

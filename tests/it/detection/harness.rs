@@ -41,10 +41,7 @@ pub fn parse(source: &str) -> Function {
 
 impl Subject {
     pub fn new(function: Function, float: FloatMode) -> Subject {
-        Subject::with(
-            function,
-            Options::new().float(float).threads(2).verify(true),
-        )
+        Subject::with(function, Options::new().float(float).threads(2).verify(true))
     }
 
     pub fn with(function: Function, options: Options) -> Subject {
@@ -109,14 +106,8 @@ impl Subject {
     /// Asserts that a call is right, and runs loops as written for a reason with `words`.
     #[track_caller]
     pub fn falls_back(&self, call: &str, words: &str) -> &Self {
-        let reason = self
-            .kernel
-            .report()
-            .fallback_reason(&self.run(call).unwrap());
-        assert!(
-            reason.as_ref().is_some_and(|r| r.contains(words)),
-            "{reason:?} with {call}"
-        );
+        let reason = self.kernel.report().fallback_reason(&self.run(call).unwrap());
+        assert!(reason.as_ref().is_some_and(|r| r.contains(words)), "{reason:?} with {call}");
         self
     }
 
@@ -184,15 +175,10 @@ impl Subject {
             if let Some((other, offset)) = setting(p.name(), '@').and_then(|s| s.split_once('+')) {
                 return Passed::Alias(signature.position(other).unwrap(), offset.parse().unwrap());
             }
-            let declared: Option<u64> = signature
-                .extents(position, &scalars)
-                .unwrap()
-                .into_iter()
-                .product();
+            let declared: Option<u64> =
+                signature.extents(position, &scalars).unwrap().into_iter().product();
             let length = setting(p.name(), '#').map(|text| text.parse().unwrap());
-            let length = length
-                .or(declared.map(|size| size as usize))
-                .unwrap_or(DEFAULT_LENGTH);
+            let length = length.or(declared.map(|size| size as usize)).unwrap_or(DEFAULT_LENGTH);
             let mut buffer = Buffer::zeroed(p.ty(), length).unwrap();
             let listed = setting(p.name(), ':').map(|list| list.split(',').collect::<Vec<_>>());
             for k in 0..length {
@@ -206,12 +192,7 @@ impl Subject {
             }
             Passed::Array(buffer)
         };
-        signature
-            .parameters()
-            .iter()
-            .enumerate()
-            .map(argument)
-            .collect()
+        signature.parameters().iter().enumerate().map(argument).collect()
     }
 }
 

@@ -19,13 +19,7 @@ fn simple_branches_become_selects_and_extrema() {
 
 #[test]
 fn extrema_of_floats_keep_nans_and_signed_zeros() {
-    let data = [
-        "a:nan,1,-1",
-        "a:1,nan,2,nan",
-        "a:0.0,-0.0",
-        "a:-0.0,0.0",
-        "a:inf,-inf,nan",
-    ];
+    let data = ["a:nan,1,-1", "a:1,nan,2,nan", "a:0.0,-0.0", "a:-0.0,0.0", "a:inf,-inf,nan"];
     let calls = data.map(|contents| format!("n=41 {contents}"));
     for update in [
         "if (a[i] > m) m = a[i]",
@@ -202,25 +196,14 @@ fn loops_inside_an_unmodelled_one_take_its_variables_as_parameters() {
 #[test]
 fn each_loop_left_alone_has_a_reason_and_a_help() {
     for (statement, words) in [
-        (
-            "for (int i = 0; i < n; i++) if (a[i] == 3) return;",
-            "left early",
-        ),
-        (
-            "for (int i = 0; i < n; i++) { if (a[i] == 3) break; a[i]++; }",
-            "depends on data",
-        ),
+        ("for (int i = 0; i < n; i++) if (a[i] == 3) return;", "left early"),
+        ("for (int i = 0; i < n; i++) { if (a[i] == 3) break; a[i]++; }", "depends on data"),
         ("for (int i = 0; a[i]; i++) a[i]++;", "depends on data"),
-        (
-            "for (size_t i = n - 1; i < n; i--) a[i]++;",
-            "does not bound",
-        ),
+        ("for (size_t i = n - 1; i < n; i--) a[i]++;", "does not bound"),
         ("for (int i = 0; i < n; i++) a[i * i]++;", "not affine"),
         ("for (int i = 0; i < n; i++) v[i] = a[i];", "volatile"),
     ] {
-        let subject = c(&format!(
-            "void f(int n, int *a, volatile int *v) {{ {statement} }}"
-        ));
+        let subject = c(&format!("void f(int n, int *a, volatile int *v) {{ {statement} }}"));
         subject.leaves(1, words).agrees(&["n=0", "n=20"]);
         let remarks = subject.remarks(RemarkKind::NotModelled);
         assert!(remarks.len() == 1 && remarks[0].help().is_some());
@@ -230,18 +213,10 @@ fn each_loop_left_alone_has_a_reason_and_a_help() {
 #[test]
 fn calls_are_modelled_by_their_effects() {
     let log = Arc::new(Mutex::new(Vec::new()));
-    for effect in [
-        Effect::Pure,
-        Effect::ReadsArguments,
-        Effect::WritesArguments,
-        Effect::Anything,
-    ] {
+    for effect in [Effect::Pure, Effect::ReadsArguments, Effect::WritesArguments, Effect::Anything]
+    {
         let (b, seen) = (Builder::new("f"), log.clone());
-        let (n, a, out) = (
-            b.scalar::<i64>("n"),
-            b.pointer::<i64>("a"),
-            b.pointer::<i64>("out"),
-        );
+        let (n, a, out) = (b.scalar::<i64>("n"), b.pointer::<i64>("a"), b.pointer::<i64>("out"));
         let host = b.host("host", effect, move |call| {
             let i = call.scalar(0)?.get::<i64>()?;
             match effect {

@@ -60,11 +60,9 @@ fn pointers_walk_through_nests() {
     c("void f(size_t n, double *a) { for (double *p = a, *end = a + n; p != end; ++p) *p += 1; }")
         .is_modelled(&[])
         .passes(SIZES);
-    c(
-        "void f(int n, int incx, int incy, const float *x, float *y) {
+    c("void f(int n, int incx, int incy, const float *x, float *y) {
          int ix = 0, iy = 0;
-         for (int i = 0; i < n; i++) { y[iy] += 2 * x[ix]; ix += incx; iy += incy; } }",
-    )
+         for (int i = 0; i < n; i++) { y[iy] += 2 * x[ix]; ix += incx; iy += incy; } }")
     .is_modelled(&[])
     .passes(&["n=20 incx=1 incy=3", "n=20 incx=0 incy=1"])
     .agrees(&["n=20 incy=0", "n=20 incy=-1", "n=1 incx=-1"]);
@@ -72,17 +70,12 @@ fn pointers_walk_through_nests() {
 
 #[test]
 fn counters_keep_their_values_after_the_loops() {
-    let sizes = [
-        "n=0 m=0", "n=0 m=4", "n=4 m=0", "n=1 m=1", "n=9 m=5", "n=-2 m=3", "n=3 m=-2",
-    ];
+    let sizes = ["n=0 m=0", "n=0 m=4", "n=4 m=0", "n=1 m=1", "n=9 m=5", "n=-2 m=3", "n=3 m=-2"];
     for (header, result) in [
         ("for (i = 0; i < n; i++)", "i"),
         ("for (i = n; i > m; i -= 3)", "i"),
         ("for (i = 0; i < n && i < m; i++, k += 5)", "k * 100 + i"),
-        (
-            "for (i = 0; i < n; i++) for (j = 0; j < m; j++)",
-            "i * 100 + j",
-        ),
+        ("for (i = 0; i < n; i++) for (j = 0; j < m; j++)", "i * 100 + j"),
         ("for (i = 0; i < n; i++) for (j = i; j < m; j++, k++)", "k"),
         ("for (i = 0; i < n; i++) if (i < m) k = 2 * i; else", "k"),
     ] {
@@ -147,14 +140,7 @@ fn affine_conditions_go_into_domains() {
 
 #[test]
 fn division_and_remainder_truncate() {
-    for subscript in [
-        "i / 3",
-        "i % 4",
-        "(i - 7) / 2 + 9",
-        "(i - 7) % 3 + 2",
-        "i >> 1",
-        "i & 6",
-    ] {
+    for subscript in ["i / 3", "i % 4", "(i - 7) / 2 + 9", "(i - 7) % 3 + 2", "i >> 1", "i & 6"] {
         c(&format!("void f(int n, int *a, int *b) {{ for (int i = 0; i < n; i++) a[{subscript}] += b[i]; }}"))
             .is_modelled(&[])
             .passes(SIZES);
@@ -188,10 +174,7 @@ fn bounds_near_the_ends_of_their_types() {
     c("void f(long lo, long hi, long *a) { for (long i = lo; i < hi; i++) a[i - lo] = i; }")
         .passes(&["lo=-5 hi=40"])
         .falls_back("lo=9223372036854775800 hi=9223372036854775807", "too large")
-        .falls_back(
-            "lo=9223372036854775807 hi=-9223372036854775808",
-            "too large",
-        );
+        .falls_back("lo=9223372036854775807 hi=-9223372036854775808", "too large");
     c("void f(unsigned lo, unsigned n, int *a) { for (unsigned i = lo; i != lo + n; i++) a[i - lo] = i; }")
         .passes(&["lo=4294967200 n=95"])
         .falls_back("lo=4294967290 n=20", "wraps");
@@ -217,11 +200,9 @@ fn a_bounds_check_that_leaves_is_assumed_to_pass() {
 fn many_nests_are_split_into_regions() {
     let nest = |k| format!("for (i = 0; i < n; i++) a[{k}][i] += i;\n");
     let nests: String = (0..18).map(nest).collect();
-    c(&format!(
-        "void f(int n, int a[18][n]) {{ int i;\n{nests} }}"
-    ))
-    .has_regions(2, &[])
-    .passes(&["n=19"]);
+    c(&format!("void f(int n, int a[18][n]) {{ int i;\n{nests} }}"))
+        .has_regions(2, &[])
+        .passes(&["n=19"]);
 }
 
 #[test]

@@ -9,12 +9,7 @@ fn nest(statement: &str) -> String {
     )
 }
 
-const CALLS: &[&str] = &[
-    "n=0 m=0 ld=0",
-    "n=4 m=0 ld=0",
-    "n=1 m=1 ld=1",
-    "n=9 m=13 ld=13",
-];
+const CALLS: &[&str] = &["n=0 m=0 ld=0", "n=4 m=0 ld=0", "n=1 m=1 ld=1", "n=9 m=13 ld=13"];
 
 #[test]
 fn flat_subscripts_are_delinearised() {
@@ -48,12 +43,10 @@ fn rows_that_overlap_run_as_written() {
 #[test]
 fn windows_of_an_array_that_is_only_read_may_overlap() {
     c(&nest("a[i] += b[i * ld + j]")).passes(&["n=9 m=12 ld=3", "n=9 m=12 ld=0"]);
-    c(
-        "void f(int h, int w, int s, int k, int ld, const float *in, float *out) {
+    c("void f(int h, int w, int s, int k, int ld, const float *in, float *out) {
          for (int y = 0; y < h; y++) for (int x = 0; x < w; x++)
            for (int ky = 0; ky < k; ky++) for (int kx = 0; kx < k; kx++)
-             out[y * w + x] += in[(y * s + ky) * ld + x * s + kx]; }",
-    )
+             out[y * w + x] += in[(y * s + ky) * ld + x * s + kx]; }")
     .is_modelled(&[])
     .passes(&["h=4 w=5 s=2 k=3 ld=11 in#99 out#20"])
     .traps(&["h=4 w=5 s=2 k=3 ld=11 in#98"]);

@@ -8,16 +8,15 @@ use super::harness::{Subject, c, c_with, parse};
 
 #[test]
 fn four_loops_around_a_convolution_with_a_constant_row_stride() {
-    let subject = c(
-        "void f(int nb, int nc, int h, int w, const float *in, const float *k, float *out) {
+    let subject =
+        c("void f(int nb, int nc, int h, int w, const float *in, const float *k, float *out) {
          for (int b = 0; b < nb; b++) for (int c = 0; c < nc; c++)
            for (int y = 0; y < h; y++) for (int x = 0; x < w; x++) {
              float sum = 0;
              for (int ky = 0; ky < 5; ky++) for (int kx = 0; kx < 5; kx++)
                sum += in[(b * 8 + y + ky) * 516 + x + kx] * k[c * 25 + ky * 5 + kx];
              out[((b * nc + c) * h + y) * 516 + x] = sum;
-           } }",
-    );
+           } }");
     subject.is_modelled(&["write out[b, c, y, x]", "read k[c, ky, kx]"]);
     subject.passes(&["nb=2 nc=2 h=3 w=19 in#8000 out#6200"]);
     assert!(subject.remarks(RemarkKind::OverBudget).is_empty());
@@ -32,9 +31,7 @@ fn a_long_chain_of_conditions_on_a_parameter_and_on_bits_of_the_counter() {
             format!("void f(int n, int p, int *a) {{ for (int i = 0; i < n; i++) {{ {body} }} }}");
         // The interpreter is the judge here: exact dataflow has a case for each pattern of bits.
         let subject = Subject::with(parse(&source), Options::new());
-        subject
-            .is_modelled(&[])
-            .agrees(&["n=600 p=0", "n=600 p=7", "n=600 p=30"]);
+        subject.is_modelled(&[]).agrees(&["n=600 p=0", "n=600 p=7", "n=600 p=30"]);
     }
 }
 
@@ -68,12 +65,8 @@ fn a_product_in_each_loop_order() {
 
 #[test]
 fn an_update_from_an_element_that_may_be_its_own_is_no_reduction() {
-    for (ty, term) in [
-        ("int", "a[p]"),
-        ("double", "a[p]"),
-        ("int", "a[p] * b[i]"),
-        ("int", "a[i]"),
-    ] {
+    for (ty, term) in [("int", "a[p]"), ("double", "a[p]"), ("int", "a[p] * b[i]"), ("int", "a[i]")]
+    {
         let source = format!(
             "void f(int n, int v, int p, {ty} *a, {ty} *b) {{ for (int i = 0; i < n; i++) a[v] += {term}; }}"
         );

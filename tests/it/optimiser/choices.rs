@@ -5,16 +5,11 @@ use polylift::ir::RemarkKind::{self, *};
 
 /// Asserts that there is a remark of each kind that holds each text.
 fn expect(element: &str, body: &str, remarks: &[(RemarkKind, &str)]) {
-    let options = Options::new()
-        .threads(2)
-        .estimate("n", 4000)
-        .estimate("steps", 500);
+    let options = Options::new().threads(2).estimate("n", 4000).estimate("steps", 500);
     let kernel = super::checked(element, body, options);
     let made = kernel.report().remarks();
     for (kind, text) in remarks {
-        let is_made = made
-            .iter()
-            .any(|r| r.kind() == *kind && r.message().contains(text));
+        let is_made = made.iter().any(|r| r.kind() == *kind && r.message().contains(text));
         assert!(is_made, "no {kind:?} remark with {text:?} in {made:#?}");
     }
 }
@@ -25,11 +20,7 @@ fn a_column_walk_is_interchanged() {
     expect(
         "double",
         body,
-        &[
-            (Reordered, "`i` is moved outside"),
-            (Vectorized, "`j`"),
-            (Threaded, "`i`"),
-        ],
+        &[(Reordered, "`i` is moved outside"), (Vectorized, "`j`"), (Threaded, "`i`")],
     );
 }
 
@@ -43,15 +34,7 @@ fn passes_over_one_array_are_fused() {
 #[test]
 fn a_recurrence_is_distributed_from_a_parallel_statement() {
     let body = "for (int i = 1; i < n; i++) { x[i] = x[i - 1] * 0.5 + 1; y[i] = w[i] * w[i]; }";
-    expect(
-        "double",
-        body,
-        &[
-            (Distributed, "`i`"),
-            (Vectorized, "`i`"),
-            (NotVectorized, "`x`"),
-        ],
-    );
+    expect("double", body, &[(Distributed, "`i`"), (Vectorized, "`i`"), (NotVectorized, "`x`")]);
 }
 
 #[test]
@@ -68,11 +51,7 @@ fn an_element_in_a_register_serves_every_loop_that_touches_it() {
 fn a_strict_sum_says_what_would_help() {
     let body = "for (int i = 0; i < n; i++) s += x[i]; y[0] = s;";
     let kernel = super::checked("double", body, Options::new());
-    let mut helps = kernel
-        .report()
-        .remarks()
-        .iter()
-        .filter_map(|remark| remark.help());
+    let mut helps = kernel.report().remarks().iter().filter_map(|remark| remark.help());
     assert!(helps.any(|help| help.contains("relaxed")));
 }
 
@@ -85,11 +64,7 @@ fn sweeps_are_tiled_in_diamonds() {
     expect(
         "unsigned",
         body,
-        &[
-            (Reordered, "skewed"),
-            (Tiled, "diamonds"),
-            (Threaded, "wavefronts"),
-        ],
+        &[(Reordered, "skewed"), (Tiled, "diamonds"), (Threaded, "wavefronts")],
     );
 }
 
@@ -102,15 +77,9 @@ fn a_dynamic_program_runs_in_wavefronts() {
 #[test]
 fn a_product_is_found_in_every_loop_order() {
     for order in ["ijk", "ikj", "jik", "jki", "kij", "kji"] {
-        let loops: String = order
-            .chars()
-            .map(|v| format!("for (int {v} = 0; {v} < n; {v}++) "))
-            .collect();
-        expect(
-            "double",
-            &(loops + "C[i][j] += A[i][k] * B[j][k];"),
-            &[(Tiled, "one product")],
-        );
+        let loops: String =
+            order.chars().map(|v| format!("for (int {v} = 0; {v} < n; {v}++) ")).collect();
+        expect("double", &(loops + "C[i][j] += A[i][k] * B[j][k];"), &[(Tiled, "one product")]);
     }
 }
 
@@ -121,11 +90,7 @@ fn an_accumulator_moves_into_its_element() {
         for (int k = 0; k < n; k++) { u = A[i][k] - B[k][j]; s += u * u; }
         C[i][j] = s > 0.01 ? s : 0;
     }";
-    expect(
-        "double",
-        body,
-        &[(Privatized, "element of `C`"), (Tiled, "one product")],
-    );
+    expect("double", body, &[(Privatized, "element of `C`"), (Tiled, "one product")]);
 }
 
 #[test]
@@ -134,22 +99,14 @@ fn a_triangular_solve_is_blocked() {
         for (int k = 0; k < i; k++) B[i][j] -= A[i][k] * B[k][j];
         B[i][j] *= 3;
     }";
-    expect(
-        "unsigned",
-        body,
-        &[(Tiled, "diagonal"), (Tiled, "one product")],
-    );
+    expect("unsigned", body, &[(Tiled, "diagonal"), (Tiled, "one product")]);
 }
 
 #[test]
 fn an_elimination_over_the_whole_matrix_is_blocked() {
     let body = "for (int k = 0; k < n; k++) for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
         A[i][j] += A[i][k] * A[k][j] + 1;";
-    expect(
-        "unsigned",
-        body,
-        &[(Tiled, "diagonal"), (Tiled, "one product")],
-    );
+    expect("unsigned", body, &[(Tiled, "diagonal"), (Tiled, "one product")]);
 }
 
 #[test]
@@ -174,9 +131,5 @@ fn a_work_array_that_a_recurrence_fills_is_privatised() {
         for (int j = 1; j < n; j++) C[i][j] = C[i][j - 1] * 3 + A[j][i];
         for (int j = n - 1; j >= 0; j--) A[j][i] += C[i][j];
     } for (int i = 0; i < n; i++) A[0][i] += A[i][0]; }";
-    expect(
-        "unsigned",
-        body,
-        &[(Privatized, "`C`"), (Vectorized, "`i`")],
-    );
+    expect("unsigned", body, &[(Privatized, "`C`"), (Vectorized, "`i`")]);
 }

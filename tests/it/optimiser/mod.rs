@@ -27,17 +27,16 @@ fn result(element: &str, kernel: &Kernel, steps: i32, n: usize) -> Vec<u64> {
             let [a, b, c, x, y, w] = &mut arrays;
             let (a, b, c) = (&mut a[..], &mut b[..], &mut c[..]);
             let (x, y, w) = (&mut x[..], &mut y[..], &mut w[..]);
-            kernel
-                .call(args![steps, n as i32, a, b, c, x, y, w])
-                .unwrap();
+            kernel.call(args![steps, n as i32, a, b, c, x, y, w]).unwrap();
             arrays.concat().into_iter().map($bits).collect()
         }};
     }
     match element {
-        "double" => run!(
-            |r: &mut fastrand::Rng| r.f64() / n as f64,
-            |v: f64| if v.is_nan() { 1 } else { v.to_bits() }
-        ),
+        "double" => run!(|r: &mut fastrand::Rng| r.f64() / n as f64, |v: f64| if v.is_nan() {
+            1
+        } else {
+            v.to_bits()
+        }),
         _ => run!(|r: &mut fastrand::Rng| r.u32(..), u64::from),
     }
 }

@@ -35,10 +35,7 @@ impl Generator {
             false => self.pick(&COUNTERS[..depth]),
         };
         match self.chance(self.offsets) {
-            true => format!(
-                "{counter} {}",
-                self.pick(&["+ 1", "- 1", "+ 1", "- 1", "+ 2", "- 2"])
-            ),
+            true => format!("{counter} {}", self.pick(&["+ 1", "- 1", "+ 1", "- 1", "+ 2", "- 2"])),
             false if self.chance(3) => format!("n - 1 - {counter}"),
             false => counter.to_owned(),
         }
@@ -47,11 +44,7 @@ impl Generator {
     fn place(&mut self, depth: usize) -> String {
         match self.random.u32(..10) {
             0 => self.pick(&["s", "u"]).to_owned(),
-            1 | 2 => format!(
-                "{}[{}]",
-                self.pick(&["x", "y", "w"]),
-                self.subscript(depth, 1)
-            ),
+            1 | 2 => format!("{}[{}]", self.pick(&["x", "y", "w"]), self.subscript(depth, 1)),
             _ if depth < 2 && self.chance(70) => {
                 format!("{}[{}]", self.pick(&["x", "y"]), self.subscript(depth, 0))
             }
@@ -84,10 +77,7 @@ impl Generator {
                 format!("{}[{a}][{b}]", self.pick(&["A", "A", "B", "C"]))
             };
             let (first, second) = (operand(i, k), operand(k, j));
-            return format!(
-                "{}[{i}][{j}] += {first} * {second};\n",
-                self.pick(&["A", "A", "C"])
-            );
+            return format!("{}[{i}][{j}] += {first} * {second};\n", self.pick(&["A", "A", "C"]));
         }
         let guard = match depth >= 2 && self.chance(8) {
             true => format!(
@@ -97,11 +87,7 @@ impl Generator {
             false => String::new(),
         };
         let operator = self.pick(&["=", "=", "+=", "-="]);
-        format!(
-            "{guard}{} {operator} {};\n",
-            self.place(depth),
-            self.value(depth)
-        )
+        format!("{guard}{} {operator} {};\n", self.place(depth), self.value(depth))
     }
 
     fn nest(&mut self, depth: usize, deepest: usize) -> String {
@@ -109,11 +95,7 @@ impl Generator {
         if depth > 0 && self.chance(if deepest == 3 { 45 } else { 12 }) {
             let outer = self.pick(&COUNTERS[..depth]);
             let bound = format!("{outer}{}", self.pick(&["", " + 1"]));
-            *(if self.chance(50) {
-                &mut first
-            } else {
-                &mut end
-            }) = bound;
+            *(if self.chance(50) { &mut first } else { &mut end }) = bound;
         }
         let mut text = match self.chance(10) {
             true => format!("for (int {v} = {end} - 1; {v} >= {first}; {v}--) {{\n"),
@@ -172,13 +154,7 @@ fn random_nests_are_legal_and_keep_their_results() {
             .estimate("n", [100, 400, 3000][random.usize(..3)])
             .estimate("steps", 300);
         let is_float = random.bool();
-        let body = Generator {
-            random,
-            offsets,
-            regular,
-            is_float,
-        }
-        .body();
+        let body = Generator { random, offsets, regular, is_float }.body();
         let element = if is_float { "double" } else { "unsigned" };
         let check = std::panic::AssertUnwindSafe(|| super::checked(element, &body, options));
         failures.extend(std::panic::catch_unwind(check).err().map(|_| seed));

@@ -33,20 +33,13 @@ impl Input {
         });
         let outcome = call(arguments.collect());
         let optimized = outcome.as_ref().is_ok_and(Outcome::optimized);
-        Run {
-            result: outcome.map(|outcome| outcome.value()),
-            after,
-            optimized,
-        }
+        Run { result: outcome.map(|outcome| outcome.value()), after, optimized }
     }
 }
 
 /// Equal bits, or both NaN, whose sign and payload no compiler keeps.
 fn same(a: Value, b: Value) -> bool {
-    a == b
-        || [a, b]
-            .iter()
-            .all(|value| value.as_float().is_some_and(f64::is_nan))
+    a == b || [a, b].iter().all(|value| value.as_float().is_some_and(f64::is_nan))
 }
 
 impl Run {
@@ -60,15 +53,10 @@ impl Run {
         for (position, pair) in self.after.0.iter().zip(&expected.after.0).enumerate() {
             if let (Passed::Array(a), Passed::Array(b)) = pair
                 && a != b
-                && let Some((index, (a, b))) = a
-                    .values()
-                    .zip(b.values())
-                    .enumerate()
-                    .find(|(_, (a, b))| !same(*a, *b))
+                && let Some((index, (a, b))) =
+                    a.values().zip(b.values()).enumerate().find(|(_, (a, b))| !same(*a, *b))
             {
-                return Err(format!(
-                    "leaves {a}, not {b}, at {index} in argument {position}"
-                ));
+                return Err(format!("leaves {a}, not {b}, at {index} in argument {position}"));
             }
         }
         Ok(())

@@ -19,9 +19,7 @@ fn promoted(ty: Type) -> Type {
 }
 
 fn common(a: &Term, b: &Term) -> Type {
-    std::cmp::max_by_key(a.ty, b.ty, |ty| {
-        (ty.is_float(), ty.bytes(), !ty.is_signed())
-    })
+    std::cmp::max_by_key(a.ty, b.ty, |ty| (ty.is_float(), ty.bytes(), !ty.is_signed()))
 }
 
 /// No value of the type has a greater magnitude.
@@ -32,11 +30,7 @@ fn limit(ty: Type) -> f64 {
 impl Term {
     fn new(text: String, ty: Type, bound: f64) -> Term {
         let ty = promoted(ty);
-        Term {
-            text,
-            ty,
-            bound: if ty.is_signed() { bound } else { limit(ty) },
-        }
+        Term { text, ty, bound: if ty.is_signed() { bound } else { limit(ty) } }
     }
 
     fn of(text: String, object: &Object) -> Term {
@@ -71,34 +65,22 @@ fn plus(text: &str, offset: i64) -> String {
 impl Generator {
     /// Whether a loop around here shows that `n > 0`.
     fn is_inhabited(&self) -> bool {
-        self.counters
-            .iter()
-            .any(|counter| counter.grows && counter.high < 0)
+        self.counters.iter().any(|counter| counter.grows && counter.high < 0)
     }
 
     /// A subscript below `n + pad`, mostly from the counter that is `inward` loops out.
     pub(super) fn subscript(&mut self, pad: i64, inward: usize) -> Option<String> {
         let constants = pad + i64::from(self.is_inhabited());
         for _ in 0..if self.counters.is_empty() { 0 } else { 4 } {
-            let Counter {
-                name,
-                low,
-                high,
-                grows,
-                ..
-            } = match self.counters.len().checked_sub(1 + inward) {
-                Some(position) if self.chance(65) => self.counters[position].clone(),
-                _ => self.pick(&self.counters.clone()),
-            };
+            let Counter { name, low, high, grows, .. } =
+                match self.counters.len().checked_sub(1 + inward) {
+                    Some(position) if self.chance(65) => self.counters[position].clone(),
+                    _ => self.pick(&self.counters.clone()),
+                };
             let room = if grows { pad } else { constants } - 1 - high;
-            let offset = if self.chance(60) {
-                0
-            } else {
-                self.random.i64(-2..=2)
-            };
-            let narrow = self.pick_if(self.counters.clone(), |other| {
-                !other.grows && other.high <= room
-            });
+            let offset = if self.chance(60) { 0 } else { self.random.i64(-2..=2) };
+            let narrow =
+                self.pick_if(self.counters.clone(), |other| !other.grows && other.high <= room);
             return Some(match (self.random.u8(..100), narrow) {
                 _ if room < 0 => continue,
                 (..50, Some(narrow)) if narrow.name != name => format!("{name} + {}", narrow.name),
@@ -127,25 +109,17 @@ impl Generator {
 
     /// The variable, or one of the array's elements.
     pub(super) fn element(&mut self, object: &Object) -> Option<String> {
-        let subscripts: Option<Vec<String>> = (0..object.rank)
-            .rev()
-            .map(|inward| self.subscript(object.pad, inward))
-            .collect();
+        let subscripts: Option<Vec<String>> =
+            (0..object.rank).rev().map(|inward| self.subscript(object.pad, inward)).collect();
         let (name, subscripts) = (&object.name, subscripts?);
         let (Some(stride), [first, rest @ ..]) = (object.stride, &subscripts[..]) else {
-            return Some(
-                subscripts
-                    .iter()
-                    .fold(name.clone(), |text, at| format!("{text}[{at}]")),
-            );
+            return Some(subscripts.iter().fold(name.clone(), |text, at| format!("{text}[{at}]")));
         };
         let by_helper = self.chance(15);
-        let offset = rest
-            .iter()
-            .fold(first.clone(), |row, column| match by_helper {
-                true => format!("at({row}, {column}, {stride})"),
-                false => format!("({row}) * {stride} + ({column})"),
-            });
+        let offset = rest.iter().fold(first.clone(), |row, column| match by_helper {
+            true => format!("at({row}, {column}, {stride})"),
+            false => format!("({row}) * {stride} + ({column})"),
+        });
         let ty = c_type(object.ty);
         Some(match self.random.u8(..100) {
             ..6 => format!("(*({name} + ({offset})))"),
@@ -193,11 +167,7 @@ impl Generator {
 
     fn integer(&mut self, depth: u32) -> Term {
         let term = self.term(false, depth);
-        if term.ty.is_float() {
-            Term::new(term.small(), Type::I32, SMALL)
-        } else {
-            term
-        }
+        if term.ty.is_float() { Term::new(term.small(), Type::I32, SMALL) } else { term }
     }
 
     /// Mostly a float if `float` is true, and mostly an integer if not.
@@ -222,22 +192,16 @@ impl Generator {
                     Type::I64 if bound >= limit(ty) / 2.0 => Type::U64,
                     _ => return Term::new(format!("({} {op} {})", a.text, b.text), ty, bound),
                 };
-                Term::new(
-                    format!("(({}){} {op} {})", c_type(ty), a.text, b.text),
-                    ty,
-                    0.0,
-                )
+                Term::new(format!("(({}){} {op} {})", c_type(ty), a.text, b.text), ty, 0.0)
             }
             ..77 => Term::new(
                 format!("{}({}, {})", self.pick(&["MIN", "MAX"]), a.text, b.text),
                 ty,
                 either,
             ),
-            ..82 => Term::new(
-                format!("({} ? {} : {})", self.condition(), a.text, b.text),
-                ty,
-                either,
-            ),
+            ..82 => {
+                Term::new(format!("({} ? {} : {})", self.condition(), a.text, b.text), ty, either)
+            }
             _ if ty.is_float() => self.float_operation(ty, &a.text, &b.text),
             _ => self.integer_operation(a, b),
         }
@@ -250,18 +214,12 @@ impl Generator {
             3 => format!("(({name}){a} / 3)"),
             4 => format!("sqrt{f}(fabs{f}({a}))"),
             5 => format!("(-({name}){a})"),
-            6 => format!(
-                "{}{f}({a})",
-                self.pick(&["floor", "ceil", "trunc", "round", "rint"])
-            ),
+            6 => format!("{}{f}({a})", self.pick(&["floor", "ceil", "trunc", "round", "rint"])),
             7 => format!(
                 "{}{f}({a})",
                 self.pick(&["sin", "cos", "exp", "tanh", "atan", "erf", "cbrt", "asinh"])
             ),
-            8 => format!(
-                "{}{f}({a}, 0.5)",
-                self.pick(&["fmin", "fmax", "fmod", "hypot"])
-            ),
+            8 => format!("{}{f}({a}, 0.5)", self.pick(&["fmin", "fmax", "fmod", "hypot"])),
             9 => format!("({name})blend({a}, {b})"),
             10 => format!("(isnan(({name}){a}) ? 0 : ({name}){b})"),
             _ => return Term::new(format!("(float){a}"), Type::F32, 0.0),
@@ -278,31 +236,19 @@ impl Generator {
                 ty,
                 (2.0 * a.bound.max(b.bound)).min(limit(ty)),
             ),
-            2 => Term::new(
-                format!("({x} {divide} {})", self.random.u8(1..9)),
-                a.ty,
-                a.bound,
-            ),
+            2 => Term::new(format!("({x} {divide} {})", self.random.u8(1..9)), a.ty, a.bound),
             3 => Term::new(format!("({x} {divide} (({y} & 7) + 1))"), ty, a.bound),
             4 if a.bound < limit(a.ty) => {
                 Term::new(format!("({y} ? {x} {divide} {y} : 0)"), ty, a.bound)
             }
             5 => Term::new(format!("({x} >> ({y} & 15))"), a.ty, a.bound),
-            6 => Term::new(
-                format!("((unsigned){x} << {})", self.random.u8(..32)),
-                Type::U32,
-                0.0,
-            ),
+            6 => Term::new(format!("((unsigned){x} << {})", self.random.u8(..32)), Type::U32, 0.0),
             7 => Term::new(format!("(~{x})"), a.ty, a.bound + 1.0),
             8 => Term::new(format!("clamp({}, -3, 50)", a.small()), Type::I32, 50.0),
             9 if self.wild => Term::new(format!("ones((uint8_t){x})"), Type::U32, 0.0),
             9 => Term::new(format!("abs({})", a.small()), Type::I32, SMALL),
             _ => {
-                let ty = if self.chance(10) {
-                    Type::Bool
-                } else {
-                    self.pick(&INTEGERS)
-                };
+                let ty = if self.chance(10) { Type::Bool } else { self.pick(&INTEGERS) };
                 Term::new(format!("({}){x}", c_type(ty)), ty, limit(ty))
             }
         }
@@ -310,30 +256,16 @@ impl Generator {
 
     /// A test of counters and sizes.
     pub(super) fn affine_condition(&mut self) -> String {
-        let mut names: Vec<String> = self
-            .counters
-            .iter()
-            .map(|counter| counter.name.clone())
-            .collect();
-        let a = if names.is_empty() {
-            "n".into()
-        } else {
-            self.pick(&names)
-        };
+        let mut names: Vec<String> =
+            self.counters.iter().map(|counter| counter.name.clone()).collect();
+        let a = if names.is_empty() { "n".into() } else { self.pick(&names) };
         names.extend(["m".into(), self.random.u8(..12).to_string()]);
-        let (b, op) = (
-            self.pick(&names),
-            self.pick(&["<", "<=", ">", ">=", "==", "!="]),
-        );
+        let (b, op) = (self.pick(&names), self.pick(&["<", "<=", ">", ">=", "==", "!="]));
         match self.random.u8(..10) {
             0 => format!("{a} % {} == {}", self.random.u8(2..5), self.random.u8(..2)),
             1 => format!("{a} + {b} {op} n"),
             2 => format!("{a} - 2 {op} {b}"),
-            3 => format!(
-                "({} {} {a} {op} {b})",
-                self.affine_condition(),
-                self.pick(&["&&", "||"])
-            ),
+            3 => format!("({} {} {a} {op} {b})", self.affine_condition(), self.pick(&["&&", "||"])),
             _ => format!("{a} {op} {b}"),
         }
     }

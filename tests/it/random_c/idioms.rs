@@ -5,9 +5,7 @@ use super::{Counter, Generator, Object, c_type};
 impl Generator {
     pub(super) fn idiom(&mut self) {
         let to = self
-            .pick_if(self.objects.clone(), |object| {
-                object.writable && object.rank > 0
-            })
+            .pick_if(self.objects.clone(), |object| object.writable && object.rank > 0)
             .unwrap();
         let alike = |object: &Object| {
             object.rank > 0 && object.ty == to.ty && (to.accumulates || !object.accumulates)
@@ -29,13 +27,7 @@ impl Generator {
     fn pointer_to(&mut self, array: &Object) -> Object {
         let (name, ty) = (self.name("p"), c_type(array.ty));
         self.line(format!("{ty} *{name} = ({ty} *){};", array.name));
-        Object {
-            name,
-            rank: 1,
-            pad: 0,
-            stride: Some(""),
-            ..array.clone()
-        }
+        Object { name, rank: 1, pad: 0, stride: Some(""), ..array.clone() }
     }
 
     fn walk(&mut self, to: &Object, from: &Object) {
@@ -57,15 +49,8 @@ impl Generator {
 
     fn swap_buffers(&mut self, to: &Object, from: &Object) {
         let same = from.writable && from.accumulates == to.accumulates;
-        let pointers = [
-            self.pointer_to(to),
-            self.pointer_to(if same { from } else { to }),
-        ];
-        let (p, q, ty) = (
-            pointers[0].name.clone(),
-            pointers[1].name.clone(),
-            c_type(to.ty),
-        );
+        let pointers = [self.pointer_to(to), self.pointer_to(if same { from } else { to })];
+        let (p, q, ty) = (pointers[0].name.clone(), pointers[1].name.clone(), c_type(to.ty));
         let steps = self.random.u8(..4);
         let body = |g: &mut Self| {
             g.line(format!(
@@ -75,20 +60,13 @@ impl Generator {
             g.loops(1);
             g.line(format!("{ty} *swapped = {p}; {p} = {q}; {q} = swapped;"));
         };
-        self.block(
-            &format!("for (int step = 0; step < {steps}; step++) {{"),
-            body,
-            "}",
-        );
+        self.block(&format!("for (int step = 0; step < {steps}; step++) {{"), body, "}");
     }
 
     /// Stencils under a loop whose counter they do not use.
     fn time_steps(&mut self) {
         let (t, rank) = (self.name("t"), self.pick(&[1, 2]));
-        let open = format!(
-            "for (int {t} = 0; {t} < m / {}; {t}++) {{",
-            self.pick(&[1, 3])
-        );
+        let open = format!("for (int {t} = 0; {t} < m / {}; {t}++) {{", self.pick(&[1, 3]));
         self.deepest = self.deepest.max(rank + 1);
         self.block(
             &open,
@@ -103,13 +81,7 @@ impl Generator {
             return body(self);
         }
         let (i, ty) = (self.name("i"), self.size_type);
-        self.counters.push(Counter {
-            name: i.clone(),
-            ty,
-            low: 1,
-            high: -2,
-            grows: true,
-        });
+        self.counters.push(Counter { name: i.clone(), ty, low: 1, high: -2, grows: true });
         self.depth += 1;
         let outer = std::mem::replace(&mut self.may_continue, true);
         self.block(
@@ -154,9 +126,7 @@ impl Generator {
         self.line(format!("int {kept} = 0;"));
         self.counted(|g| {
             let (condition, value) = (g.condition(), g.value_for(to));
-            g.line(format!(
-                "if ({kept} < n && {condition}) {p}[{kept}++] = {value};"
-            ));
+            g.line(format!("if ({kept} < n && {condition}) {p}[{kept}++] = {value};"));
         });
     }
 
@@ -168,21 +138,13 @@ impl Generator {
         };
         let (c, a, b) = (matrix(self, true), matrix(self, false), matrix(self, false));
         let mut element = |object: &Object, row: &str, column: &str| {
-            let (row, column) = if self.chance(25) {
-                (column, row)
-            } else {
-                (row, column)
-            };
+            let (row, column) = if self.chance(25) { (column, row) } else { (row, column) };
             match object.stride {
                 Some(stride) => format!("{}[{row} * {stride} + {column}]", object.name),
                 None => format!("{}[{row}][{column}]", object.name),
             }
         };
-        let (z, x, y) = (
-            element(&c, "i", "j"),
-            element(&a, "i", "k"),
-            element(&b, "k", "j"),
-        );
+        let (z, x, y) = (element(&c, "i", "j"), element(&a, "i", "k"), element(&b, "k", "j"));
         let statement = match [c.ty, a.ty, b.ty].map(|ty| ty.is_float()) {
             [true, true, _] | [true, _, true] => format!("{z} += {x} * {y};"),
             [_, false, false] if c.accumulates || !c.ty.is_signed() => {
@@ -199,10 +161,7 @@ impl Generator {
             } else {
                 self.pick(&["n", "m"])
             };
-            heads += &format!(
-                "for ({} {i} = 0; {i} < {end}; {i}++) ",
-                c_type(self.size_type)
-            );
+            heads += &format!("for ({} {i} = 0; {i} < {end}; {i}++) ", c_type(self.size_type));
         }
         self.deepest = self.deepest.max(3);
         self.line(heads + &statement);

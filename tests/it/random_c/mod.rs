@@ -121,9 +121,7 @@ pub fn generate(seed: u64) -> Program {
         text: String::new(),
         indent: 0,
         names: 0,
-        size_type: random
-            .choice([Type::I32, Type::I32, Type::I64, Type::U64])
-            .unwrap(),
+        size_type: random.choice([Type::I32, Type::I32, Type::I64, Type::U64]).unwrap(),
         uses_floats: random.u8(..100) < 70,
         wild: random.u8(..100) < 45,
         usual: Type::I32,
@@ -135,23 +133,12 @@ pub fn generate(seed: u64) -> Program {
         may_continue: false,
         random,
     };
-    g.usual = if g.uses_floats {
-        g.pick(&FLOATS)
-    } else {
-        g.pick(&INTEGERS)
-    };
+    g.usual = if g.uses_floats { g.pick(&FLOATS) } else { g.pick(&INTEGERS) };
     let may_overlap = g.chance(60);
     let arguments = g.function(seed, may_overlap);
-    let inputs: Vec<Input> = (0..3)
-        .map(|round| g.input(&arguments, round, may_overlap))
-        .collect();
+    let inputs: Vec<Input> = (0..3).map(|round| g.input(&arguments, round, may_overlap)).collect();
     let short_input = g.shortened(&arguments, &inputs[0]);
-    Program {
-        source: g.text,
-        uses_floats: g.uses_floats,
-        inputs,
-        short_input,
-    }
+    Program { source: g.text, uses_floats: g.uses_floats, inputs, short_input }
 }
 
 impl Generator {
@@ -164,8 +151,7 @@ impl Generator {
     }
 
     fn pick_if<T: Clone>(&mut self, choices: Vec<T>, wanted: impl Fn(&T) -> bool) -> Option<T> {
-        self.random
-            .choice(choices.into_iter().filter(wanted).collect::<Vec<_>>())
+        self.random.choice(choices.into_iter().filter(wanted).collect::<Vec<_>>())
     }
 
     fn name(&mut self, stem: &str) -> String {
@@ -190,20 +176,8 @@ impl Generator {
     }
 
     fn object(&mut self, stem: &str, rank: usize) -> Object {
-        let (name, ty, pad) = (
-            self.name(stem),
-            self.data_type(),
-            self.pick(&[0, 0, 2, PAD]),
-        );
-        Object {
-            name,
-            ty,
-            rank,
-            pad,
-            stride: None,
-            writable: true,
-            accumulates: self.chance(60),
-        }
+        let (name, ty, pad) = (self.name(stem), self.data_type(), self.pick(&[0, 0, 2, PAD]));
+        Object { name, ty, rank, pad, stride: None, writable: true, accumulates: self.chance(60) }
     }
 
     /// Writes the function, and gives its arguments after the sizes.
@@ -211,9 +185,8 @@ impl Generator {
         let size = c_type(self.size_type);
         let mut parameters = format!("{size} n, {size} m, {size} ld");
         let flat_share = self.pick(&[0, 50, 100]);
-        let extra: Vec<usize> = (0..self.random.usize(1..5))
-            .map(|_| self.pick(&[0, 1, 1, 2, 2, 2, 2, 3]))
-            .collect();
+        let extra: Vec<usize> =
+            (0..self.random.usize(1..5)).map(|_| self.pick(&[0, 1, 1, 2, 2, 2, 2, 3])).collect();
         for (position, rank) in [1, 2, 0].into_iter().chain(extra).enumerate() {
             let mut object = self.object(if rank == 0 { "x" } else { "a" }, rank);
             object.writable = position < 2 || self.chance(50);
@@ -226,11 +199,7 @@ impl Generator {
             let declarator = if rank > 0 && self.chance(flat_share) {
                 let exact = ["n", "", "(n + 2)", "", "", "(n + 5)"][object.pad as usize];
                 object.stride = Some(self.pick(&[exact, "ld"]));
-                format!(
-                    "*{}{}",
-                    if may_overlap { "" } else { "restrict " },
-                    object.name
-                )
+                format!("*{}{}", if may_overlap { "" } else { "restrict " }, object.name)
             } else {
                 object.name.clone() + &format!("[n + {}]", object.pad).repeat(rank)
             };
@@ -238,17 +207,9 @@ impl Generator {
             self.objects.push(object);
         }
         let arguments = self.objects.clone();
-        self.returns = self.chance(50).then(|| {
-            if self.uses_floats {
-                Type::F64
-            } else {
-                Type::U64
-            }
-        });
-        self.line(format!(
-            "{} f{seed}({parameters}) {{",
-            self.returns.map_or("void", c_type)
-        ));
+        self.returns =
+            self.chance(50).then(|| if self.uses_floats { Type::F64 } else { Type::U64 });
+        self.line(format!("{} f{seed}({parameters}) {{", self.returns.map_or("void", c_type)));
         for _ in 0..self.random.usize(..3) {
             self.declare_scalar();
         }
@@ -257,11 +218,7 @@ impl Generator {
         }
         for _ in 0..self.pick(&[1, 1, 2, 2, 3]) {
             let share = if self.wild { 30 } else { 10 };
-            if self.chance(share) {
-                self.idiom()
-            } else {
-                self.nest()
-            }
+            if self.chance(share) { self.idiom() } else { self.nest() }
         }
         let result = self.result();
         self.line(result);
@@ -274,21 +231,16 @@ impl Generator {
         let Some(ty) = self.returns else {
             return "return;".into();
         };
-        let scalars = self
-            .objects
-            .iter()
-            .filter(|object| object.rank == 0 && object.writable);
-        let terms: String = scalars
-            .map(|object| format!(" + {}", object.name))
-            .collect();
+        let scalars = self.objects.iter().filter(|object| object.rank == 0 && object.writable);
+        let terms: String = scalars.map(|object| format!(" + {}", object.name)).collect();
         format!("return ({}){}{terms};", c_type(ty), self.random.u8(..9))
     }
 
     fn number(&mut self, ty: Type, special: bool) -> Value {
         let value: Value = match ty {
-            _ if ty.is_float() && special && self.chance(5) => self
-                .pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0])
-                .into(),
+            _ if ty.is_float() && special && self.chance(5) => {
+                self.pick(&[f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0]).into()
+            }
             _ if ty.is_float() => (self.random.f64() * 2.0 - 1.0).into(),
             _ if ty.is_signed() => self.random.i64(-100..=100).into(),
             _ if self.chance(50) => self.random.u64(..).into(),
@@ -299,10 +251,7 @@ impl Generator {
 
     /// Round 0 is large, round 1 may overlap and hold NaN, and round 2 is tiny.
     fn input(&mut self, arguments: &[Object], round: usize, may_overlap: bool) -> Input {
-        let largest = arguments
-            .iter()
-            .map(|object| object.rank)
-            .fold(self.deepest, usize::max);
+        let largest = arguments.iter().map(|object| object.rank).fold(self.deepest, usize::max);
         let n = match round {
             0 => self
                 .random
@@ -316,26 +265,16 @@ impl Generator {
             self.random.i64(if round == 0 { n / 2 } else { 0 }..=n)
         };
         let ld = n + PAD + self.random.i64(0..3);
-        let mut passed: Vec<Passed> = [n, m, ld]
-            .map(|size| Passed::Scalar(Value::from(size).cast(self.size_type)))
-            .into();
+        let mut passed: Vec<Passed> =
+            [n, m, ld].map(|size| Passed::Scalar(Value::from(size).cast(self.size_type))).into();
         let length = |object: &Object| {
-            let (extent, row) = (
-                n + object.pad,
-                if object.stride == Some("ld") {
-                    ld
-                } else {
-                    n + object.pad
-                },
-            );
+            let (extent, row) =
+                (n + object.pad, if object.stride == Some("ld") { ld } else { n + object.pad });
             (1..object.rank).fold(extent, |length, _| (length - 1).max(0) * row + extent) as usize
         };
         let mut lengths: Vec<usize> = arguments.iter().map(length).collect();
         let mut aliases = vec![None; arguments.len()];
-        for (position, object) in arguments
-            .iter()
-            .enumerate()
-            .filter(|_| round == 1 && may_overlap)
+        for (position, object) in arguments.iter().enumerate().filter(|_| round == 1 && may_overlap)
         {
             let alike = |other: &Object| {
                 other.rank > 0 && (other.ty, other.accumulates) == (object.ty, object.accumulates)
@@ -373,10 +312,7 @@ impl Generator {
         if let Passed::Array(buffer) = &mut input.0[position] {
             let length = self.pick(&[buffer.len() - 1, buffer.len() / 2]);
             let mut short = Buffer::zeroed(buffer.ty(), length)?;
-            buffer
-                .values()
-                .enumerate()
-                .for_each(|(index, value)| _ = short.set(index, value));
+            buffer.values().enumerate().for_each(|(index, value)| _ = short.set(index, value));
             *buffer = short;
         }
         Some(input)

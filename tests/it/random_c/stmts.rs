@@ -16,31 +16,17 @@ impl Generator {
 
     pub(super) fn declare_scalar(&mut self) -> Object {
         let object = self.object("s", 0);
-        let value = if self.chance(50) {
-            "0".into()
-        } else {
-            self.value_for(&object)
-        };
+        let value = if self.chance(50) { "0".into() } else { self.value_for(&object) };
         self.line(format!("{} {} = {value};", c_type(object.ty), object.name));
         self.objects.push(object.clone());
         object
     }
 
     pub(super) fn declare_array(&mut self) {
-        let rank = if self.depth == 0 {
-            self.pick(&[1, 2])
-        } else {
-            1
-        };
-        let mut object = Object {
-            pad: self.pick(&[2, 5]),
-            ..self.object("t", rank)
-        };
-        let (name, ty, extent) = (
-            object.name.clone(),
-            c_type(object.ty),
-            format!("[n + {}]", object.pad),
-        );
+        let rank = if self.depth == 0 { self.pick(&[1, 2]) } else { 1 };
+        let mut object = Object { pad: self.pick(&[2, 5]), ..self.object("t", rank) };
+        let (name, ty, extent) =
+            (object.name.clone(), c_type(object.ty), format!("[n + {}]", object.pad));
         match self.random.u8(..4) {
             0 if rank == 1 => {
                 let (i, pad) = (self.name("i"), object.pad);
@@ -88,11 +74,8 @@ impl Generator {
         let outer = self.pick_if(self.counters.clone(), |outer| outer.grows && outer.high < 0);
         let size = self.pick(&["n", "n", "m"]);
         // It runs from `start` to below `end - margin`.
-        let (mut low, mut end, mut margin) = (
-            self.pick(&[0, 0, 0, 1, 2]),
-            size.to_owned(),
-            self.pick(&[0, 0, 0, 1, 2]),
-        );
+        let (mut low, mut end, mut margin) =
+            (self.pick(&[0, 0, 0, 1, 2]), size.to_owned(), self.pick(&[0, 0, 0, 1, 2]));
         let mut start = low.to_string();
         let mut high = -1 - margin;
         let grows = self.depth < 4 && !self.chance(if self.depth == 0 { 3 } else { 10 });
@@ -110,13 +93,8 @@ impl Generator {
                 (start, low) = (format!("{} + {skip}", outer.name), outer.low + skip);
             }
             (..32, Some(outer)) => {
-                (start, low, end, high, margin) = (
-                    outer.name.clone(),
-                    outer.low,
-                    format!("MIN({} + 4, n)", outer.name),
-                    -1,
-                    0,
-                )
+                (start, low, end, high, margin) =
+                    (outer.name.clone(), outer.low, format!("MIN({} + 4, n)", outer.name), -1, 0)
             }
             (32..35, _) => end = format!("{size} / 2"),
             _ => {}
@@ -132,19 +110,16 @@ impl Generator {
         };
         let mut close = "}".to_owned();
         let open = match self.random.u8(..100) {
-            ..10 if signed => format!(
-                "for ({declared} = {end} - {}; {i} >= {start}; {i}--) {{",
-                margin + 1
-            ),
+            ..10 if signed => {
+                format!("for ({declared} = {end} - {}; {i} >= {start}; {i}--) {{", margin + 1)
+            }
             10..15 if margin == 0 => format!("for ({declared} = {end}; {i}-- > {start};) {{"),
-            15..21 => format!(
-                "for ({declared} = {start}; {below}; {i} += {}) {{",
-                self.random.u8(2..5)
-            ),
-            21..26 if signed => format!(
-                "for ({declared} = {start}; {i} <= {end} - {}; ++{i}) {{",
-                margin + 1
-            ),
+            15..21 => {
+                format!("for ({declared} = {start}; {below}; {i} += {}) {{", self.random.u8(2..5))
+            }
+            21..26 if signed => {
+                format!("for ({declared} = {start}; {i} <= {end} - {}; ++{i}) {{", margin + 1)
+            }
             26..30 if start == "0" && margin == 0 => {
                 format!("for ({declared} = 0; {i} != {end}; ++{i}) {{")
             }
@@ -170,17 +145,7 @@ impl Generator {
             }
             _ => format!("for ({declared} = {start}; {below}; {i}++) {{"),
         };
-        (
-            Counter {
-                name,
-                ty,
-                low,
-                high,
-                grows,
-            },
-            open,
-            close,
-        )
+        (Counter { name, ty, low, high, grows }, open, close)
     }
 
     pub(super) fn counted(&mut self, body: impl FnOnce(&mut Self)) {
@@ -191,9 +156,8 @@ impl Generator {
         let outer = std::mem::replace(&mut self.may_continue, !open.contains("while"));
         self.counters.push(counter);
         self.depth += 1;
-        self.deepest = self
-            .deepest
-            .max(self.counters.iter().filter(|counter| counter.grows).count());
+        self.deepest =
+            self.deepest.max(self.counters.iter().filter(|counter| counter.grows).count());
         self.block(&open, body, &close);
         self.depth -= 1;
         self.counters.pop();
@@ -230,11 +194,7 @@ impl Generator {
     fn accumulate(&mut self, levels: usize) {
         let mut sum = self.object("sum", 0);
         sum.accumulates = true;
-        let start = if self.chance(60) {
-            "0".into()
-        } else {
-            self.value_for(&sum)
-        };
+        let start = if self.chance(60) { "0".into() } else { self.value_for(&sum) };
         self.line(format!("{} {} = {start};", c_type(sum.ty), sum.name));
         self.sum_into(&sum, levels);
         if let Some((object, place)) = self.target() {
@@ -272,24 +232,14 @@ impl Generator {
         if matrix.writable && self.chance(30) {
             self.line(format!("memset({name}, 0, m * sizeof({ty}));"));
         }
-        self.objects.push(Object {
-            name,
-            rank: 1,
-            stride: Some(""),
-            ..matrix
-        });
+        self.objects.push(Object { name, rank: 1, stride: Some(""), ..matrix });
     }
 
     /// Something to assign: mostly an array with as many subscripts as there are loops.
     pub(super) fn target(&mut self) -> Option<(Object, String)> {
-        let least = if self.chance(70) {
-            self.depth.clamp(1, 2)
-        } else {
-            0
-        };
-        let object = self.pick_if(self.objects.clone(), |object| {
-            object.writable && object.rank >= least
-        })?;
+        let least = if self.chance(70) { self.depth.clamp(1, 2) } else { 0 };
+        let object =
+            self.pick_if(self.objects.clone(), |object| object.writable && object.rank >= least)?;
         self.element(&object).map(|place| (object, place))
     }
 
@@ -325,10 +275,7 @@ impl Generator {
                 format!("{place} {} {value};", self.pick(&["*=", "^=", "|=", "&="]))
             }
             80..86 => format!("if ({value} > {place}) {place} = {value};"),
-            _ => format!(
-                "{place} = {}({place}, {value});",
-                self.pick(&["MIN", "MAX"])
-            ),
+            _ => format!("{place} = {}({place}, {value});", self.pick(&["MIN", "MAX"])),
         };
         self.line(text);
     }

@@ -8,30 +8,10 @@ use serde_json::{Value, json};
 use super::{BLUR, DOUBLE_CONVOLUTION, agrees, assert_mentions, assert_runs, model};
 
 const THRICE: &str = include_str!("../../../examples/double-convolution/thrice.jscop");
-const LENGTHS: [[i32; 1]; 12] = [
-    [1],
-    [2],
-    [3],
-    [4],
-    [5],
-    [15],
-    [16],
-    [17],
-    [33],
-    [64],
-    [65],
-    [5000],
-];
-const IMAGES: [[i32; 2]; 8] = [
-    [1, 1],
-    [1, 20],
-    [2, 3],
-    [4, 8],
-    [5, 9],
-    [9, 1],
-    [13, 35],
-    [70, 150],
-];
+const LENGTHS: [[i32; 1]; 12] =
+    [[1], [2], [3], [4], [5], [15], [16], [17], [33], [64], [65], [5000]];
+const IMAGES: [[i32; 2]; 8] =
+    [[1, 1], [1, 20], [2, 3], [4, 8], [5, 9], [9, 1], [13, 35], [70, 150]];
 
 const ROW_SUMS: &str = "
 void sums(int n, const float a[n][n], float out[n]) {
@@ -63,9 +43,7 @@ fn add_array(file: &mut Value, name: &str, sizes: &[&str]) {
 }
 
 fn import(model: &mut Model, file: &Value) {
-    model
-        .import_jscop(&file.to_string())
-        .unwrap_or_else(|error| panic!("{error}"));
+    model.import_jscop(&file.to_string()).unwrap_or_else(|error| panic!("{error}"));
 }
 
 /// The error of an import, which must leave the model alone.
@@ -133,25 +111,10 @@ fn overlapped_tiles_with_a_shrunken_buffer() {
     add_array(&mut rolling, "t", &["6", "8"]);
     let mut per_tile = rolling.clone();
     set_access(&mut rolling, 0, 3, "{ S0[y, x] -> t[y mod 6, x mod 8] }");
-    set_access(
-        &mut per_tile,
-        0,
-        3,
-        "{ [S0[y, x] -> [ty, tx, s, a, b]] -> t[y - 4ty, x - 8tx] }",
-    );
+    set_access(&mut per_tile, 0, 3, "{ [S0[y, x] -> [ty, tx, s, a, b]] -> t[y - 4ty, x - 8tx] }");
     for k in 0..3 {
-        set_access(
-            &mut rolling,
-            1,
-            k,
-            &format!("{{ S1[y, x] -> t[(y + {k}) mod 6, x mod 8] }}"),
-        );
-        set_access(
-            &mut per_tile,
-            1,
-            k,
-            &format!("{{ S1[y, x] -> t[(y mod 4) + {k}, x mod 8] }}"),
-        );
+        set_access(&mut rolling, 1, k, &format!("{{ S1[y, x] -> t[(y + {k}) mod 6, x mod 8] }}"));
+        set_access(&mut per_tile, 1, k, &format!("{{ S1[y, x] -> t[(y mod 4) + {k}, x mod 8] }}"));
     }
     for file in [&tiles, &rolling, &per_tile] {
         import(&mut model, file);
@@ -177,45 +140,22 @@ fn a_local_array_is_transposed_and_padded() {
     add_array(&mut file, "u", &["w", "h + 5"]);
     set_access(&mut file, 0, 3, "{ S0[y, x] -> u[x, y + 1] }");
     for k in 0..3 {
-        set_access(
-            &mut file,
-            1,
-            k,
-            &format!("{{ S1[y, x] -> u[x, y + {}] }}", k + 1),
-        );
+        set_access(&mut file, 1, k, &format!("{{ S1[y, x] -> u[x, y + {}] }}", k + 1));
     }
     import(&mut model, &file);
     assert_runs(&function, &model, &IMAGES);
 
-    let write = model
-        .statements()
-        .next()
-        .unwrap()
-        .accesses()
-        .last()
-        .unwrap();
+    let write = model.statements().next().unwrap().accesses().last().unwrap();
     let on_domain = |map| format!("[h, w] -> {{ {map} : 0 <= y < h + 2 and 0 <= x < w }}");
-    assert_eq!(
-        (write.kind(), write.stride()),
-        (AccessKind::MustWrite, Ok(Stride::Other))
-    );
-    assert_relation(
-        write.original_relation().unwrap(),
-        &on_domain("S0[y, x] -> t[y, x]"),
-    );
-    assert_relation(
-        write.latest_relation().unwrap(),
-        &on_domain("S0[y, x] -> u[x, y + 1]"),
-    );
+    assert_eq!((write.kind(), write.stride()), (AccessKind::MustWrite, Ok(Stride::Other)));
+    assert_relation(write.original_relation().unwrap(), &on_domain("S0[y, x] -> t[y, x]"));
+    assert_relation(write.latest_relation().unwrap(), &on_domain("S0[y, x] -> u[x, y + 1]"));
     assert_relation(
         write.scheduled_relation().unwrap(),
         &on_domain("[0, y, 0, x, 0] -> u[x, y + 1]"),
     );
     let columns: Map = "{ S0[y, x] -> [x, y] }".parse().unwrap();
-    assert_relation(
-        write.relation_under(&columns).unwrap(),
-        &on_domain("[x, y] -> u[x, y + 1]"),
-    );
+    assert_relation(write.relation_under(&columns).unwrap(), &on_domain("[x, y] -> u[x, y + 1]"));
 }
 
 #[test]
@@ -228,19 +168,10 @@ fn accesses_tell_their_strides_and_reductions() {
          }",
     );
     let accesses: Vec<_> = model.statements().next().unwrap().accesses().collect();
-    let strides: Vec<_> = accesses
-        .iter()
-        .map(|access| access.stride().unwrap())
-        .collect();
+    let strides: Vec<_> = accesses.iter().map(|access| access.stride().unwrap()).collect();
     use Stride::*;
-    assert_eq!(
-        strides,
-        [Zero, One, Constant(24), Constant(-1), Other, Zero]
-    );
-    let operators: Vec<_> = accesses
-        .iter()
-        .map(|access| access.reduction_operator())
-        .collect();
+    assert_eq!(strides, [Zero, One, Constant(24), Constant(-1), Other, Zero]);
+    let operators: Vec<_> = accesses.iter().map(|access| access.reduction_operator()).collect();
     let add = Some(ReductionOperator::Add);
     assert_eq!(operators, [add, None, None, None, None, add]);
 }
@@ -250,11 +181,7 @@ fn an_expanded_scalar_allows_an_interchange() {
     let (function, mut model) = model(ROW_SUMS);
     let mut file = with_schedules(
         &model,
-        &[
-            "{ S0[i] -> [0, i, 0] }",
-            "{ S1[i, j] -> [1, j, i] }",
-            "{ S2[i] -> [2, i, 0] }",
-        ],
+        &["{ S0[i] -> [0, i, 0] }", "{ S1[i, j] -> [1, j, i] }", "{ S2[i] -> [2, i, 0] }"],
     );
     assert!(matches!(refusal(&mut model, &file), Error::Illegal(_)));
     add_array(&mut file, "sums", &["n"]);
@@ -273,10 +200,7 @@ fn a_narrower_context_and_a_small_array_are_checked_at_run_time() {
     let mut small = narrow.clone();
     narrow["context"] = json!("[n] -> { : n mod 4 = 0 or n = 7 }");
     add_array(&mut small, "mid", &["10"]);
-    for (file, runs) in [
-        (narrow, [true, true, true, false]),
-        (small, [true, true, true, false]),
-    ] {
+    for (file, runs) in [(narrow, [true, true, true, false]), (small, [true, true, true, false])] {
         let kernel = polylift::compile(&function, &Options::new().jscop(file.to_string())).unwrap();
         assert_eq!([4, 7, 8, 9].map(|n| agrees(&function, &kernel, &[n])), runs);
     }
@@ -286,12 +210,8 @@ fn a_narrower_context_and_a_small_array_are_checked_at_run_time() {
 fn a_witness_names_the_instances_the_element_and_the_value() {
     let (_, mut model) = model(DOUBLE_CONVOLUTION);
     let file = with_schedules(&model, &["{ S0[i] -> [i - 1, 0] }", "{ S1[i] -> [i, 1] }"]);
-    let Error::Illegal(witness) = refusal(&mut model, file) else {
-        panic!()
-    };
-    let Fault::WrongValue { found, .. } = &witness.fault else {
-        panic!()
-    };
+    let Error::Illegal(witness) = refusal(&mut model, file) else { panic!() };
+    let Fault::WrongValue { found, .. } = &witness.fault else { panic!() };
     assert!(matches!(found, Source::Initial(_)));
     assert_eq!(
         witness.to_string(),
@@ -317,11 +237,7 @@ fn illegal_schedules_are_refused() {
             &["{ S0[i] -> [j] : j >= i }", "{ S1[i] -> [i] }"],
             &["S0", "unbounded"],
         ),
-        (
-            DOUBLE_CONVOLUTION,
-            &["{ S0[i] -> [0, j] }", "{ S1[i] -> [1, i] }"],
-            &["S0", "unbounded"],
-        ),
+        (DOUBLE_CONVOLUTION, &["{ S0[i] -> [0, j] }", "{ S1[i] -> [1, i] }"], &["S0", "unbounded"]),
         (
             DOUBLE_CONVOLUTION,
             &["{ S0[i] -> [0, i] }", "{ S1[i] -> [1, i] : i != 2 }"],
@@ -340,34 +256,16 @@ fn illegal_schedules_are_refused() {
         (
             ROW_SUMS,
             &[first, "{ S1[i, j] -> [i, c, j] : 1 <= c <= 2 }", last],
-            &[
-                "S1[0, 0] (at time [0, 2, 0])",
-                "instead of the value written by S0[0]",
-            ],
+            &["S1[0, 0] (at time [0, 2, 0])", "instead of the value written by S0[0]"],
         ),
         (
             in_place,
-            &[
-                "{ S0[i] -> [0, i]; S0[i] -> [2, i] }",
-                "{ S1[i] -> [1, i] }",
-            ],
-            &[
-                "S0[0] (at time [2, 0])",
-                "written by S1[0]",
-                "initial contents of a[0]",
-            ],
+            &["{ S0[i] -> [0, i]; S0[i] -> [2, i] }", "{ S1[i] -> [1, i] }"],
+            &["S0[0] (at time [2, 0])", "written by S1[0]", "initial contents of a[0]"],
         ),
-        (
-            scatters,
-            &["{ S0[i] -> [i, c] : 0 <= c <= 1 }"],
-            &["S0[0]", "twice"],
-        ),
+        (scatters, &["{ S0[i] -> [i, c] : 0 <= c <= 1 }"], &["S0[0]", "twice"]),
         (scatters, &["{ S0[i] -> [-i] }"], &["S0[0]", "S0[1]"]),
-        (
-            counts,
-            &["{ S0[i] -> [-i, c] : 0 <= c <= 1 }"],
-            &["s[0]", "term of S0[0] twice"],
-        ),
+        (counts, &["{ S0[i] -> [-i, c] : 0 <= c <= 1 }"], &["s[0]", "term of S0[0] twice"]),
     ];
     for (source, schedules, parts) in cases {
         let (_, mut model) = model(source);
@@ -384,155 +282,42 @@ fn illegal_schedules_are_refused() {
 fn malformed_files_are_refused() {
     let (_, mut model) = model(DOUBLE_CONVOLUTION);
     let good = with_schedules(&model, &[]);
-    let mid = good["arrays"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .position(|a| a["name"] == "mid")
-        .unwrap();
-    let out = good["arrays"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .position(|a| a["name"] == "out")
-        .unwrap();
-    let (schedule, read) = (
-        "/statements/1/schedule",
-        "/statements/1/accesses/0/relation",
-    );
+    let mid = good["arrays"].as_array().unwrap().iter().position(|a| a["name"] == "mid").unwrap();
+    let out = good["arrays"].as_array().unwrap().iter().position(|a| a["name"] == "out").unwrap();
+    let (schedule, read) = ("/statements/1/schedule", "/statements/1/accesses/0/relation");
     let write = "/statements/1/accesses/3/relation";
     let cases: &[(&str, Value, &[&str])] = &[
         ("", json!(3), &["malformed JSON"]),
         ("/context", Value::Null, &["\"context\" is missing"]),
-        (
-            "/context",
-            json!("{ S[n] }"),
-            &["context", "set of parameters"],
-        ),
-        (
-            "/context",
-            json!("[n, m] -> { : m > 0 }"),
-            &["context", "parameter m is unknown"],
-        ),
-        (
-            "/context",
-            json!("[n] -> { : 0 < n < 1 }"),
-            &["context", "no values"],
-        ),
-        (
-            "/statements",
-            json!([good["statements"][0]]),
-            &["1 statements", "S1 is missing"],
-        ),
+        ("/context", json!("{ S[n] }"), &["context", "set of parameters"]),
+        ("/context", json!("[n, m] -> { : m > 0 }"), &["context", "parameter m is unknown"]),
+        ("/context", json!("[n] -> { : 0 < n < 1 }"), &["context", "no values"]),
+        ("/statements", json!([good["statements"][0]]), &["1 statements", "S1 is missing"]),
         ("/statements/1/name", json!("S0"), &["S1 is missing"]),
         (schedule, Value::Null, &["S1", "\"schedule\" is missing"]),
-        (
-            schedule,
-            json!("{ S1[i] -> [1, i, 0 }"),
-            &["S1", "malformed"],
-        ),
-        (
-            schedule,
-            json!("{ S1[i, j] -> [1, i, 0] }"),
-            &["S1", "1 dimensions", "takes 2"],
-        ),
-        (
-            schedule,
-            json!("{ S1[i] -> [1, i] }"),
-            &["S1", "time has 2 dimensions"],
-        ),
-        (
-            schedule,
-            json!("{ S0[i] -> [1, i, 0] }"),
-            &["S1", "those of S0"],
-        ),
-        (
-            schedule,
-            json!("[m] -> { S1[i] -> [1, i + m, 0] }"),
-            &["S1", "parameter m"],
-        ),
-        (
-            schedule,
-            json!("{ S1[i] -> [1, 4611686018427387904i, 0] }"),
-            &["S1", "limit"],
-        ),
-        (
-            "/statements/1/accesses",
-            json!([]),
-            &["S1", "4 accesses", "lists 0"],
-        ),
-        (
-            "/statements/1/accesses/0/kind",
-            json!("write"),
-            &["S1", "access 0 is a read"],
-        ),
+        (schedule, json!("{ S1[i] -> [1, i, 0 }"), &["S1", "malformed"]),
+        (schedule, json!("{ S1[i, j] -> [1, i, 0] }"), &["S1", "1 dimensions", "takes 2"]),
+        (schedule, json!("{ S1[i] -> [1, i] }"), &["S1", "time has 2 dimensions"]),
+        (schedule, json!("{ S0[i] -> [1, i, 0] }"), &["S1", "those of S0"]),
+        (schedule, json!("[m] -> { S1[i] -> [1, i + m, 0] }"), &["S1", "parameter m"]),
+        (schedule, json!("{ S1[i] -> [1, 4611686018427387904i, 0] }"), &["S1", "limit"]),
+        ("/statements/1/accesses", json!([]), &["S1", "4 accesses", "lists 0"]),
+        ("/statements/1/accesses/0/kind", json!("write"), &["S1", "access 0 is a read"]),
         (read, Value::Null, &["S1", "\"relation\" is missing"]),
-        (
-            read,
-            json!("{ S1[i] -> nowhere[i] }"),
-            &["S1", "unknown array \"nowhere\""],
-        ),
-        (
-            read,
-            json!("{ S1[i] -> mid[i, 0] }"),
-            &["S1", "mid has 1 dimensions"],
-        ),
-        (
-            read,
-            json!("{ S1[i] -> mid[j] : i <= j <= i + 1 }"),
-            &["S1", "several elements"],
-        ),
-        (
-            read,
-            json!("{ S1[i] -> mid[i + 1] : i > 0 }"),
-            &["S1", "no element for S1[0]"],
-        ),
-        (
-            read,
-            json!("{ S1[i] -> mid[i] }"),
-            &["S1[0]", "written by S0[0]", "written by S0[1]"],
-        ),
+        (read, json!("{ S1[i] -> nowhere[i] }"), &["S1", "unknown array \"nowhere\""]),
+        (read, json!("{ S1[i] -> mid[i, 0] }"), &["S1", "mid has 1 dimensions"]),
+        (read, json!("{ S1[i] -> mid[j] : i <= j <= i + 1 }"), &["S1", "several elements"]),
+        (read, json!("{ S1[i] -> mid[i + 1] : i > 0 }"), &["S1", "no element for S1[0]"]),
+        (read, json!("{ S1[i] -> mid[i] }"), &["S1[0]", "written by S0[0]", "written by S0[1]"]),
         (write, json!("{ S1[i] -> in[i] }"), &["S1[0]", "in[0]"]),
-        (
-            write,
-            json!("{ S1[i] -> out[i] : i > 0 }"),
-            &["out[0] would end with the initial"],
-        ),
-        (
-            &format!("/arrays/{mid}/type"),
-            json!("double"),
-            &["mid", "float, not double"],
-        ),
-        (
-            &format!("/arrays/{mid}/type"),
-            json!("doble"),
-            &["mid", "doble"],
-        ),
-        (
-            &format!("/arrays/{mid}/sizes"),
-            json!(["0"]),
-            &["mid", "below 1"],
-        ),
-        (
-            &format!("/arrays/{mid}/sizes"),
-            json!(["n * n"]),
-            &["mid", "not an affine"],
-        ),
-        (
-            &format!("/arrays/{mid}/sizes"),
-            json!(["n + 1"]),
-            &["S0", "out of bounds"],
-        ),
-        (
-            &format!("/arrays/{mid}/sizes"),
-            json!(["n", "2"]),
-            &["S0", "mid has 2 dimensions"],
-        ),
-        (
-            &format!("/arrays/{out}/sizes"),
-            json!(["n", "2"]),
-            &["out", "must stay"],
-        ),
+        (write, json!("{ S1[i] -> out[i] : i > 0 }"), &["out[0] would end with the initial"]),
+        (&format!("/arrays/{mid}/type"), json!("double"), &["mid", "float, not double"]),
+        (&format!("/arrays/{mid}/type"), json!("doble"), &["mid", "doble"]),
+        (&format!("/arrays/{mid}/sizes"), json!(["0"]), &["mid", "below 1"]),
+        (&format!("/arrays/{mid}/sizes"), json!(["n * n"]), &["mid", "not an affine"]),
+        (&format!("/arrays/{mid}/sizes"), json!(["n + 1"]), &["S0", "out of bounds"]),
+        (&format!("/arrays/{mid}/sizes"), json!(["n", "2"]), &["S0", "mid has 2 dimensions"]),
+        (&format!("/arrays/{out}/sizes"), json!(["n", "2"]), &["out", "must stay"]),
     ];
     for (pointer, value, parts) in cases {
         let mut file = good.clone();

@@ -50,10 +50,7 @@ fn call(
         arrays.push(array);
     }
     let scalars = sizes.iter().map(|&size| Argument::from(size));
-    let outcome = run(scalars
-        .chain(arrays.iter_mut().map(Argument::from))
-        .collect())
-    .unwrap();
+    let outcome = run(scalars.chain(arrays.iter_mut().map(Argument::from)).collect()).unwrap();
     (arrays, outcome)
 }
 
@@ -61,10 +58,7 @@ fn call(
 fn agrees(function: &Function, kernel: &Kernel, sizes: &[i32]) -> bool {
     let (expected, original) = call(function, sizes, |arguments| function.interpret(arguments));
     let (found, outcome) = call(function, sizes, |arguments| kernel.call(arguments));
-    assert!(
-        found == expected,
-        "wrong arrays at {sizes:?} from\n{function}"
-    );
+    assert!(found == expected, "wrong arrays at {sizes:?} from\n{function}");
     assert_eq!(outcome.value(), original.value());
     outcome.optimized()
 }
@@ -72,10 +66,7 @@ fn agrees(function: &Function, kernel: &Kernel, sizes: &[i32]) -> bool {
 /// Asserts that the model's loops run, and are right, on 1 and 2 threads at each of `sizes`.
 fn assert_runs<const N: usize>(function: &Function, model: &Model, sizes: &[[i32; N]]) {
     for threads in [1, 2] {
-        let options = Options::new()
-            .threads(threads)
-            .verify(true)
-            .transformed_as(model);
+        let options = Options::new().threads(threads).verify(true).transformed_as(model);
         let kernel = polylift::compile(function, &options).unwrap();
         for sizes in sizes {
             assert!(agrees(function, &kernel, sizes), "fell back at {sizes:?}");

@@ -42,9 +42,7 @@ fn transformed(source: &str, steps: &str) -> (Function, Model) {
     for step in steps.split_terminator("; ") {
         let parsed: Transformation = step.parse().unwrap();
         assert_eq!(parsed.to_string(), step);
-        model
-            .apply(&parsed)
-            .unwrap_or_else(|error| panic!("{step}: {error}"));
+        model.apply(&parsed).unwrap_or_else(|error| panic!("{step}: {error}"));
     }
     (function, model)
 }
@@ -53,37 +51,13 @@ fn transformed(source: &str, steps: &str) -> (Function, Model) {
 fn legal_transformations_keep_the_result() {
     for (source, steps, loops) in [
         (PRODUCT, "interchange(S1, j, k)", "i k j"),
-        (
-            PRODUCT,
-            "tile(S1, i=4, j=8, k=3); reverse(S1, i_tile)",
-            "i_tile j_tile k_tile i j k",
-        ),
+        (PRODUCT, "tile(S1, i=4, j=8, k=3); reverse(S1, i_tile)", "i_tile j_tile k_tile i j k"),
         (PRODUCT, "distribute(S1, i); interchange(S1, 0, 2)", "k j i"),
-        (
-            PRODUCT,
-            "parallelize(S1, i); vectorize(S1, j); unroll(S1, k, 4)",
-            "i j k",
-        ),
-        (
-            PRODUCT,
-            "interchange(S1, j, k); jam(S1, i, 2); vectorize(S1, j)",
-            "i k j",
-        ),
-        (
-            SWEEPS,
-            "skew(S0, i, t, 1); tile(S0, t=4, i=4)",
-            "t_tile i_tile t i",
-        ),
-        (
-            SWEEPS,
-            "skew(S0, i, t, 2); interchange(S0, t, i); parallelize(S0, t)",
-            "i t",
-        ),
-        (
-            DOUBLE_CONVOLUTION,
-            "shift(S1, i, 2); fuse(S0, S1, i); vectorize(S1, i)",
-            "i",
-        ),
+        (PRODUCT, "parallelize(S1, i); vectorize(S1, j); unroll(S1, k, 4)", "i j k"),
+        (PRODUCT, "interchange(S1, j, k); jam(S1, i, 2); vectorize(S1, j)", "i k j"),
+        (SWEEPS, "skew(S0, i, t, 1); tile(S0, t=4, i=4)", "t_tile i_tile t i"),
+        (SWEEPS, "skew(S0, i, t, 2); interchange(S0, t, i); parallelize(S0, t)", "i t"),
+        (DOUBLE_CONVOLUTION, "shift(S1, i, 2); fuse(S0, S1, i); vectorize(S1, i)", "i"),
         (DOUBLE_CONVOLUTION, "compute_at(S0, S1, i)", "i"),
         (LAYERS, "vectorize(S1, i)", "i"),
         (
@@ -91,18 +65,10 @@ fn legal_transformations_keep_the_result() {
             "tile(S4, i=8); compute_at(S3, S4, i_tile); compute_at(S0, S4, i_tile)",
             "i_tile i",
         ),
-        (
-            LAYERS,
-            "tile(S4, i=8); compute_at(S3, S4, i_tile); parallelize(S4, i_tile)",
-            "i_tile i",
-        ),
+        (LAYERS, "tile(S4, i=8); compute_at(S3, S4, i_tile); parallelize(S4, i_tile)", "i_tile i"),
     ] {
         let (function, model) = transformed(source, steps);
-        assert_eq!(
-            model.statements().last().unwrap().loops().join(" "),
-            loops,
-            "{steps}"
-        );
+        assert_eq!(model.statements().last().unwrap().loops().join(" "), loops, "{steps}");
         assert_runs(&function, &model, &SIZES);
     }
 }
@@ -114,11 +80,7 @@ fn a_producer_in_its_consumers_tile_gets_a_small_buffer() {
     let (function, mut model) = transformed(BLUR, steps);
     let sizes = [[1, 1], [3, 17], [4, 16], [5, 15], [30, 70]];
     assert_runs(&function, &model, &sizes);
-    let code = polylift::emit(
-        &function,
-        &Options::new().transformed_as(&model),
-        Stage::Schedule,
-    );
+    let code = polylift::emit(&function, &Options::new().transformed_as(&model), Stage::Schedule);
     assert_mentions(code.unwrap().to_lowercase(), &["threads", "vector"]);
 
     let exported = model.export_jscop().unwrap();
@@ -143,26 +105,11 @@ fn a_refusal_leaves_the_schedule_as_it_was() {
         (SWEEPS, "", "jam(S0, t, 2)", &["lockstep"]),
         (SWEEPS, "", "parallelize(S0, t)", &["different threads"]),
         (PRODUCT, "", "vectorize(S1, k)", &["lockstep"]),
-        (
-            PRODUCT,
-            "parallelize(S1, i)",
-            "skew(S1, i, k, 1)",
-            &["different threads"],
-        ),
-        (
-            DOUBLE_CONVOLUTION,
-            "shift(S1, i, 1)",
-            "fuse(S0, S1, i)",
-            &["S1[0]", "mid[2]"],
-        ),
+        (PRODUCT, "parallelize(S1, i)", "skew(S1, i, k, 1)", &["different threads"]),
+        (DOUBLE_CONVOLUTION, "shift(S1, i, 1)", "fuse(S0, S1, i)", &["S1[0]", "mid[2]"]),
         (scan, "", "compute_at(S0, S1, i)", &["recurrence"]),
         (PRODUCT, "", "reverse(S7, i)", &["no statement S7"]),
-        (
-            PRODUCT,
-            "",
-            "reverse(S0, k)",
-            &["S0 has no loop k", "[i, j]"],
-        ),
+        (PRODUCT, "", "reverse(S0, k)", &["S0 has no loop k", "[i, j]"]),
         (PRODUCT, "", "tile(S1, i=0)", &["at least 1"]),
         (PRODUCT, "", "unroll(S1, k, 0)", &["from 1 to 64"]),
         (PRODUCT, "", "interchange(S1, k, k)", &["different"]),
@@ -171,34 +118,19 @@ fn a_refusal_leaves_the_schedule_as_it_was() {
     for (source, steps, refused, parts) in cases {
         let (_, mut model) = transformed(source, steps);
         let before = model.export_jscop().unwrap();
-        assert_mentions(
-            model.apply(&refused.parse().unwrap()).expect_err(refused),
-            parts,
-        );
+        assert_mentions(model.apply(&refused.parse().unwrap()).expect_err(refused), parts);
         assert_eq!(model.export_jscop().unwrap(), before);
     }
 }
 
 #[test]
 fn malformed_text_is_refused() {
-    for text in [
-        "",
-        "tile",
-        "tile(S0)",
-        "tile(S0, i)",
-        "melt(S0, i)",
-        "reverse(0, i)",
-        "reverse(S0, i",
-    ] {
-        assert!(
-            matches!(text.parse::<Transformation>(), Err(Error::Invalid { .. })),
-            "{text}"
-        );
+    for text in
+        ["", "tile", "tile(S0)", "tile(S0, i)", "melt(S0, i)", "reverse(0, i)", "reverse(S0, i"]
+    {
+        assert!(matches!(text.parse::<Transformation>(), Err(Error::Invalid { .. })), "{text}");
     }
-    assert_eq!(
-        "vectorise(S0,j)".parse::<Transformation>(),
-        "vectorize(S0, j)".parse()
-    );
+    assert_eq!("vectorise(S0,j)".parse::<Transformation>(), "vectorize(S0, j)".parse());
 }
 
 #[test]

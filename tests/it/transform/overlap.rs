@@ -11,11 +11,7 @@ fn compiled(source: &str, threads: usize) -> (Function, Kernel) {
     let function = c::parse(source, None).unwrap();
     let mut options = Options::new().threads(threads).verify(true);
     let signature = function.signature();
-    let sizes: Vec<_> = signature
-        .parameters()
-        .iter()
-        .filter(|p| !p.is_array())
-        .collect();
+    let sizes: Vec<_> = signature.parameters().iter().filter(|p| !p.is_array()).collect();
     for size in &sizes {
         options = options.estimate(size.name(), if sizes.len() == 1 { 1 << 24 } else { 2048 });
     }
@@ -25,9 +21,7 @@ fn compiled(source: &str, threads: usize) -> (Function, Kernel) {
 
 fn recomputation(kernel: &Kernel) -> Option<&str> {
     let mut remarks = kernel.report().remarks().iter();
-    remarks
-        .find(|remark| remark.kind() == RemarkKind::Recomputed)
-        .map(|remark| remark.message())
+    remarks.find(|remark| remark.kind() == RemarkKind::Recomputed).map(|remark| remark.message())
 }
 
 /// A function of an input and an output image, and the loops over them.
@@ -53,10 +47,7 @@ fn assert_right(function: &Function, kernel: &Kernel) {
     for sizes in [[257, 6], [3, 4097], [35, 1030]] {
         let (expected, _) = call(function, &sizes, |arguments| as_written.call(arguments));
         let (found, outcome) = call(function, &sizes, |arguments| kernel.call(arguments));
-        assert!(
-            found == expected && outcome.optimized(),
-            "at {sizes:?} in\n{function}"
-        );
+        assert!(found == expected && outcome.optimized(), "at {sizes:?} in\n{function}");
     }
 }
 
@@ -125,18 +116,9 @@ fn pipelines_of_many_forms_run_in_overlapped_tiles() {
          EACH(h, w)
            k[0][0] += out[y][x];",
     ];
-    for source in bodies
-        .map(image_kernel)
-        .iter()
-        .map(String::as_str)
-        .chain([BLUR])
-    {
+    for source in bodies.map(image_kernel).iter().map(String::as_str).chain([BLUR]) {
         let (function, kernel) = compiled(source, 2);
-        assert!(
-            recomputation(&kernel).is_some(),
-            "{source}\n{:#?}",
-            kernel.report().remarks()
-        );
+        assert!(recomputation(&kernel).is_some(), "{source}\n{:#?}", kernel.report().remarks());
         assert_right(&function, &kernel);
     }
 }
@@ -179,20 +161,11 @@ fn what_a_tile_cannot_compute_alone_stays_right() {
 #[test]
 fn the_report_states_the_share_that_is_repeated() {
     let (function, kernel) = compiled(DOUBLE_CONVOLUTION, 1);
-    assert_mentions(
-        recomputation(&kernel).unwrap(),
-        &["% of the work is repeated", "`mid`"],
-    );
+    assert_mentions(recomputation(&kernel).unwrap(), &["% of the work is repeated", "`mid`"]);
     for n in [1, 2, 16383, 16384, 16385] {
         assert!(agrees(&function, &kernel, &[n]));
     }
-    for options in [
-        Options::new().recompute(false),
-        Options::new().estimate("n", 100),
-    ] {
-        assert_eq!(
-            recomputation(&polylift::compile(&function, &options).unwrap()),
-            None
-        );
+    for options in [Options::new().recompute(false), Options::new().estimate("n", 100)] {
+        assert_eq!(recomputation(&polylift::compile(&function, &options).unwrap()), None);
     }
 }

@@ -24,11 +24,8 @@ const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 /// The signature of `runtime::Entry`.
 pub(super) fn unit_signature(isa: &dyn TargetIsa) -> Signature {
     let is_x86 = isa.name() == "x64";
-    let mut signature = Signature::new(if is_x86 {
-        CallConv::SystemV
-    } else {
-        isa.default_call_conv()
-    });
+    let mut signature =
+        Signature::new(if is_x86 { CallConv::SystemV } else { isa.default_call_conv() });
     signature.params.extend([AbiParam::new(types::I64); 4]);
     signature.returns.push(AbiParam::new(types::I32));
     signature
@@ -49,11 +46,7 @@ fn vector_of(lane: ir::Type) -> ir::Type {
 
 fn type_of(ty: Ty) -> ir::Type {
     let lane = lane_type(ty.element);
-    if ty.is_vector() {
-        vector_of(lane)
-    } else {
-        lane
-    }
+    if ty.is_vector() { vector_of(lane) } else { lane }
 }
 
 struct Translator<'a> {
@@ -134,8 +127,7 @@ impl Translator<'_> {
         let block = self.builder.create_block();
         for reg in parameters {
             let ty = type_of(self.program.ty(reg));
-            self.values
-                .insert(reg, self.builder.append_block_param(block, ty));
+            self.values.insert(reg, self.builder.append_block_param(block, ty));
         }
         block
     }
@@ -245,10 +237,7 @@ impl Translator<'_> {
         };
         let mut index = self.get(index);
         if scale > 1 {
-            index = self
-                .builder
-                .ins()
-                .ishl_imm_u(index, i64::from(scale.ilog2()));
+            index = self.builder.ins().ishl_imm_u(index, i64::from(scale.ilog2()));
         }
         self.builder.ins().iadd(base, index)
     }
@@ -263,22 +252,13 @@ impl Translator<'_> {
         let pointer = self.address(address);
         // Without AVX, Cranelift would fold this into a `cmpps`, which faults if it is unaligned.
         if ty.bytes() == 16 && ty.element.is_float() && !self.module.isa().has_native_fma() {
-            let bytes = self
-                .builder
-                .ins()
-                .load(types::I8X16, FLAGS, pointer, address.offset);
+            let bytes = self.builder.ins().load(types::I8X16, FLAGS, pointer, address.offset);
             return self.bitcast(bytes, type_of(ty));
         }
         let Some(part) = Self::partial(ty) else {
-            return self
-                .builder
-                .ins()
-                .load(type_of(ty), FLAGS, pointer, address.offset);
+            return self.builder.ins().load(type_of(ty), FLAGS, pointer, address.offset);
         };
-        let bits = self
-            .builder
-            .ins()
-            .load(part, FLAGS, pointer, address.offset);
+        let bits = self.builder.ins().load(part, FLAGS, pointer, address.offset);
         let vector = self.builder.ins().splat(vector_of(part), bits);
         self.bitcast(vector, type_of(ty))
     }
@@ -290,9 +270,7 @@ impl Translator<'_> {
             value = self.builder.ins().extractlane(parts, 0);
         }
         let pointer = self.address(address);
-        self.builder
-            .ins()
-            .store(FLAGS, value, pointer, address.offset);
+        self.builder.ins().store(FLAGS, value, pointer, address.offset);
     }
 
     fn branch(&mut self, branch: &If) {
@@ -300,15 +278,9 @@ impl Translator<'_> {
         let join = self.block(branch.merged.iter().map(|merged| merged.result));
         let blocks = [0, 1].map(|arm| {
             let is_empty = branch.arms[arm].is_empty() && branch.merged.is_empty();
-            if is_empty {
-                join
-            } else {
-                self.builder.create_block()
-            }
+            if is_empty { join } else { self.builder.create_block() }
         });
-        self.builder
-            .ins()
-            .brif(condition, blocks[0], &[], blocks[1], &[]);
+        self.builder.ins().brif(condition, blocks[0], &[], blocks[1], &[]);
         for arm in (0..2).filter(|&arm| blocks[arm] != join) {
             self.builder.switch_to_block(blocks[arm]);
             self.nodes(&branch.arms[arm]);
@@ -334,12 +306,7 @@ impl Translator<'_> {
         };
         let mut initial = self.arguments(carried().map(|c| c.initial));
         match repeated.control {
-            Control::Counted {
-                start,
-                end,
-                may_be_empty: true,
-                ..
-            } => {
+            Control::Counted { start, end, may_be_empty: true, .. } => {
                 let start = self.get(start);
                 enter_if_below(self, start, end, &initial);
             }
@@ -354,9 +321,7 @@ impl Translator<'_> {
         self.nodes(&repeated.body);
         let next = self.arguments(carried().map(|c| c.next));
         match repeated.control {
-            Control::Counted {
-                counter, end, step, ..
-            } => {
+            Control::Counted { counter, end, step, .. } => {
                 let counter = self.get(counter);
                 let counter = self.builder.ins().iadd_imm_s(counter, step);
                 enter_if_below(self, counter, end, &next);
@@ -382,22 +347,16 @@ impl Translator<'_> {
         let instruction = match call.target {
             CallTarget::Unit(unit) => {
                 let (unit, unused) = (self.unit(unit), self.builder.ins().iconst(types::I64, 0));
-                self.builder
-                    .ins()
-                    .call(unit, &[arguments[0], unused, unused, unused])
+                self.builder.ins().call(unit, &[arguments[0], unused, unused, unused])
             }
             CallTarget::Pointer(pointer) => {
                 let parameter = |reg: &Reg| AbiParam::new(type_of(self.program.ty(*reg)));
                 let mut signature = self.module.make_signature();
-                signature
-                    .params
-                    .extend(call.arguments.iter().map(parameter));
+                signature.params.extend(call.arguments.iter().map(parameter));
                 signature.returns.extend(call.result.iter().map(parameter));
                 let (signature, pointer) =
                     (self.builder.import_signature(signature), self.get(pointer));
-                self.builder
-                    .ins()
-                    .call_indirect(signature, pointer, &arguments)
+                self.builder.ins().call_indirect(signature, pointer, &arguments)
             }
         };
         if let Some(result) = call.result {

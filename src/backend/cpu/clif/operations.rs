@@ -87,25 +87,14 @@ impl Translator<'_> {
             Op::Round(Rounding::Up) => ins.ceil(x[0]),
             Op::Round(Rounding::TowardZero) => ins.trunc(x[0]),
             Op::Min | Op::Max => {
-                let (less, greater) = if op == Op::Min {
-                    (x[0], x[1])
-                } else {
-                    (x[1], x[0])
-                };
+                let (less, greater) = if op == Op::Min { (x[0], x[1]) } else { (x[1], x[0]) };
                 let first = ins.fcmp(FloatCC::LessThan, less, greater);
                 self.select(first, x[0], x[1])
             }
-            Op::Fma {
-                negate_product,
-                negate_addend,
-            } => {
+            Op::Fma { negate_product, negate_addend } => {
                 let [a, c] =
                     [(x[0], negate_product), (x[2], negate_addend)].map(|(value, negate)| {
-                        if negate {
-                            self.builder.ins().fneg(value)
-                        } else {
-                            value
-                        }
+                        if negate { self.builder.ins().fneg(value) } else { value }
                     });
                 self.builder.ins().fma(a, x[1], c)
             }
@@ -183,16 +172,8 @@ impl Translator<'_> {
         }
         while self.type_of_value(a).lane_bits() < to.lane_bits() {
             let ins = self.builder.ins();
-            a = if from.is_signed() {
-                ins.swiden_low(a)
-            } else {
-                ins.uwiden_low(a)
-            };
+            a = if from.is_signed() { ins.swiden_low(a) } else { ins.uwiden_low(a) };
         }
-        if ty.element.is_float() {
-            self.builder.ins().fcvt_from_sint(to, a)
-        } else {
-            a
-        }
+        if ty.element.is_float() { self.builder.ins().fcvt_from_sint(to, a) } else { a }
     }
 }

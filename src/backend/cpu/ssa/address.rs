@@ -35,10 +35,7 @@ pub(super) struct Location {
 
 impl Location {
     pub fn moved(&self, bytes: i64) -> Location {
-        Location {
-            array: self.array,
-            offset: self.offset.clone().plus(bytes, &1.into()),
-        }
+        Location { array: self.array, offset: self.offset.clone().plus(bytes, &1.into()) }
     }
 }
 
@@ -73,10 +70,7 @@ impl Builder<'_> {
             offset = self.symbol(whole);
         }
         let size = self.function.array(access.array).element.bytes();
-        Location {
-            array: access.array,
-            offset: offset.scaled(size as i64),
-        }
+        Location { array: access.array, offset: offset.scaled(size as i64) }
     }
 
     /// Fails if `a op b` holds for the unsigned numbers.
@@ -104,19 +98,11 @@ impl Builder<'_> {
         let base = self.arrays[location.array.index()].base;
         let fixed = fixed.plus(1, &self.symbol(base));
         if let Some((base, index)) = self.stepped(&fixed, &changing) {
-            return Address {
-                base,
-                index,
-                offset,
-            };
+            return Address { base, index, offset };
         }
         let scale = changing.take_scale();
         let index = (changing.as_constant().is_none()).then(|| (self.compute(&changing), scale));
-        Address {
-            base: self.compute(&fixed),
-            index,
-            offset,
-        }
+        Address { base: self.compute(&fixed), index, offset }
     }
 
     fn stepping(&mut self, level: usize) -> Option<&mut Stepping> {
@@ -211,12 +197,7 @@ impl Builder<'_> {
         }
         let to = self.opaque(ty, Origin::Data);
         self.loaded.insert(key, (to, self.place(to)));
-        self.push(Node::Load {
-            to,
-            address,
-            mask,
-            volatile,
-        });
+        self.push(Node::Load { to, address, mask, volatile });
         to
     }
 
@@ -228,10 +209,6 @@ impl Builder<'_> {
             let key = (address, self.ty(value), None, time);
             self.loaded.insert(key, (value, self.here(Origin::Data)));
         }
-        self.push(Node::Store {
-            address,
-            value,
-            mask,
-        });
+        self.push(Node::Store { address, value, mask });
     }
 }

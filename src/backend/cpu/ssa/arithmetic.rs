@@ -46,11 +46,7 @@ impl Builder<'_> {
         let Def::Op(Op::Xor, operands) = self.program.def(mask) else {
             return None;
         };
-        let all = if self.ty(mask).element == Type::Bool {
-            1
-        } else {
-            u64::MAX
-        };
+        let all = if self.ty(mask).element == Type::Bool { 1 } else { u64::MAX };
         (self.program.constant(operands[1]) == Some(all)).then_some(operands[0])
     }
 
@@ -151,10 +147,7 @@ impl Builder<'_> {
     /// A vector as unsigned lanes of twice the width, each holding an even and an odd lane.
     fn pairs(&mut self, a: Reg) -> Reg {
         let ty = self.ty(a);
-        let paired = Ty {
-            element: unsigned(2 * ty.element.bytes()),
-            lanes: (ty.lanes / 2).max(2),
-        };
+        let paired = Ty { element: unsigned(2 * ty.element.bytes()), lanes: (ty.lanes / 2).max(2) };
         self.reinterpret(a, paired)
     }
 
@@ -261,20 +254,12 @@ impl Builder<'_> {
         }
         let shifted_constant = |this: &mut Self, bits: u64| {
             let bits = this.bits(Ty::scalar(Type::U64), bits);
-            let direction = if op == Op::Shl {
-                BinaryOp::Shl
-            } else {
-                BinaryOp::Shr
-            };
+            let direction = if op == Op::Shl { BinaryOp::Shl } else { BinaryOp::Shr };
             let bits = this.binary(direction, bits, count);
             let bits = this.convert(bits, ty.element);
             this.splat(bits, ty.lanes)
         };
-        let whole = if arithmetic {
-            self.view(a, unsigned(bytes))
-        } else {
-            self.pairs(a)
-        };
+        let whole = if arithmetic { self.view(a, unsigned(bytes)) } else { self.pairs(a) };
         let shifted = self.shift_all(op, whole, count);
         let shifted = self.reinterpret(shifted, ty);
         if arithmetic {

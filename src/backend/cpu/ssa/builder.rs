@@ -183,12 +183,7 @@ impl<'a> Builder<'a> {
 
     fn place_at(&self, level: usize, origin: Origin) -> Place {
         let scope = &self.scopes[level];
-        Place {
-            level: level as u32,
-            serial: scope.serial,
-            depth: scope.depth,
-            origin,
-        }
+        Place { level: level as u32, serial: scope.serial, depth: scope.depth, origin }
     }
 
     pub fn here(&self, origin: Origin) -> Place {
@@ -241,10 +236,7 @@ impl<'a> Builder<'a> {
 
     /// The value of a scalar constant, or of each lane of a uniform one.
     pub fn known(&self, reg: Reg) -> Option<Value> {
-        Some(Value::from_bits(
-            self.ty(reg).element,
-            self.program.constant(reg)?,
-        ))
+        Some(Value::from_bits(self.ty(reg).element, self.program.constant(reg)?))
     }
 
     pub fn intern(&mut self, bytes: &[u8]) -> u32 {
@@ -306,22 +298,13 @@ impl<'a> Builder<'a> {
     /// A load that is not shared with any other.
     pub fn fetch(&mut self, ty: Ty, address: Address, origin: Origin) -> Reg {
         let to = self.opaque(ty, origin);
-        self.push(Node::Load {
-            to,
-            address,
-            mask: None,
-            volatile: false,
-        });
+        self.push(Node::Load { to, address, mask: None, volatile: false });
         to
     }
 
     /// A store to memory that only `fetch` reads.
     pub fn put(&mut self, address: Address, value: Reg) {
-        self.push(Node::Store {
-            address,
-            value,
-            mask: None,
-        });
+        self.push(Node::Store { address, value, mask: None });
     }
 
     pub fn frame_word(&mut self, word: usize) -> Reg {

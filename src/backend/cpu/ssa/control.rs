@@ -51,17 +51,10 @@ impl Builder<'_> {
         });
         let arms = [then, otherwise];
         let pairs = || left.iter().copied().zip(right.iter().copied());
-        let nodes = arms
-            .iter()
-            .flatten()
-            .map(|node| self.speculation_cost(node));
-        let selects = pairs().filter(|(a, b)| a != b).map(|(a, _)| {
-            if self.ty(a).is_vector() {
-                usize::MAX
-            } else {
-                1
-            }
-        });
+        let nodes = arms.iter().flatten().map(|node| self.speculation_cost(node));
+        let selects = pairs()
+            .filter(|(a, b)| a != b)
+            .map(|(a, _)| if self.ty(a).is_vector() { usize::MAX } else { 1 });
         if nodes.chain(selects).fold(0, usize::saturating_add) <= SPECULATION_BUDGET {
             for node in arms.into_iter().flatten() {
                 if let Node::Pure(reg) = node {
@@ -70,11 +63,7 @@ impl Builder<'_> {
                 self.push(node);
             }
             let select = |(a, b)| {
-                if a == b {
-                    a
-                } else {
-                    self.select(condition, a, b)
-                }
+                if a == b { a } else { self.select(condition, a, b) }
             };
             return pairs().map(select).collect();
         }
@@ -84,18 +73,11 @@ impl Builder<'_> {
                 return a;
             }
             let result = self.opaque(self.ty(a), Origin::Data);
-            merged.push(Merged {
-                result,
-                from: [a, b],
-            });
+            merged.push(Merged { result, from: [a, b] });
             result
         };
         let results = pairs().map(merge).collect();
-        self.push(Node::If(Box::new(If {
-            condition,
-            arms,
-            merged,
-        })));
+        self.push(Node::If(Box::new(If { condition, arms, merged })));
         results
     }
 
@@ -158,11 +140,7 @@ impl Builder<'_> {
             next: next[at],
             result: results[at],
         }));
-        self.push(Node::Loop(Box::new(Loop {
-            control,
-            carried,
-            body,
-        })));
+        self.push(Node::Loop(Box::new(Loop { control, carried, body })));
     }
 
     /// A counted loop that carries `vars`. The body is given the counter.

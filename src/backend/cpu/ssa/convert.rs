@@ -157,10 +157,7 @@ impl Builder<'_> {
         if !ty.is_vector() {
             return self.convert(truth, to);
         }
-        let (one, zero) = (
-            self.bits(ty, Value::from_int(to, 1).bits()),
-            self.bits(ty, 0),
-        );
+        let (one, zero) = (self.bits(ty, Value::from_int(to, 1).bits()), self.bits(ty, 0));
         self.select(truth, one, zero)
     }
 }

@@ -18,11 +18,7 @@ impl Builder<'_> {
     fn divide_by_value(&mut self, quotient: bool, a: Reg, b: Reg) -> Reg {
         let element = self.ty(a).element;
         let bytes = element.bytes().max(4);
-        let wide = if element.is_signed() {
-            signed(bytes)
-        } else {
-            unsigned(bytes)
-        };
+        let wide = if element.is_signed() { signed(bytes) } else { unsigned(bytes) };
         let [a, mut b] = [a, b].map(|reg| self.convert(reg, wide));
         let ty = self.ty(a);
         let one = self.bits(ty, 1);
@@ -31,9 +27,7 @@ impl Builder<'_> {
             // A lane that is off may hold a zero.
             b = self.select(is_zero, one, b);
         } else {
-            self.fail_if(is_zero, |this| CallError::DivisionByZero {
-                span: this.span,
-            });
+            self.fail_if(is_zero, |this| CallError::DivisionByZero { span: this.span });
         }
         let op = if quotient { Op::Div } else { Op::Rem };
         if !matches!(element, Type::I32 | Type::I64) {
@@ -69,11 +63,7 @@ impl Builder<'_> {
             let sign = self.by(Shr, a, u64::from(element.bits() - 1));
             let flip = |this: &mut Self, x| {
                 let flipped = this.xor(x, sign);
-                if rounds_down {
-                    flipped
-                } else {
-                    this.sub(flipped, sign)
-                }
+                if rounds_down { flipped } else { this.sub(flipped, sign) }
             };
             let positive = flip(self, a);
             let positive = self.view(positive, unsigned(element.bytes()));

@@ -19,12 +19,7 @@ impl Builder<'_> {
         kind: CallKind,
     ) {
         let target = CallTarget::Pointer(self.import(Import::Function(address)));
-        self.push(Node::Call(Box::new(Call {
-            target,
-            arguments: arguments.into(),
-            result,
-            kind,
-        })));
+        self.push(Node::Call(Box::new(Call { target, arguments: arguments.into(), result, kind })));
     }
 
     pub fn call_maths(&mut self, address: usize, arguments: &[Reg]) -> Reg {
@@ -81,10 +76,7 @@ impl Builder<'_> {
         let size = self.int(self.function.array(to.array).element.bytes() as i64);
         let some = self.compare_with(CompareOp::Ne, count, 0);
         self.when(some, |this| {
-            let (to, from) = (
-                this.range(to, target, count),
-                this.range(from, source, count),
-            );
+            let (to, from) = (this.range(to, target, count), this.range(from, source, count));
             let bytes = this.mul(count, size);
             this.call_writer(runtime::copy as _, &[to, from, bytes]);
         });
@@ -126,11 +118,7 @@ impl Builder<'_> {
             span: this.span,
         });
         if let Some(var) = result {
-            let value = self.fetch(
-                self.carried_type(var),
-                Address::word(buffer, 0),
-                Origin::Data,
-            );
+            let value = self.fetch(self.carried_type(var), Address::word(buffer, 0), Origin::Data);
             self.vars[var.index()] = Binding::Reg(value);
         }
     }

@@ -7,10 +7,7 @@ use super::{Def, Generator, Op, Reg, Regs, Rounding, Ty, signed, unsigned};
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, VarId};
 
 fn type_of(e: &Expr) -> Ty {
-    Ty {
-        element: e.ty(),
-        lanes: e.lanes(),
-    }
+    Ty { element: e.ty(), lanes: e.lanes() }
 }
 
 /// Truth values are bytes in memory.
@@ -25,10 +22,7 @@ impl Builder<'_> {
     /// The type in which a variable is carried across control flow.
     pub fn carried_type(&self, var: VarId) -> Ty {
         let declared = self.function.var(var);
-        self.stored_type(Ty {
-            element: declared.ty,
-            lanes: declared.lanes,
-        })
+        self.stored_type(Ty { element: declared.ty, lanes: declared.lanes })
     }
 
     /// A mask's lanes are taken to be as wide as the register allows, as its data's likely are.
@@ -278,10 +272,7 @@ impl Builder<'_> {
                 Def::Op(Op::Neg, operands) => (operands[0], true),
                 _ => (reg, false),
             });
-        let op = Op::Fma {
-            negate_product: minus_a != minus_b,
-            negate_addend,
-        };
+        let op = Op::Fma { negate_product: minus_a != minus_b, negate_addend };
         self.op(op, self.ty(a), &[a, b, c])
     }
 

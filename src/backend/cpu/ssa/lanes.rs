@@ -38,10 +38,7 @@ impl Strided {
 
 impl<'a> Builder<'a> {
     pub fn splat(&mut self, scalar: Reg, lanes: u8) -> Reg {
-        let ty = Ty {
-            lanes,
-            ..self.ty(scalar)
-        };
+        let ty = Ty { lanes, ..self.ty(scalar) };
         match self.program.constant(scalar) {
             Some(bits) => self.bits(ty, bits),
             None => self.op(Op::Splat, ty, &[scalar]),
@@ -134,19 +131,12 @@ impl<'a> Builder<'a> {
         }
         let mask = self.mask_for(mask, access.ty);
         let reversed: Vec<_> = (0..usize::from(access.ty.lanes)).rev().map(Some).collect();
-        Some(if stride == 1 {
-            mask
-        } else {
-            self.shuffle_masks(mask, mask, &reversed)
-        })
+        Some(if stride == 1 { mask } else { self.shuffle_masks(mask, mask, &reversed) })
     }
 
     pub fn load_lanes(&mut self, access: &Strided) -> Reg {
         let (ty, scalar) = (access.ty, Ty::scalar(access.ty.element));
-        let mask = match access
-            .mask
-            .map(|mask| (mask, self.contiguous_mask(access, mask)))
-        {
+        let mask = match access.mask.map(|mask| (mask, self.contiguous_mask(access, mask))) {
             Some((mask, None)) => return self.load_masked_lanes(access, mask),
             Some((_, mask)) => mask,
             None => None,
@@ -192,10 +182,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn store_lanes(&mut self, access: &Strided, value: Reg) {
-        let mask = match access
-            .mask
-            .map(|mask| (mask, self.contiguous_mask(access, mask)))
-        {
+        let mask = match access.mask.map(|mask| (mask, self.contiguous_mask(access, mask))) {
             Some((mask, None)) => return self.store_masked_lanes(access, mask, value),
             Some((_, mask)) => mask,
             None => None,

@@ -192,11 +192,7 @@ pub(super) struct Address {
 
 impl Address {
     fn word(base: Reg, word: usize) -> Address {
-        Address {
-            base,
-            index: None,
-            offset: 8 * word as i32,
-        }
+        Address { base, index: None, offset: 8 * word as i32 }
     }
 
     fn regs(&self) -> impl Iterator<Item = Reg> {
@@ -267,13 +263,7 @@ pub(super) struct Loop {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Control {
     /// `for (counter = start; counter < end; counter += step)`.
-    Counted {
-        counter: Reg,
-        start: Reg,
-        end: Reg,
-        step: i64,
-        may_be_empty: bool,
-    },
+    Counted { counter: Reg, start: Reg, end: Reg, step: i64, may_be_empty: bool },
     /// The body runs once, and again as long as this holds at its end.
     While(Reg),
 }
@@ -326,11 +316,9 @@ impl Node {
         match self {
             Node::Pure(reg) => program.operands(*reg).iter().copied().for_each(f),
             Node::Load { address, mask, .. } => address.regs().chain(*mask).for_each(f),
-            Node::Store {
-                address,
-                value,
-                mask,
-            } => address.regs().chain([*value]).chain(*mask).for_each(f),
+            Node::Store { address, value, mask } => {
+                address.regs().chain([*value]).chain(*mask).for_each(f)
+            }
             Node::Prefetch(address) => address.regs().for_each(f),
             Node::If(branch) => {
                 f(branch.condition);

@@ -37,11 +37,7 @@ impl Builder<'_> {
         let unit = self.program.units.len() as u32;
         self.open(ScopeKind::Plain);
         let parameters = [(); 4].map(|()| self.opaque(Ty::WORD, Origin::Counters));
-        self.program.units.push(Unit {
-            generator,
-            parameters,
-            body: Vec::new(),
-        });
+        self.program.units.push(Unit { generator, parameters, body: Vec::new() });
         let caller = self.context;
         self.context = Context {
             generator,
@@ -88,11 +84,7 @@ impl Builder<'_> {
 
     /// A unit can fail only if there are more checks than before it was built.
     fn call_kind(&self, checks_before: usize) -> CallKind {
-        if self.checks > checks_before {
-            CallKind::Fallible
-        } else {
-            CallKind::Effect
-        }
+        if self.checks > checks_before { CallKind::Fallible } else { CallKind::Effect }
     }
 
     /// Shares `trips` iterations among the threads. `body` runs those from a first to an end.
@@ -157,11 +149,8 @@ fn separate(program: &mut Program, inline: Inline, caller: &mut Vec<Node>) {
         mask: None,
         volatile: false,
     };
-    let store = |frame, word, value| Node::Store {
-        address: Address::word(frame, word),
-        value,
-        mask: None,
-    };
+    let store =
+        |frame, word, value| Node::Store { address: Address::word(frame, word), value, mask: None };
     let outputs = inline.outputs.iter().enumerate();
     body.extend((outputs.clone()).map(|(word, output)| store(own_frame, word, output.0)));
     // Values are numbered in order, so all that come before the parameters are the caller's.
@@ -174,16 +163,9 @@ fn separate(program: &mut Program, inline: Inline, caller: &mut Vec<Node>) {
         });
     });
     program.stack_slots[inline.slot] = 8 * (inline.outputs.len() + inputs.len());
-    caller.extend(
-        inputs
-            .iter()
-            .map(|&(word, reg)| store(inline.frame, word, reg)),
-    );
+    caller.extend(inputs.iter().map(|&(word, reg)| store(inline.frame, word, reg)));
     caller.extend(call);
     caller.extend(outputs.map(|(word, output)| load(inline.frame, word, output.1)));
-    body.splice(
-        ..0,
-        inputs.iter().map(|&(word, reg)| load(own_frame, word, reg)),
-    );
+    body.splice(..0, inputs.iter().map(|&(word, reg)| load(own_frame, word, reg)));
     program.units[inline.unit as usize].body = body;
 }

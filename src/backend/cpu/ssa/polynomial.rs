@@ -47,10 +47,7 @@ pub(super) struct Polynomial {
 
 impl From<i64> for Polynomial {
     fn from(constant: i64) -> Polynomial {
-        Polynomial {
-            constant,
-            terms: SmallVec::new(),
-        }
+        Polynomial { constant, terms: SmallVec::new() }
     }
 }
 
@@ -105,9 +102,7 @@ impl Polynomial {
         let (mut with, mut without) = (Polynomial::default(), Polynomial::from(self.constant));
         for &term in &self.terms {
             let passes = term.0.factors().iter().any(|&factor| test(factor));
-            if passes { &mut with } else { &mut without }
-                .terms
-                .push(term);
+            if passes { &mut with } else { &mut without }.terms.push(term);
         }
         (with, without)
     }
@@ -126,10 +121,7 @@ impl Polynomial {
 
     /// Divides by the largest of 1, 2, 4 and 8 that divides every coefficient, and gives that.
     pub fn take_scale(&mut self) -> u8 {
-        let shift = self
-            .all_terms()
-            .fold(8, |all, (_, c)| all | c)
-            .trailing_zeros();
+        let shift = self.all_terms().fold(8, |all, (_, c)| all | c).trailing_zeros();
         self.constant >>= shift;
         self.terms.iter_mut().for_each(|term| term.1 >>= shift);
         1 << shift
@@ -142,10 +134,7 @@ impl Builder<'_> {
         if let Some(bits) = self.program.constant(reg) {
             return Polynomial::from(bits as i64);
         }
-        let mut monomial = Monomial {
-            degree: 1,
-            ..Monomial::default()
-        };
+        let mut monomial = Monomial { degree: 1, ..Monomial::default() };
         monomial.factors[0] = reg;
         let mut polynomial = Polynomial::default();
         polynomial.terms.push((monomial, 1));
@@ -159,11 +148,7 @@ impl Builder<'_> {
 
     /// Keeps a polynomial short enough to work with.
     pub fn bounded(&mut self, polynomial: Polynomial) -> Polynomial {
-        if polynomial.terms.len() > MAX_TERMS {
-            self.collapse(&polynomial)
-        } else {
-            polynomial
-        }
+        if polynomial.terms.len() > MAX_TERMS { self.collapse(&polynomial) } else { polynomial }
     }
 
     /// A sum of data is no subscript, and taking it apart would only repeat work.
@@ -222,10 +207,6 @@ impl Builder<'_> {
         let cofactor = self.compute(&cofactor);
         let term = self.mul(factor, cofactor);
         let rest = self.compute(&rest);
-        if subtract {
-            self.op(Op::Sub, Ty::WORD, &[rest, term])
-        } else {
-            self.add(rest, term)
-        }
+        if subtract { self.op(Op::Sub, Ty::WORD, &[rest, term]) } else { self.add(rest, term) }
     }
 }

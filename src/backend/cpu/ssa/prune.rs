@@ -23,17 +23,12 @@ fn find_live(program: &Program, body: &[Node]) -> Vec<bool> {
             node.for_each_use(program, |on| depends(*to, on));
         }
         Node::Call(call) if call.kind == CallKind::Pure => {
-            node.for_each_use(program, |on| {
-                call.result.into_iter().for_each(|r| depends(r, on))
-            });
+            node.for_each_use(program, |on| call.result.into_iter().for_each(|r| depends(r, on)));
         }
         Node::If(branch) => {
             needed.push(branch.condition);
             for merged in &branch.merged {
-                merged
-                    .from
-                    .into_iter()
-                    .for_each(|on| depends(merged.result, on));
+                merged.from.into_iter().for_each(|on| depends(merged.result, on));
             }
         }
         Node::Loop(counted) => {

@@ -35,11 +35,7 @@ impl Builder<'_> {
     pub fn fork(&mut self) -> Fork {
         let before = self.reach;
         self.reach.farthest_jump = None;
-        Fork {
-            before,
-            open_blocks: self.blocks.len(),
-            after: Some(self.truth(false)),
-        }
+        Fork { before, open_blocks: self.blocks.len(), after: Some(self.truth(false)) }
     }
 
     pub fn take_arm(&mut self, fork: &Fork, condition: Reg, taken: bool) {
@@ -65,16 +61,9 @@ impl Builder<'_> {
     }
 
     pub fn rejoin(&mut self, fork: Fork) {
-        let escape = self
-            .reach
-            .farthest_jump
-            .filter(|&depth| depth <= fork.open_blocks);
+        let escape = self.reach.farthest_jump.filter(|&depth| depth <= fork.open_blocks);
         self.reach = Reach {
-            condition: if escape.is_some() {
-                fork.after
-            } else {
-                fork.before.condition
-            },
+            condition: if escape.is_some() { fork.after } else { fork.before.condition },
             farthest_jump: escape.into_iter().chain(fork.before.farthest_jump).min(),
         };
     }

@@ -35,11 +35,7 @@ pub(in crate::backend::cpu) fn build(
     }
     let mut program = builder.program;
     prune::prune(&mut program, &mut body);
-    let main = Unit {
-        generator: Generator::Cranelift,
-        parameters,
-        body,
-    };
+    let main = Unit { generator: Generator::Cranelift, parameters, body };
     outline::finish(&mut program, main);
     Ok(program)
 }
@@ -149,24 +145,15 @@ impl Builder<'_> {
             StmtKind::Block(label, body) => self.block(*label, body),
             StmtKind::Exit(label) => self.exit(*label),
             StmtKind::Return(value) => self.return_statement(value.as_ref()),
-            StmtKind::Local {
-                array,
-                zeroed,
-                body,
-            } => self.local(*array, *zeroed, body),
+            StmtKind::Local { array, zeroed, body } => self.local(*array, *zeroed, body),
             StmtKind::Fill { to, value, count } => self.fill(to, value, count),
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
-            StmtKind::Call {
-                callee,
-                arguments,
-                result,
-            } => self.call_host(*callee, arguments, *result),
+            StmtKind::Call { callee, arguments, result } => {
+                self.call_host(*callee, arguments, *result)
+            }
             StmtKind::Event(event) => self.event(*event),
             StmtKind::Prefetch(access) => {
-                let location = self.locate(&crate::ir::Access {
-                    checked: false,
-                    ..access.clone()
-                });
+                let location = self.locate(&crate::ir::Access { checked: false, ..access.clone() });
                 let address = self.address(&location);
                 self.push(Node::Prefetch(address));
             }
@@ -225,19 +212,12 @@ impl Builder<'_> {
     fn serial_loop(&mut self, counted: &For, start: Polynomial, end: Polynomial) {
         let vars = self.survey.assigned(&counted.body);
         let innermost = !any(&counted.body, &is_loop);
-        self.counted(
-            start,
-            end,
-            counted.step,
-            innermost,
-            &vars,
-            |this, counter| {
-                let outside = Binding::Reg(counter);
-                let outside = std::mem::replace(&mut this.vars[counted.counter.index()], outside);
-                this.statements(&counted.body);
-                this.vars[counted.counter.index()] = outside;
-            },
-        );
+        self.counted(start, end, counted.step, innermost, &vars, |this, counter| {
+            let outside = Binding::Reg(counter);
+            let outside = std::mem::replace(&mut this.vars[counted.counter.index()], outside);
+            this.statements(&counted.body);
+            this.vars[counted.counter.index()] = outside;
+        });
     }
 
     fn threaded_loop(
@@ -253,16 +233,9 @@ impl Builder<'_> {
         let rounded_up = self.compute(&rounded_up);
         let trips = self.by(BinaryOp::FloorDiv, rounded_up, step as u64);
         let is_wide = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt));
-        let generator = if is_wide {
-            self.target.vectors
-        } else {
-            Generator::Cranelift
-        };
+        let generator = if is_wide { self.target.vectors } else { Generator::Cranelift };
         let private = self.survey.assigned(&counted.body);
-        let before: Vec<Binding> = private
-            .iter()
-            .map(|v| self.vars[v.index()].clone())
-            .collect();
+        let before: Vec<Binding> = private.iter().map(|v| self.vars[v.index()].clone()).collect();
         self.launch_unit(generator, trips, work, |this, first, end| {
             let [first, end] = [first, end].map(|at| start.clone().plus(step, &this.symbol(at)));
             this.serial_loop(counted, first, end);

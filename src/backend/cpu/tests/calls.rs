@@ -33,11 +33,7 @@ fn sweeps(local: bool) -> Function {
     let a = b.array::<i64, 1>("a", 200);
     b.for_range(0, 40, |t| {
         b.for_step(1, n, 3, |i| {
-            let row = if local {
-                b.local::<i64, 1>("row", i + t + 1)
-            } else {
-                a
-            };
+            let row = if local { b.local::<i64, 1>("row", i + t + 1) } else { a };
             let at = if local { i + t } else { i };
             b.for_range(0, i, |j| row.set(at, row.get(at) + j + t));
             a.set(i, a.get(i) + row.get(at) % 1000);
@@ -53,11 +49,7 @@ fn threads_run_each_iteration_once() {
         for (bits, threads) in widths().zip([2, 5, 3]) {
             let code = compiled(&function, bits, threads);
             for n in [-4i64, 1, 2, 5, 6, 50] {
-                assert_eq!(
-                    agrees(&function, &code, &[n.into()], &arrays),
-                    Ok(()),
-                    "n = {n}"
-                );
+                assert_eq!(agrees(&function, &code, &[n.into()], &arrays), Ok(()), "n = {n}");
             }
         }
     }
@@ -91,11 +83,7 @@ fn threads_used(work: f64, wanted: usize) -> usize {
         threads.insert(std::thread::current().id());
         shared.1.notify_all();
         let limit = Duration::from_secs(60);
-        shared
-            .1
-            .wait_timeout_while(threads, limit, |t| t.len() < wanted)
-            .ok()
-            .map(drop)
+        shared.1.wait_timeout_while(threads, limit, |t| t.len() < wanted).ok().map(drop)
     });
     b.for_range(0, 2, |_| meet.run([]));
     let code = compiled(&threaded(b.finish().unwrap(), 1, work), 128, 2);
@@ -179,11 +167,7 @@ fn the_host_gets_scalars_and_arrays_and_may_fail() {
     let code = compiled(&function, u16::MAX, 1);
     let arrays = [Buffer::from(vec![1i16, 2, 3])];
     for at in [-1i64, 0, 1, 3, 4] {
-        assert_eq!(
-            agrees(&function, &code, &[at.into()], &arrays),
-            Ok(()),
-            "at {at}"
-        );
+        assert_eq!(agrees(&function, &code, &[at.into()], &arrays), Ok(()), "at {at}");
     }
     let result = code.call(args![3, &mut [0i16; 3]]);
     assert!(matches!(result, Err(CallError::HostFailed { .. })));

@@ -22,16 +22,7 @@ pub(super) fn edge_value(rng: &mut Rng, ty: Type) -> Value {
     let power = 1u64 << rng.u32(..ty.bits());
     let near_power = (power as i64).wrapping_add(rng.i64(-1..=1));
     let sign = if rng.bool() { 1 } else { -1 };
-    let special = [
-        0.0,
-        0.5,
-        1.5,
-        2.5,
-        0.49999999999999994,
-        f64::INFINITY,
-        f64::NAN,
-        1e30,
-    ];
+    let special = [0.0, 0.5, 1.5, 2.5, 0.49999999999999994, f64::INFINITY, f64::NAN, 1e30];
     match (ty.is_float(), rng.u8(..4)) {
         (_, 0) => Value::from_int(ty, rng.i64(-3..4)),
         (_, 1) => Value::from_int(ty, near_power.wrapping_mul(sign)),
@@ -74,10 +65,7 @@ impl Generator {
             let var = function.add_var(name, Type::I64, 1);
             function.arguments.push(Formal::Scalar(var));
         }
-        for (role, element) in ["in", "out"]
-            .iter()
-            .flat_map(|role| TYPES.map(|ty| (role, ty)))
-        {
+        for (role, element) in ["in", "out"].iter().flat_map(|role| TYPES.map(|ty| (role, ty))) {
             let array = function.add_array(ArrayDecl {
                 name: format!("{role}_{element}"),
                 element,
@@ -150,11 +138,7 @@ impl Generator {
     }
 
     fn load(&mut self, ty: Type, lanes: u8, output: bool, depth: u32) -> Expr {
-        Expr::new(
-            ty,
-            lanes,
-            ExprKind::Load(self.access(ty, lanes, output, depth)),
-        )
+        Expr::new(ty, lanes, ExprKind::Load(self.access(ty, lanes, output, depth)))
     }
 
     fn splat(scalar: Expr, lanes: u8) -> Expr {
@@ -194,22 +178,16 @@ impl Generator {
                 let chooser = self.pick(&[1, lanes, lanes]);
                 let condition =
                     self.expr(Type::Bool, chooser, depth.max(u32::from(ty != Type::Bool)));
-                Expr::choose(
-                    condition,
-                    self.expr(ty, lanes, depth),
-                    self.expr(ty, lanes, depth),
-                )
+                Expr::choose(condition, self.expr(ty, lanes, depth), self.expr(ty, lanes, depth))
             }
             4 | 5 if lanes > 1 => self.shuffle(ty, lanes, depth),
             4 if self.lanes > 1 && ty.bits() * u32::from(self.lanes) <= self.bits.into() => {
                 let vector = self.expr(ty, self.lanes, depth);
                 Expr::new(ty, 1, ExprKind::Extract(vector, self.rng.u8(..self.lanes)))
             }
-            6 if other.bytes() == ty.bytes() && ![ty, other].contains(&Type::Bool) => Expr::new(
-                ty,
-                lanes,
-                ExprKind::Bitcast(self.load(other, lanes, false, 0)),
-            ),
+            6 if other.bytes() == ty.bytes() && ![ty, other].contains(&Type::Bool) => {
+                Expr::new(ty, lanes, ExprKind::Bitcast(self.load(other, lanes, false, 0)))
+            }
             7 => {
                 let op = match ty {
                     Type::Bool => UnaryOp::Not,
@@ -221,11 +199,7 @@ impl Generator {
             8..=12 if ty == Type::Bool => {
                 use CompareOp::*;
                 let op = self.pick(&[Eq, Ne, Lt, Le, Gt, Ge]);
-                Expr::compare(
-                    op,
-                    self.expr(other, lanes, depth),
-                    self.expr(other, lanes, depth),
-                )
+                Expr::compare(op, self.expr(other, lanes, depth), self.expr(other, lanes, depth))
             }
             8..=11 if ty.is_float() => self.math(ty, lanes, depth),
             _ => self.binary(ty, lanes, depth),
@@ -234,11 +208,7 @@ impl Generator {
 
     fn binary(&mut self, ty: Type, lanes: u8, depth: u32) -> Expr {
         use BinaryOp::*;
-        let (add, sub, mul) = (
-            Add(Overflow::Wraps),
-            Sub(Overflow::Wraps),
-            Mul(Overflow::Wraps),
-        );
+        let (add, sub, mul) = (Add(Overflow::Wraps), Sub(Overflow::Wraps), Mul(Overflow::Wraps));
         let op = match ty {
             Type::Bool => self.pick(&[And, Or, Xor]),
             Type::F32 | Type::F64 => self.pick(&[add, sub, mul, Div, Min, Max]),
@@ -254,15 +224,9 @@ impl Generator {
             let odd = Expr::constant(Value::from_int(ty, i64::from(self.rng.u8(..8) > 0)));
             Expr::binary(Or, self.expr(ty, 1, depth), odd)
         } else {
-            let least = if matches!(op, Div | Rem) {
-                i128::MIN
-            } else {
-                1
-            };
+            let least = if matches!(op, Div | Rem) { i128::MIN } else { 1 };
             let divisor = std::iter::repeat_with(|| edge_value(&mut self.rng, ty)).find(|value| {
-                value
-                    .as_integer()
-                    .is_some_and(|d| d != 0 && (least..1 << 63).contains(&d))
+                value.as_integer().is_some_and(|d| d != 0 && (least..1 << 63).contains(&d))
             });
             Self::splat(Expr::constant(divisor.unwrap()), lanes)
         };
@@ -277,9 +241,7 @@ impl Generator {
                 Sinh, Cosh, Tanh, Erf, Erfc, Pow, Atan2, Hypot, Fmod,
             ])
         } else {
-            self.pick(&[
-                Sqrt, Floor, Ceil, Trunc, Round, Rint, Fmin, Fmax, Copysign, Fma, Fma, Fma,
-            ])
+            self.pick(&[Sqrt, Floor, Ceil, Trunc, Round, Rint, Fmin, Fmax, Copysign, Fma, Fma, Fma])
         };
         let argument = |position| match (function, position) {
             // The sign of a computed NaN is not fixed, and a signalling one may have been quieted.
@@ -298,11 +260,7 @@ impl Generator {
         let n = usize::from(lanes);
         let group = 1 << self.rng.u32(..lanes.ilog2());
         let block = (16 / ty.bytes()).min(n);
-        let (shift, high, kind) = (
-            self.rng.usize(..2 * n),
-            self.rng.usize(..2),
-            self.rng.u8(..9),
-        );
+        let (shift, high, kind) = (self.rng.usize(..2 * n), self.rng.usize(..2), self.rng.u8(..9));
         let random: Vec<usize> = (0..n).map(|_| self.rng.usize(..2 * n)).collect();
         let pick = |l: usize| match kind {
             0 => random[l],
@@ -336,24 +294,13 @@ impl Generator {
         let outer = self.vars.len();
         let mut kinds = Vec::new();
         let favourite = self.ty(self.lanes);
-        for _ in 0..if self.depth > 1 {
-            self.pick(&[2, 6, 40])
-        } else {
-            0
-        } {
-            let ty = if self.rng.bool() {
-                favourite
-            } else {
-                self.ty(self.lanes)
-            };
+        for _ in 0..if self.depth > 1 { self.pick(&[2, 6, 40]) } else { 0 } {
+            let ty = if self.rng.bool() { favourite } else { self.ty(self.lanes) };
             let var = self.function.add_var("v", ty, self.lanes);
             kinds.push(StmtKind::Assign(var, self.leaf(ty, self.lanes)));
             self.vars.push(var);
         }
-        let mut list: Vec<Stmt> = kinds
-            .into_iter()
-            .map(|kind| self.at_next_line(kind))
-            .collect();
+        let mut list: Vec<Stmt> = kinds.into_iter().map(|kind| self.at_next_line(kind)).collect();
         list.extend((0..count).map(|_| self.statement(nesting)));
         for var in self.vars.split_off(outer) {
             let access = self.access(self.function.var(var).ty, self.lanes, true, 0);
@@ -387,10 +334,7 @@ impl Generator {
 
     fn irregular_statement(&mut self, nesting: u32) -> StmtKind {
         let ty = self.ty(1);
-        let checked = |access| Access {
-            checked: true,
-            ..access
-        };
+        let checked = |access| Access { checked: true, ..access };
         match self.rng.u8(..7) {
             0 | 1 if nesting > 0 => {
                 let trips = self.function.add_var("trips", Type::I64, 1);
@@ -420,11 +364,7 @@ impl Generator {
             },
             _ if self.labels > 0 => {
                 let exit = StmtKind::Exit(Label(self.rng.u32(..self.labels)));
-                StmtKind::If(
-                    self.leaf(Type::Bool, 1),
-                    vec![self.at_next_line(exit)],
-                    Vec::new(),
-                )
+                StmtKind::If(self.leaf(Type::Bool, 1), vec![self.at_next_line(exit)], Vec::new())
             }
             _ => StmtKind::Event(Event::Fallback(self.rng.u32(..4))),
         }
@@ -436,11 +376,7 @@ impl Generator {
             0..=3 if nesting > 0 => self.counted(nesting - 1),
             4 | 5 if nesting > 0 => {
                 let condition = self.expr(Type::Bool, 1, 2);
-                let otherwise = if self.rng.bool() {
-                    self.list(nesting - 1)
-                } else {
-                    Vec::new()
-                };
+                let otherwise = if self.rng.bool() { self.list(nesting - 1) } else { Vec::new() };
                 StmtKind::If(condition, self.list(nesting - 1), otherwise)
             }
             6 if nesting > 0 && self.lanes == 1 && self.bits > 64 => self.region(nesting - 1, 3),
@@ -470,9 +406,6 @@ impl Generator {
         self.lanes = ((self.bits / 8) >> fewer).max(2) as u8;
         let body = self.scope(nesting, count);
         self.lanes = 1;
-        StmtKind::Simd {
-            bits: self.bits,
-            body,
-        }
+        StmtKind::Simd { bits: self.bits, body }
     }
 }

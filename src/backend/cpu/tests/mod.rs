@@ -24,9 +24,7 @@ fn agrees(
     let (mut expected, mut actual) = (arrays.to_vec(), arrays.to_vec());
     fn arguments<'a>(scalars: &[Value], arrays: &'a mut [Buffer]) -> Vec<Argument<'a>> {
         let scalars = scalars.iter().map(|&value| value.into());
-        scalars
-            .chain(arrays.iter_mut().map(Argument::from))
-            .collect()
+        scalars.chain(arrays.iter_mut().map(Argument::from)).collect()
     }
     let wanted = function.interpret(arguments(scalars, &mut expected));
     let got = code.call(arguments(scalars, &mut actual));
@@ -39,9 +37,7 @@ fn agrees(
         }
         let mut pairs = expected.values().zip(actual.values()).enumerate();
         if let Some((at, (wanted, got))) = pairs.find(|&(_, (a, b))| !same(a, b)) {
-            return Err(format!(
-                "element {at} of array {array} is {got}, not {wanted}"
-            ));
+            return Err(format!("element {at} of array {array} is {got}, not {wanted}"));
         }
     }
     Ok(())

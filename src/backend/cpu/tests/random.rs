@@ -32,10 +32,7 @@ fn search(count: u64, generate: impl Fn(u64, u16) -> Function) {
             let check = |f: &Function| agrees(f, &compiled(f, bits, 1), &scalars, &arrays);
             if check(&function).is_err() {
                 shrink(&mut function, &|function| check(function).is_err());
-                panic!(
-                    "seed {seed} at {bits} bits: {:?}\n{function}",
-                    check(&function)
-                );
+                panic!("seed {seed} at {bits} bits: {:?}\n{function}", check(&function));
             }
         }
     }
@@ -106,14 +103,9 @@ fn processors_without_avx_agree_with_the_interpreter() {
 
     let (scalars, arrays) = ([COLUMNS, STRIDE].map(Value::from), inputs());
     // Programs for 64 bits have no vectors.
-    for (bits, features) in [
-        (64, &[][..]),
-        (128, &["has_sse3", "has_ssse3", "has_sse41"]),
-    ] {
+    for (bits, features) in [(64, &[][..]), (128, &["has_sse3", "has_ssse3", "has_sse41"])] {
         let mut processor = cranelift_native::builder_with_options(false).unwrap();
-        features
-            .iter()
-            .for_each(|feature| processor.enable(feature).unwrap());
+        features.iter().for_each(|feature| processor.enable(feature).unwrap());
         let isa = host::configure(processor).unwrap();
         for seed in seeds(40) {
             let mut generator = Generator::new(seed, bits, true, 1);
@@ -124,11 +116,7 @@ fn processors_without_avx_agree_with_the_interpreter() {
             }
             let function = generator.function;
             let code = Code::new(&function, &host_machine(bits, 1), isa.clone()).unwrap();
-            assert_eq!(
-                agrees(&function, &code, &scalars, &arrays),
-                Ok(()),
-                "{function}"
-            );
+            assert_eq!(agrees(&function, &code, &scalars, &arrays), Ok(()), "{function}");
         }
     }
 }

@@ -22,30 +22,18 @@ fn product(bits: u16, rows: i64, columns: i64) -> Function {
     let [i, j, k] = ["i", "j", "k"].map(|name| function.add_var(name, Type::I64, 1));
     let at = |counter, offset| Expr::counter(counter).plus(&Expr::int(offset));
     let access = |array, row, column, stride| Access {
-        lanes: Some(Box::new(Lanes {
-            stride: Expr::int(stride),
-            mask: None,
-        })),
+        lanes: Some(Box::new(Lanes { stride: Expr::int(stride), mask: None })),
         ..Access::proved(array, vec![row, column])
     };
     let load = |access| Expr::new(Type::F64, lanes, ExprKind::Load(access));
     let stmt = |kind| Stmt::new(kind, Span::default());
     let (mut before, mut inner, mut after) = (Vec::new(), Vec::new(), Vec::new());
     for (row, column) in (0..rows * columns).map(|cell| (cell / columns, cell % columns)) {
-        let (sum, column) = (
-            function.add_var("sum", Type::F64, lanes),
-            at(j, column * i64::from(lanes)),
-        );
-        let factors = [
-            access(a, at(i, row), at(k, 0), 0),
-            access(b, at(k, 0), column.clone(), 1),
-        ];
+        let (sum, column) =
+            (function.add_var("sum", Type::F64, lanes), at(j, column * i64::from(lanes)));
+        let factors = [access(a, at(i, row), at(k, 0), 0), access(b, at(k, 0), column.clone(), 1)];
         let operands = factors.map(load).into_iter().chain([function.read(sum)]);
-        let fused = Expr::new(
-            Type::F64,
-            lanes,
-            ExprKind::Math(MathFn::Fma, operands.collect()),
-        );
+        let fused = Expr::new(Type::F64, lanes, ExprKind::Math(MathFn::Fma, operands.collect()));
         let element = access(c, at(i, row), column, 1);
         before.push(stmt(StmtKind::Assign(sum, load(element.clone()))));
         inner.push(stmt(StmtKind::Assign(sum, fused)));
@@ -69,43 +57,27 @@ fn product(bits: u16, rows: i64, columns: i64) -> Function {
 }
 
 fn innermost_loop(function: &Function, vectors: Generator) -> Vec<Instruction> {
-    let target = Target {
-        vectors,
-        has_fma: true,
-        has_rounding: true,
-        threads: 1,
-    };
+    let target = Target { vectors, has_fma: true, has_rounding: true, threads: 1 };
     let program = ssa::build(function, target).unwrap();
     assert_eq!(program.units.len(), 2, "the whole nest is one unit");
     let assembled = x86::assemble(&program, &program.units[1]).unwrap();
     let code = &assembled.bytes[..assembled.code_length];
-    let all: Vec<Instruction> = Decoder::new(64, code, DecoderOptions::NONE)
-        .into_iter()
-        .collect();
+    let all: Vec<Instruction> = Decoder::new(64, code, DecoderOptions::NONE).into_iter().collect();
     let back = all.iter().find(|i| i.mnemonic() == Mnemonic::Jl).unwrap();
     let body = back.near_branch_target()..=back.ip();
-    all.iter()
-        .filter(|i| body.contains(&i.ip()))
-        .copied()
-        .collect()
+    all.iter().filter(|i| body.contains(&i.ip())).copied().collect()
 }
 
 #[test]
 fn a_tile_that_fills_the_registers_neither_spills_nor_copies() {
     use Generator::{Avx2, Avx512};
-    for (generator, bits, rows, columns) in [
-        (Avx512, 512, 8, 3),
-        (Avx512, 512, 6, 4),
-        (Avx2, 256, 6, 2),
-        (Avx2, 256, 4, 3),
-    ] {
+    for (generator, bits, rows, columns) in
+        [(Avx512, 512, 8, 3), (Avx512, 512, 6, 4), (Avx2, 256, 6, 2), (Avx2, 256, 4, 3)]
+    {
         let body = innermost_loop(&product(bits, rows, columns), generator);
         let count =
             |test: &dyn Fn(&Instruction) -> bool| body.iter().filter(|i| test(i)).count() as i64;
-        assert_eq!(
-            count(&|i| i.mnemonic() == Mnemonic::Vfmadd231pd),
-            rows * columns
-        );
+        assert_eq!(count(&|i| i.mnemonic() == Mnemonic::Vfmadd231pd), rows * columns);
         assert_eq!(count(&|i| i.memory_base() == Register::RSP), 0);
         assert_eq!(
             count(&|i| i.mnemonic() == Mnemonic::Vmovups && i.op1_kind() == OpKind::Register),

@@ -100,15 +100,12 @@ pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
 impl Allocator {
     fn function(mut self) -> Result<Assembled, Error> {
         // push rbx, rbp, r12 to r15; mov rax, rsp; sub rsp, size; and rsp, -64
-        self.assembler
-            .raw(&[0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57]);
-        self.assembler
-            .raw(&[0x48, 0x89, 0xe0, 0x48, 0x81, 0xec, 0, 0, 0, 0]);
+        self.assembler.raw(&[0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57]);
+        self.assembler.raw(&[0x48, 0x89, 0xe0, 0x48, 0x81, 0xec, 0, 0, 0, 0]);
         let size_field = self.assembler.bytes.len() - 4;
         self.assembler.raw(&[0x48, 0x83, 0xe4, 0xc0]);
         let saved = Memory::at(Base::Frame, SAVED_STACK_POINTER);
-        self.assembler
-            .emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
+        self.assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(saved));
         let mut failures = Vec::new();
         for position in 0..self.unit.items.len() {
             self.position = position;
@@ -134,28 +131,21 @@ impl Allocator {
                 Item::Join(index) => self.join(index),
             }
         }
-        let set_status = |status| {
-            Instruction::new(forms::MOV_CONSTANT, 4)
-                .result(RAX)
-                .immediate(status)
-        };
+        let set_status =
+            |status| Instruction::new(forms::MOV_CONSTANT, 4).result(RAX).immediate(status);
         self.assembler.emit(set_status(0));
         let epilogue = self.assembler.bytes.len();
-        self.assembler
-            .emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
+        self.assembler.emit(Instruction::new(forms::MOV, 8).result(4).last(saved));
         self.assembler.raw(&VZEROUPPER);
         // pop them all; ret
-        self.assembler.raw(&[
-            0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b, 0xc3,
-        ]);
+        self.assembler.raw(&[0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b, 0xc3]);
         for (jump, status) in failures {
             self.assembler.land(jump);
             if let Some(status) = status {
                 self.assembler.emit(set_status(status));
             }
             let back = self.assembler.jump(None);
-            self.assembler
-                .patch(back - 4, epilogue as i32 - back as i32);
+            self.assembler.patch(back - 4, epilogue as i32 - back as i32);
         }
         let frame = self.unit.frame_bytes + 64;
         if frame > MAX_FRAME {
@@ -166,17 +156,9 @@ impl Allocator {
         let code_length = bytes.len() + self.assembler.bytes.len();
         bytes.extend(self.assembler.finish(&self.unit.pool));
         let pool = code_length.next_multiple_of(64);
-        let unit_addresses = self
-            .unit
-            .unit_addresses
-            .iter()
-            .map(|&(at, unit)| (pool + at, unit))
-            .collect();
-        Ok(Assembled {
-            bytes,
-            code_length,
-            unit_addresses,
-        })
+        let unit_addresses =
+            self.unit.unit_addresses.iter().map(|&(at, unit)| (pool + at, unit)).collect();
+        Ok(Assembled { bytes, code_length, unit_addresses })
     }
 
     /// A bit for each register of a class that may be given out: not `rsp` and not `k0`.
@@ -199,9 +181,7 @@ impl Allocator {
 
     /// Whether a value is read after `position`.
     pub fn is_live_after(&self, value: Register, position: usize) -> bool {
-        self.liveness
-            .next_use(value, position, &self.other_arms)
-            .is_some()
+        self.liveness.next_use(value, position, &self.other_arms).is_some()
     }
 
     fn dies(&self, value: Register) -> bool {
@@ -276,17 +256,11 @@ impl Allocator {
         let index = self.slots.iter().position(is_spare).unwrap_or_else(|| {
             let offset = self.unit.frame_bytes.next_multiple_of(bytes.into());
             self.unit.frame_bytes = offset + usize::from(bytes);
-            self.slots.push(Slot {
-                offset: offset as i32,
-                bytes,
-                busy_until,
-            });
+            self.slots.push(Slot { offset: offset as i32, bytes, busy_until });
             self.slots.len() - 1
         });
         self.slots[index].busy_until = busy_until;
-        *self.unit.virtuals[value as usize]
-            .home
-            .insert(Location::Frame(self.slots[index].offset))
+        *self.unit.virtuals[value as usize].home.insert(Location::Frame(self.slots[index].offset))
     }
 
     pub fn location(&mut self, value: Register) -> Location {
@@ -323,10 +297,7 @@ impl Allocator {
         }
         let holders = (0..).zip(self.holders[class as usize]);
         let candidates = holders.filter_map(|(register, value)| Some((register, value?)));
-        let next_use = |value| {
-            self.liveness
-                .next_use(value, self.position, &self.other_arms)
-        };
+        let next_use = |value| self.liveness.next_use(value, self.position, &self.other_arms);
         let (register, value) = candidates
             .filter(|(register, _)| locked >> register & 1 == 0)
             .max_by_key(|&(_, value)| next_use(value).unwrap_or(usize::MAX))
@@ -364,11 +335,7 @@ impl Allocator {
         let is_spare = |value| self.register_of(value).is_some() && self.dies(value);
         let needs_copy = instruction.tied.is_some_and(|tied| !self.dies(tied));
         if let Some(Operand::Register(last)) = &mut instruction.last {
-            match (
-                instruction.freedom,
-                &mut instruction.tied,
-                &mut instruction.first,
-            ) {
+            match (instruction.freedom, &mut instruction.tied, &mut instruction.first) {
                 (Freedom::None, ..) => {}
                 (_, _, Some(first))
                     if self.register_of(*first).is_none() || needs_copy && is_spare(*last) =>
@@ -467,22 +434,15 @@ impl Allocator {
         let (mut generals, mut vectors) = ([RAX].into_iter().chain(PARAMETERS), 0..);
         let pass = |&value: &Register| {
             let kind = self.unit.virtuals[value as usize];
-            let register = if kind.class == Class::General {
-                generals.next()
-            } else {
-                vectors.next()
-            };
+            let register =
+                if kind.class == Class::General { generals.next() } else { vectors.next() };
             Move {
                 kind,
                 to: Location::Register(kind.class, register.unwrap_or(RAX)),
                 from: self.location(value),
             }
         };
-        let moves = [&call.target]
-            .into_iter()
-            .chain(&call.arguments)
-            .map(pass)
-            .collect();
+        let moves = [&call.target].into_iter().chain(&call.arguments).map(pass).collect();
         self.copy_all(moves);
         self.assembler.raw(&VZEROUPPER);
         // call rax
@@ -513,16 +473,11 @@ impl Allocator {
         }
         self.place_operands(&mut instruction);
         // Extend the dividend into rdx: cqo, cdq, or xor edx, edx.
-        self.assembler.raw(
-            match (
-                instruction.form.shape == forms::IDIV.shape,
-                instruction.size,
-            ) {
-                (true, 8) => &[0x48, 0x99],
-                (true, _) => &[0x99],
-                (false, _) => &[0x31, 0xd2],
-            },
-        );
+        self.assembler.raw(match (instruction.form.shape == forms::IDIV.shape, instruction.size) {
+            (true, 8) => &[0x48, 0x99],
+            (true, _) => &[0x99],
+            (false, _) => &[0x31, 0xd2],
+        });
         self.assembler.emit(instruction);
         self.locked = [0; 3];
         if let Some(result) = result {
@@ -539,11 +494,7 @@ fn stack_probes(frame: usize) -> Vec<u8> {
     if pages > 0 {
         assembler.emit(Instruction::new(forms::MOV, 8).result(RAX).last(4));
         for _ in 0..pages {
-            assembler.emit(
-                Instruction::new(forms::SUB[2], 8)
-                    .result(4)
-                    .immediate(PAGE as i32),
-            );
+            assembler.emit(Instruction::new(forms::SUB[2], 8).result(4).immediate(PAGE as i32));
             let top = Memory::at(Base::Frame, 0);
             assembler.emit(Instruction::new(forms::MOV_STORE, 8).first(RAX).last(top));
         }

@@ -12,12 +12,7 @@ impl Selector<'_> {
         let condition = self.test(branch.condition);
         self.flush();
         let index = self.unit.branches.len();
-        self.unit.branches.push(Branch {
-            condition,
-            middle: 0,
-            end: 0,
-            merged: Vec::new(),
-        });
+        self.unit.branches.push(Branch { condition, middle: 0, end: 0, merged: Vec::new() });
         self.unit.items.push(Item::If(index));
         let [middle, end] = [(0, Item::Else(index)), (1, Item::Join(index))].map(|(arm, item)| {
             self.nodes(&branch.arms[arm]);
@@ -25,12 +20,8 @@ impl Selector<'_> {
             self.unit.items.len() - 1
         });
         let merge = |m: &ssa::Merged| (self.define(m.result), m.from.map(|reg| self.get(reg)));
-        self.unit.branches[index] = Branch {
-            condition,
-            middle,
-            end,
-            merged: branch.merged.iter().map(merge).collect(),
-        };
+        self.unit.branches[index] =
+            Branch { condition, middle, end, merged: branch.merged.iter().map(merge).collect() };
     }
 
     pub fn call(&mut self, call: &ssa::Call) {
@@ -83,21 +74,9 @@ impl Selector<'_> {
         }
         self.nodes(&repeated.body);
         let (counter, test) = match repeated.control {
-            Control::Counted {
-                counter,
-                start,
-                end,
-                step,
-                may_be_empty,
-            } => {
+            Control::Counted { counter, start, end, step, may_be_empty } => {
                 let bound = self.get(end);
-                (
-                    Some(self.count(counter, start, step)),
-                    Test::Counter {
-                        bound,
-                        may_be_empty,
-                    },
-                )
+                (Some(self.count(counter, start, step)), Test::Counter { bound, may_be_empty })
             }
             Control::While(again) => (None, Test::Flags(self.test(again))),
         };
@@ -113,12 +92,7 @@ impl Selector<'_> {
         });
         let carried = counter.into_iter().chain(carried).collect();
         let end = self.unit.items.len();
-        self.unit.loops[index] = Loop {
-            end,
-            carried,
-            test,
-            is_hot,
-        };
+        self.unit.loops[index] = Loop { end, carried, test, is_hot };
         self.unit.items.push(Item::Repeat(index));
     }
 }

@@ -38,24 +38,11 @@ impl Fields {
         let (x, b) = match rm {
             Operand::Register(register) => (register as u8 >> 4, register as u8 >> 3 & 1),
             Operand::Memory(memory) | Operand::Broadcast(memory) => {
-                let base = if let Base::Register(base) = memory.base {
-                    base
-                } else {
-                    0
-                };
-                (
-                    memory.index.map_or(0, |(index, _)| index as u8 >> 3),
-                    base as u8 >> 3,
-                )
+                let base = if let Base::Register(base) = memory.base { base } else { 0 };
+                (memory.index.map_or(0, |(index, _)| index as u8 >> 3), base as u8 >> 3)
             }
         };
-        Fields {
-            reg,
-            vvvv,
-            rm,
-            x,
-            b,
-        }
+        Fields { reg, vvvv, rm, x, b }
     }
 }
 
@@ -155,9 +142,7 @@ impl Assembler {
                 return self.raw(&(memory.offset - next_instruction).to_le_bytes());
             }
         };
-        let short = i8::try_from(memory.offset / unit)
-            .ok()
-            .filter(|_| memory.offset % unit == 0);
+        let short = i8::try_from(memory.offset / unit).ok().filter(|_| memory.offset % unit == 0);
         let mode = match short {
             Some(0) if base != RBP => 0x00,
             Some(_) => 0x40,

@@ -95,10 +95,7 @@ const fn vector(bytes: u32, shape: Shape) -> Form {
 
 /// On lanes of 32 bits.
 const fn dwords(bytes: u32, shape: Shape) -> Form {
-    Form {
-        broadcasts: true,
-        ..vector(bytes, shape)
-    }
+    Form { broadcasts: true, ..vector(bytes, shape) }
 }
 
 /// On lanes of 64 bits.
@@ -237,9 +234,7 @@ const fn resizes(first: Form) -> [Form; 6] {
 /// Lanes of 16, 32 and 64 bits by a constant, then by a count in a register, then lane by lane.
 const fn shifts(digit: u8, uniform: u32, each_word: u32, each: u32) -> [Form; 9] {
     const fn by_constant(opcode: u32, digit: u8) -> Form {
-        vector(0x66_0f00 | opcode, Digit(digit))
-            .immediate(1)
-            .spans(Span::Nothing)
+        vector(0x66_0f00 | opcode, Digit(digit)).immediate(1).spans(Span::Nothing)
     }
     let uniform = vector(0x66_0f00 | uniform, Rvm).bytes(16);
     let each = 0x660f_3800 | each;
@@ -256,11 +251,8 @@ const fn shifts(digit: u8, uniform: u32, each_word: u32, each: u32) -> [Form; 9]
     ];
     // Arithmetic shifts of 64 bits came with AVX-512, under the opcodes for 32.
     if digit == 4 {
-        (forms[2], forms[5], forms[8]) = (
-            forms[2].offset(-1).evex(),
-            forms[5].offset(-1).evex(),
-            forms[8].evex(),
-        );
+        (forms[2], forms[5], forms[8]) =
+            (forms[2].offset(-1).evex(), forms[5].offset(-1).evex(), forms[8].evex());
     }
     forms
 }

@@ -29,11 +29,7 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn at(base: Base, offset: i32) -> Memory {
-        Memory {
-            base,
-            index: None,
-            offset,
-        }
+        Memory { base, index: None, offset }
     }
 }
 
@@ -294,10 +290,7 @@ impl Selected {
     /// Calls `f` on each register that an item reads, and tells whether it is only copied.
     pub fn for_each_use(&self, item: &Item, mut f: impl FnMut(Register, bool)) {
         match *item {
-            Item::Plain(mut instruction)
-            | Item::Double {
-                mut instruction, ..
-            } => {
+            Item::Plain(mut instruction) | Item::Double { mut instruction, .. } => {
                 instruction.for_each_use(|register| f(*register, false));
             }
             Item::Enter(index) | Item::Repeat(index) => {
@@ -312,10 +305,7 @@ impl Selected {
             }
             Item::Call(index) => {
                 let call = &self.calls[index];
-                call.arguments
-                    .iter()
-                    .chain([&call.target])
-                    .for_each(|&register| f(register, true));
+                call.arguments.iter().chain([&call.target]).for_each(|&register| f(register, true));
             }
             Item::If(_) | Item::Fail(..) => {}
             Item::Else(index) | Item::Join(index) => {
@@ -331,16 +321,8 @@ impl Selected {
             Item::Plain(instruction) | Item::Double { instruction, .. } => {
                 instruction.result.into_iter().for_each(f);
             }
-            Item::Enter(index) => self.loops[index]
-                .carried
-                .iter()
-                .map(|c| c.current)
-                .for_each(f),
-            Item::Repeat(index) => self.loops[index]
-                .carried
-                .iter()
-                .map(|c| c.result)
-                .for_each(f),
+            Item::Enter(index) => self.loops[index].carried.iter().map(|c| c.current).for_each(f),
+            Item::Repeat(index) => self.loops[index].carried.iter().map(|c| c.result).for_each(f),
             Item::Else(index) => self.branches[index].merged.iter().map(|m| m.0).for_each(f),
             Item::Call(index) => self.calls[index].result.into_iter().for_each(f),
             Item::If(_) | Item::Join(_) | Item::Fail(..) => {}

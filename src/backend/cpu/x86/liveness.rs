@@ -21,10 +21,7 @@ impl Liveness {
             unit.for_each_use(item, |register, _| {
                 let (birth, uses) = (births[register as usize], &mut uses[register as usize]);
                 let without_birth = &loops[loops.partition_point(|&(start, _)| start < birth)..];
-                let ends = without_birth
-                    .last()
-                    .into_iter()
-                    .chain(without_birth.first());
+                let ends = without_birth.last().into_iter().chain(without_birth.first());
                 for at in std::iter::once(position).chain(ends.map(|&(_, end)| end)) {
                     if let Err(place) = uses.binary_search(&at) {
                         uses.insert(place, at);

@@ -51,10 +51,8 @@ impl Allocator {
             (Location::Register(..), _) => Instruction::new(load, size),
             (_, Location::Register(_, from)) => Instruction::new(store, size).first(from),
             _ => {
-                let (borrowed, spare) = (
-                    Location::Register(kind.class, 1),
-                    Location::Frame(SPARE_SLOTS[1]),
-                );
+                let (borrowed, spare) =
+                    (Location::Register(kind.class, 1), Location::Frame(SPARE_SLOTS[1]));
                 self.copy(self.whole(kind), spare, borrowed);
                 self.copy(kind, borrowed, from);
                 self.copy(kind, to, borrowed);
@@ -64,9 +62,7 @@ impl Allocator {
         if let Location::Register(_, register) = to {
             instruction.result = Some(register);
         }
-        instruction.last = instruction
-            .last
-            .or(to.memory().or(from.memory()).map(Into::into));
+        instruction.last = instruction.last.or(to.memory().or(from.memory()).map(Into::into));
         self.assembler.emit(instruction);
     }
 

@@ -41,10 +41,7 @@ fn vacancy(holders: &[Option<Register>; 32], usable: u32) -> Option<usize> {
 }
 
 fn position_of(holders: &[Option<Register>; 32], value: Register) -> Option<Register> {
-    holders
-        .iter()
-        .position(|&held| held == Some(value))
-        .map(|at| at as Register)
+    holders.iter().position(|&held| held == Some(value)).map(|at| at as Register)
 }
 
 impl Allocator {
@@ -84,11 +81,7 @@ impl Allocator {
             });
             running.max().unwrap_or(0)
         });
-        Demand {
-            read,
-            pressure,
-            clobbered,
-        }
+        Demand { read, pressure, clobbered }
     }
 
     /// Chooses the values of one class that have registers at a loop's head, and tells whether
@@ -114,11 +107,7 @@ impl Allocator {
         };
         let mut kept: Vec<Register> = demand.read.iter().copied().filter(is_outer).collect();
         kept.sort_unstable_by_key(|&v| {
-            (
-                std::cmp::Reverse(weight(v)),
-                self.register_of(v).is_none(),
-                v,
-            )
+            (std::cmp::Reverse(weight(v)), self.register_of(v).is_none(), v)
         });
         let pressure = demand.pressure[class as usize].max(carried.len());
         let safe = usable & !demand.clobbered[class as usize];
@@ -170,10 +159,7 @@ impl Allocator {
                 }
             }
         }
-        for &(value, source) in renamed
-            .iter()
-            .filter(|(value, _)| sources.contains_key(value))
-        {
+        for &(value, source) in renamed.iter().filter(|(value, _)| sources.contains_key(value)) {
             moves.push(Move {
                 kind: self.unit.virtuals[value as usize],
                 to: self.home(value),
@@ -191,14 +177,13 @@ impl Allocator {
     }
 
     fn compare_with_bound(&mut self, index: usize, bound: Register) {
-        let counter = self
-            .register_of(self.unit.loops[index].carried[0].current)
-            .unwrap_or_default();
+        let counter =
+            self.register_of(self.unit.loops[index].carried[0].current).unwrap_or_default();
         let instruction = match self.location(bound) {
             Location::Immediate(bound) => with_immediate(forms::CMP, 8, bound).last(counter),
-            Location::Register(_, bound) => Instruction::new(forms::CMP[0], 8)
-                .first(counter)
-                .last(bound),
+            Location::Register(_, bound) => {
+                Instruction::new(forms::CMP[0], 8).first(counter).last(bound)
+            }
             memory => Instruction {
                 last: memory.memory().map(Into::into),
                 ..Instruction::new(forms::CMP[0], 8).first(counter)
@@ -239,11 +224,7 @@ impl Allocator {
         let entering: Vec<_> = carried.iter().map(|c| (c.current, c.initial)).collect();
         self.arrange(&head, &entering);
         let mut jumps = Vec::new();
-        if let Test::Counter {
-            bound,
-            may_be_empty: true,
-        } = self.unit.loops[index].test
-        {
+        if let Test::Counter { bound, may_be_empty: true } = self.unit.loops[index].test {
             self.compare_with_bound(index, bound);
             jumps.push(self.assembler.jump(Some(Condition::LESS.opposite())));
         }
@@ -251,9 +232,7 @@ impl Allocator {
             self.assembler.align(32);
         }
         let occupied = |holders: [Option<Register>; 32]| {
-            (0..32)
-                .map(|register| u32::from(holders[register].is_some()) << register)
-                .sum()
+            (0..32).map(|register| u32::from(holders[register].is_some()) << register).sum()
         };
         self.regions.push(Region {
             start: head,
@@ -279,10 +258,7 @@ impl Allocator {
             }
         };
         self.assembler.jump_back(again, region.head);
-        region
-            .jumps
-            .iter()
-            .for_each(|&jump| self.assembler.land(jump));
+        region.jumps.iter().for_each(|&jump| self.assembler.land(jump));
         self.forget_stores_since(region.stores);
         self.expected = region.expected_outside;
         for carry in carried {
@@ -314,14 +290,10 @@ impl Allocator {
     pub fn second_arm(&mut self, index: usize) {
         let mut region = self.regions.pop().unwrap_or_default();
         self.other_arms.pop();
-        let (end, merged) = (
-            self.unit.branches[index].end,
-            self.unit.branches[index].merged.clone(),
-        );
+        let (end, merged) =
+            (self.unit.branches[index].end, self.unit.branches[index].merged.clone());
         let survives = |value: &Register| self.is_live_after(*value, end);
-        region.end = region
-            .start
-            .map(|class| class.map(|value| value.filter(survives)));
+        region.end = region.start.map(|class| class.map(|value| value.filter(survives)));
         let mut homeless = Vec::new();
         for &(result, from) in &merged {
             let class = self.class(result) as usize;
@@ -330,10 +302,7 @@ impl Allocator {
                 self.hints[result as usize],
                 self.register_of(from[0]),
             ];
-            match wishes
-                .into_iter()
-                .flatten()
-                .find(|&at| region.end[class][at as usize].is_none())
+            match wishes.into_iter().flatten().find(|&at| region.end[class][at as usize].is_none())
             {
                 Some(register) => region.end[class][register as usize] = Some(result),
                 None => homeless.push(result),
@@ -350,10 +319,7 @@ impl Allocator {
             self.hints[from[1] as usize] =
                 position_of(&region.end[self.class(result) as usize], result);
         }
-        let leaving: Vec<_> = merged
-            .iter()
-            .map(|&(result, from)| (result, from[0]))
-            .collect();
+        let leaving: Vec<_> = merged.iter().map(|&(result, from)| (result, from[0])).collect();
         self.arrange(&region.end, &leaving);
         region.jumps.push(self.assembler.jump(None));
         self.assembler.land(region.jumps[0]);
@@ -366,10 +332,7 @@ impl Allocator {
     pub fn join(&mut self, index: usize) {
         let region = self.regions.pop().unwrap_or_default();
         let merged = &self.unit.branches[index].merged;
-        let leaving: Vec<_> = merged
-            .iter()
-            .map(|&(result, from)| (result, from[1]))
-            .collect();
+        let leaving: Vec<_> = merged.iter().map(|&(result, from)| (result, from[1])).collect();
         self.arrange(&region.end, &leaving);
         if self.assembler.bytes.len() == region.jumps[1] {
             // The second arm is empty, so the first need not jump over it.

@@ -14,10 +14,7 @@ impl Selector<'_> {
         match op {
             Op::Compare(op) => {
                 let condition = self.compare(op, x[0], x[1]);
-                self.emit(
-                    GENERAL,
-                    Instruction::new(forms::SET.offset(condition.0 as i8), 4),
-                )
+                self.emit(GENERAL, Instruction::new(forms::SET.offset(condition.0 as i8), 4))
             }
             Op::Convert => self.convert_scalar(x[0], ty),
             Op::Select if ty.element.is_float() => {
@@ -36,21 +33,14 @@ impl Selector<'_> {
                 let base = Base::Register(self.get(x[0]));
                 let sum = match self.immediate(x[1]) {
                     Some(value) => Memory::at(base, value),
-                    None => Memory {
-                        index: Some((self.get(x[1]), 1)),
-                        ..Memory::at(base, 0)
-                    },
+                    None => Memory { index: Some((self.get(x[1]), 1)), ..Memory::at(base, 0) },
                 };
                 Instruction::new(forms::LEA, size).last(sum)
             }
             Op::Sub => self.in_place(forms::SUB, size, x),
-            Op::And => self
-                .in_place(forms::AND, size, x)
-                .freedom(Freedom::Commutes),
+            Op::And => self.in_place(forms::AND, size, x).freedom(Freedom::Commutes),
             Op::Or => self.in_place(forms::OR, size, x).freedom(Freedom::Commutes),
-            Op::Xor => self
-                .in_place(forms::XOR, size, x)
-                .freedom(Freedom::Commutes),
+            Op::Xor => self.in_place(forms::XOR, size, x).freedom(Freedom::Commutes),
             Op::Mul => match self.immediate(x[1]) {
                 Some(value) => self.with_last(forms::IMUL[1], size, x[0]).immediate(value),
                 None => {
@@ -65,36 +55,24 @@ impl Selector<'_> {
                     _ if signed => forms::IDIV,
                     _ => forms::DIV,
                 };
-                let instruction = Instruction::new(form, size)
-                    .first(self.get(x[0]))
-                    .last(self.get(x[1]));
+                let instruction =
+                    Instruction::new(form, size).first(self.get(x[0])).last(self.get(x[1]));
                 return self.emit_double(instruction, op != Op::Div);
             }
             Op::Shl | Op::Shr => {
                 let (family, value) = match op {
                     Op::Shl => (forms::SHL, self.get(x[0])),
-                    _ => (
-                        if signed { forms::SAR } else { forms::SHR },
-                        self.extended(x[0]),
-                    ),
+                    _ => (if signed { forms::SAR } else { forms::SHR }, self.extended(x[0])),
                 };
                 match self.immediate(x[1]) {
-                    Some(count) => Instruction::new(family[0], size)
-                        .tied(value)
-                        .immediate(count),
-                    None => Instruction::new(family[1], size)
-                        .last(value)
-                        .first(self.get(x[1])),
+                    Some(count) => Instruction::new(family[0], size).tied(value).immediate(count),
+                    None => Instruction::new(family[1], size).last(value).first(self.get(x[1])),
                 }
             }
             Op::Min | Op::Max => {
                 let (a, b) = (self.extended(x[0]), self.extended(x[1]));
                 self.effect(Instruction::new(forms::CMP[0], size).first(a).last(b));
-                let worse = if op == Op::Min {
-                    CompareOp::Ge
-                } else {
-                    CompareOp::Le
-                };
+                let worse = if op == Op::Min { CompareOp::Ge } else { CompareOp::Le };
                 let form = forms::CMOV.offset(condition_for(worse, signed).0 as i8);
                 Instruction::new(form, size).tied(a).last(b)
             }
@@ -168,11 +146,7 @@ impl Selector<'_> {
     }
 
     fn test_low_bit(&mut self, register: Register) -> Condition {
-        self.effect(
-            Instruction::new(forms::TEST_BYTE, 4)
-                .last(register)
-                .immediate(1),
-        );
+        self.effect(Instruction::new(forms::TEST_BYTE, 4).last(register).immediate(1));
         Condition::EQUAL.opposite()
     }
 
@@ -184,9 +158,9 @@ impl Selector<'_> {
         let (size, left) = (size_of(ty), self.extended(a));
         let instruction = match self.immediate(b) {
             Some(value) => with_immediate(forms::CMP, size, value).last(left),
-            None if size > ty.bytes() as u8 => Instruction::new(forms::CMP[0], size)
-                .first(left)
-                .last(self.extended(b)),
+            None if size > ty.bytes() as u8 => {
+                Instruction::new(forms::CMP[0], size).first(left).last(self.extended(b))
+            }
             None => self.with_last(forms::CMP[0], size, b).first(left),
         };
         self.effect(instruction);
@@ -227,10 +201,7 @@ impl Selector<'_> {
             _ => self.get(condition),
         };
         if self.unit.avx512 {
-            return self.emit(
-                (Class::Mask, 8),
-                Instruction::new(forms::KMOVD_IN, 16).last(truth),
-            );
+            return self.emit((Class::Mask, 8), Instruction::new(forms::KMOVD_IN, 16).last(truth));
         }
         let bit = self.emit(GENERAL, Instruction::new(forms::MOVZX[0], 4).last(truth));
         let bits = self.emit(GENERAL, Instruction::new(forms::NEG, 8).tied(bit));

@@ -199,10 +199,7 @@ impl Selector<'_> {
             self.add_virtual(storage, Some(Location::Immediate(value)))
         } else {
             let bytes = self.program.constant_bytes(reg);
-            self.constant(
-                storage,
-                &bytes.expect("a value is defined before it is used"),
-            )
+            self.constant(storage, &bytes.expect("a value is defined before it is used"))
         };
         self.registers.insert(reg, register);
         register
@@ -224,9 +221,7 @@ impl Selector<'_> {
 
     /// An instruction with `reg` as its last operand, in memory if possible.
     pub fn with_last(&mut self, form: Form, size: u8, reg: Reg) -> Instruction {
-        let folded = self
-            .folds(reg, form, size)
-            .then(|| self.pending.remove(&reg));
+        let folded = self.folds(reg, form, size).then(|| self.pending.remove(&reg));
         let operand = match folded.flatten() {
             Some(pending) if pending.broadcast => Operand::Broadcast(pending.memory),
             Some(pending) => Operand::Memory(pending.memory),
@@ -255,11 +250,7 @@ impl Selector<'_> {
             None => (Base::Register(self.get(address.base)), address.offset),
         };
         let index = address.index.map(|(index, scale)| (self.get(index), scale));
-        Memory {
-            base,
-            index,
-            offset,
-        }
+        Memory { base, index, offset }
     }
 
     fn hold_back(&mut self, reg: Reg, pending: Pending) {
@@ -285,10 +276,7 @@ impl Selector<'_> {
             (_, bytes @ (4 | 8)) => forms::VMOV_IN[bytes / 8],
             _ => forms::VMOVUPS,
         };
-        self.emit(
-            storage(ty),
-            Instruction::new(form, size_of(ty)).last(pending.memory),
-        )
+        self.emit(storage(ty), Instruction::new(form, size_of(ty)).last(pending.memory))
     }
 
     /// A mask for accessing a `ty`, with the lanes past the end of a short vector off.
@@ -320,11 +308,7 @@ impl Selector<'_> {
         let ty = self.ty(value);
         let (value, memory) = (self.get(value), self.memory(address));
         let sized = |form| Instruction::new(form, size_of(ty));
-        let instruction = match (
-            mask.map(|m| self.access_mask(m, ty)),
-            storage(ty).0,
-            ty.bytes(),
-        ) {
+        let instruction = match (mask.map(|m| self.access_mask(m, ty)), storage(ty).0, ty.bytes()) {
             (Some(mask), ..) if self.unit.avx512 => {
                 sized(forms::VMOVDQU_STORE[width(ty)]).masked(mask, false)
             }
@@ -343,9 +327,7 @@ impl Selector<'_> {
         for node in nodes {
             match node {
                 Node::Pure(reg) => self.pure(*reg),
-                Node::Load {
-                    to, address, mask, ..
-                } => {
+                Node::Load { to, address, mask, .. } => {
                     let memory = self.memory(address);
                     if let Some(mask) = mask {
                         let register = self.masked_load(self.ty(*to), memory, *mask);
@@ -355,11 +337,7 @@ impl Selector<'_> {
                         self.hold_back(*to, Pending { memory, broadcast });
                     }
                 }
-                Node::Store {
-                    address,
-                    value,
-                    mask,
-                } => self.store(address, *value, *mask),
+                Node::Store { address, value, mask } => self.store(address, *value, *mask),
                 Node::Prefetch(address) => {
                     let memory = self.memory(address);
                     self.effect(Instruction::new(forms::PREFETCHT0, 4).last(memory));

@@ -19,11 +19,7 @@ impl Pattern {
             (None, Some((from, at))) if at % 2 == 1 => Some(Some((from, at / 2))),
             _ => None,
         };
-        self.0
-            .chunks(2)
-            .map(pair)
-            .collect::<Option<_>>()
-            .map(Pattern)
+        self.0.chunks(2).map(pair).collect::<Option<_>>().map(Pattern)
     }
 
     fn wanted(&self) -> impl Iterator<Item = (usize, usize, usize)> {
@@ -49,10 +45,7 @@ impl Pattern {
         }
         let immediate = (0..8).map(|position| fields[position].unwrap_or(0) << position);
         let either = operands[0].or(operands[1]).unwrap_or(0);
-        Some((
-            operands.map(|operand| operand.unwrap_or(either)),
-            immediate.sum::<usize>() as i32,
-        ))
+        Some((operands.map(|operand| operand.unwrap_or(either)), immediate.sum::<usize>() as i32))
     }
 
     /// Fits an instruction that slides a window of `length` elements over two operands.
@@ -78,9 +71,7 @@ impl Shuffle {
     }
 
     fn uses(&self, operand: usize) -> bool {
-        self.patterns[0]
-            .wanted()
-            .any(|(_, from, _)| from == operand)
+        self.patterns[0].wanted().any(|(_, from, _)| from == operand)
     }
 
     /// A single instruction that needs no table.
@@ -88,60 +79,37 @@ impl Shuffle {
         let size = usize::from(self.size);
         let with = |form: Form, (order, immediate): ([usize; 2], i32)| {
             let [first, last] = order.map(|operand| self.operands[operand]);
-            Instruction::new(form, self.size)
-                .first(first)
-                .last(last)
-                .immediate(immediate)
+            Instruction::new(form, self.size).first(first).last(last).immediate(immediate)
         };
         let unpack = |(width, pattern): (usize, &Pattern)| {
             let block = 16 >> width;
-            [forms::VPUNPCKL, forms::VPUNPCKH]
-                .iter()
-                .enumerate()
-                .find_map(|(high, family)| {
-                    let source = |to: usize| to / block * block + (high * block + to % block) / 2;
-                    let fit =
-                        pattern.fit(|to| to % 2, |to, at| (at == source(to)).then_some((0, 0)))?;
-                    Some(with(family[width], fit))
-                })
+            [forms::VPUNPCKL, forms::VPUNPCKH].iter().enumerate().find_map(|(high, family)| {
+                let source = |to: usize| to / block * block + (high * block + to % block) / 2;
+                let fit =
+                    pattern.fit(|to| to % 2, |to, at| (at == source(to)).then_some((0, 0)))?;
+                Some(with(family[width], fit))
+            })
         };
         let blend = || {
-            let pattern = self
-                .pattern(4)
-                .filter(|p| !avx512 && p.wanted().all(|w| w.0 == w.2))?;
-            let chosen = pattern
-                .wanted()
-                .map(|(to, from, _)| (from as i32) << to)
-                .sum();
+            let pattern = self.pattern(4).filter(|p| !avx512 && p.wanted().all(|w| w.0 == w.2))?;
+            let chosen = pattern.wanted().map(|(to, from, _)| (from as i32) << to).sum();
             Some(with(forms::VPBLENDD, ([0, 1], chosen)))
         };
         let doubles = || {
             let choose = |to: usize, at: usize| (at / 2 == to / 2).then_some((at % 2, to));
-            Some(with(
-                forms::VSHUFPD,
-                self.pattern(8)?.fit(|to| to % 2, choose)?,
-            ))
+            Some(with(forms::VSHUFPD, self.pattern(8)?.fit(|to| to % 2, choose)?))
         };
         let singles = || {
             let choose = |to: usize, at: usize| (at / 4 == to / 4).then_some((at % 4, to % 4 * 2));
-            Some(with(
-                forms::VSHUFPS,
-                self.pattern(4)?.fit(|to| to % 4 / 2, choose)?,
-            ))
+            Some(with(forms::VSHUFPS, self.pattern(4)?.fit(|to| to % 4 / 2, choose)?))
         };
         let blocks = || {
             let (pattern, half) = (self.pattern(16).filter(|_| size > 16)?, size / 32);
             let side = |to: usize| to / half;
             Some(if avx512 {
-                with(
-                    forms::VSHUFI64X2,
-                    pattern.fit(side, |to, at| Some((at, to * half)))?,
-                )
+                with(forms::VSHUFI64X2, pattern.fit(side, |to, at| Some((at, to * half)))?)
             } else {
-                with(
-                    forms::VPERM2I128,
-                    pattern.fit(side, |to, at| Some((at + 2 * to, 4 * to)))?,
-                )
+                with(forms::VPERM2I128, pattern.fit(side, |to, at| Some((at + 2 * to, 4 * to)))?)
             })
         };
         let quadwords = || {
@@ -151,20 +119,10 @@ impl Shuffle {
             Some(instruction.last(self.operands[order[0]]))
         };
         let across = || {
-            Some(with(
-                forms::VALIGND,
-                self.pattern(4).filter(|_| avx512)?.fit_window(size / 4)?,
-            ))
+            Some(with(forms::VALIGND, self.pattern(4).filter(|_| avx512)?.fit_window(size / 4)?))
         };
         blend()
-            .or_else(|| {
-                self.patterns
-                    .iter()
-                    .enumerate()
-                    .take(4)
-                    .rev()
-                    .find_map(unpack)
-            })
+            .or_else(|| self.patterns.iter().enumerate().take(4).rev().find_map(unpack))
             .or_else(doubles)
             .or_else(singles)
             .or_else(|| Some(with(forms::VPALIGNR, self.patterns[0].fit_window(16)?)))
@@ -176,13 +134,8 @@ impl Shuffle {
 
 impl Selector<'_> {
     pub fn shuffle(&mut self, a: Reg, b: Reg, picks: &[u8]) -> Register {
-        let read = picks
-            .iter()
-            .filter(|&&pick| pick != ANY)
-            .map(|pick| pick % SECOND + 1);
-        let size = read
-            .fold(picks.len().max(16) as u8, u8::max)
-            .next_power_of_two();
+        let read = picks.iter().filter(|&&pick| pick != ANY).map(|pick| pick % SECOND + 1);
+        let size = read.fold(picks.len().max(16) as u8, u8::max).next_power_of_two();
         let byte = |to: usize| {
             let pick = picks.get(to).filter(|&&pick| pick != ANY)?;
             Some((usize::from(pick / SECOND), usize::from(pick % SECOND)))
@@ -196,9 +149,7 @@ impl Selector<'_> {
             size,
             patterns: std::iter::successors(Some(bytes), wider).collect(),
         };
-        let only = [0, 1]
-            .into_iter()
-            .find(|&operand| !shuffle.uses(1 - operand));
+        let only = [0, 1].into_iter().find(|&operand| !shuffle.uses(1 - operand));
         if let Some(only) = only
             && shuffle.patterns[0].wanted().all(|(to, _, at)| to == at)
         {
@@ -237,11 +188,7 @@ impl Selector<'_> {
                 Instruction::new(form, size).last(shuffle.operands[only])
             }
             None => {
-                let form = if dwords {
-                    forms::VPERMT2D
-                } else {
-                    forms::VPERMT2W
-                };
+                let form = if dwords { forms::VPERMT2D } else { forms::VPERMT2W };
                 Instruction::new(form, size).tied(a).last(b)
             }
         };
@@ -259,19 +206,13 @@ impl Selector<'_> {
             return self.permute(shuffle, pattern, only);
         }
         let [a, b] = [0, 1].map(|operand| {
-            if pattern
-                .wanted()
-                .all(|(to, from, at)| from != operand || to == at)
-            {
+            if pattern.wanted().all(|(to, from, at)| from != operand || to == at) {
                 shuffle.operands[operand]
             } else {
                 self.permute(shuffle, pattern, Some(operand))
             }
         });
-        let chosen = pattern
-            .wanted()
-            .map(|(to, from, _)| (from as i32) << to)
-            .sum();
+        let chosen = pattern.wanted().map(|(to, from, _)| (from as i32) << to).sum();
         let blend = Instruction::new(forms::VPBLENDD, 32).first(a).last(b);
         self.emit((Class::Vector, 32), blend.immediate(chosen))
     }
@@ -306,18 +247,11 @@ impl Selector<'_> {
             parts.push(
                 self.emit(
                     storage,
-                    Instruction::new(forms::VPSHUFB, size)
-                        .first(source)
-                        .last(table),
+                    Instruction::new(forms::VPSHUFB, size).first(source).last(table),
                 ),
             );
         }
-        let or = |a, b| {
-            self.emit(
-                storage,
-                Instruction::new(forms::VPOR[0], size).first(a).last(b),
-            )
-        };
+        let or = |a, b| self.emit(storage, Instruction::new(forms::VPOR[0], size).first(a).last(b));
         parts.into_iter().reduce(or).unwrap_or(shuffle.operands[0])
     }
 }

@@ -18,16 +18,10 @@ fn number(register: iced_x86::Register) -> usize {
 
 fn memory_bytes(decoded: &iced_x86::Instruction) -> u8 {
     let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
-    formatter
-        .options_mut()
-        .set_memory_size_options(MemorySizeOptions::Always);
+    formatter.options_mut().set_memory_size_options(MemorySizeOptions::Always);
     formatter.format(decoded, &mut text);
-    let names = [
-        "byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword",
-    ];
-    let size = text
-        .split([' ', ','])
-        .find_map(|word| names.iter().position(|&name| name == word));
+    let names = ["byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword"];
+    let size = text.split([' ', ',']).find_map(|word| names.iter().position(|&name| name == word));
     size.map_or(0, |log| 1 << log)
 }
 
@@ -49,12 +43,7 @@ fn sizes(name: &str, form: Form) -> &'static [u8] {
 }
 
 fn random_memory(rng: &mut Rng) -> Memory {
-    let offsets = [
-        0,
-        rng.i32(-200..200),
-        64 * rng.i32(-130..130),
-        rng.i32(-1 << 30..1 << 30),
-    ];
+    let offsets = [0, rng.i32(-200..200), 64 * rng.i32(-130..130), rng.i32(-1 << 30..1 << 30)];
     let base = [Base::Frame, Base::Pool, Base::Register(rng.u32(..16))][rng.usize(..8).min(2)];
     let index = (rng.u32(..16), 1 << rng.u8(..4));
     Memory {
@@ -74,11 +63,8 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
         Encoding::Evex | Encoding::Either if !mixed || is_vector => rng.u32(..32),
         _ => rng.u32(..16),
     };
-    let (result, first, last) = (
-        register(true, false),
-        register(false, true),
-        register(false, false),
-    );
+    let (result, first, last) =
+        (register(true, false), register(false, true), register(false, false));
     let selector = rng.u32(..16);
     let sizes = sizes(name, form);
     let mut instruction = Instruction::new(form, sizes[rng.usize(..sizes.len())]);
@@ -99,10 +85,7 @@ fn random_instruction(rng: &mut Rng, name: &str, form: Form) -> (Instruction, Ve
         Shape::Digit(_) if form.encoding == Encoding::Legacy => vec![last],
         Shape::Digit(_) => vec![result, last],
     };
-    instruction = instruction
-        .result(result)
-        .first(first)
-        .immediate(rng.i32(..8));
+    instruction = instruction.result(result).first(first).immediate(rng.i32(..8));
     if form.shape == Shape::Mvr || starts(&["VBLENDV", "VPBLENDVB"]) {
         instruction = instruction.selector(selector);
         named.extend((form.shape != Shape::Mvr).then_some(selector));
@@ -124,20 +107,11 @@ fn check_memory(
         Base::Frame => (4, memory.offset),
         Base::Pool => (0, memory.offset + pool as i32),
     };
-    assert_eq!(
-        decoded.is_ip_rel_memory_operand(),
-        memory.base == Base::Pool
-    );
+    assert_eq!(decoded.is_ip_rel_memory_operand(), memory.base == Base::Pool);
     assert_eq!(number(decoded.memory_base()), base);
     assert_eq!(decoded.memory_displacement64() as i32, offset);
-    let index = (
-        number(decoded.memory_index()) as u32,
-        decoded.memory_index_scale() as u8,
-    );
-    assert_eq!(
-        (decoded.memory_index() != iced_x86::Register::None).then_some(index),
-        memory.index
-    );
+    let index = (number(decoded.memory_index()) as u32, decoded.memory_index_scale() as u8);
+    assert_eq!((decoded.memory_index() != iced_x86::Register::None).then_some(index), memory.index);
     let broadcast = matches!(instruction.last, Some(Operand::Broadcast(_)));
     assert_eq!(decoded.is_broadcast(), broadcast);
     let bytes = match instruction.form.memory_bytes(instruction.size) {
@@ -151,9 +125,7 @@ fn check_memory(
 #[test]
 fn every_form_decodes_to_what_was_meant() {
     let mut rng = Rng::with_seed(1);
-    let forms = ALL
-        .iter()
-        .flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)));
+    let forms = ALL.iter().flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)));
     for (name, form) in forms.flat_map(|form| [form; 60]) {
         let (instruction, named) = random_instruction(&mut rng, name, form);
         let mut assembler = Assembler::default();

@@ -30,11 +30,7 @@ impl Selector<'_> {
             Op::Extract(lane) => return self.extract(x[0], lane),
             Op::Insert(lane) => self.insert(x[0], x[1], lane),
             Op::Concat => {
-                let form = if ty.bytes() == 32 {
-                    forms::VINSERTI_128
-                } else {
-                    forms::VINSERTI_256
-                };
+                let form = if ty.bytes() == 32 { forms::VINSERTI_128 } else { forms::VINSERTI_256 };
                 self.with_two(form, size_of(ty), x[0], x[1]).immediate(1)
             }
             Op::Splat => {
@@ -81,17 +77,12 @@ impl Selector<'_> {
             Op::Max => self.with_two(forms::VMAX[kind], size, x[0], x[1]),
             Op::Neg | Op::Abs => {
                 let sign = 1u64 << (ty.element.bits() - 1);
-                let (family, bits) = if op == Op::Neg {
-                    (forms::VPXOR, sign)
-                } else {
-                    (forms::VPAND, !sign)
-                };
+                let (family, bits) =
+                    if op == Op::Neg { (forms::VPXOR, sign) } else { (forms::VPAND, !sign) };
                 let bytes: [u8; 64] =
                     std::array::from_fn(|at| bits.to_le_bytes()[at % ty.element.bytes()]);
                 let bits = self.constant(storage(ty), &bytes);
-                Instruction::new(family[width(ty)], size)
-                    .first(self.get(x[0]))
-                    .last(bits)
+                Instruction::new(family[width(ty)], size).first(self.get(x[0])).last(bits)
             }
             Op::Sqrt | Op::Round(_) => {
                 // Bit 3 of the mode keeps the rounding from being reported as inexact.
@@ -108,10 +99,7 @@ impl Selector<'_> {
                 };
                 instruction.immediate(mode)
             }
-            Op::Fma {
-                negate_product,
-                negate_addend,
-            } => {
+            Op::Fma { negate_product, negate_addend } => {
                 let family = match (negate_product, negate_addend) {
                     (false, false) => forms::VFMADD231,
                     (false, true) => forms::VFMSUB231,
@@ -149,27 +137,17 @@ impl Selector<'_> {
             CompareOp::Gt => 6 + ordered,
         };
         let instruction = self.with_two(form, size_of(ty), a, b).immediate(predicate);
-        self.emit(
-            if avx512 {
-                (Class::Mask, 8)
-            } else {
-                storage(ty)
-            },
-            instruction,
-        )
+        self.emit(if avx512 { (Class::Mask, 8) } else { storage(ty) }, instruction)
     }
 
     pub fn blend(&mut self, ty: Ty, mask: Register, on: Reg, off: Reg) -> Register {
         let size = size_of(ty);
         let instruction = if self.unit.avx512 {
-            self.with_two(forms::VPBLENDM[width(ty)], size, off, on)
-                .masked(mask, false)
+            self.with_two(forms::VPBLENDM[width(ty)], size, off, on).masked(mask, false)
         } else if ty.element.bytes() >= 4 {
-            self.with_two(forms::VBLENDV[long(ty)], size, off, on)
-                .selector(mask)
+            self.with_two(forms::VBLENDV[long(ty)], size, off, on).selector(mask)
         } else {
-            self.with_two(forms::VPBLENDVB, size, off, on)
-                .selector(mask)
+            self.with_two(forms::VPBLENDVB, size, off, on).selector(mask)
         };
         self.emit(storage(ty), instruction)
     }
@@ -196,9 +174,7 @@ impl Selector<'_> {
             self.with_last(family[kind], size, value).immediate(count)
         } else {
             let count = self.in_vector_register(count);
-            Instruction::new(family[3 + kind], size)
-                .first(self.get(value))
-                .last(count)
+            Instruction::new(family[3 + kind], size).first(self.get(value)).last(count)
         }
     }
 
@@ -235,10 +211,7 @@ impl Selector<'_> {
         }
         if !ty.element.is_float() {
             let instruction = Instruction::new(forms::VPEXTR[width(ty)], 16).first(block);
-            return self.emit(
-                (Class::General, 8),
-                instruction.immediate((byte % 16) >> width(ty)),
-            );
+            return self.emit((Class::General, 8), instruction.immediate((byte % 16) >> width(ty)));
         }
         match byte % 16 / 4 {
             0 => block,

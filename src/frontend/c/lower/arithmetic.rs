@@ -18,10 +18,7 @@ pub(super) fn number(ty: Type, value: i64) -> Expr {
 pub(super) fn folded(e: Expr) -> Expr {
     let mut known = true;
     e.for_each_operand(|operand| known &= constant(operand).is_some());
-    known
-        .then(|| eval::expr(&e, &|_| None))
-        .flatten()
-        .map_or(e, Expr::constant)
+    known.then(|| eval::expr(&e, &|_| None)).flatten().map_or(e, Expr::constant)
 }
 
 pub(super) fn convert(e: Expr, ty: Type) -> Expr {
@@ -31,9 +28,7 @@ pub(super) fn convert(e: Expr, ty: Type) -> Expr {
         ExprKind::Cast(inner) if keeps_values(inner.ty(), e.ty()) => convert(inner.clone(), ty),
         ExprKind::Cast(inner)
             if inner.ty().is_integer()
-                && [e.ty(), ty]
-                    .iter()
-                    .all(|ty| matches!(ty, Type::I64 | Type::U64)) =>
+                && [e.ty(), ty].iter().all(|ty| matches!(ty, Type::I64 | Type::U64)) =>
         {
             convert(inner.clone(), ty)
         }
@@ -109,17 +104,9 @@ pub(super) fn binary(op: BinaryOp, a: Expr, b: Expr, span: Span) -> Result<Expr>
     if (a.ty().is_float() || b.ty().is_float()) && !matches!(op, Add(_) | Sub(_) | Mul(_) | Div) {
         return malformed(span, "this operator takes only integers");
     }
-    let ty = if matches!(op, Shl | Shr) {
-        promoted(a.ty())
-    } else {
-        common(a.ty(), b.ty())
-    };
+    let ty = if matches!(op, Shl | Shr) { promoted(a.ty()) } else { common(a.ty(), b.ty()) };
     let (a, b) = (convert(a, ty), convert(b, ty));
-    let overflow = if ty.is_signed() {
-        Overflow::Absent
-    } else {
-        Overflow::Wraps
-    };
+    let overflow = if ty.is_signed() { Overflow::Absent } else { Overflow::Wraps };
     let op = match (op, a.as_int(), b.as_int()) {
         (Add(_) | Sub(_), _, Some(0)) | (Mul(_), _, Some(1)) => return Ok(a),
         (Add(_), Some(0), _) | (Mul(_), Some(1), _) => return Ok(b),

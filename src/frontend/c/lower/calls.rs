@@ -36,24 +36,14 @@ impl<'a> Lowering<'a, '_> {
         if let ([(declarator, _)], Some(body)) = (&declaration.declarators[..], &declaration.body)
             && let Some(Derived::Function(parameters)) = declarator.derived.last()
         {
-            return Ok(Definition {
-                declaration,
-                declarator,
-                parameters,
-                body,
-            });
+            return Ok(Definition { declaration, declarator, parameters, body });
         }
-        malformed(
-            declaration.specifiers.span,
-            "this is not a function's definition",
-        )
+        malformed(declaration.specifiers.span, "this is not a function's definition")
     }
 
     fn result_type(&mut self, definition: &Definition<'a, '_>) -> Result<CType> {
-        let (base, declarator) = (
-            self.base_type(&definition.declaration.specifiers)?,
-            definition.declarator,
-        );
+        let (base, declarator) =
+            (self.base_type(&definition.declaration.specifiers)?, definition.declarator);
         let ty = self.derived_type(
             base,
             &declarator.derived[..declarator.derived.len() - 1],
@@ -78,31 +68,20 @@ impl<'a> Lowering<'a, '_> {
             this.function.returns = returns.number();
             // Extents see the arguments themselves; the body sees copies of those that it assigns.
             let arguments = this.scoped(|this| {
-                definition
-                    .parameters
-                    .iter()
-                    .map(|p| this.argument(p))
-                    .collect::<Result<Vec<_>>>()
+                definition.parameters.iter().map(|p| this.argument(p)).collect::<Result<Vec<_>>>()
             })?;
             for (parameter, (ty, value)) in definition.parameters.iter().zip(arguments) {
                 this.span = parameter.declarator.span;
                 this.scalar(&parameter.declarator, &ty, Some(value), true)?;
             }
             this.statements(definition.body)?;
-            this.out
-                .stmts
-                .pop_if(|last| last.kind == StmtKind::Return(None));
+            this.out.stmts.pop_if(|last| last.kind == StmtKind::Return(None));
             Ok(())
         })
     }
 
     fn argument(&mut self, parameter: &TypeName<'a>) -> Result<(CType, Operand)> {
-        let Declarator {
-            name,
-            span,
-            position,
-            ref derived,
-        } = parameter.declarator;
+        let Declarator { name, span, position, ref derived } = parameter.declarator;
         let base = self.base_type(&parameter.specifiers)?;
         let (stmts, declared) =
             self.isolated(false, |this| this.derived_type(base, derived, span))?;
@@ -116,22 +95,14 @@ impl<'a> Lowering<'a, '_> {
         let (binding, value) = if ty.is_pointer {
             let mut whole = ty.pointee();
             if rows.is_none() && whole.extents.is_empty() && whole.unit() == 1 {
-                whole.scalar = self
-                    .facts
-                    .of(site)
-                    .element
-                    .or(whole.scalar)
-                    .or(Some(Type::U8));
+                whole.scalar = self.facts.of(site).element.or(whole.scalar).or(Some(Type::U8));
             }
             whole.extents.insert(0, rows);
             let array = self.add_array(site, name, &whole, Storage::Argument, span)?;
             self.function.arguments.push(Formal::Array(array));
             let pointer = Pointer::to_object(site, ty.pointee());
             let var = PointerVar::fixed(pointer.clone(), site, 0);
-            (
-                super::Binding::Pointer(Box::new(var)),
-                Operand::Pointer(Box::new(pointer)),
-            )
+            (super::Binding::Pointer(Box::new(var)), Operand::Pointer(Box::new(pointer)))
         } else {
             let Some(number) = ty.number() else {
                 return malformed(span, "an argument cannot have type `void`");
@@ -179,11 +150,7 @@ impl<'a> Lowering<'a, '_> {
         if call.arguments.len() != expected {
             return malformed(
                 span,
-                format!(
-                    "`{}` takes {expected} arguments, not {}",
-                    call.name,
-                    call.arguments.len()
-                ),
+                format!("`{}` takes {expected} arguments, not {}", call.name, call.arguments.len()),
             );
         }
         let (mut values, pending) = (Vec::new(), self.out.pending.len());
@@ -206,10 +173,7 @@ impl<'a> Lowering<'a, '_> {
         call: &Call<'a>,
         arguments: Vec<Operand>,
     ) -> Result<Operand> {
-        let frame = Frame {
-            site: self.site(call.position),
-            ..Frame::default()
-        };
+        let frame = Frame { site: self.site(call.position), ..Frame::default() };
         let outer = std::mem::replace(&mut self.frame, frame);
         let (first, label) = (VarId(self.function.vars.len() as u32), self.label());
         self.open.push(Name::Plain(call.name));
@@ -244,11 +208,8 @@ impl<'a> Lowering<'a, '_> {
         call: &Call<'a>,
         arguments: Vec<Operand>,
     ) -> Result<()> {
-        for ((parameter, value), written) in definition
-            .parameters
-            .iter()
-            .zip(arguments)
-            .zip(&call.arguments)
+        for ((parameter, value), written) in
+            definition.parameters.iter().zip(arguments).zip(&call.arguments)
         {
             let (ty, _) = self.type_name(parameter)?.adjusted();
             let value = self.converted(value, &ty, written.span)?;
@@ -259,15 +220,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn helper_body(&mut self, definition: &Definition<'a, '_>, label: Label) -> Result<Operand> {
         let (ty, name) = (self.result_type(definition)?, definition.declarator.name);
-        if let (
-            true,
-            [
-                syntax::Stmt {
-                    kind: syntax::StmtKind::Return(Some(e)),
-                    ..
-                },
-            ],
-        ) = (ty.is_pointer, definition.body)
+        if let (true, [syntax::Stmt { kind: syntax::StmtKind::Return(Some(e)), .. }]) =
+            (ty.is_pointer, definition.body)
         {
             let value = self.sequenced(e)?;
             return self.converted(value, &ty, e.span);
@@ -276,18 +230,12 @@ impl<'a> Lowering<'a, '_> {
         (self.frame.returning, result) = match ty.number() {
             Some(number) => {
                 let var = self.variable(name, number);
-                (
-                    Returning::Number(label, var),
-                    Operand::Number(self.function.read(var)),
-                )
+                (Returning::Number(label, var), Operand::Number(self.function.read(var)))
             }
             None if ty.is_pointer => {
                 let site = self.site(definition.declarator.position);
                 let var = Box::new(self.changing_pointer(site, name, &ty));
-                (
-                    Returning::Pointer(label, var.clone()),
-                    Operand::Pointer(Box::new(var.value)),
-                )
+                (Returning::Pointer(label, var.clone()), Operand::Pointer(Box::new(var.value)))
             }
             None => (Returning::Nothing(label), Operand::Void),
         };

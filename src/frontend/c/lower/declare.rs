@@ -36,12 +36,7 @@ pub(super) enum Binding {
 impl<'a> Lowering<'a, '_> {
     pub(super) fn define(&mut self, name: Name<'a>, binding: Binding, span: Span) -> Result<()> {
         let (Name::Plain(text) | Name::Tag(text)) = name;
-        match self
-            .frame
-            .scopes
-            .last_mut()
-            .and_then(|scope| scope.insert(name, binding))
-        {
+        match self.frame.scopes.last_mut().and_then(|scope| scope.insert(name, binding)) {
             Some(Binding::Type(_)) | None => Ok(()),
             Some(_) if text.is_empty() => Ok(()),
             Some(_) => malformed(span, format!("`{text}` is declared twice")),
@@ -49,12 +44,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn lookup(&mut self, name: Name<'a>, span: Span) -> Result<Binding> {
-        let local = self
-            .frame
-            .scopes
-            .iter()
-            .rev()
-            .find_map(|scope| scope.get(&name));
+        let local = self.frame.scopes.iter().rev().find_map(|scope| scope.get(&name));
         let binding = match local.or_else(|| self.globals.get(&name)) {
             Some(binding) => binding.clone(),
             None => self.nested(span, |this| this.global(name, span))?,
@@ -68,38 +58,24 @@ impl<'a> Lowering<'a, '_> {
     /// Evaluates the top-level declaration of `name`, at its first use.
     fn global(&mut self, name: Name<'a>, span: Span) -> Result<Binding> {
         let (Name::Plain(text) | Name::Tag(text)) = name;
-        let undeclared = || {
-            Error::new(
-                ErrorKind::Malformed,
-                span,
-                format!("`{text}` is not declared"),
-            )
-        };
-        let item = self
-            .unit
-            .find(name)
-            .filter(|_| !self.open.contains(&name))
-            .ok_or_else(undeclared)?;
+        let undeclared =
+            || Error::new(ErrorKind::Malformed, span, format!("`{text}` is not declared"));
+        let item =
+            self.unit.find(name).filter(|_| !self.open.contains(&name)).ok_or_else(undeclared)?;
         let at_use = |error: Error| match error.kind() {
-            ErrorKind::Unsupported => Error::new(
-                error.kind(),
-                span,
-                format!("{} (in `{text}`)", error.message()),
-            ),
+            ErrorKind::Unsupported => {
+                Error::new(error.kind(), span, format!("{} (in `{text}`)", error.message()))
+            }
             _ => error,
         };
         if item.function.is_some() {
             return unsupported(span, "a function pointer");
         }
         let declaration = self.unit.parse(item).map_err(at_use)?;
-        let frame = Frame {
-            scopes: vec![FxHashMap::default()],
-            ..Frame::default()
-        };
+        let frame = Frame { scopes: vec![FxHashMap::default()], ..Frame::default() };
         let outer = std::mem::replace(&mut self.frame, frame);
         self.open.push(name);
-        self.isolated(false, |this| this.declaration(declaration, true))
-            .map_err(at_use)?;
+        self.isolated(false, |this| this.declaration(declaration, true)).map_err(at_use)?;
         self.open.pop();
         let declared = std::mem::replace(&mut self.frame, outer).scopes.pop();
         self.globals.extend(declared.into_iter().flatten());
@@ -166,9 +142,7 @@ impl<'a> Lowering<'a, '_> {
         if let Some(e) = initial {
             // Its own initialiser sees the name, as in `malloc(n * sizeof *p)`.
             let own = self.placeholder(declarator, &ty);
-            self.frame
-                .scopes
-                .push([(Name::Plain(declarator.name), own)].into_iter().collect());
+            self.frame.scopes.push([(Name::Plain(declarator.name), own)].into_iter().collect());
             let operand = self.stored_value(e, &ty, declarator.name)?;
             self.frame.scopes.pop();
             if is_static && !matches!(&operand, Operand::Number(e) if constant(e).is_some()) {

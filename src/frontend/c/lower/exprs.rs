@@ -32,10 +32,7 @@ impl Place {
     fn ty(&self) -> CType {
         match self {
             Place::Memory(pointer) => pointer.pointee.clone(),
-            Place::Pointer(var) => CType {
-                is_pointer: true,
-                ..var.value.pointee.clone()
-            },
+            Place::Pointer(var) => CType { is_pointer: true, ..var.value.pointee.clone() },
             Place::Substituted(value, _) => CType::of(value.ty()),
         }
     }
@@ -55,10 +52,9 @@ pub(super) fn as_pointer(operand: Operand, span: Span) -> Result<Box<Pointer>> {
         Operand::Number(e) if e.as_int() == Some(0) => {
             Ok(Box::new(Pointer::null(CType::default())))
         }
-        Operand::Number(_) => malformed(
-            span,
-            "this is a number, where a pointer or an array is needed",
-        ),
+        Operand::Number(_) => {
+            malformed(span, "this is a number, where a pointer or an array is needed")
+        }
         Operand::Void => malformed(span, "this has no value"),
     }
 }
@@ -190,9 +186,9 @@ impl<'a> Lowering<'a, '_> {
         Ok(match ty.number() {
             Some(Type::Bool) => Operand::Number(as_condition(value, span)?),
             Some(ty) => Operand::Number(convert(as_number(value, span)?, ty)),
-            None if ty.is_pointer => Operand::Pointer(Box::new(
-                self.retarget(*as_pointer(value, span)?, ty.pointee()),
-            )),
+            None if ty.is_pointer => {
+                Operand::Pointer(Box::new(self.retarget(*as_pointer(value, span)?, ty.pointee())))
+            }
             None if ty.scalar.is_some() => return malformed(span, "nothing converts to an array"),
             None => {
                 self.discard(value);
@@ -216,10 +212,9 @@ impl<'a> Lowering<'a, '_> {
     fn place(&mut self, e: &Source<'a>) -> Result<Place> {
         match &e.kind {
             Kind::Name(name) => self.named_place(name, e.span),
-            Kind::Prefix(Prefix::Dereference, pointer) => Ok(Place::Memory(as_pointer(
-                self.value(pointer)?,
-                pointer.span,
-            )?)),
+            Kind::Prefix(Prefix::Dereference, pointer) => {
+                Ok(Place::Memory(as_pointer(self.value(pointer)?, pointer.span)?))
+            }
             Kind::Index(array, index) => {
                 let mut first = [self.value(array)?];
                 let second = self.value_after(&mut first, index)?;
@@ -272,35 +267,30 @@ impl<'a> Lowering<'a, '_> {
         match self.place(operand)? {
             Place::Memory(pointer) => Ok(Operand::Pointer(pointer)),
             Place::Pointer(_) => unsupported(operand.span, "a pointer to a pointer"),
-            Place::Substituted(value, site) => Ok(Operand::Pointer(Box::new(Pointer::to_object(
-                site,
-                CType::of(value.ty()),
-            )))),
+            Place::Substituted(value, site) => {
+                Ok(Operand::Pointer(Box::new(Pointer::to_object(site, CType::of(value.ty())))))
+            }
         }
     }
 
     fn size_of(&mut self, operand: &Source<'a>) -> Result<Operand> {
         let (_, ty) = self.isolated(true, |this| {
             let is_place = match &operand.kind {
-                Kind::Name(name) => matches!(
-                    this.lookup(Name::Plain(name), operand.span)?,
-                    Binding::Object(_)
-                ),
+                Kind::Name(name) => {
+                    matches!(this.lookup(Name::Plain(name), operand.span)?, Binding::Object(_))
+                }
                 kind => matches!(kind, Kind::Index(..) | Kind::Prefix(Prefix::Dereference, _)),
             };
             if is_place {
                 return Ok(this.place(operand)?.ty());
             }
-            let is_int = matches!(
-                operand.kind,
-                Kind::Chain(..) | Kind::Prefix(..) | Kind::Conditional(..)
-            );
+            let is_int =
+                matches!(operand.kind, Kind::Chain(..) | Kind::Prefix(..) | Kind::Conditional(..));
             Ok(match this.value(operand)? {
                 Operand::Number(e) => CType::of(if is_int { promoted(e.ty()) } else { e.ty() }),
-                other => CType {
-                    is_pointer: matches!(other, Operand::Pointer(_)),
-                    ..CType::default()
-                },
+                other => {
+                    CType { is_pointer: matches!(other, Operand::Pointer(_)), ..CType::default() }
+                }
             })
         })?;
         ty.size(operand.span).map(Operand::Number)
@@ -352,11 +342,7 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         self.write(&place, value, span)?;
-        if used {
-            self.read(place, span)
-        } else {
-            Ok(Operand::Void)
-        }
+        if used { self.read(place, span) } else { Ok(Operand::Void) }
     }
 
     /// Reads a place that will also be written, so that a volatile subscript is read once.
@@ -388,12 +374,7 @@ impl<'a> Lowering<'a, '_> {
         let new = self.operation(Infix::Arithmetic(op), old.clone(), one, span)?;
         let (update, _) =
             self.isolated(false, |this| this.update(place, None, new, false, span))?;
-        if in_memory {
-            &mut self.out.stmts
-        } else {
-            &mut self.out.pending
-        }
-        .extend(update);
+        if in_memory { &mut self.out.stmts } else { &mut self.out.pending }.extend(update);
         Ok(old)
     }
 
@@ -406,16 +387,12 @@ impl<'a> Lowering<'a, '_> {
             }
             let take = |left: &mut [Operand; 1]| std::mem::replace(&mut left[0], Operand::Void);
             let result = match op {
-                Infix::And => self.lazy(
-                    BinaryOp::And,
-                    as_condition(take(&mut left), first.span)?,
-                    operand,
-                )?,
-                Infix::Or => self.lazy(
-                    BinaryOp::Or,
-                    as_condition(take(&mut left), first.span)?,
-                    operand,
-                )?,
+                Infix::And => {
+                    self.lazy(BinaryOp::And, as_condition(take(&mut left), first.span)?, operand)?
+                }
+                Infix::Or => {
+                    self.lazy(BinaryOp::Or, as_condition(take(&mut left), first.span)?, operand)?
+                }
                 Infix::Comma => {
                     self.discard(take(&mut left));
                     self.value(operand)?
@@ -449,11 +426,7 @@ impl<'a> Lowering<'a, '_> {
         self.assign(var, left);
         stmts.push(self.assigned(var, value));
         self.emit_if(
-            if op == BinaryOp::And {
-                result.clone()
-            } else {
-                not(result.clone())
-            },
+            if op == BinaryOp::And { result.clone() } else { not(result.clone()) },
             stmts,
             Vec::new(),
         );
@@ -500,16 +473,9 @@ impl<'a> Lowering<'a, '_> {
             }
             (a, b) => {
                 let (a, b) = (as_pointer(a, span)?, as_pointer(b, span)?);
-                let pointee = if a.pointee.scalar.is_some() {
-                    &a.pointee
-                } else {
-                    &b.pointee
-                }
-                .clone();
-                let (a, b) = (
-                    self.retarget(*a, pointee.clone()),
-                    self.retarget(*b, pointee),
-                );
+                let pointee =
+                    if a.pointee.scalar.is_some() { &a.pointee } else { &b.pointee }.clone();
+                let (a, b) = (self.retarget(*a, pointee.clone()), self.retarget(*b, pointee));
                 test = if lazy { test } else { self.spill("test", test) };
                 Operand::Pointer(Box::new(Pointer::select(&test, a, b)))
             }
@@ -539,24 +505,19 @@ impl<'a> Lowering<'a, '_> {
             (Infix::Arithmetic(BinaryOp::Sub(_)), Pointer(a), Pointer(b)) => {
                 let (to, from, unit) = self.positions(&a, &b, span)?;
                 let scalars = to.minus(&from).floor_div(a.pointee.unit() / unit);
-                Number(
-                    match a.pointee.count().filter(|count| count.as_int() != Some(1)) {
-                        Some(count) => binary(BinaryOp::Div, scalars, count, span)?,
-                        None => scalars,
-                    },
-                )
+                Number(match a.pointee.count().filter(|count| count.as_int() != Some(1)) {
+                    Some(count) => binary(BinaryOp::Div, scalars, count, span)?,
+                    None => scalars,
+                })
             }
             (Infix::Compare(op), a, b) => {
                 let (a, b) = (as_pointer(a, span)?, as_pointer(b, span)?);
-                let null = [(&a, &b), (&b, &a)]
-                    .into_iter()
-                    .find(|(p, _)| p.is_null().as_int() == Some(1));
+                let null =
+                    [(&a, &b), (&b, &a)].into_iter().find(|(p, _)| p.is_null().as_int() == Some(1));
                 Number(match (op, null) {
                     (CompareOp::Eq, Some((_, other))) => other.is_null(),
                     (CompareOp::Ne, Some((_, other))) => not(other.is_null()),
-                    _ => self
-                        .positions(&a, &b, span)
-                        .map(|(a, b, _)| compare(op, a, b))?,
+                    _ => self.positions(&a, &b, span).map(|(a, b, _)| compare(op, a, b))?,
                 })
             }
             _ => return malformed(span, "this operator does not take these operands"),
@@ -573,19 +534,14 @@ fn element([first]: [Operand; 1], second: Operand, array: Span, index: Span) -> 
         _ => return malformed(array, "this is not an array or a pointer"),
     };
     let mut pointer = as_pointer(pointer, array)?;
-    pointer.advance(
-        BinaryOp::Add(crate::ir::Overflow::Absent),
-        &as_index(count, index)?,
-    );
+    pointer.advance(BinaryOp::Add(crate::ir::Overflow::Absent), &as_index(count, index)?);
     Ok(Place::Memory(pointer))
 }
 
 /// `+`, `-`, `~` or `!`.
 fn prefix(op: Prefix, operand: Operand, span: Span) -> Result<Operand> {
     if op == Prefix::Not {
-        return Ok(Operand::Number(arithmetic::not(as_condition(
-            operand, span,
-        )?)));
+        return Ok(Operand::Number(arithmetic::not(as_condition(operand, span)?)));
     }
     let e = as_number(operand, span)?;
     let e = convert(e.clone(), promoted(e.ty()));

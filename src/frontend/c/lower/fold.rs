@@ -24,8 +24,7 @@ pub(super) fn leaves(body: &[Stmt]) -> bool {
 
 fn has_exit(body: &[Stmt], label: Label) -> bool {
     let mut found = false;
-    body.iter()
-        .for_each(|stmt| stmt.visit(&mut |stmt| found |= exits(stmt, label)));
+    body.iter().for_each(|stmt| stmt.visit(&mut |stmt| found |= exits(stmt, label)));
     found
 }
 
@@ -35,11 +34,7 @@ pub(super) fn labelled(label: Label, mut body: Vec<Stmt>, span: Span) -> Vec<Stm
         return body;
     }
     remove_exits(&mut body, label, MAX_MOVES);
-    if has_exit(&body, label) {
-        vec![Stmt::new(StmtKind::Block(label, body), span)]
-    } else {
-        body
-    }
+    if has_exit(&body, label) { vec![Stmt::new(StmtKind::Block(label, body), span)] } else { body }
 }
 
 /// Turns `if (c) exit; rest` into `if (!c) rest`, and drops an exit at the very end.
@@ -49,9 +44,7 @@ fn remove_exits(body: &mut Vec<Stmt>, label: Label, mut moves: usize) {
     }
     let is_early = |stmt: &Stmt| {
         matches!(stmt.kind, StmtKind::If(..))
-            && stmt
-                .bodies()
-                .any(|side| leaves(side) && has_exit(side, label))
+            && stmt.bodies().any(|side| leaves(side) && has_exit(side, label))
     };
     if moves > 0
         && let Some(position) = body.iter().position(is_early)
@@ -79,20 +72,12 @@ fn remove_exits(body: &mut Vec<Stmt>, label: Label, mut moves: usize) {
 /// What `result` holds after `body`, as one expression, if `body` only assigns variables from
 /// `first` on and nothing is lost: no trap, and no time in repeating a costly operation.
 pub(super) fn as_expression(body: &[Stmt], first: VarId, result: VarId) -> Option<Expr> {
-    let mut folder = Folder {
-        first,
-        result,
-        must_run: Vec::new(),
-        costly: 0,
-    };
+    let mut folder = Folder { first, result, must_run: Vec::new(), costly: 0 };
     let mut values = BTreeMap::new();
     folder.run(body, &mut values, false)?;
     let value = values.remove(&result)?;
     let complete = value.read_vars().iter().all(|var| *var < first);
-    let keeps_traps = folder
-        .must_run
-        .iter()
-        .all(|part| always_evaluates(&value, part));
+    let keeps_traps = folder.must_run.iter().all(|part| always_evaluates(&value, part));
     (complete && keeps_traps && costly(&value) <= folder.costly).then_some(value)
 }
 
@@ -143,9 +128,8 @@ impl Folder {
                     self.run(otherwise, values, true)?;
                     // A variable that one side does not set is left out, and may not be used.
                     values.retain(|var, _| taken.contains_key(var));
-                    for (var, value) in values
-                        .iter_mut()
-                        .filter(|(var, value)| taken[var] != **value)
+                    for (var, value) in
+                        values.iter_mut().filter(|(var, value)| taken[var] != **value)
                     {
                         *value = select(test.clone(), taken[var].clone(), value.clone());
                         (value.size() <= MAX_FOLDED).then_some(())?;

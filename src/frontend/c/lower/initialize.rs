@@ -34,10 +34,7 @@ struct Layout<'a, 't> {
 impl<'a, 't> Layout<'a, 't> {
     fn put(&mut self, offset: usize, limit: usize, entry: Entry<'a, 't>) -> Result<()> {
         if offset >= limit {
-            return malformed(
-                self.span,
-                "the initialiser has more elements than the array",
-            );
+            return malformed(self.span, "the initialiser has more elements than the array");
         }
         self.entries.insert(offset, entry);
         self.end = self.end.max(offset + 1);
@@ -47,10 +44,7 @@ impl<'a, 't> Layout<'a, 't> {
 
 fn string<'t>(initializer: &'t Initializer) -> Option<&'t [u8]> {
     match initializer {
-        Initializer::Single(syntax::Expr {
-            kind: ExprKind::String(bytes),
-            ..
-        }) => Some(bytes),
+        Initializer::Single(syntax::Expr { kind: ExprKind::String(bytes), .. }) => Some(bytes),
         _ => None,
     }
 }
@@ -63,24 +57,16 @@ impl<'a> Lowering<'a, '_> {
         initializer: Option<&Initializer<'a>>,
         is_static: bool,
     ) -> Result<()> {
-        let (name, span, element) = (
-            declarator.name,
-            declarator.span,
-            ty.scalar.unwrap_or(Type::U8),
-        );
-        let layout = initializer
-            .map(|initializer| self.layout(&mut ty, initializer, span))
-            .transpose()?;
+        let (name, span, element) =
+            (declarator.name, declarator.span, ty.scalar.unwrap_or(Type::U8));
+        let layout =
+            initializer.map(|initializer| self.layout(&mut ty, initializer, span)).transpose()?;
         if ty.extents.contains(&None) {
             return malformed(span, format!("the size of `{name}` is not known"));
         }
         // One table serves every inlined copy of a helper.
         let shared = self.facts.site(Site::default(), declarator.position);
-        let site = if is_static {
-            shared
-        } else {
-            self.site(declarator.position)
-        };
+        let site = if is_static { shared } else { self.site(declarator.position) };
         let wanted = |layout: &&Layout| ty.is_const || layout.entries.len() > MAX_STORES;
         if !(is_static && self.objects.contains_key(&site)) {
             let table = match layout.as_ref().filter(wanted) {
@@ -100,11 +86,7 @@ impl<'a> Lowering<'a, '_> {
                     let start =
                         |array| Access::checked(array, vec![Expr::int(0); ty.extents.len()]);
                     let count = ty.count().unwrap_or(Expr::int(0));
-                    self.emit(StmtKind::Copy {
-                        to: start(to),
-                        from: start(from),
-                        count,
-                    });
+                    self.emit(StmtKind::Copy { to: start(to), from: start(from), count });
                 }
                 None => {
                     let array = self.add_array(site, name, &ty, Storage::Local, span)?;
@@ -128,10 +110,8 @@ impl<'a> Lowering<'a, '_> {
     ) -> Result<Layout<'a, 't>> {
         let mut sizes = vec![1usize];
         for extent in ty.extents.iter().rev() {
-            let Some(extent) = extent
-                .as_ref()
-                .map_or(Some(1 << 40), Expr::as_int)
-                .filter(|&extent| extent > 0)
+            let Some(extent) =
+                extent.as_ref().map_or(Some(1 << 40), Expr::as_int).filter(|&extent| extent > 0)
             else {
                 return malformed(
                     span,
@@ -140,12 +120,7 @@ impl<'a> Lowering<'a, '_> {
             };
             sizes.insert(0, sizes[0].saturating_mul(extent as usize).min(1 << 56));
         }
-        let mut layout = Layout {
-            sizes,
-            entries: BTreeMap::new(),
-            end: 0,
-            span,
-        };
+        let mut layout = Layout { sizes, entries: BTreeMap::new(), end: 0, span };
         if string(initializer).is_none() && matches!(initializer, Initializer::Single(_)) {
             return malformed(span, "an array's initialiser must be in braces");
         }
@@ -167,14 +142,9 @@ impl<'a> Lowering<'a, '_> {
         start: usize,
     ) -> Result<()> {
         let (rank, limit) = (layout.sizes.len() - 1, start + layout.sizes[level]);
-        let replaced: Vec<usize> = layout
-            .entries
-            .range(start..limit)
-            .map(|entry| *entry.0)
-            .collect();
-        replaced
-            .iter()
-            .for_each(|offset| _ = layout.entries.remove(offset));
+        let replaced: Vec<usize> =
+            layout.entries.range(start..limit).map(|entry| *entry.0).collect();
+        replaced.iter().for_each(|offset| _ = layout.entries.remove(offset));
         let entries = match (initializer, string(initializer)) {
             (_, Some(bytes)) => {
                 self.spend(bytes.len(), layout.span)?;
@@ -207,10 +177,7 @@ impl<'a> Lowering<'a, '_> {
                     .unwrap_or(rank),
             };
             if at >= limit {
-                return malformed(
-                    layout.span,
-                    "the initialiser has more elements than the array",
-                );
+                return malformed(layout.span, "the initialiser has more elements than the array");
             }
             self.nested(layout.span, |this| this.lay_out(layout, entry, inner, at))?;
             layout.end = layout.end.max(at + 1);
@@ -229,10 +196,7 @@ impl<'a> Lowering<'a, '_> {
     /// The contents, if they are all constants.
     fn table(&mut self, layout: &Layout<'a, '_>, element: Type) -> Result<Option<Storage>> {
         if layout.sizes[0] > MAX_TABLE {
-            return past_limit(
-                layout.span,
-                format!("a table has more than {MAX_TABLE} elements"),
-            );
+            return past_limit(layout.span, format!("a table has more than {MAX_TABLE} elements"));
         }
         self.spend(layout.sizes[0] / 8, layout.span)?;
         let mut values = vec![Value::from_int(element, 0); layout.sizes[0]];

@@ -21,10 +21,7 @@ fn math_function(name: &str) -> Option<MathFn> {
         "nearbyint" | "lrint" | "llrint" => "rint",
         _ => name,
     };
-    MathFn::ALL
-        .iter()
-        .copied()
-        .find(|function| function.name() == name)
+    MathFn::ALL.iter().copied().find(|function| function.name() == name)
 }
 
 fn absolute(x: Expr) -> Expr {
@@ -34,16 +31,8 @@ fn absolute(x: Expr) -> Expr {
 /// `isnan` and its like, of a float.
 fn classify(name: &str, x: Expr) -> Expr {
     let infinity = Expr::constant(Value::from_float(x.ty(), f64::INFINITY));
-    let integer = if x.ty() == Type::F32 {
-        Type::I32
-    } else {
-        Type::I64
-    };
-    let negative = compare(
-        CompareOp::Lt,
-        reinterpret(x.clone(), integer),
-        number(integer, 0),
-    );
+    let integer = if x.ty() == Type::F32 { Type::I32 } else { Type::I64 };
+    let negative = compare(CompareOp::Lt, reinterpret(x.clone(), integer), number(integer, 0));
     let int = |value| number(Type::I32, value);
     let holds = match name {
         "isnan" => compare(CompareOp::Ne, x.clone(), x),
@@ -79,23 +68,15 @@ impl<'a> Lowering<'a, '_> {
         ty: Option<Type>,
         span: Span,
     ) -> Result<Vec<Expr>> {
-        let values = self
-            .arguments(call, count, span)?
-            .into_iter()
-            .zip(&call.arguments);
+        let values = self.arguments(call, count, span)?.into_iter().zip(&call.arguments);
         let converted = |e: Expr| convert(e.clone(), ty.unwrap_or(e.ty()));
-        values
-            .map(|(value, written)| as_number(value, written.span).map(converted))
-            .collect()
+        values.map(|(value, written)| as_number(value, written.span).map(converted)).collect()
     }
 
     /// `None` if there is no such function.
     pub(super) fn library_call(&mut self, call: &Call<'a>, span: Span) -> Result<Option<Operand>> {
         let name = call.name.strip_prefix("__builtin_").unwrap_or(call.name);
-        let mut one = |ty| {
-            self.numbers(call, 1, ty, span)
-                .map(|mut values| values.remove(0))
-        };
+        let mut one = |ty| self.numbers(call, 1, ty, span).map(|mut values| values.remove(0));
         let value = match name {
             "inf" | "huge_val" => Expr::constant(f64::INFINITY.into()),
             "inff" | "huge_valf" => Expr::constant(f32::INFINITY.into()),
@@ -131,20 +112,15 @@ impl<'a> Lowering<'a, '_> {
 
     fn math_call(&mut self, name: &str, call: &Call<'a>, span: Span) -> Result<Option<Expr>> {
         let single = || Some((math_function(name.strip_suffix('f')?)?, Type::F32));
-        let Some((function, ty)) = math_function(name)
-            .map(|function| (function, Type::F64))
-            .or_else(single)
+        let Some((function, ty)) =
+            math_function(name).map(|function| (function, Type::F64)).or_else(single)
         else {
             return Ok(None);
         };
         let arguments = self.numbers(call, function.arity(), Some(ty), span)?;
         let value = folded(Expr::new(ty, 1, ExprKind::Math(function, arguments)));
         let gives_long = name.starts_with('l') && matches!(function, MathFn::Round | MathFn::Rint);
-        Ok(Some(if gives_long {
-            convert(value, Type::I64)
-        } else {
-            value
-        }))
+        Ok(Some(if gives_long { convert(value, Type::I64) } else { value }))
     }
 
     /// The same address, as a pointer to an element of the object that it points into.
@@ -152,14 +128,8 @@ impl<'a> Lowering<'a, '_> {
         while !pointer.pointee.extents.is_empty() {
             pointer.decay();
         }
-        let scalar = self
-            .stored_type(&pointer)
-            .or(pointer.pointee.scalar)
-            .or(Some(Type::U8));
-        let pointee = CType {
-            scalar,
-            ..pointer.pointee.clone()
-        };
+        let scalar = self.stored_type(&pointer).or(pointer.pointee.scalar).or(Some(Type::U8));
+        let pointee = CType { scalar, ..pointer.pointee.clone() };
         if pointee.unit() == pointer.pointee.unit() {
             Pointer { pointee, ..pointer }
         } else {
@@ -198,11 +168,7 @@ impl<'a> Lowering<'a, '_> {
                 let cells = self.cells(&to, span)?;
                 self.for_each_cell(&cells, &mut |this, cell| {
                     let to = range(this, cell, element)?;
-                    this.emit(StmtKind::Fill {
-                        to,
-                        value: value.clone(),
-                        count: count.clone(),
-                    });
+                    this.emit(StmtKind::Fill { to, value: value.clone(), count: count.clone() });
                     Ok(())
                 })?;
             }
@@ -217,25 +183,14 @@ impl<'a> Lowering<'a, '_> {
                     this.for_each_cell(&sources, &mut |this, source| {
                         let (to, from) =
                             (range(this, target, element)?, range(this, source, element)?);
-                        this.emit(StmtKind::Copy {
-                            to,
-                            from,
-                            count: count.clone(),
-                        });
+                        this.emit(StmtKind::Copy { to, from, count: count.clone() });
                         Ok(())
                     })
                 })?;
             }
         }
         self.protect(&mut result, position);
-        self.converted(
-            result,
-            &CType {
-                is_pointer: true,
-                ..CType::default()
-            },
-            span,
-        )
+        self.converted(result, &CType { is_pointer: true, ..CType::default() }, span)
     }
 
     /// The value to keep in a variable `name` of type `ty`, declared in this block.
@@ -249,29 +204,19 @@ impl<'a> Lowering<'a, '_> {
             let value = self.value(e)?;
             return self.converted(value, ty, e.span);
         };
-        let factors = self.numbers(
-            call,
-            if call.name == "calloc" { 2 } else { 1 },
-            Some(Type::U64),
-            e.span,
-        )?;
-        let bytes = factors.into_iter().fold(Expr::int(1), |product, factor| {
-            product.times(&convert(factor, Type::I64))
-        });
+        let factors =
+            self.numbers(call, if call.name == "calloc" { 2 } else { 1 }, Some(Type::U64), e.span)?;
+        let bytes = factors
+            .into_iter()
+            .fold(Expr::int(1), |product, factor| product.times(&convert(factor, Type::I64)));
         let count = self
             .quotient(&bytes, ty.unit(), &mut None)
             .unwrap_or_else(|| bytes.floor_div(ty.unit()));
         let site = self.site(call.position);
-        let flat = CType {
-            extents: vec![Some(self.bind(site, "extent", count))],
-            ..ty.pointee()
-        };
+        let flat = CType { extents: vec![Some(self.bind(site, "extent", count))], ..ty.pointee() };
         let array = self.add_array(site, name, &flat, Storage::Local, e.span)?;
         self.objects.insert(site, Object::Heap(array, self.blocks));
-        Ok(Operand::Pointer(Box::new(Pointer::to_object(
-            site,
-            ty.pointee(),
-        ))))
+        Ok(Operand::Pointer(Box::new(Pointer::to_object(site, ty.pointee()))))
     }
 
     /// Translates the statement `p = malloc(..)`, if that is what this is.
@@ -285,13 +230,9 @@ impl<'a> Lowering<'a, '_> {
         };
         match self.lookup(Name::Plain(name), target.span)? {
             Binding::Pointer(var) if self.is_in_this_block(&var) => {
-                let ty = CType {
-                    is_pointer: true,
-                    ..var.value.pointee.clone()
-                };
+                let ty = CType { is_pointer: true, ..var.value.pointee.clone() };
                 let value = as_pointer(self.stored_value(source, &ty, name)?, source.span)?;
-                self.reassign_pointer(&var, *value, target.span)
-                    .map(|()| true)
+                self.reassign_pointer(&var, *value, target.span).map(|()| true)
             }
             _ => Ok(false),
         }
@@ -308,11 +249,7 @@ fn repeated_byte(byte: Expr, element: Type) -> Expr {
     };
     let ones = number(unsigned, 0x0101_0101_0101_0101);
     reinterpret(
-        folded(Expr::binary(
-            BinaryOp::Mul(Overflow::Wraps),
-            convert(byte, unsigned),
-            ones,
-        )),
+        folded(Expr::binary(BinaryOp::Mul(Overflow::Wraps), convert(byte, unsigned), ones)),
         element,
     )
 }

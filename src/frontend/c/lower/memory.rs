@@ -24,13 +24,7 @@ pub(super) struct PointerVar {
 
 impl PointerVar {
     pub fn fixed(value: Pointer, site: Site, block: usize) -> PointerVar {
-        PointerVar {
-            value,
-            site,
-            offset: None,
-            selector: None,
-            block,
-        }
+        PointerVar { value, site, offset: None, selector: None, block }
     }
 }
 
@@ -75,14 +69,10 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn changing_pointer(&mut self, site: Site, name: &str, ty: &CType) -> PointerVar {
         let fact = self.facts.of(site);
-        let offset = fact
-            .moves
-            .then(|| self.variable(&format!("{name}_at"), Type::I64));
+        let offset = fact.moves.then(|| self.variable(&format!("{name}_at"), Type::I64));
         let selector =
             (fact.targets.len() > 1).then(|| self.variable(&format!("{name}_in"), Type::I32));
-        selector
-            .into_iter()
-            .for_each(|var| self.unswitch.add_selector(var));
+        selector.into_iter().for_each(|var| self.unswitch.add_selector(var));
         let only = fact.targets.first().copied().unwrap_or_default();
         let value = Pointer {
             selector: selector.map_or(only.number(), |var| self.function.read(var)),
@@ -91,13 +81,7 @@ impl<'a> Lowering<'a, '_> {
             nullable: fact.nullable,
             ..Pointer::null(ty.pointee())
         };
-        PointerVar {
-            value,
-            site,
-            offset,
-            selector,
-            block: self.blocks,
-        }
+        PointerVar { value, site, offset, selector, block: self.blocks }
     }
 
     /// `value` has the variable's type.
@@ -209,8 +193,7 @@ impl<'a> Lowering<'a, '_> {
                 && array.element.bytes() == 1
                 && ty.bytes() > 1
             {
-                self.facts
-                    .learn(*site, |fact| _ = fact.element.get_or_insert(ty));
+                self.facts.learn(*site, |fact| _ = fact.element.get_or_insert(ty));
             }
         }
         let mut cells = Vec::new();
@@ -239,11 +222,8 @@ impl<'a> Lowering<'a, '_> {
                         let whole = !inner.is_empty()
                             && pointer.extents == *inner
                             && pointer.start.as_int() == Some(0);
-                        let index = if whole {
-                            pointer.subscripts.clone()
-                        } else {
-                            vec![pointer.offset()]
-                        };
+                        let index =
+                            if whole { pointer.subscripts.clone() } else { vec![pointer.offset()] };
                         self.spend(index.iter().map(Expr::size).sum::<usize>() / 16, span)?;
                         Cell::Element(Access {
                             volatile: pointer.pointee.is_volatile,
@@ -256,8 +236,7 @@ impl<'a> Lowering<'a, '_> {
         if cells.is_empty() && !self.dead {
             let message =
                 "this pointer is null, never set, or points to an array whose life has ended";
-            self.deferred
-                .get_or_insert(Error::new(ErrorKind::Malformed, span, message));
+            self.deferred.get_or_insert(Error::new(ErrorKind::Malformed, span, message));
         }
         Ok(cells)
     }
@@ -344,15 +323,12 @@ impl<'a> Lowering<'a, '_> {
                 // A variable has no address; these differ from each other and from any array's.
                 Object::Var(var) => number(Type::I64, -16 - 16 * i64::from(var.0)),
             };
-            base = Some(base.map_or(address.clone(), |otherwise| {
-                select(condition, address, otherwise)
-            }));
+            base = Some(
+                base.map_or(address.clone(), |otherwise| select(condition, address, otherwise)),
+            );
         }
         let bytes = pointer.offset().times(&Expr::int(pointer.pointee.unit()));
         let address = base.unwrap_or(Expr::int(0)).plus(&bytes);
-        Ok(convert(
-            select(pointer.is_null(), Expr::int(0), address),
-            Type::I64,
-        ))
+        Ok(convert(select(pointer.is_null(), Expr::int(0), address), Type::I64))
     }
 }

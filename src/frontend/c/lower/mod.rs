@@ -361,14 +361,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
         for (start, array, site) in self.out.locals.split_off(kept).into_iter().rev() {
             let body = self.out.stmts.split_off(start);
             let span = self.function.array(array).span;
-            self.out.stmts.push(Stmt::new(
-                StmtKind::Local {
-                    array,
-                    zeroed: true,
-                    body,
-                },
-                span,
-            ));
+            self.out.stmts.push(Stmt::new(StmtKind::Local { array, zeroed: true, body }, span));
             self.objects.remove(&site);
             self.live_locals -= 1;
         }

@@ -54,38 +54,23 @@ impl Pointer {
     }
 
     pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
-        [&mut self.selector, &mut self.start]
-            .into_iter()
-            .chain(&mut self.subscripts)
-            .collect()
+        [&mut self.selector, &mut self.start].into_iter().chain(&mut self.subscripts).collect()
     }
 
     pub fn offset(&self) -> Expr {
         let scaled = |index: Expr, by: &Expr| {
-            if index.as_int() == Some(0) {
-                index
-            } else {
-                index.times(by)
-            }
+            if index.as_int() == Some(0) { index } else { index.times(by) }
         };
         let mut subscripts = self.subscripts.iter();
         let first = subscripts.next().cloned().unwrap_or(Expr::int(0));
         let index = subscripts
             .zip(&self.extents)
             .fold(first, |index, (at, extent)| scaled(index, extent).plus(at));
-        self.start.plus(&scaled(
-            index,
-            &self.pointee.count().unwrap_or(Expr::int(0)),
-        ))
+        self.start.plus(&scaled(index, &self.pointee.count().unwrap_or(Expr::int(0))))
     }
 
     pub fn flattened(self) -> Pointer {
-        Pointer {
-            start: self.offset(),
-            subscripts: Vec::new(),
-            extents: Vec::new(),
-            ..self
-        }
+        Pointer { start: self.offset(), subscripts: Vec::new(), extents: Vec::new(), ..self }
     }
 
     /// Moves by `count` pointees, which is an `I64`.
@@ -159,11 +144,7 @@ impl Lowering<'_, '_> {
             std::cmp::Ordering::Greater => flat.start.times(&Expr::int(from / to)),
             std::cmp::Ordering::Less => self.exact_quotient(&flat.start, to / from),
         };
-        Pointer {
-            start: select(is_null, Expr::int(NOWHERE), start),
-            pointee,
-            ..flat
-        }
+        Pointer { start: select(is_null, Expr::int(NOWHERE), start), pointee, ..flat }
     }
 
     /// `bytes / size` as an `I64`, or `NOWHERE` if that leaves a remainder.
@@ -172,11 +153,7 @@ impl Lowering<'_, '_> {
             return quotient;
         }
         let index = convert(bytes.clone(), Type::I64);
-        let general = select(
-            is_multiple(&index, size),
-            index.floor_div(size),
-            Expr::int(NOWHERE),
-        );
+        let general = select(is_multiple(&index, size), index.floor_div(size), Expr::int(NOWHERE));
         // A stride in bytes is usually a multiple, and the loops can test that once.
         let mut assumed = Some(Vec::new());
         match self.quotient(bytes, size, &mut assumed) {
@@ -217,15 +194,8 @@ impl Lowering<'_, '_> {
                 ref a,
                 ref b,
             ) if exact(overflow) => {
-                let (a, b) = (
-                    self.quotient(a, size, assumed)?,
-                    self.quotient(b, size, assumed)?,
-                );
-                Some(if matches!(op, BinaryOp::Add(_)) {
-                    a.plus(&b)
-                } else {
-                    a.minus(&b)
-                })
+                let (a, b) = (self.quotient(a, size, assumed)?, self.quotient(b, size, assumed)?);
+                Some(if matches!(op, BinaryOp::Add(_)) { a.plus(&b) } else { a.minus(&b) })
             }
             ExprKind::Binary(BinaryOp::Mul(overflow), a, b) if exact(*overflow) => {
                 self.product_quotient([a, b], size, assumed)
@@ -254,18 +224,13 @@ impl Lowering<'_, '_> {
         let index = |e: &Expr| convert(e.clone(), Type::I64);
         // A constant comes first, and then the factor least likely to change in the loop.
         factors.sort_by_key(|factor| {
-            factor
-                .read_vars()
-                .iter()
-                .map(|var| self.assigned_at.get(var).copied())
-                .max()
+            factor.read_vars().iter().map(|var| self.assigned_at.get(var).copied()).max()
         });
         let [steady, other] = factors;
         if let Some(factor) = index(steady).as_int() {
             let shared = size.min(1 << factor.trailing_zeros().min(8));
             return Some(
-                self.quotient(other, size / shared, assumed)?
-                    .times(&Expr::int(factor / shared)),
+                self.quotient(other, size / shared, assumed)?.times(&Expr::int(factor / shared)),
             );
         }
         if let Some(quotient) = self.quotient(other, size, &mut None) {
@@ -276,10 +241,7 @@ impl Lowering<'_, '_> {
 }
 
 fn is_multiple(index: &Expr, size: i64) -> Expr {
-    let remainder = super::arithmetic::folded(Expr::binary(
-        BinaryOp::FloorMod,
-        index.clone(),
-        Expr::int(size),
-    ));
+    let remainder =
+        super::arithmetic::folded(Expr::binary(BinaryOp::FloorMod, index.clone(), Expr::int(size)));
     compare(CompareOp::Eq, remainder, Expr::int(0))
 }

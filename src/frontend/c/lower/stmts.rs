@@ -47,10 +47,9 @@ impl<'a> Lowering<'a, '_> {
             Kind::Loop(repeated) => this.scoped(|this| this.repetition(repeated)),
             Kind::Do(body, condition) => this.do_while(body, condition),
             Kind::Switch(value, sections) => this.switch(value, sections),
-            Kind::Break => this.jump(
-                this.frame.break_label,
-                "`break` is outside any loop or `switch`",
-            ),
+            Kind::Break => {
+                this.jump(this.frame.break_label, "`break` is outside any loop or `switch`")
+            }
             Kind::Continue => {
                 this.jump(this.frame.continue_label, "`continue` is outside any loop")
             }
@@ -70,9 +69,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn sub_statement(&mut self, stmt: &syntax::Stmt<'a>, dead: bool) -> Result<Vec<Stmt>> {
-        Ok(self
-            .isolated(dead, |this| this.scoped(|this| this.statement(stmt)))?
-            .0)
+        Ok(self.isolated(dead, |this| this.scoped(|this| this.statement(stmt)))?.0)
     }
 
     pub(super) fn emit_if(&mut self, condition: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) {
@@ -107,20 +104,14 @@ impl<'a> Lowering<'a, '_> {
             };
             Ok((holds, std::mem::take(&mut this.out.pending)))
         })?;
-        Ok(Test {
-            before,
-            holds,
-            after,
-        })
+        Ok(Test { before, holds, after })
     }
 
     /// A loop's body, and the label that its `break`s leave.
     fn loop_body(&mut self, body: &syntax::Stmt<'a>) -> Result<(Vec<Stmt>, Label)> {
         let (leave, next) = (self.label(), self.label());
-        let outer = (
-            self.frame.break_label.replace(leave),
-            self.frame.continue_label.replace(next),
-        );
+        let outer =
+            (self.frame.break_label.replace(leave), self.frame.continue_label.replace(next));
         let body = self.sub_statement(body, false)?;
         (self.frame.break_label, self.frame.continue_label) = outer;
         Ok((labelled(next, body, self.span), leave))
@@ -141,49 +132,19 @@ impl<'a> Lowering<'a, '_> {
         Ok(())
     }
 
-    fn emit_loop(
-        &mut self,
-        Test {
-            before,
-            holds,
-            after,
-        }: Test,
-        body: Vec<Stmt>,
-        leave: Label,
-    ) {
+    fn emit_loop(&mut self, Test { before, holds, after }: Test, body: Vec<Stmt>, leave: Label) {
         let span = self.span;
-        let stmts = if before
-            .iter()
-            .all(|stmt| matches!(stmt.kind, StmtKind::Assign(..)))
-        {
+        let stmts = if before.iter().all(|stmt| matches!(stmt.kind, StmtKind::Assign(..))) {
             // Repeating the assignments keeps the condition where a counted loop has it.
-            let pass = after
-                .iter()
-                .cloned()
-                .chain(body)
-                .chain(before.clone())
-                .collect();
+            let pass = after.iter().cloned().chain(body).chain(before.clone()).collect();
             before
                 .into_iter()
                 .chain([Stmt::new(StmtKind::While(holds, pass), span)])
                 .chain(after)
                 .collect()
         } else {
-            let pass = check(
-                Test {
-                    before,
-                    holds,
-                    after,
-                },
-                leave,
-                span,
-            )
-            .into_iter()
-            .chain(body);
-            vec![Stmt::new(
-                StmtKind::While(Expr::bool(true), pass.collect()),
-                span,
-            )]
+            let pass = check(Test { before, holds, after }, leave, span).into_iter().chain(body);
+            vec![Stmt::new(StmtKind::While(Expr::bool(true), pass.collect()), span)]
         };
         self.out.stmts.extend(labelled(leave, stmts, span));
     }
@@ -195,10 +156,7 @@ impl<'a> Lowering<'a, '_> {
             body.extend(test.before.into_iter().chain(test.after));
         } else {
             body.extend(check(test, leave, self.span));
-            body = vec![Stmt::new(
-                StmtKind::While(Expr::bool(true), body),
-                self.span,
-            )];
+            body = vec![Stmt::new(StmtKind::While(Expr::bool(true), body), self.span)];
         }
         self.out.stmts.extend(labelled(leave, body, self.span));
         Ok(())
@@ -256,11 +214,7 @@ impl<'a> Lowering<'a, '_> {
                 if !seen.insert(value) {
                     return malformed(case.span, format!("the case {value} occurs twice"));
                 }
-                cases.push(compare(
-                    CompareOp::Eq,
-                    tested.clone(),
-                    Expr::constant(value),
-                ));
+                cases.push(compare(CompareOp::Eq, tested.clone(), Expr::constant(value)));
             }
             has_default |= section.is_default;
             let (run, ends) = ((first_case..cases.len(), has_default), leaves(&body));
@@ -283,11 +237,7 @@ impl<'a> Lowering<'a, '_> {
                 false => any(&cases[run]),
             };
             self.spend(condition.size(), self.span)?;
-            let otherwise = if chained {
-                stmts.pop().unwrap_or_default()
-            } else {
-                Vec::new()
-            };
+            let otherwise = if chained { stmts.pop().unwrap_or_default() } else { Vec::new() };
             let position = self.out.stmts.len();
             self.emit_if(condition, body, otherwise);
             stmts.push(self.out.stmts.split_off(position));
@@ -298,23 +248,9 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// Statements that leave `label` unless the test holds.
-fn check(
-    Test {
-        mut before,
-        holds,
-        after,
-    }: Test,
-    label: Label,
-    span: Span,
-) -> Vec<Stmt> {
-    let leave = after
-        .iter()
-        .cloned()
-        .chain([Stmt::new(StmtKind::Exit(label), span)]);
-    before.push(Stmt::new(
-        StmtKind::If(not(holds), leave.collect(), Vec::new()),
-        span,
-    ));
+fn check(Test { mut before, holds, after }: Test, label: Label, span: Span) -> Vec<Stmt> {
+    let leave = after.iter().cloned().chain([Stmt::new(StmtKind::Exit(label), span)]);
+    before.push(Stmt::new(StmtKind::If(not(holds), leave.collect(), Vec::new()), span));
     before.extend(after);
     before
 }

@@ -26,23 +26,16 @@ pub(super) struct CType {
 
 impl CType {
     pub fn of(scalar: Type) -> CType {
-        CType {
-            scalar: Some(scalar),
-            ..CType::default()
-        }
+        CType { scalar: Some(scalar), ..CType::default() }
     }
 
     /// Its type, if this is a number.
     pub fn number(&self) -> Option<Type> {
-        self.scalar
-            .filter(|_| !self.is_pointer && self.extents.is_empty())
+        self.scalar.filter(|_| !self.is_pointer && self.extents.is_empty())
     }
 
     pub fn pointee(&self) -> CType {
-        CType {
-            is_pointer: false,
-            ..self.clone()
-        }
+        CType { is_pointer: false, ..self.clone() }
     }
 
     /// The size of its scalars; `void` has 1, as in GNU C.
@@ -54,9 +47,7 @@ impl CType {
     pub fn count(&self) -> Option<Expr> {
         self.extents
             .iter()
-            .try_fold(Expr::int(1), |product, extent| {
-                Some(product.times(extent.as_ref()?))
-            })
+            .try_fold(Expr::int(1), |product, extent| Some(product.times(extent.as_ref()?)))
     }
 
     pub fn size(&self, span: Span) -> Result<Expr> {
@@ -116,10 +107,7 @@ impl<'a> Lowering<'a, '_> {
         let (mut next, mut ty) = (0, Type::U32);
         for enumerator in enumerators {
             self.spend(1, enumerator.span)?;
-            let value = enumerator
-                .value
-                .as_ref()
-                .map_or(Ok(next), |e| self.integer_constant(e))?;
+            let value = enumerator.value.as_ref().map_or(Ok(next), |e| self.integer_constant(e))?;
             if i32::try_from(value).is_err() {
                 return unsupported(enumerator.span, "an enumerator that does not fit an `int`");
             }
@@ -134,11 +122,7 @@ impl<'a> Lowering<'a, '_> {
             next = value + 1;
         }
         if let Some(tag) = tag {
-            self.define(
-                Name::Tag(tag),
-                Binding::Type(CType::of(ty)),
-                enumerators[0].span,
-            )?;
+            self.define(Name::Tag(tag), Binding::Type(CType::of(ty)), enumerators[0].span)?;
         }
         Ok(CType::of(ty))
     }

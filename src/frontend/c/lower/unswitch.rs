@@ -62,11 +62,7 @@ impl Candidates {
                     }
                     states = Some(next).filter(|next| next.len() <= MAX_STATES)?;
                 }
-                waiting.extend(
-                    states
-                        .into_iter()
-                        .filter(|state| seen.insert(state.clone())),
-                );
+                waiting.extend(states.into_iter().filter(|state| seen.insert(state.clone())));
             }
             (seen.len() <= MAX_STATES).then_some(())?;
         }
@@ -82,9 +78,7 @@ impl Candidates {
     ) -> Option<()> {
         let held = match value.kind() {
             ExprKind::Select(_, a, b) => {
-                return self
-                    .assign(state, var, a, next)
-                    .and(self.assign(state, var, b, next));
+                return self.assign(state, var, a, next).and(self.assign(state, var, b, next));
             }
             ExprKind::Var(other) if self.selectors.contains(other) => state.get(other).copied(),
             _ => Some(value.as_int()?),
@@ -108,8 +102,7 @@ impl Candidates {
                 StmtKind::Assign(..) | StmtKind::Store(..) => {}
                 _ => runs.extend(Some(std::mem::take(&mut run)).filter(|run| !run.is_empty())),
             }
-            stmt.bodies()
-                .for_each(|inner| self.collect_runs(inner, runs));
+            stmt.bodies().for_each(|inner| self.collect_runs(inner, runs));
         }
         runs.extend(Some(run).filter(|run| !run.is_empty()));
     }
@@ -124,20 +117,14 @@ impl Candidates {
     /// `here` is what remains of `states` after the tests already made for this loop.
     fn copy_loop(&self, mut stmt: Stmt, states: &[&State], here: &[&State], copies: usize) -> Stmt {
         let Some(condition) = self.invariant_condition(&stmt).filter(|_| copies > 0) else {
-            stmt.bodies_mut()
-                .for_each(|inner| self.copy_loops(inner, states, copies));
+            stmt.bodies_mut().for_each(|inner| self.copy_loops(inner, states, copies));
             return stmt;
         };
         let answer = |state: &State| {
-            eval::expr(condition, &|var| {
-                Some(Value::from_int(Type::I32, *state.get(&var)?))
-            })
+            eval::expr(condition, &|var| Some(Value::from_int(Type::I32, *state.get(&var)?)))
         };
         let side = |holds: bool| -> Vec<&State> {
-            here.iter()
-                .copied()
-                .filter(|state| answer(state) == Some(holds.into()))
-                .collect()
+            here.iter().copied().filter(|state| answer(state) == Some(holds.into())).collect()
         };
         let (yes, no) = (side(true), side(false));
         if yes.is_empty() != no.is_empty() {
@@ -151,22 +138,13 @@ impl Candidates {
         let span = stmt.span;
         let copy = |stmt, holds, side: &[&State]| {
             let here = if side.is_empty() { here } else { side };
-            vec![self.copy_loop(
-                specialized(stmt, condition, holds),
-                states,
-                here,
-                copies / 2,
-            )]
+            vec![self.copy_loop(specialized(stmt, condition, holds), states, here, copies / 2)]
         };
         if copies == 1 {
             return stmt;
         }
         Stmt::new(
-            StmtKind::If(
-                condition.clone(),
-                copy(stmt.clone(), true, &yes),
-                copy(stmt, false, &no),
-            ),
+            StmtKind::If(condition.clone(), copy(stmt.clone(), true, &yes), copy(stmt, false, &no)),
             span,
         )
     }
@@ -183,24 +161,16 @@ impl Candidates {
                 assigned.insert(var);
             }
         });
-        self.conditions
-            .iter()
-            .filter(|_| size <= MAX_SIZE)
-            .find(|condition| {
-                let mut tested = false;
-                if condition
-                    .read_vars()
-                    .iter()
-                    .all(|var| !assigned.contains(var))
-                {
-                    stmt.visit(&mut |inner| {
-                        inner.for_each_expr(|e| {
-                            tested = tested || e.any(&mut |node| node == *condition)
-                        })
-                    });
-                }
-                tested
-            })
+        self.conditions.iter().filter(|_| size <= MAX_SIZE).find(|condition| {
+            let mut tested = false;
+            if condition.read_vars().iter().all(|var| !assigned.contains(var)) {
+                stmt.visit(&mut |inner| {
+                    inner
+                        .for_each_expr(|e| tested = tested || e.any(&mut |node| node == *condition))
+                });
+            }
+            tested
+        })
     }
 }
 

@@ -22,12 +22,7 @@ pub(super) fn holds<'a>(
         tested.push(match (first.text, rest) {
             (
                 "defined",
-                [
-                    Token { text: "(", .. },
-                    name,
-                    Token { text: ")", .. },
-                    rest @ ..,
-                ]
+                [Token { text: "(", .. }, name, Token { text: ")", .. }, rest @ ..]
                 | [name, rest @ ..],
             ) => {
                 line = rest;
@@ -41,11 +36,7 @@ pub(super) fn holds<'a>(
     for token in tokens.iter_mut().filter(|token| token.kind == Kind::Name) {
         *token = digit(token, false);
     }
-    tokens.push(Token {
-        text: "",
-        kind: Kind::End,
-        ..*directive
-    });
+    tokens.push(Token { text: "", kind: Kind::End, ..*directive });
     let condition = Parser::new(&tokens, 0, &|_| false).whole_expression()?;
     Ok(evaluate(&condition, true)?.bits() != 0)
 }
@@ -55,22 +46,14 @@ fn truth(holds: bool) -> Value {
 }
 
 fn common(a: Value, b: Value) -> Type {
-    if a.ty().is_signed() {
-        b.ty()
-    } else {
-        Type::U64
-    }
+    if a.ty().is_signed() { b.ty() } else { Type::U64 }
 }
 
 /// A side that is not `reached` only lends its type.
 fn evaluate(e: &Expr, reached: bool) -> Result<Value> {
     Ok(match &e.kind {
         ExprKind::Number(value) if value.ty().is_integer() => {
-            value.cast(if value.ty().is_signed() {
-                Type::I64
-            } else {
-                Type::U64
-            })
+            value.cast(if value.ty().is_signed() { Type::I64 } else { Type::U64 })
         }
         ExprKind::Prefix(Prefix::Plus, a) => evaluate(a, reached)?,
         ExprKind::Prefix(Prefix::Minus, a) => eval::unary(UnaryOp::Neg, evaluate(a, reached)?),
@@ -78,10 +61,7 @@ fn evaluate(e: &Expr, reached: bool) -> Result<Value> {
         ExprKind::Prefix(Prefix::Not, a) => truth(evaluate(a, reached)?.bits() == 0),
         ExprKind::Conditional(condition, a, b) => {
             let first = evaluate(condition, reached)?.bits() != 0;
-            let (a, b) = (
-                evaluate(a, reached && first)?,
-                evaluate(b, reached && !first)?,
-            );
+            let (a, b) = (evaluate(a, reached && first)?, evaluate(b, reached && !first)?);
             (if first { a } else { b }).cast(common(a, b))
         }
         ExprKind::Chain(first, rest) => {

@@ -47,12 +47,7 @@ pub(super) struct Macros<'a> {
 
 impl<'a> Macros<'a> {
     pub fn new(texts: &'a Texts) -> Self {
-        Macros {
-            defined: FxHashMap::default(),
-            texts,
-            work: 0,
-            nesting: 0,
-        }
+        Macros { defined: FxHashMap::default(), texts, work: 0, nesting: 0 }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -64,25 +59,11 @@ impl<'a> Macros<'a> {
     }
 
     pub fn define(&mut self, span: Span, line: &[Token<'a>]) -> Result<()> {
-        let [
-            name @ Token {
-                kind: Kind::Name, ..
-            },
-            body @ ..,
-        ] = line
-        else {
+        let [name @ Token { kind: Kind::Name, .. }, body @ ..] = line else {
             return malformed(span, "expected a macro's name");
         };
         let (mut body, mut parameters, mut variadic) = (body, None, false);
-        if let [
-            Token {
-                text: "(",
-                after_space: false,
-                ..
-            },
-            rest @ ..,
-        ] = body
-        {
+        if let [Token { text: "(", after_space: false, .. }, rest @ ..] = body {
             let Some(close) = rest.iter().position(|token| token.text == ")") else {
                 return malformed(name.span, "the macro's parameters have no `)`");
             };
@@ -108,20 +89,11 @@ impl<'a> Macros<'a> {
             }
             (body, parameters) = (&rest[close + 1..], Some(names));
         }
-        if body
-            .first()
-            .into_iter()
-            .chain(body.last())
-            .any(|token| token.text == "##")
-        {
+        if body.first().into_iter().chain(body.last()).any(|token| token.text == "##") {
             return malformed(name.span, "`##` cannot begin or end a macro");
         }
-        let definition = Macro {
-            parameters,
-            variadic,
-            body: body.to_vec(),
-            expanding: false.into(),
-        };
+        let definition =
+            Macro { parameters, variadic, body: body.to_vec(), expanding: false.into() };
         self.defined.insert(name.text, Rc::new(definition));
         Ok(())
     }
@@ -129,10 +101,7 @@ impl<'a> Macros<'a> {
     fn spend(&mut self, work: usize, span: Span) -> Result<()> {
         self.work += work;
         if self.work > MAX_WORK {
-            return past_limit(
-                span,
-                format!("macros expand to more than {MAX_WORK} tokens"),
-            );
+            return past_limit(span, format!("macros expand to more than {MAX_WORK} tokens"));
         }
         Ok(())
     }
@@ -169,10 +138,7 @@ impl<'a> Macros<'a> {
                 continue;
             };
             if definition.expanding.get() {
-                out.push(Token {
-                    painted: true,
-                    ..name
-                });
+                out.push(Token { painted: true, ..name });
                 continue;
             }
             let (mut arguments, mut span) = (Vec::new(), name.span);
@@ -223,10 +189,8 @@ impl<'a> Macros<'a> {
                 "(" => depth += 1,
                 ")" => depth -= 1,
                 text => {
-                    token.painted |= self
-                        .defined
-                        .get(text)
-                        .is_some_and(|inner| inner.expanding.get())
+                    token.painted |=
+                        self.defined.get(text).is_some_and(|inner| inner.expanding.get())
                 }
             }
             current.push(token);
@@ -257,11 +221,7 @@ impl<'a> Macros<'a> {
         span: Span,
     ) -> Result<Vec<Token<'a>>> {
         let parameter = |token: &Token| {
-            definition
-                .parameters
-                .iter()
-                .flatten()
-                .position(|name| *name == token.text)
+            definition.parameters.iter().flatten().position(|name| *name == token.text)
         };
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let mut out: Vec<Token> = Vec::new();
@@ -277,16 +237,9 @@ impl<'a> Macros<'a> {
                 && let Some(index) = body.peek().and_then(|next| parameter(next))
             {
                 body.next();
-                let text = spell(&arguments[index])
-                    .replace('\\', "\\\\")
-                    .replace('"', "\\\"");
+                let text = spell(&arguments[index]).replace('\\', "\\\\").replace('"', "\\\"");
                 let text = self.keep(format!("\"{text}\""), span)?;
-                out.push(Token {
-                    text,
-                    kind: Kind::String,
-                    span,
-                    ..*token
-                });
+                out.push(Token { text, kind: Kind::String, span, ..*token });
             } else if let Some(index) = parameter(token) {
                 if pasting || body.peek().is_some_and(|next| next.text == "##") {
                     out.extend(&arguments[index]);
@@ -330,11 +283,9 @@ impl<'a> Macros<'a> {
     fn paste(&mut self, left: &Token<'a>, right: &Token<'a>, span: Span) -> Result<Token<'a>> {
         let text = self.keep(format!("{}{}", left.text, right.text), span)?;
         match Lexer::new(text).next() {
-            Ok(token) if token.text.len() == text.len() => Ok(Token {
-                span,
-                after_space: left.after_space,
-                ..token
-            }),
+            Ok(token) if token.text.len() == text.len() => {
+                Ok(Token { span, after_space: left.after_space, ..token })
+            }
             _ => malformed(
                 span,
                 format!(

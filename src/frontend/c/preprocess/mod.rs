@@ -41,11 +41,7 @@ pub(super) fn preprocess<'a>(source: &'a str, texts: &'a Texts) -> Result<Prepro
     let mut tokens = Vec::with_capacity(source.len() / 4);
     macros.expand(&mut file, &mut tokens)?;
     tokens.push(file.next);
-    Ok(Preprocessed {
-        tokens,
-        scop_lines: file.scop_lines,
-        system_lines: file.system_lines,
-    })
+    Ok(Preprocessed { tokens, scop_lines: file.scop_lines, system_lines: file.system_lines })
 }
 
 /// An `#if` that has not yet met its `#endif`.
@@ -175,12 +171,7 @@ impl<'a> File<'a> {
             _ => return malformed(name.span, "expected a macro's name"),
         };
         let (decided, after_else) = (open.decided || active, name.text == "else");
-        self.conditionals.push(Conditional {
-            active,
-            decided,
-            after_else,
-            ..open
-        });
+        self.conditionals.push(Conditional { active, decided, after_else, ..open });
         Ok(())
     }
 
@@ -222,11 +213,7 @@ impl<'a> File<'a> {
         let mut header = File::new(text)?;
         let mut tokens = Vec::new();
         while let Some(token) = Source::next(&mut header, macros)? {
-            tokens.push(Token {
-                span,
-                painted: true,
-                ..token
-            });
+            tokens.push(Token { span, painted: true, ..token });
         }
         self.included.splice(..0, tokens.into_iter().rev());
         Ok(())

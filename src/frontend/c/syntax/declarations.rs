@@ -57,32 +57,17 @@ impl<'a> Parser<'a, '_> {
                     .iter()
                     .for_each(|parameter| self.declare(parameter.declarator.name, false));
                 body = Some(self.block()?);
-                return Ok(Declaration {
-                    specifiers,
-                    declarators: vec![(declarator, None)],
-                    body,
-                });
+                return Ok(Declaration { specifiers, declarators: vec![(declarator, None)], body });
             }
-            let initializer = if self.eat("=") {
-                Some(self.initializer()?)
-            } else {
-                None
-            };
+            let initializer = if self.eat("=") { Some(self.initializer()?) } else { None };
             declarators.push((declarator, initializer));
         }
         self.expect(";")?;
-        Ok(Declaration {
-            specifiers,
-            declarators,
-            body,
-        })
+        Ok(Declaration { specifiers, declarators, body })
     }
 
     pub(super) fn type_name(&mut self) -> Result<TypeName<'a>> {
-        Ok(TypeName {
-            specifiers: self.specifiers()?,
-            declarator: self.declarator()?,
-        })
+        Ok(TypeName { specifiers: self.specifiers()?, declarator: self.declarator()? })
     }
 
     pub(super) fn skip_annotations(&mut self) -> Result<()> {
@@ -158,10 +143,7 @@ impl<'a> Parser<'a, '_> {
             name if name.contains("int") && name.ends_with("_t") => "; include <stdint.h>",
             _ => "",
         };
-        malformed(
-            token.span,
-            format!("{} is not a known type{help}", token.describe()),
-        )
+        malformed(token.span, format!("{} is not a known type{help}", token.describe()))
     }
 
     fn enumeration(&mut self) -> Result<Base<'a>> {
@@ -176,11 +158,7 @@ impl<'a> Parser<'a, '_> {
                     return self.expected("an enumerator's name");
                 };
                 self.skip_annotations()?;
-                let value = if self.eat("=") {
-                    Some(*self.conditional()?)
-                } else {
-                    None
-                };
+                let value = if self.eat("=") { Some(*self.conditional()?) } else { None };
                 self.declare(name, false);
                 enumerators.push(Enumerator { name, value, span });
             }
@@ -241,11 +219,7 @@ impl<'a> Parser<'a, '_> {
             return self.scoped(Self::parameters).map(Derived::Function);
         }
         self.skip_qualifiers()?;
-        let extent = if self.peek().text == "]" {
-            None
-        } else {
-            Some(*self.assignment()?)
-        };
+        let extent = if self.peek().text == "]" { None } else { Some(*self.assignment()?) };
         self.expect("]")?;
         Ok(Derived::Array(extent))
     }

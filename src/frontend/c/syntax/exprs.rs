@@ -48,10 +48,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn node(&self, start: Span, kind: ExprKind<'a>) -> Parsed<'a> {
-        Ok(Box::new(Expr {
-            kind,
-            span: self.since(start),
-        }))
+        Ok(Box::new(Expr { kind, span: self.since(start) }))
     }
 
     fn chain(&self, first: Box<Expr<'a>>, rest: Vec<(Infix, Expr<'a>)>) -> Parsed<'a> {
@@ -90,10 +87,7 @@ impl<'a> Parser<'a, '_> {
         let then = self.nested(Self::expression)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::conditional)?;
-        self.node(
-            condition.span,
-            ExprKind::Conditional(condition, then, otherwise),
-        )
+        self.node(condition.span, ExprKind::Conditional(condition, then, otherwise))
     }
 
     fn binary(&mut self, loosest: u8) -> Parsed<'a> {
@@ -137,11 +131,7 @@ impl<'a> Parser<'a, '_> {
         let target = self.unary()?;
         self.node(
             token.span,
-            ExprKind::Assign(
-                Some(if token.text == "++" { ADD } else { SUB }),
-                target,
-                one,
-            ),
+            ExprKind::Assign(Some(if token.text == "++" { ADD } else { SUB }), target, one),
         )
     }
 
@@ -155,11 +145,8 @@ impl<'a> Parser<'a, '_> {
         if self.peek().text == "{" {
             return unsupported(self.since(start), "a compound literal");
         }
-        let kind = if is_size {
-            ExprKind::SizeOfType(ty)
-        } else {
-            ExprKind::Cast(ty, self.unary()?)
-        };
+        let kind =
+            if is_size { ExprKind::SizeOfType(ty) } else { ExprKind::Cast(ty, self.unary()?) };
         self.node(start, kind)
     }
 
@@ -195,11 +182,7 @@ impl<'a> Parser<'a, '_> {
                     arguments.push(*self.assignment()?);
                 }
                 self.expect(")")?;
-                ExprKind::Call(Call {
-                    name,
-                    arguments,
-                    position,
-                })
+                ExprKind::Call(Call { name, arguments, position })
             }
             ("(", _) => return unsupported(start, "a call through a function pointer"),
             ("++", _) => ExprKind::Postfix(ADD, operand),

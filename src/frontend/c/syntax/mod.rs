@@ -82,13 +82,7 @@ impl<'a, 'p> Parser<'a, 'p> {
         at: usize,
         is_global_typedef: &'p dyn Fn(&'a str) -> bool,
     ) -> Self {
-        Parser {
-            tokens,
-            at,
-            nesting: 0,
-            is_global_typedef,
-            scopes: vec![FxHashMap::default()],
-        }
+        Parser { tokens, at, nesting: 0, is_global_typedef, scopes: vec![FxHashMap::default()] }
     }
 
     fn ahead(&self, count: usize) -> &'p Token<'a> {
@@ -117,22 +111,12 @@ impl<'a, 'p> Parser<'a, 'p> {
         }
         let (last, next) = (&self.tokens[self.at.saturating_sub(1)], self.peek());
         // What is missing at the end of a line is reported on that line.
-        let span = if last.span.line < next.span.line {
-            last.span
-        } else {
-            next.span
-        };
-        malformed(
-            span,
-            format!("expected `{text}` before {}", next.describe()),
-        )
+        let span = if last.span.line < next.span.line { last.span } else { next.span };
+        malformed(span, format!("expected `{text}` before {}", next.describe()))
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {
-        malformed(
-            self.peek().span,
-            format!("expected {what}, found {}", self.peek().describe()),
-        )
+        malformed(self.peek().span, format!("expected {what}, found {}", self.peek().describe()))
     }
 
     /// From `start` to the last token read.
@@ -175,9 +159,7 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     fn is_typedef(&self, name: &'a str) -> bool {
         let local = self.scopes.iter().rev().find_map(|scope| scope.get(name));
-        local
-            .copied()
-            .unwrap_or_else(|| (self.is_global_typedef)(name))
+        local.copied().unwrap_or_else(|| (self.is_global_typedef)(name))
     }
 
     fn starts_type(&self, token: &Token<'a>) -> bool {

@@ -22,10 +22,7 @@ impl<'a> Parser<'a, '_> {
         self.nested(match token.text {
             "{" => |parser: &mut Self| {
                 let span = parser.peek().span;
-                Ok(Stmt {
-                    kind: StmtKind::Block(parser.block()?),
-                    span,
-                })
+                Ok(Stmt { kind: StmtKind::Block(parser.block()?), span })
             },
             "if" => Self::branch,
             "for" | "while" => |parser: &mut Self| parser.scoped(Self::repetition),
@@ -45,11 +42,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn expression_before(&mut self, end: &str) -> Result<Option<Box<Expr<'a>>>> {
-        let found = if self.peek().text == end {
-            None
-        } else {
-            Some(self.expression()?)
-        };
+        let found = if self.peek().text == end { None } else { Some(self.expression()?) };
         self.expect(end)?;
         Ok(found)
     }
@@ -57,40 +50,21 @@ impl<'a> Parser<'a, '_> {
     fn branch(&mut self) -> Result<Stmt<'a>> {
         let (condition, span) = self.head()?;
         let then = Box::new(self.statement()?);
-        let otherwise = if self.eat("else") {
-            Some(Box::new(self.statement()?))
-        } else {
-            None
-        };
-        Ok(Stmt {
-            kind: StmtKind::If(condition, then, otherwise),
-            span,
-        })
+        let otherwise = if self.eat("else") { Some(Box::new(self.statement()?)) } else { None };
+        Ok(Stmt { kind: StmtKind::If(condition, then, otherwise), span })
     }
 
     fn repetition(&mut self) -> Result<Stmt<'a>> {
         let start = self.peek().span;
         let (init, condition, step) = if self.eat("for") {
             self.expect("(")?;
-            (
-                Some(self.simple()?),
-                self.expression_before(";")?,
-                self.expression_before(")")?,
-            )
+            (Some(self.simple()?), self.expression_before(";")?, self.expression_before(")")?)
         } else {
             (None, Some(self.head()?.0), None)
         };
         let span = self.since(start);
         let body = self.statement()?;
-        Ok(Stmt {
-            kind: StmtKind::Loop(Box::new(Loop {
-                init,
-                condition,
-                step,
-                body,
-            })),
-            span,
-        })
+        Ok(Stmt { kind: StmtKind::Loop(Box::new(Loop { init, condition, step, body })), span })
     }
 
     fn do_while(&mut self) -> Result<Stmt<'a>> {
@@ -101,21 +75,14 @@ impl<'a> Parser<'a, '_> {
         }
         let (condition, span) = self.head()?;
         self.expect(";")?;
-        Ok(Stmt {
-            kind: StmtKind::Do(body, condition),
-            span,
-        })
+        Ok(Stmt { kind: StmtKind::Do(body, condition), span })
     }
 
     fn switch(&mut self) -> Result<Stmt<'a>> {
         let (value, span) = self.head()?;
         let braced = self.eat("{");
         let (mut sections, mut current) = (Vec::new(), Section::default());
-        while if braced {
-            !self.eat("}")
-        } else {
-            current.body.is_empty()
-        } {
+        while if braced { !self.eat("}") } else { current.body.is_empty() } {
             if !matches!(self.peek().text, "case" | "default") {
                 current.body.push(self.statement()?);
                 continue;
@@ -137,10 +104,7 @@ impl<'a> Parser<'a, '_> {
             self.expect(":")?;
         }
         sections.push(current);
-        Ok(Stmt {
-            kind: StmtKind::Switch(value, sections),
-            span,
-        })
+        Ok(Stmt { kind: StmtKind::Switch(value, sections), span })
     }
 
     /// A statement that holds no other.
@@ -162,11 +126,7 @@ impl<'a> Parser<'a, '_> {
             "break" | "continue" => {
                 self.advance();
                 self.expect(";")?;
-                if token.text == "break" {
-                    StmtKind::Break
-                } else {
-                    StmtKind::Continue
-                }
+                if token.text == "break" { StmtKind::Break } else { StmtKind::Continue }
             }
             "return" => {
                 self.advance();
@@ -183,13 +143,8 @@ impl<'a> Parser<'a, '_> {
             _ if is_name && next.kind == Kind::Name && next.span.line == token.span.line => {
                 return self.unknown_type();
             }
-            _ => self
-                .expression_before(";")?
-                .map_or(StmtKind::Block(Vec::new()), StmtKind::Expr),
+            _ => self.expression_before(";")?.map_or(StmtKind::Block(Vec::new()), StmtKind::Expr),
         };
-        Ok(Stmt {
-            kind,
-            span: self.since(token.span),
-        })
+        Ok(Stmt { kind, span: self.since(token.span) })
     }
 }

@@ -137,9 +137,7 @@ impl Int {
         if self.is_small() {
             return Ok(self.0 >> 1);
         }
-        self.wide()
-            .and_then(|value| value.try_into().ok())
-            .ok_or(Error::Overflow)
+        self.wide().and_then(|value| value.try_into().ok()).ok_or(Error::Overflow)
     }
 
     /// Whether it is 0.
@@ -184,36 +182,22 @@ impl Int {
     /// A hash that changes sign when the value does.
     #[inline(always)]
     pub(crate) fn fingerprint(&self) -> i64 {
-        if self.is_small() {
-            self.0
-        } else {
-            self.heap_fingerprint()
-        }
+        if self.is_small() { self.0 } else { self.heap_fingerprint() }
     }
 
     #[cold]
     fn heap_fingerprint(&self) -> i64 {
         let (low, high) = match self.wide().map(i128::unsigned_abs) {
             Some(size) => (size as u64, (size >> 63) as u64),
-            None => (
-                self.big().iter_u64_digits().next().unwrap_or(0),
-                self.big().bits(),
-            ),
+            None => (self.big().iter_u64_digits().next().unwrap_or(0), self.big().bits()),
         };
-        (low << 1)
-            .wrapping_add(high)
-            .cast_signed()
-            .wrapping_mul(self.0.signum())
+        (low << 1).wrapping_add(high).cast_signed().wrapping_mul(self.0.signum())
     }
 
     /// The absolute value.
     #[inline]
     pub fn abs(&self) -> Int {
-        if self.is_negative() {
-            -self
-        } else {
-            self.clone()
-        }
+        if self.is_negative() { -self } else { self.clone() }
     }
 
     /// Compares absolute values.
@@ -274,7 +258,7 @@ impl Int {
     pub fn gcd(&self, other: &Int) -> Int {
         if self.both_small(other) {
             return Int::from(
-                gcd_u64(self.0.unsigned_abs() >> 1, other.0.unsigned_abs() >> 1) as i64,
+                gcd_u64(self.0.unsigned_abs() >> 1, other.0.unsigned_abs() >> 1) as i64
             );
         }
         self.slow(
@@ -298,18 +282,10 @@ impl Int {
         let mut new = (other.clone(), Int::ZERO, Int::ONE);
         while !new.0.is_zero() {
             let q = old.0.div_floor(&new.0);
-            let next = (
-                old.0 - &q * &new.0,
-                old.1 - &q * &new.1,
-                old.2 - &q * &new.2,
-            );
+            let next = (old.0 - &q * &new.0, old.1 - &q * &new.1, old.2 - &q * &new.2);
             (old, new) = (new, next);
         }
-        if old.0.is_negative() {
-            (-old.0, -old.1, -old.2)
-        } else {
-            old
-        }
+        if old.0.is_negative() { (-old.0, -old.1, -old.2) } else { old }
     }
 
     /// The quotient, rounded down.
@@ -324,11 +300,7 @@ impl Int {
             }
             return Int(self.0.div_euclid(divisor.0) << 1);
         }
-        self.slow(
-            divisor,
-            |a, b| Some(Integer::div_floor(&a, &b)),
-            Integer::div_floor,
-        )
+        self.slow(divisor, |a, b| Some(Integer::div_floor(&a, &b)), Integer::div_floor)
     }
 
     /// The quotient, rounded up.
@@ -344,11 +316,7 @@ impl Int {
     pub(crate) fn div_nearest(&self, divisor: &Int) -> Int {
         let size = divisor.abs();
         let quotient = (self + (&size - Int::ONE).div_floor(&Int(4))).div_floor(&size);
-        if divisor.is_negative() {
-            -quotient
-        } else {
-            quotient
-        }
+        if divisor.is_negative() { -quotient } else { quotient }
     }
 
     /// The remainder of [`div_floor`](Self::div_floor), which has the sign of `divisor`.
@@ -360,11 +328,7 @@ impl Int {
         if self.both_small(divisor) && divisor.0 > 0 {
             return Int(self.0.rem_euclid(divisor.0));
         }
-        self.slow(
-            divisor,
-            |a, b| Some(Integer::mod_floor(&a, &b)),
-            Integer::mod_floor,
-        )
+        self.slow(divisor, |a, b| Some(Integer::mod_floor(&a, &b)), Integer::mod_floor)
     }
 
     /// Whether `divisor`, which is not zero, divides it.

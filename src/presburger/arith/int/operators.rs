@@ -9,9 +9,7 @@ use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 impl From<i64> for Int {
     #[inline]
     fn from(value: i64) -> Int {
-        value
-            .checked_mul(2)
-            .map_or_else(|| Int::from_wide(value.into()), Int)
+        value.checked_mul(2).map_or_else(|| Int::from_wide(value.into()), Int)
     }
 }
 

@@ -14,11 +14,7 @@ impl Parser<'_> {
         let mut value = self.product()?;
         while let operator @ (Kind::Plus | Kind::Minus) = self.peek(0) {
             self.next += 1;
-            let sign = if operator == Kind::Plus {
-                Int::ONE
-            } else {
-                Int::MINUS_ONE
-            };
+            let sign = if operator == Kind::Plus { Int::ONE } else { Int::MINUS_ONE };
             value = Value::Number(to_number(value, first)?.plus(
                 &sign,
                 self.number(Self::product)?,
@@ -39,11 +35,7 @@ impl Parser<'_> {
             }
             (Kind::Minus | Kind::Plus, _) => {
                 self.next += 1;
-                Some(if first.kind == Kind::Minus {
-                    Int::MINUS_ONE
-                } else {
-                    Int::ONE
-                })
+                Some(if first.kind == Kind::Minus { Int::MINUS_ONE } else { Int::ONE })
             }
             (Kind::Number, Kind::Times | Kind::Name | Kind::Function(_) | Kind::Open('(')) => {
                 let value = self.integer()?;
@@ -83,19 +75,14 @@ impl Parser<'_> {
                 (Some((above, below)), _) => {
                     right.map(self.budget, |value| value.times(&above, &below))
                 }
-                _ => Err(error_at(
-                    operator,
-                    "a product of two variables is not affine",
-                )),
+                _ => Err(error_at(operator, "a product of two variables is not affine")),
             };
         }
         let divisor = divisor(&right, operand)?;
         match operator.kind {
             Kind::Mod => left.map(self.budget, |value| value.modulo(&divisor)),
             Kind::Divide => left.map(self.budget, |value| value.times(&Int::ONE, &divisor)),
-            _ => left.map(self.budget, |value| {
-                value.times(&Int::ONE, &divisor).round(false)
-            }),
+            _ => left.map(self.budget, |value| value.times(&Int::ONE, &divisor).round(false)),
         }
     }
 
@@ -122,9 +109,7 @@ impl Parser<'_> {
     fn primary(&mut self) -> Result<Value> {
         let first = self.token();
         if first.kind == Kind::Number {
-            return Ok(Value::Number(Expression::whole(Aff::constant(
-                self.integer()?,
-            ))));
+            return Ok(Value::Number(Expression::whole(Aff::constant(self.integer()?))));
         }
         if !matches!(
             first.kind,
@@ -145,9 +130,7 @@ impl Parser<'_> {
                 let value = self.nested(Self::bracketed)?;
                 self.expect(Kind::Close(')'), "`)`").map(|_| value)
             }
-            _ => self
-                .nested(|parser| parser.application(first.kind))
-                .map(Value::Number),
+            _ => self.nested(|parser| parser.application(first.kind)).map(Value::Number),
         }
     }
 
@@ -195,9 +178,7 @@ impl Parser<'_> {
                 self.expect(Kind::Comma, "`,`")?;
                 let first = self.token();
                 let divisor = divisor(&self.sum_only()?, first)?;
-                operand.map(self.budget, |value| {
-                    value.times(&Int::ONE, &divisor).round(up)
-                })?
+                operand.map(self.budget, |value| value.times(&Int::ONE, &divisor).round(up))?
             }
         };
         self.expect(Kind::Close(')'), "`)`").map(|_| result)
@@ -210,9 +191,6 @@ fn divisor(expression: &Expression, first: Token) -> Result<Int> {
             Ok(value.div_floor(&below))
         }
         Some((value, _)) if value.is_zero() => Err(error_at(first, "division by zero")),
-        _ => Err(error_at(
-            first,
-            "a divisor must be a positive integer constant",
-        )),
+        _ => Err(error_at(first, "a divisor must be a positive integer constant")),
     }
 }

@@ -77,10 +77,7 @@ struct Parser<'a> {
 }
 
 fn error_at(token: Token, message: impl Into<String>) -> Error {
-    Error::Syntax {
-        column: token.column,
-        message: message.into(),
-    }
+    Error::Syntax { column: token.column, message: message.into() }
 }
 
 impl<'a> Parser<'a> {
@@ -89,9 +86,7 @@ impl<'a> Parser<'a> {
     }
 
     fn peek(&self, ahead: usize) -> Kind {
-        self.tokens
-            .get(self.next + ahead)
-            .map_or(Kind::End, |token| token.kind)
+        self.tokens.get(self.next + ahead).map_or(Kind::End, |token| token.kind)
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
@@ -106,20 +101,14 @@ impl<'a> Parser<'a> {
 
     fn expected(&self, what: &str) -> Error {
         match self.token() {
-            Token {
-                kind: Kind::End, ..
-            } => self.error(&format!("expected {what}, found the end")),
+            Token { kind: Kind::End, .. } => self.error(&format!("expected {what}, found the end")),
             token => self.error(&format!("expected {what}, found `{}`", token.text)),
         }
     }
 
     fn expect(&mut self, kind: Kind, what: &str) -> Result<Token<'a>> {
         let token = self.token();
-        if self.eat(kind) {
-            Ok(token)
-        } else {
-            Err(self.expected(what))
-        }
+        if self.eat(kind) { Ok(token) } else { Err(self.expected(what)) }
     }
 
     fn descend(&mut self) -> Result<()> {
@@ -154,11 +143,7 @@ impl<'a> Parser<'a> {
         if self.peek(0) != Kind::End {
             return Err(self.expected("nothing more"));
         }
-        Ok(Parsed {
-            params: self.params.clone(),
-            entries,
-            end,
-        })
+        Ok(Parsed { params: self.params.clone(), entries, end })
     }
 
     fn parameters(&mut self) -> Result<()> {
@@ -175,10 +160,7 @@ impl<'a> Parser<'a> {
                 ));
             }
             if names.len() == MAX_VARIABLES {
-                return Err(error_at(
-                    name,
-                    format!("more than {MAX_VARIABLES} parameters"),
-                ));
+                return Err(error_at(name, format!("more than {MAX_VARIABLES} parameters")));
             }
             names.push(name.text);
             if self.eat(Kind::Compare(Comparison::Equal)) {
@@ -225,10 +207,7 @@ impl<'a> Parser<'a> {
     fn tuple(&mut self, formula: &mut Formula) -> Result<Tuple> {
         let first = self.token();
         let name = self.eat(Kind::Name).then_some(first.text);
-        self.expect(
-            Kind::Open('['),
-            if name.is_some() { "`[`" } else { "a tuple" },
-        )?;
+        self.expect(Kind::Open('['), if name.is_some() { "`[`" } else { "a tuple" })?;
         if self.is_at_tuple() {
             let domain = self.nested(|parser| parser.tuple(formula))?;
             self.expect(Kind::Arrow, "`->`")?;
@@ -265,11 +244,8 @@ impl<'a> Parser<'a> {
     }
 
     fn lookup(&self, name: &str) -> Option<Aff> {
-        let variable = self
-            .scope
-            .iter()
-            .rfind(|(own, _)| *own == name)
-            .map(|(_, var)| Aff::dim(*var));
+        let variable =
+            self.scope.iter().rfind(|(own, _)| *own == name).map(|(_, var)| Aff::dim(*var));
         variable.or_else(|| self.params.position(name).map(Aff::param))
     }
 
@@ -285,10 +261,7 @@ impl<'a> Parser<'a> {
         if is_new {
             self.next += 1;
             self.scope.push((first.text, var));
-            if matches!(
-                self.peek(0),
-                Kind::Comma | Kind::Close(']') | Kind::Colon | Kind::End
-            ) {
+            if matches!(self.peek(0), Kind::Comma | Kind::Close(']') | Kind::Colon | Kind::End) {
                 return Ok((first.text, None));
             }
             if !self.eat(Kind::Compare(Comparison::Equal)) {
@@ -307,11 +280,7 @@ impl<'a> Parser<'a> {
         } else {
             Some(self.number(|parser| parser.term(false))?)
         };
-        let at_most = Comparison::Order {
-            less: true,
-            strict: false,
-            lexicographic: false,
-        };
+        let at_most = Comparison::Order { less: true, strict: false, lexicographic: false };
         let mut requirement = match &low {
             Some(value) if self.peek(0) != Kind::Colon => {
                 own.compare(Comparison::Equal, value, self.budget)?
@@ -320,10 +289,8 @@ impl<'a> Parser<'a> {
             None => Formula::constant(true),
         };
         if self.eat(Kind::Colon) && !matches!(self.peek(0), Kind::Comma | Kind::Close(']')) {
-            requirement = requirement.and(
-                own.compare(at_most, &self.sum_only()?, self.budget)?,
-                self.budget,
-            )?;
+            requirement = requirement
+                .and(own.compare(at_most, &self.sum_only()?, self.budget)?, self.budget)?;
         }
         Ok(requirement)
     }
@@ -408,9 +375,7 @@ impl<'a> Parser<'a> {
         let first = self.token();
         let value = self.sum()?;
         if matches!(self.peek(0), Kind::Compare(_)) || (lists && self.peek(0) == Kind::Comma) {
-            return self
-                .comparison(to_number(value, first)?, lists)
-                .map(Value::Condition);
+            return self.comparison(to_number(value, first)?, lists).map(Value::Condition);
         }
         Ok(value)
     }
@@ -454,22 +419,13 @@ impl<'a> Parser<'a> {
     fn comparison(&mut self, first: Expression, lists: bool) -> Result<Formula> {
         let mut left = self.list(first, lists)?;
         let mut formula = None::<Formula>;
-        while let Token {
-            kind: Kind::Compare(comparison),
-            ..
-        } = self.token()
-        {
+        while let Token { kind: Kind::Compare(comparison), .. } = self.token() {
             let operator = self.token();
             self.next += 1;
             let first = self.sum_only()?;
             let right = self.list(first, lists)?;
-            if matches!(
-                comparison,
-                Comparison::Order {
-                    lexicographic: true,
-                    ..
-                }
-            ) && left.len() != right.len()
+            if matches!(comparison, Comparison::Order { lexicographic: true, .. })
+                && left.len() != right.len()
             {
                 return Err(error_at(
                     operator,
