@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::presburger::{Aff, Budget, Constraint, Map, Result, Space, Tuple, UnionMap, dataflow};
-use crate::scop::{AccessKind, Home, MemoryAccess, MemoryId, Scop, Statement};
+use crate::scop::{AccessKind, MemoryAccess, MemoryId, Scop, Statement};
 
 /// How values move through a region under its statements' schedules and latest accesses.
 #[derive(Clone, Debug)]

@@ -24,9 +24,7 @@ pub(crate) use call::RawArgument;
 pub use call::{Argument, CallError, Outcome, Parameter, Signature};
 pub use expr::Expr;
 pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, Overflow, UnaryOp};
-pub(crate) use function::{
-    ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarDecl, VarId,
-};
+pub(crate) use function::{ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarId};
 pub use function::{Effect, Function};
 pub(crate) use host::Host;
 pub use host::HostCall;

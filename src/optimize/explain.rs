@@ -7,7 +7,7 @@ use super::planner::{Context, Planner};
 use crate::deps::memory::{Dependence, DependenceKind};
 use crate::ir::{Remark, RemarkKind, Span};
 use crate::scheduler::{Carries, Row};
-use crate::scop::{Home, LoopId, StmtId};
+use crate::scop::{LoopId, StmtId};
 
 impl Planner<'_> {
     /// The outermost source loop of a statement that has no place in the tree yet.

@@ -15,8 +15,12 @@ fn rescanned(body: &str, plan: impl FnOnce(&mut Scop) -> Tree) -> Function {
     let source = format!("void f(int n, long a[n][n], long b[n][n]) {{ {body} }}");
     let original = c::parse(&source, None).unwrap();
     let mut function = original.clone();
-    let mut found =
-        scop::detect(&mut function, FloatMode::Strict, u64::MAX, &mut Vec::new()).remove(0);
+    let settings = scop::Settings {
+        float: FloatMode::Strict,
+        operations_per_region: u64::MAX,
+        may_split_statements: true,
+    };
+    let mut found = scop::detect(&mut function, settings, &mut Vec::new()).remove(0);
     let tree = plan(&mut found.scop);
     let code = region(&mut function, &found.scop, &tree, &Budget::default()).unwrap();
     scop::install(&mut function, vec![(found, code)], &mut Vec::new());

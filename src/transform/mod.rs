@@ -48,7 +48,7 @@ pub use named::{Loop, Transformation};
 pub use view::{Access, AccessKind, ReductionOperator, Statement, Stride};
 
 use crate::presburger::{Aff, Int, Term};
-use crate::scop::{Home, MemoryId, Scop};
+use crate::scop::{MemoryId, Scop};
 
 /// The largest coefficient in a schedule, a subscript or a size. A constant may be its square.
 pub(crate) const MAX_COEFFICIENT: i64 = 1 << 20;

@@ -4,7 +4,7 @@ use super::nest::copies_of;
 use super::{Error, Model};
 use crate::ir::{BinaryOp, Span};
 use crate::presburger::{Aff, Budget, Constraint, Extremum, Map, Set, Space, Tuple, UnionMap};
-use crate::scop::{self, Array, Home, MemoryAccess};
+use crate::scop::{self, Array, MemoryAccess};
 
 /// One assignment of the source, with all its instances.
 #[derive(Clone, Copy, Debug)]
@@ -136,11 +136,7 @@ impl<'a> Statement<'a> {
 
     /// Its reads from left to right, then its write.
     pub fn accesses(self) -> impl Iterator<Item = Access<'a>> {
-        let all =
-            (0..self.source().accesses.len()).map(move |number| Access { statement: self, number });
-        all.filter(move |access| {
-            self.model.original.array(access.source().array).home != Home::Effects
-        })
+        (0..self.source().accesses.len()).map(move |number| Access { statement: self, number })
     }
 
     fn space(self, from: &Tuple, to: Tuple) -> Space {

@@ -2,7 +2,7 @@
 
 use super::witness::{ConflictKind, Fault, Instance, Location, Witness, small_point};
 use crate::presburger::{Aff, Budget, Int, Map, Params, Result, Set, Space, Tuple};
-use crate::scop::{AccessKind, Home, MemoryId, Scop, Statement};
+use crate::scop::{AccessKind, MemoryId, Scop, Statement};
 
 /// A model with a total order on its instances.
 pub(super) struct Program<'a> {

@@ -17,7 +17,12 @@ const ROW_SUMS: &str = "void f(int n, const int a[n][n], int out[n]) {
 
 fn model(source: &str) -> Scop {
     let mut function = c::parse(source, None).unwrap();
-    let mut regions = scop::detect(&mut function, FloatMode::Strict, u64::MAX, &mut Vec::new());
+    let settings = scop::Settings {
+        float: FloatMode::Strict,
+        operations_per_region: u64::MAX,
+        may_split_statements: true,
+    };
+    let mut regions = scop::detect(&mut function, settings, &mut Vec::new());
     regions.remove(0).scop
 }
 

@@ -2,7 +2,6 @@
 
 use super::file::{AccessJson, ArrayJson, Json, StatementJson, size_text, type_name};
 use crate::presburger::{Aff, Set};
-use crate::scop::Home;
 use crate::transform::{AccessKind, Error, Model};
 
 impl Model {

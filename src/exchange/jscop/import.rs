@@ -2,7 +2,7 @@
 
 use super::file::{ArrayEntry, File, StatementEntry, describe_sample, size_text, type_name};
 use crate::presburger::{Aff, Budget, Constraint, Map, Params, Set, Space, Tuple, UnionMap};
-use crate::scop::{Array, Home, LoopId, MemoryId, Scop, SourceLoop, Statement};
+use crate::scop::{Array, LoopId, MemoryId, Scop, SourceLoop, Statement};
 use crate::transform::{Error, MAX_COEFFICIENT, Model, Step, copies, is_moderate};
 
 /// The most statements that copies and pieces may make of one.
@@ -193,17 +193,15 @@ impl Import<'_> {
         self.relation(&entry.schedule, entry, "its schedule")?;
         let schedule = entry.schedule_on(&statement.domain, &self.scop.context, self.budget)?;
         let mut pieces = self.copies(statement, &schedule)?;
-        let is_listed =
-            |k: &usize| self.original.array(statement.accesses[*k].array).home != Home::Effects;
-        let listed: Vec<usize> = (0..statement.accesses.len()).filter(is_listed).collect();
+
         if let Some(accesses) = &entry.accesses {
-            if accesses.len() != listed.len() {
-                let (found, wanted) = (accesses.len(), listed.len());
+            let (found, wanted) = (accesses.len(), statement.accesses.len());
+            if found != wanted {
                 return Err(
                     entry.fault(format!("it has {wanted} accesses, but the file lists {found}"))
                 );
             }
-            for (&k, access) in listed.iter().zip(accesses) {
+            for (k, access) in accesses.iter().enumerate() {
                 let writes = statement.accesses[k].is_write();
                 if access.writes.is_some_and(|said| said != writes) {
                     let kind = if writes { "write" } else { "read" };

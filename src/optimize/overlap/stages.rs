@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::deps::flow::lifetime;
 use crate::presburger::{Budget, Result};
-use crate::scop::{Home, MemoryAccess, MemoryId, Scop, Statement};
+use crate::scop::{MemoryAccess, MemoryId, Scop, Statement};
 
 /// An array of more elements than this is not a working variable of one iteration.
 const MOST_PRIVATE: i64 = 1024;

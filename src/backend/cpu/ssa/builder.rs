@@ -10,7 +10,7 @@ use super::polynomial::Polynomial;
 use super::reach::Reach;
 use super::survey::Survey;
 use super::{Address, Def, Generator, Import, Node, Op, Operands, Program, Reg, Target, Ty, frame};
-use crate::ir::{CallError, Function, Span, Type, Value};
+use crate::ir::{CallError, Function, Span, Value};
 
 /// The least predictable thing that a value depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
