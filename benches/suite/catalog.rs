@@ -21,7 +21,7 @@ use polylift::ir::{Argument, Buffer, Type, Value};
 /// Evaluates `$body` with `$rust` standing for the Rust type of `$ty`.
 macro_rules! with_element {
     ($ty:expr, $rust:ident => $body:expr) => {
-        with_element!($ty, $rust => $body; I8 i8, U8 u8, I32 i32, U64 u64, F32 f32, F64 f64)
+        with_element!($ty, $rust => $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
     };
     ($ty:expr, $rust:ident => $body:expr; $($name:ident $element:ty),*) => {
         match $ty {
@@ -109,7 +109,11 @@ impl Source {
                 "char" | "int8_t" => Type::I8,
                 "uint8_t" => Type::U8,
                 "int" | "int32_t" => Type::I32,
-                "size_t" => Type::U64,
+                "int16_t" => Type::I16,
+                "uint16_t" => Type::U16,
+                "uint32_t" => Type::U32,
+                "int64_t" => Type::I64,
+                "size_t" | "uint64_t" => Type::U64,
                 "float" => Type::F32,
                 "double" => Type::F64,
                 _ => panic!("{}: unknown type `{ty}`", self.name),

@@ -35,6 +35,12 @@ struct Arguments {
     /// Only these sets [default: all, or the first that has each named kernel]
     #[arg(long, value_delimiter = ',', value_parser = SETS)]
     set: Vec<String>,
+    /// The kernels in this folder, in place of the sets
+    #[arg(long, value_name = "DIR", conflicts_with = "set")]
+    folder: Option<PathBuf>,
+    /// Leave out Polly, which takes minutes to compile some kernels
+    #[arg(long)]
+    no_polly: bool,
     #[arg(long, default_value = "large", value_parser = ["mini", "small", "medium", "large"])]
     size: String,
     #[arg(long, default_value = "relaxed", value_parser = ["strict", "relaxed"])]
@@ -132,7 +138,8 @@ fn main() -> io::Result<ExitCode> {
 fn select(arguments: &Arguments) -> Result<Vec<Vec<Source>>, String> {
     let mut unseen = arguments.kernels.clone();
     let mut sets = Vec::new();
-    for name in SETS {
+    let own = arguments.folder.as_ref().map(|path| path.canonicalize().expect("a folder"));
+    for name in own.as_ref().and_then(|path| path.to_str()).map_or(SETS.to_vec(), |own| vec![own]) {
         let mut set = catalog::load_set(name);
         if !arguments.set.is_empty() && !arguments.set.iter().any(|chosen| chosen == name) {
             continue;
@@ -173,8 +180,12 @@ impl Bench {
             (_, true) => Measure::Missing,
             _ => Measure::All,
         };
+        let mut peers = Peers::find(Cache::open(&arguments.cache), measure, float, threads);
+        if arguments.no_polly {
+            peers.leave_out_polly();
+        }
         Bench {
-            peers: Peers::find(Cache::open(&arguments.cache), measure, float, threads),
+            peers,
             options: Options::new()
                 .float(float)
                 .threads(threads)

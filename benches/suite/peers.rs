@@ -95,6 +95,11 @@ impl Peers {
         }
     }
 
+    pub fn leave_out_polly(&mut self) {
+        self.compilers.retain(|peer| !peer.name.starts_with("Polly"));
+        self.baseline = None;
+    }
+
     /// The installed compilers, in the order of `times`.
     pub fn names(&self) -> Vec<&'static str> {
         self.compilers.iter().map(|peer| peer.name).collect()
