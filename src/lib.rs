@@ -65,7 +65,9 @@ mod backend;
 
 mod driver;
 
-pub use driver::{Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, optimize};
+pub use driver::{
+    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, optimize,
+};
 #[cfg(feature = "jit")]
 pub use driver::{Kernel, compile};
 pub use ir::FloatMode;

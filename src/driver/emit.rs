@@ -80,7 +80,7 @@ fn each_region(
     }
     let section = |(k, region): (usize, &mut Region)| {
         let span = region.scop.span;
-        let text = show(pipeline, k, region, &Budget::new(pipeline.options.budget))
+        let text = show(pipeline, k, region, &pipeline.options.allowance.budget())
             .unwrap_or_else(|error| format!("# {}", gave_up(error, span).message()));
         format!("# region at line {}\n{}\n", span.line(), text.trim_end())
     };

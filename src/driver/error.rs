@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Unsupported,
     /// A schedule or a layout that the user gave would change the result.
     Illegal,
+    /// The flag given to [`Options::cancel_on`](crate::Options::cancel_on) was set.
+    Cancelled,
     /// A bug in polylift, found before it could give a wrong result.
     Internal,
 }

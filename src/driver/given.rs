@@ -16,7 +16,7 @@ impl Pipeline<'_> {
             let model =
                 Model::choose(function, regions, options.region, options.float, &report.remarks);
             let mut model = model?;
-            model.set_budget(options.budget);
+            model.allowance = options.allowance.clone();
             for step in &options.steps {
                 model.take(step).map_err(|error| refusal(step, error))?;
             }

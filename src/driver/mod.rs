@@ -16,6 +16,6 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use kernel::{Kernel, compile};
 pub use loops::Loops;
-pub use options::Options;
+pub use options::{Effort, Options};
 pub use pipeline::{Optimized, optimize};
 pub use report::Report;

@@ -1,13 +1,30 @@
 //! What the caller may choose.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::{Error, ErrorKind};
 use crate::ir::{FloatMode, Formal, Function, Machine, VarId};
+use crate::presburger::Allowance;
 use crate::transform::{Model, Step, Transformation};
 
 /// More threads than any machine has cores.
 const MOST_THREADS: usize = 1024;
+
+/// How much a compilation tries. Each level compiles for longer than the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Effort {
+    /// The loops compile as written.
+    AsWritten,
+    /// The loops keep their order. They lose their bounds checks and, where they can, are tiled,
+    /// vectorised and threaded.
+    InOrder,
+    /// Everything: also new loop orders, fusion, time tiles, register tiles and recomputation.
+    #[default]
+    Full,
+}
 
 /// How to compile a function.
 ///
@@ -24,9 +41,9 @@ pub struct Options {
     pub(super) float: FloatMode,
     threads: usize,
     max_vector_bits: u16,
-    pub(super) optimize: bool,
+    pub(super) effort: Effort,
     estimates: BTreeMap<String, i64>,
-    pub(super) budget: u64,
+    pub(super) allowance: Allowance,
     pub(super) recompute: bool,
     pub(super) verify: bool,
     pub(super) steps: Vec<Step>,
@@ -39,9 +56,9 @@ impl Default for Options {
             float: FloatMode::Strict,
             threads: 0,
             max_vector_bits: 512,
-            optimize: true,
+            effort: Effort::Full,
             estimates: BTreeMap::new(),
-            budget: 200_000_000,
+            allowance: Allowance::default(),
             recompute: true,
             verify: false,
             steps: Vec::new(),
@@ -72,9 +89,37 @@ impl Options {
         Options { max_vector_bits: fits.unwrap_or(0), ..self }
     }
 
-    /// With `false`, the loops compile as written.
+    /// How much to try. The default is [`Effort::Full`].
+    pub fn effort(self, effort: Effort) -> Options {
+        Options { effort, ..self }
+    }
+
+    /// Short for [`Effort::Full`] or, with `false`, [`Effort::AsWritten`].
     pub fn optimize(self, optimize: bool) -> Options {
-        Options { optimize, ..self }
+        self.effort(if optimize { Effort::Full } else { Effort::AsWritten })
+    }
+
+    /// Makes a compilation end with [`ErrorKind::Cancelled`] soon after any thread sets `flag`.
+    ///
+    /// ```
+    /// use std::sync::{Arc, atomic::{AtomicBool, Ordering}};
+    /// use polylift::{ErrorKind, Options, frontend::c};
+    ///
+    /// let source = "void twice(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] *= 2; }";
+    /// let function = c::parse(source, None)?;
+    /// let flag = Arc::new(AtomicBool::new(false));
+    /// let options = Options::new().cancel_on(flag.clone());
+    /// let compiler = std::thread::spawn(move || polylift::optimize(&function, &options));
+    /// flag.store(true, Ordering::Relaxed);
+    /// match compiler.join().unwrap() {
+    ///     Ok(_) => println!("it had already finished"),
+    ///     Err(error) => assert_eq!(error.kind(), ErrorKind::Cancelled),
+    /// }
+    /// # Ok::<(), polylift::Error>(())
+    /// ```
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Options {
+        self.allowance.cancelled = Some(flag);
+        self
     }
 
     /// The likely value of an integer argument. The code stays right for every value.
@@ -86,8 +131,9 @@ impl Options {
     /// The set operations that one region of loops may take before it compiles as written.
     ///
     /// The count does not depend on the machine. The default is 200 million, or a few seconds.
-    pub fn budget(self, operations: u64) -> Options {
-        Options { budget: operations, ..self }
+    pub fn budget(mut self, operations: u64) -> Options {
+        self.allowance.operations = operations;
+        self
     }
 
     /// Whether values may be computed again instead of being stored. The default is `true`.
@@ -127,6 +173,13 @@ impl Options {
     pub fn transformed_as(self, model: &Model) -> Options {
         let steps = model.steps().to_vec();
         Options { steps, ..self }.region(model.region())
+    }
+
+    pub(crate) fn unless_cancelled(&self) -> Result<(), Error> {
+        match self.allowance.is_cancelled() {
+            true => Err(Error::new(ErrorKind::Cancelled, "the compilation was cancelled")),
+            false => Ok(()),
+        }
     }
 
     pub(super) fn machine(&self) -> Result<Machine, Error> {

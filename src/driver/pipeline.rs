@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Error, ErrorKind, Options, Report};
+use super::{Effort, Error, ErrorKind, Options, Report};
 use crate::deps::legality;
 use crate::ir::{self, Function, Machine, Remark, RemarkKind, Span, Stmt, VarId};
 use crate::optimize::Settings;
-use crate::presburger::{self, Budget};
+use crate::presburger::{self, Allowance, Budget};
 use crate::scop::{self, Region, Scop};
 use crate::transform::Model;
 use crate::tree::Tree;
@@ -90,8 +90,11 @@ impl Pipeline<'_> {
                 given: None,
                 estimates: options.estimates(function)?,
             };
-            let result = catch_unwind(AssertUnwindSafe(|| phases(&mut pipeline)))
-                .map_err(|_| Error::new(ErrorKind::Internal, "a phase panicked"))??;
+            let result = catch_unwind(AssertUnwindSafe(|| phases(&mut pipeline)));
+            // A phase that is cancelled may give up quietly, or blame its budget.
+            options.unless_cancelled()?;
+            let result =
+                result.map_err(|_| Error::new(ErrorKind::Internal, "a phase panicked"))??;
             pipeline.report.tidy();
             Ok((result, pipeline.report))
         };
@@ -99,7 +102,7 @@ impl Pipeline<'_> {
         report
             .time("verify", |_| ir::verify(function))
             .map_err(|error| Error::new(ErrorKind::Malformed, error.message()).at(error.span()))?;
-        if !options.optimize {
+        if options.effort == Effort::AsWritten {
             report.left_alone = Some("optimisation is switched off".into());
             return attempt(report);
         }
@@ -124,7 +127,7 @@ impl Pipeline<'_> {
         }
         let settings = scop::Settings {
             float: self.options.float,
-            operations_per_region: self.options.budget,
+            allowance: &self.options.allowance,
             may_split_statements,
         };
         self.report.time("detect", |report| {
@@ -134,7 +137,8 @@ impl Pipeline<'_> {
 
     /// The same, with the user's steps taken.
     pub fn regions(&mut self) -> Result<Vec<Region>, Error> {
-        let mut regions = self.detect(self.options.steps.is_empty());
+        let mut regions =
+            self.detect(self.options.steps.is_empty() && self.options.effort == Effort::Full);
         if self.report.left_alone.is_none() {
             self.take_steps(&mut regions)?;
         }
@@ -156,7 +160,7 @@ impl Pipeline<'_> {
             machine: self.machine,
             float: self.options.float,
             estimates: region.estimates(&|var| self.estimates.get(&var).copied()),
-            keep_order: false,
+            keep_order: self.options.effort < Effort::Full,
             recompute: self.options.recompute,
         };
         let given = self.given.as_ref().filter(|model| model.region() == k);
@@ -175,6 +179,7 @@ impl Pipeline<'_> {
     pub fn restructure(&mut self) -> Result<(), Error> {
         let mut replacements = Vec::new();
         for (k, mut region) in self.regions()?.into_iter().enumerate() {
+            self.options.unless_cancelled()?;
             if let Some(loops) = self.new_loops(k, &mut region)? {
                 replacements.push((region, loops));
             }
@@ -189,7 +194,7 @@ impl Pipeline<'_> {
 
     /// The loops that replace a region, unless it stays as written.
     fn new_loops(&mut self, k: usize, region: &mut Region) -> Result<Option<Vec<Stmt>>, Error> {
-        let budget = Budget::new(self.options.budget);
+        let budget = self.options.allowance.budget();
         let scanned = self.schedule(k, region, &budget).and_then(|scheduled| {
             let Scheduled { scop, tree, .. } = &scheduled;
             let scan =
@@ -217,7 +222,8 @@ impl Pipeline<'_> {
         if !self.options.verify {
             return Ok(());
         }
-        let budget = Budget::new(self.options.budget.max(Options::new().budget));
+        let operations = self.options.allowance.operations.max(Allowance::default().operations);
+        let budget = Allowance { operations, ..self.options.allowance.clone() }.budget();
         let check = |_: &mut Report| legality::check_tree(original, &new.scop, &new.tree, &budget);
         let error = match self.report.time("verify", check) {
             Ok(None) => return Ok(()),
@@ -246,7 +252,9 @@ impl Pipeline<'_> {
         self.verify("lowering")
     }
 
+    /// Ends a phase that has rewritten the function.
     fn verify(&mut self, phase: &str) -> Result<(), Error> {
+        self.options.unless_cancelled()?;
         if !self.options.verify {
             return Ok(());
         }

@@ -19,6 +19,7 @@
 //! ```
 
 mod aff;
+mod allowance;
 mod arith;
 mod budget;
 mod compose;
@@ -40,6 +41,7 @@ mod union;
 mod union_map;
 
 pub use aff::{Aff, Constraint, Term};
+pub(crate) use allowance::Allowance;
 pub use arith::Int;
 pub use budget::Budget;
 pub(crate) use conjunction::{Conjunction, to_i64s};

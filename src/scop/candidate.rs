@@ -9,7 +9,6 @@ use super::usage::{has_loop, weight};
 use super::walk::{self, Draft, Memory, Surroundings};
 use super::{Scop, Settings};
 use crate::ir::{ArrayId, Function, Label, Remark, RemarkKind, Span, Stmt};
-use crate::presburger::Budget;
 
 /// No region has more statements.
 const MOST_STATEMENTS: usize = 160;
@@ -42,7 +41,7 @@ impl Candidate<'_> {
             normal.extend(normalize(function, std::slice::from_ref(stmt)));
             items.resize(normal.len(), item);
         }
-        let (budget, mut splits) = (Budget::new(settings.operations_per_region), 0);
+        let (budget, mut splits) = (settings.allowance.budget(), 0);
         loop {
             let mut draft = walk::draft(function, (&normal, &items), &self.around, &budget)?;
             if draft.statements.iter().all(|s| s.loops.is_empty()) {

@@ -15,6 +15,7 @@ use super::walk::Surroundings;
 use crate::ir::{
     ArrayId, BinaryOp, Expr, ExprKind, FloatMode, Function, Label, Remark, Stmt, StmtKind, VarId,
 };
+use crate::presburger::Allowance;
 
 /// A run is cut between its outermost statements once it has about this many of the model's.
 const PREFERRED_STATEMENTS: usize = 48;
@@ -26,9 +27,9 @@ const LARGEST_DEFINITION: usize = 24;
 
 /// How to model.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
+pub(crate) struct Settings<'a> {
     pub float: FloatMode,
-    pub operations_per_region: u64,
+    pub allowance: &'a Allowance,
     /// Whether borders may be peeled off loops. If not, each assignment is at most one statement.
     pub may_split_statements: bool,
 }
@@ -60,7 +61,7 @@ struct Found {
 
 struct Detector<'f> {
     function: &'f mut Function,
-    settings: Settings,
+    settings: Settings<'f>,
     remarks: &'f mut Vec<Remark>,
     census: Census,
     definitions: FxHashMap<VarId, Expr>,
@@ -152,7 +153,7 @@ impl<'f> Detector<'f> {
     fn search(&mut self, list: &'f [Stmt]) {
         let mut defined = Vec::new();
         let mut start = 0;
-        while start < list.len() {
+        while start < list.len() && !self.settings.allowance.is_cancelled() {
             let (mut end, mut total, mut nests) = (start, 0, 0);
             while end < list.len() && may_join(&list[end]) {
                 total += weight(&list[end]);

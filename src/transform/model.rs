@@ -7,12 +7,9 @@ use super::nest::{Nest, Site, first_copy};
 use super::{Error, Statement, Transformation, bounds, is_temporary_of};
 use crate::deps::{flow, legality};
 use crate::ir::{FloatMode, Function, Plan, Remark, RemarkKind, Span};
-use crate::presburger::{self, Budget, Set};
+use crate::presburger::{self, Allowance, Budget, Set};
 use crate::scop::{self, Home, MemoryId, Region, Scop};
 use crate::tree::Tree;
-
-/// The set operations that one step may take, unless the user says otherwise.
-const DEFAULT_BUDGET: u64 = 200_000_000;
 
 /// The polyhedral model of one region of a function: its statements, their order and their accesses.
 #[derive(Clone, Debug)]
@@ -21,7 +18,8 @@ pub struct Model {
     /// Its position among the function's regions.
     region: usize,
     float: FloatMode,
-    operations: u64,
+    /// For each step.
+    pub(crate) allowance: Allowance,
     pub(super) original: Scop,
     /// A statement for each copy or piece, with its time as its schedule.
     pub(super) scop: Scop,
@@ -84,7 +82,7 @@ impl Model {
             name: format!("{}:{}", function.name(), scop.span.line()),
             region,
             float,
-            operations: DEFAULT_BUDGET,
+            allowance: Allowance::default(),
             original: scop.clone(),
             scop: scop.clone(),
             nest: Nest::of(scop),
@@ -96,7 +94,7 @@ impl Model {
 
     /// Limits the set operations of each later step. A step that needs more is refused.
     pub fn set_budget(&mut self, operations: u64) {
-        self.operations = operations;
+        self.allowance.operations = operations;
     }
 
     /// The function's name and the region's first line, as in `blur:12`.
@@ -219,7 +217,7 @@ impl Model {
     }
 
     pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.operations)
+        self.allowance.budget()
     }
 
     pub(crate) fn original(&self) -> &Scop {
@@ -242,11 +240,8 @@ impl Model {
 fn detect(function: &Function, float: FloatMode) -> Result<(Vec<Region>, Vec<Remark>), Error> {
     crate::ir::verify(function).map_err(|error| Error::invalid(function.name(), error))?;
     let mut remarks = Vec::new();
-    let settings = scop::Settings {
-        float,
-        operations_per_region: DEFAULT_BUDGET,
-        may_split_statements: false,
-    };
+    let settings =
+        scop::Settings { float, allowance: &Allowance::default(), may_split_statements: false };
     let regions = scop::detect(&mut function.clone(), settings, &mut remarks);
     Ok((regions, remarks))
 }

@@ -45,6 +45,9 @@ pub struct Arguments {
     /// Which region that is, from 0 in source order [default: the one with the deepest loops]
     #[arg(long, value_name = "N")]
     region: Option<usize>,
+    /// How much to try
+    #[arg(long, value_enum, default_value_t = Effort::Full, conflicts_with = "no_opt")]
+    effort: Effort,
     /// Compile the loops as written
     #[arg(long)]
     pub no_opt: bool,
@@ -76,6 +79,16 @@ pub enum Float {
     Strict,
     /// May fuse multiply-add, reorder sums and products, and use reciprocals and faster maths
     Relaxed,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Effort {
+    /// The same as --no-opt
+    AsWritten,
+    /// Keep the order of the loops; only tile, vectorise and thread them
+    InOrder,
+    /// Everything
+    Full,
 }
 
 /// Splits `NAME=VALUE`.
@@ -135,6 +148,10 @@ impl Arguments {
         Ok(program)
     }
 
+    pub fn is_as_written(&self) -> bool {
+        self.no_opt || self.effort == Effort::AsWritten
+    }
+
     fn options(&self) -> Result<Options, Failure> {
         let mut options = Options::new()
             .float(match self.float {
@@ -142,7 +159,12 @@ impl Arguments {
                 Float::Relaxed => FloatMode::Relaxed,
             })
             .threads(self.threads.unwrap_or(0).into())
-            .optimize(!self.no_opt && self.target != Target::Interp)
+            .effort(match self.effort {
+                _ if self.no_opt || self.target == Target::Interp => polylift::Effort::AsWritten,
+                Effort::AsWritten => polylift::Effort::AsWritten,
+                Effort::InOrder => polylift::Effort::InOrder,
+                Effort::Full => polylift::Effort::Full,
+            })
             .recompute(!self.no_recompute)
             .verify(self.verify);
         if let Some(bits) = self.vector_bits {

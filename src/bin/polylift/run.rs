@@ -156,7 +156,7 @@ fn compare(
 ) -> Result<f64, Failure> {
     // Under --no-opt, only the interpreter is a second opinion.
     let as_written = Options::new().optimize(false);
-    let kernel = (!arguments.program.no_opt).then(|| compile(program, &as_written));
+    let kernel = (!arguments.program.is_as_written()).then(|| compile(program, &as_written));
     let reference = Run::new(program, kernel.transpose()?.as_ref(), inputs);
     match difference(program, run, &reference, arguments.program.float) {
         Some(difference) => {
