@@ -27,7 +27,7 @@ pub enum Stage {
     C,
     /// The loop IR with vectors and register tiles, as the back end gets it.
     Lowered,
-    /// Cranelift IR.
+    /// Cranelift IR, with vectors of at most 128 bits: wider ones do not go through Cranelift.
     #[cfg(feature = "jit")]
     Clif,
     /// Assembly for this processor.
@@ -95,6 +95,10 @@ fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {
 
 #[cfg(feature = "jit")]
 fn listing(pipeline: &mut Pipeline, form: backend::cpu::Listing) -> Result<String, Error> {
+    if form == backend::cpu::Listing::Clif {
+        let crate::ir::Machine { vector_bits, threads, .. } = pipeline.machine;
+        pipeline.machine = backend::cpu::host_machine(vector_bits.min(128), threads);
+    }
     let machine = pipeline.machine;
     Ok(backend::cpu::listing(lowered(pipeline)?, &machine, form)?)
 }

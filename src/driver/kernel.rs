@@ -58,7 +58,7 @@ impl From<cpu::Error> for Error {
     fn from(error: cpu::Error) -> Error {
         let kind = match error {
             cpu::Error::Processor(_) => ErrorKind::Unsupported,
-            cpu::Error::Threads(_) => ErrorKind::Limit,
+            cpu::Error::Threads(_) | cpu::Error::Memory(_) => ErrorKind::Limit,
             _ => ErrorKind::Internal,
         };
         Error::new(kind, error)

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::Entry;
 
@@ -32,12 +32,31 @@ pub(crate) fn shared_pool(threads: usize) -> Result<Pool, ThreadPoolBuildError> 
     if let Some((_, pool)) = pools.iter().find(|(size, _)| *size == threads) {
         return Ok(pool.clone());
     }
-    let builder = ThreadPoolBuilder::new()
-        .num_threads(threads - 1)
-        .thread_name(|index| format!("polylift-{index}"));
-    let pool = Arc::new(builder.build()?);
+    let pool = Arc::new(start(threads - 1)?);
     pools.push((threads, pool.clone()));
     Ok(pool)
+}
+
+/// Starts one thread, which starts the rest: a compile should not wait for them all. Nor does a
+/// loop, so a thread that cannot be started only leaves its share to the others.
+fn start(helpers: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
+    fn spawn(helper: ThreadBuilder, others: Vec<ThreadBuilder>) -> std::io::Result<()> {
+        let thread = std::thread::Builder::new().name(format!("polylift-{}", helper.index()));
+        let run = move || {
+            others.into_iter().for_each(|other| _ = spawn(other, Vec::new()));
+            helper.run();
+        };
+        thread.spawn(run).map(drop)
+    }
+    let mut waiting = Vec::new();
+    let handle = |helper: ThreadBuilder| {
+        if helper.index() + 1 == helpers.min(rayon::max_num_threads()) {
+            return spawn(helper, std::mem::take(&mut waiting));
+        }
+        waiting.push(helper);
+        Ok(())
+    };
+    ThreadPoolBuilder::new().num_threads(helpers).spawn_handler(handle).build()
 }
 
 pub(super) struct Team {

@@ -8,7 +8,8 @@ use cranelift_jit::{JITBuilder, JITModule};
 use smallvec::{SmallVec, smallvec};
 
 use super::define::define;
-use super::ssa::{self, CallSite, Import, frame};
+use super::link::link;
+use super::ssa::{self, CallSite, Generator, Import, frame};
 use super::{Error, host};
 use crate::ir::{
     Argument, CallError, Event, Function, Machine, Outcome, RawArgument, Signature, Value,
@@ -53,8 +54,8 @@ pub(crate) struct Code {
     /// The workspaces that no call is using.
     idle: Mutex<Vec<Workspace>>,
     _imports: Vec<Import>,
-    /// The lock only makes it `Sync`.
-    _module: Mutex<OwnedModule>,
+    /// Frees the code when dropped.
+    _memory: Box<dyn Send + Sync>,
 }
 
 impl fmt::Debug for Code {
@@ -65,18 +66,31 @@ impl fmt::Debug for Code {
 }
 
 impl Code {
+    /// Asks for `isa` only if Cranelift is needed.
     pub(super) fn new(
         function: &Function,
         machine: &Machine,
-        isa: OwnedTargetIsa,
+        isa: impl Fn() -> Result<OwnedTargetIsa, Error>,
     ) -> Result<Code, Error> {
-        let program = ssa::build(function, host::target(machine, &*isa)?)?;
+        let target = match host::wide_target(machine)? {
+            Some(target) => target,
+            None => host::target(machine, &*isa()?)?,
+        };
+        let program = ssa::build(function, target)?;
         let pool = program.uses_threads.then(|| runtime::shared_pool(machine.threads));
-        let (module, entry) = OwnedModule::with(isa, |module| {
-            let main = define(module, &program, None)?;
-            module.finalize_definitions()?;
-            Ok(module.get_finalized_function(main))
-        })?;
+        let (entry, memory): (_, Box<dyn Send + Sync>) =
+            if program.units.iter().any(|unit| unit.generator == Generator::Cranelift) {
+                let (module, entry) = OwnedModule::with(isa()?, |module| {
+                    let main = define(module, &program, None)?;
+                    module.finalize_definitions()?;
+                    Ok(module.get_finalized_function(main))
+                })?;
+                // The lock only makes it `Sync`.
+                (entry, Box::new(Mutex::new(module)))
+            } else {
+                let memory = link(&program)?;
+                (memory.as_ptr(), Box::new(memory))
+            };
         let address = |import: &Import| match import {
             Import::Function(address) => *address,
             Import::Table(words) => words.as_ptr().expose_provenance(),
@@ -93,7 +107,7 @@ impl Code {
             scratch_depths: program.scratch_depths,
             idle: Mutex::default(),
             _imports: program.imports,
-            _module: Mutex::new(module),
+            _memory: memory,
         })
     }
 

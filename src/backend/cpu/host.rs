@@ -105,17 +105,23 @@ pub(super) fn configure(processor: isa::Builder) -> Result<OwnedTargetIsa, Strin
 
 /// What may be used of `machine`, on the processor that `isa` describes.
 pub(super) fn target(machine: &Machine, isa: &dyn TargetIsa) -> Result<Target, Error> {
-    if machine.vector_bits > 128 && machine.vector_bits > host_machine(u16::MAX, 1).vector_bits {
-        return Err(Error::Unsupported("vectors wider than the processor's"));
-    }
-    Ok(Target {
-        vectors: match machine.vector_bits {
-            512.. => Generator::Avx512,
-            256.. => Generator::Avx2,
-            _ => Generator::Cranelift,
-        },
+    Ok(wide_target(machine)?.unwrap_or_else(|| Target {
+        vectors: Generator::Cranelift,
         has_fma: isa.has_native_fma(),
         has_rounding: isa.has_round(),
         threads: machine.threads,
-    })
+    }))
+}
+
+/// What may be used of `machine`, if it has vectors for the wide emitter.
+pub(super) fn wide_target(machine: &Machine) -> Result<Option<Target>, Error> {
+    let vectors = match machine.vector_bits {
+        512.. => Generator::Avx512,
+        256.. => Generator::Avx2,
+        _ => return Ok(None),
+    };
+    if machine.vector_bits > host_machine(u16::MAX, 1).vector_bits {
+        return Err(Error::Unsupported("vectors wider than the processor's"));
+    }
+    Ok(Some(Target { vectors, has_fma: true, has_rounding: true, threads: machine.threads }))
 }

@@ -1,13 +1,14 @@
 //! Machine code for the host.
 //!
 //! A function becomes one `ssa::Program` of several machine functions, called units. Cranelift
-//! compiles the main one, and all of them where vectors have 128 bits. With AVX2 or AVX-512, each
-//! loop nest without jumps goes to the emitter in `x86`, which is also much the quicker.
+//! compiles them where vectors have 128 bits. With AVX2 or AVX-512 they go to the emitter in `x86`,
+//! which is also much the quicker; Cranelift then keeps only volatile loads, and calls on Windows.
 
 mod clif;
 mod code;
 mod define;
 mod host;
+mod link;
 mod listing;
 mod ssa;
 #[cfg(test)]
@@ -29,6 +30,8 @@ pub(crate) enum Error {
     Unsupported(&'static str),
     #[error("no machine code could be made: {0}")]
     Module(Box<cranelift_module::ModuleError>),
+    #[error("there is no executable memory: {0}")]
+    Memory(std::io::Error),
     #[error("no threads could be started: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -41,5 +44,5 @@ impl From<cranelift_module::ModuleError> for Error {
 
 /// Compiles a verified function.
 pub(crate) fn compile(function: &Function, machine: &Machine) -> Result<Code, Error> {
-    Code::new(function, machine, host::isa()?)
+    Code::new(function, machine, host::isa)
 }

@@ -186,7 +186,7 @@ impl Translator<'_> {
             }
             Node::Store { address, value, .. } => self.store(address, *value),
             // Cranelift has no prefetch.
-            Node::Prefetch(_) | Node::Inline(_) => {}
+            Node::Prefetch(_) | Node::Open(_) | Node::Inline(_) => {}
             Node::If(branch) => self.branch(branch),
             Node::Loop(counted) => self.repeat(counted),
             Node::Call(call) => self.call(call),

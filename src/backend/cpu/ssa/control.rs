@@ -193,18 +193,14 @@ impl Builder<'_> {
     }
 
     pub fn block(&mut self, name: Label, body: &[Stmt]) {
-        let block = OpenBlock {
-            name,
-            label: self.program.labels.len(),
-            vars: self.survey.assigned(body),
-            fork: self.fork(),
-        };
+        let label = self.program.labels.len();
+        let block = OpenBlock { name, label, vars: self.survey.assigned(body), fork: self.fork() };
         self.program.labels.push(Regs::new());
         self.blocks.push(block);
         self.open(ScopeKind::Plain);
         self.statements(body);
         self.exit(name);
-        for node in self.close() {
+        for node in std::iter::once(Node::Open(label)).chain(self.close()) {
             self.push(node);
         }
         if let Some(block) = self.blocks.pop() {

@@ -202,7 +202,7 @@ impl Address {
 
 pub(super) type Regs = SmallVec<[Reg; 4]>;
 
-/// A step of a unit. Wide units hold only the kinds up to `Fail`.
+/// A step of a unit.
 #[derive(Debug)]
 pub(super) enum Node {
     /// Computes a value from its `Def::Op`.
@@ -228,6 +228,8 @@ pub(super) enum Node {
         status: u32,
     },
     Return,
+    /// Starts the nodes that may jump to a label. Nothing after the label reads their values.
+    Open(usize),
     /// Goes to an entry of `Program::labels` with its values.
     Jump {
         label: usize,
@@ -336,7 +338,7 @@ impl Node {
             }
             Node::Fail { condition, .. } => f(*condition),
             Node::Jump { values, .. } => values.iter().copied().for_each(f),
-            Node::Return | Node::Label(_) | Node::Inline(_) => {}
+            Node::Return | Node::Open(_) | Node::Label(_) | Node::Inline(_) => {}
         }
     }
 

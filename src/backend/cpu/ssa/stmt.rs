@@ -17,6 +17,8 @@ pub(in crate::backend::cpu) fn build(
     target: Target,
 ) -> Result<Program, Error> {
     let mut builder = Builder::new(function, target);
+    let generator = builder.generator_for(&function.body);
+    builder.context.generator = generator;
     builder.program.units.push(Unit::default());
     builder.open(ScopeKind::Plain);
     let parameters = [(); 4].map(|()| builder.opaque(Ty::WORD, Origin::Data));
@@ -35,7 +37,7 @@ pub(in crate::backend::cpu) fn build(
     }
     let mut program = builder.program;
     prune::prune(&mut program, &mut body);
-    let main = Unit { generator: Generator::Cranelift, parameters, body };
+    let main = Unit { generator, parameters, body };
     outline::finish(&mut program, main);
     Ok(program)
 }
@@ -89,13 +91,16 @@ impl Builder<'_> {
         self.target.threads > 1 && !self.context.threaded
     }
 
-    fn suits_wide_emitter(&self, stmt: &Stmt) -> bool {
-        self.target.vectors != Generator::Cranelift && is_regular(stmt)
+    /// What should compile a unit with this body.
+    fn generator_for(&self, body: &[Stmt]) -> Generator {
+        let is_wide = body.iter().all(|stmt| is_regular(stmt, true));
+        if is_wide { self.target.vectors } else { Generator::Cranelift }
     }
 
-    /// Translates a list. Each run of nests that the wide emitter can take becomes one unit.
+    /// Translates a list. In Cranelift's units, each run of nests that the wide emitter can take
+    /// becomes a unit of its own.
     pub fn statements(&mut self, mut stmts: &[Stmt]) {
-        if self.generator() != Generator::Cranelift {
+        if self.generator() == self.target.vectors {
             return stmts.iter().for_each(|stmt| self.statement(stmt));
         }
         let is_nest = |stmt: &Stmt| {
@@ -103,7 +108,7 @@ impl Builder<'_> {
             any(std::slice::from_ref(stmt), &is_hot)
         };
         while let Some(first) = stmts.first() {
-            let suits = |stmt: &&Stmt| self.suits_wide_emitter(stmt);
+            let suits = |stmt: &&Stmt| is_regular(stmt, false);
             if suits(&first) && is_nest(first) {
                 let run = 1 + stmts[1..].iter().take_while(suits).count();
                 let run = 1 + stmts[..run].iter().rposition(is_nest).unwrap_or(0);
@@ -232,8 +237,7 @@ impl Builder<'_> {
         let rounded_up = end.plus(-1, &start).plus(step - 1, &1.into());
         let rounded_up = self.compute(&rounded_up);
         let trips = self.by(BinaryOp::FloorDiv, rounded_up, step as u64);
-        let is_wide = (counted.body.iter()).all(|stmt| self.suits_wide_emitter(stmt));
-        let generator = if is_wide { self.target.vectors } else { Generator::Cranelift };
+        let generator = self.generator_for(&counted.body);
         let private = self.survey.assigned(&counted.body);
         let before: Vec<Binding> = private.iter().map(|v| self.vars[v.index()].clone()).collect();
         self.launch_unit(generator, trips, work, |this, first, end| {

@@ -102,8 +102,8 @@ impl Survey {
     }
 }
 
-/// Whether the wide emitter can take `stmt`: it does not jump.
-pub(super) fn is_regular(stmt: &Stmt) -> bool {
+/// Whether the wide emitter can take `stmt`. It `may_jump` if its unit holds the jumps' targets.
+pub(super) fn is_regular(stmt: &Stmt, may_jump: bool) -> bool {
     // The emitter knows only the System V way to call.
     let calls = !cfg!(windows);
     let mut regular = match &stmt.kind {
@@ -113,7 +113,7 @@ pub(super) fn is_regular(stmt: &Stmt) -> bool {
         | StmtKind::Fill { .. }
         | StmtKind::Copy { .. }
         | StmtKind::Call { .. } => calls,
-        StmtKind::Block(..) | StmtKind::Exit(_) | StmtKind::Return(_) | StmtKind::Event(_) => false,
+        StmtKind::Exit(_) | StmtKind::Return(_) => may_jump,
         _ => true,
     };
     let mut is_irregular = |e: &Expr| match e.kind() {
@@ -122,7 +122,7 @@ pub(super) fn is_regular(stmt: &Stmt) -> bool {
         _ => false,
     };
     stmt.for_each_expr(|e| regular = regular && !e.any(&mut is_irregular));
-    regular && stmt.bodies().flatten().all(is_regular)
+    regular && stmt.bodies().flatten().all(|stmt| is_regular(stmt, may_jump))
 }
 
 pub(super) fn assignee(stmt: &Stmt) -> Option<VarId> {

@@ -291,6 +291,10 @@ impl Generator {
 
     /// A list with variables of its own, enough at times to exhaust the registers.
     pub fn scope(&mut self, nesting: u32, count: usize) -> Vec<Stmt> {
+        self.scope_around(|this| (0..count).map(|_| this.statement(nesting)).collect())
+    }
+
+    pub fn scope_around(&mut self, inside: impl FnOnce(&mut Self) -> Vec<Stmt>) -> Vec<Stmt> {
         let outer = self.vars.len();
         let mut kinds = Vec::new();
         let favourite = self.ty(self.lanes);
@@ -301,7 +305,7 @@ impl Generator {
             self.vars.push(var);
         }
         let mut list: Vec<Stmt> = kinds.into_iter().map(|kind| self.at_next_line(kind)).collect();
-        list.extend((0..count).map(|_| self.statement(nesting)));
+        list.extend(inside(self));
         for var in self.vars.split_off(outer) {
             let access = self.access(self.function.var(var).ty, self.lanes, true, 0);
             let store = StmtKind::Store(access, self.function.read(var));
@@ -315,12 +319,12 @@ impl Generator {
         (0..count).map(|_| self.statement(nesting)).collect()
     }
 
-    fn counted(&mut self, nesting: u32) -> StmtKind {
+    fn counted(&mut self, body: impl FnOnce(&mut Self) -> Vec<Stmt>) -> StmtKind {
         let counter = self.function.add_var("i", Type::I64, 1);
         let start = self.affine().greatest(&Expr::int(0));
         let end = self.affine().plus(&Expr::int(4)).least(&Expr::int(5));
         self.counters.push(counter);
-        let body = self.list(nesting);
+        let body = body(self);
         self.counters.pop();
         StmtKind::For(For {
             counter,
@@ -330,6 +334,57 @@ impl Generator {
             plan: Plan::InOrder,
             body,
         })
+    }
+
+    fn block(&mut self, body: impl FnOnce(&mut Self) -> Vec<Stmt>) -> StmtKind {
+        self.labels += 1;
+        let body = body(self);
+        self.labels -= 1;
+        StmtKind::Block(Label(self.labels), body)
+    }
+
+    /// A jump in either arm of a branch, alone or after other statements.
+    fn exit(&mut self) -> StmtKind {
+        let mut arms = [0, 1].map(|_| match self.rng.u8(..4) {
+            0 => vec![self.statement(0)],
+            _ => Vec::new(),
+        });
+        let exit = match self.rng.u8(..30) {
+            0 => StmtKind::Return(None),
+            _ => StmtKind::Exit(Label(self.rng.u32(..self.labels))),
+        };
+        arms[self.rng.usize(..2)].push(self.at_next_line(exit));
+        let [then, otherwise] = arms;
+        StmtKind::If(self.expr(Type::Bool, 1, 1), then, otherwise)
+    }
+
+    /// A loop with `break` and `continue`, around more of them.
+    pub fn loop_with_jumps(&mut self, nesting: u32) -> Stmt {
+        let pass = |this: &mut Self| {
+            let mut body = this.scope(0, 3);
+            for _ in 0..3 {
+                let (exit, at) = (this.exit(), this.rng.usize(..=body.len()));
+                body.insert(at, this.at_next_line(exit));
+            }
+            let at = this.rng.usize(..=body.len());
+            body.splice(at..at, (nesting > 0).then(|| this.loop_with_jumps(nesting - 1)));
+            body
+        };
+        let whole = self.block(|this| {
+            let counted = this.counted(|this| {
+                let block = this.block(pass);
+                vec![this.at_next_line(block), this.statement(0)]
+            });
+            vec![this.at_next_line(counted)]
+        });
+        self.at_next_line(whole)
+    }
+
+    /// A load that only Cranelift compiles, so that nests become units of their own.
+    pub fn volatile_copy(&mut self) -> Stmt {
+        let from = Access { volatile: true, ..self.access(Type::I32, 1, false, 0) };
+        let store = self.store(self.function.load(from));
+        self.at_next_line(store)
     }
 
     fn irregular_statement(&mut self, nesting: u32) -> StmtKind {
@@ -346,12 +401,7 @@ impl Generator {
                     body,
                 )
             }
-            2 if nesting > 0 => {
-                self.labels += 1;
-                let body = self.list(nesting - 1);
-                self.labels -= 1;
-                StmtKind::Block(Label(self.labels), body)
-            }
+            2 if nesting > 0 => self.block(|this| this.list(nesting - 1)),
             3 => StmtKind::Fill {
                 to: checked(self.access(ty, 1, true, 0)),
                 value: self.leaf(ty, 1),
@@ -362,10 +412,7 @@ impl Generator {
                 from: checked(self.access(ty, 1, true, 0)),
                 count: self.affine().plus(&Expr::int(4)),
             },
-            _ if self.labels > 0 => {
-                let exit = StmtKind::Exit(Label(self.rng.u32(..self.labels)));
-                StmtKind::If(self.leaf(Type::Bool, 1), vec![self.at_next_line(exit)], Vec::new())
-            }
+            _ if self.labels > 0 => self.exit(),
             _ => StmtKind::Event(Event::Fallback(self.rng.u32(..4))),
         }
     }
@@ -373,7 +420,7 @@ impl Generator {
     fn statement(&mut self, nesting: u32) -> Stmt {
         let lanes = self.pick(&[1, self.lanes, self.lanes, self.lanes]);
         let kind = match self.rng.u8(..12) {
-            0..=3 if nesting > 0 => self.counted(nesting - 1),
+            0..=3 if nesting > 0 => self.counted(|this| this.list(nesting - 1)),
             4 | 5 if nesting > 0 => {
                 let condition = self.expr(Type::Bool, 1, 2);
                 let otherwise = if self.rng.bool() { self.list(nesting - 1) } else { Vec::new() };

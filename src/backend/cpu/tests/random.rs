@@ -91,6 +91,18 @@ fn traps_calls_and_jumps_agree_with_the_interpreter() {
     search(20, |seed, bits| {
         let mut generator = Generator::new(seed + u64::from(bits) * 1000, bits, true, 2);
         generator.function.body = generator.scope(3, 4);
+        let copy = (seed % 3 == 0).then(|| generator.volatile_copy());
+        generator.function.body.extend(copy);
+        generator.function
+    });
+}
+
+#[test]
+fn variables_keep_their_values_across_jumps() {
+    search(30, |seed, bits| {
+        let mut generator = Generator::new(seed, bits, false, 2);
+        let nesting = seed as u32 % 3;
+        generator.function.body = generator.scope_around(|g| vec![g.loop_with_jumps(nesting)]);
         generator.function
     });
 }
@@ -115,7 +127,7 @@ fn processors_without_avx_agree_with_the_interpreter() {
                 generator.function.body = vec![generator.at_next_line(region)];
             }
             let function = generator.function;
-            let code = Code::new(&function, &host_machine(bits, 1), isa.clone()).unwrap();
+            let code = Code::new(&function, &host_machine(bits, 1), || Ok(isa.clone())).unwrap();
             assert_eq!(agrees(&function, &code, &scalars, &arrays), Ok(()), "{function}");
         }
     }

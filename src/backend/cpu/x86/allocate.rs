@@ -13,6 +13,7 @@ use super::instruction::{
     Base, Class, Condition, Freedom, Instruction, Item, Location, Memory, Operand, Register,
     SAVED_STACK_POINTER, Selected,
 };
+use super::jumps::{Detour, Landing};
 use super::liveness::Liveness;
 use super::moves::Move;
 use super::regions::Region;
@@ -62,6 +63,8 @@ pub(super) struct Allocator {
     locked: [u32; 3],
     slots: Vec<Slot>,
     pub regions: Vec<Region>,
+    pub landings: Vec<Landing>,
+    pub detours: Vec<Detour>,
     /// The positions of the second arms of the branches whose first arms are being compiled.
     pub other_arms: Vec<(usize, usize)>,
     /// How much each value is read in the loop that is being entered; otherwise zeros.
@@ -84,6 +87,8 @@ pub(super) fn allocate(unit: Selected) -> Result<Assembled, Error> {
         locked: [0; 3],
         slots: Vec::new(),
         regions: Vec::new(),
+        landings: Vec::new(),
+        detours: Vec::new(),
         other_arms: Vec::new(),
         weights: vec![0; count],
         unit,
@@ -112,8 +117,8 @@ impl Allocator {
             match self.unit.items[position] {
                 Item::Plain(instruction) => self.plain(instruction),
                 Item::Double { instruction, high } => self.double(instruction, high),
-                Item::Fail(condition, status) => {
-                    failures.push((self.assembler.jump(Some(condition)), Some(status)))
+                Item::Return(condition, status) => {
+                    failures.push((self.assembler.jump(condition), Some(status)))
                 }
                 Item::Call(index) => {
                     self.call(index);
@@ -129,6 +134,9 @@ impl Allocator {
                 Item::If(index) => self.first_arm(index),
                 Item::Else(index) => self.second_arm(index),
                 Item::Join(index) => self.join(index),
+                Item::Open(index) => self.open(index),
+                Item::Jump(index) => self.jump(index),
+                Item::Land(index) => self.land(index),
             }
         }
         let set_status =
@@ -144,9 +152,9 @@ impl Allocator {
             if let Some(status) = status {
                 self.assembler.emit(set_status(status));
             }
-            let back = self.assembler.jump(None);
-            self.assembler.patch(back - 4, epilogue as i32 - back as i32);
+            self.assembler.jump_to(epilogue);
         }
+        self.emit_detours();
         let frame = self.unit.frame_bytes + 64;
         if frame > MAX_FRAME {
             return Err(Error::Unsupported("too many values in use at once"));

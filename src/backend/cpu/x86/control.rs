@@ -1,16 +1,25 @@
-//! Instructions for branches, calls and loops.
+//! Instructions for branches, jumps, calls and loops.
 
 use super::forms;
 use super::instruction::{
-    Base, Branch, Call, Carry, Condition, Instruction, Item, Loop, Memory, Test,
+    Base, Block, Branch, Call, Carry, Condition, Instruction, Item, Jump, Loop, Memory, Test,
 };
 use super::select::{Selector, storage};
-use crate::backend::cpu::ssa::{self, CallTarget, Control, Reg, Ty};
+use crate::backend::cpu::ssa::{self, CallTarget, Control, Node, Reg, Ty};
 
 impl Selector<'_> {
     pub fn branch(&mut self, branch: &ssa::If) {
         let condition = self.test(branch.condition);
         self.flush();
+        match (&branch.arms[0][..], &branch.arms[1][..], &branch.merged[..]) {
+            ([Node::Jump { label, values }], [], []) => {
+                return self.jump(Some(condition), *label, values);
+            }
+            ([], [Node::Jump { label, values }], []) => {
+                return self.jump(Some(condition.opposite()), *label, values);
+            }
+            _ => {}
+        }
         let index = self.unit.branches.len();
         self.unit.branches.push(Branch { condition, middle: 0, end: 0, merged: Vec::new() });
         self.unit.items.push(Item::If(index));
@@ -22,6 +31,27 @@ impl Selector<'_> {
         let merge = |m: &ssa::Merged| (self.define(m.result), m.from.map(|reg| self.get(reg)));
         self.unit.branches[index] =
             Branch { condition, middle, end, merged: branch.merged.iter().map(merge).collect() };
+    }
+
+    pub fn open(&mut self, label: usize) {
+        self.flush();
+        let results = self.program.labels[label].iter().map(|&reg| self.define(reg)).collect();
+        self.blocks.insert(label, self.unit.blocks.len());
+        self.unit.items.push(Item::Open(self.unit.blocks.len()));
+        self.unit.blocks.push(Block { end: 0, results });
+    }
+
+    pub fn jump(&mut self, condition: Option<Condition>, label: usize, values: &[Reg]) {
+        self.flush();
+        let values = values.iter().map(|&reg| self.get(reg)).collect();
+        self.unit.items.push(Item::Jump(self.unit.jumps.len()));
+        self.unit.jumps.push(Jump { condition, block: self.blocks[&label], values });
+    }
+
+    pub fn land(&mut self, label: usize) {
+        let index = self.blocks[&label];
+        self.unit.blocks[index].end = self.unit.items.len();
+        self.unit.items.push(Item::Land(index));
     }
 
     pub fn call(&mut self, call: &ssa::Call) {

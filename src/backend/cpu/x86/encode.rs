@@ -177,6 +177,11 @@ impl Assembler {
         self.patch(jump - 4, (self.bytes.len() - jump) as i32);
     }
 
+    pub fn jump_to(&mut self, target: usize) {
+        let end = self.jump(None);
+        self.patch(end - 4, target as i32 - end as i32);
+    }
+
     pub fn jump_back(&mut self, condition: Condition, target: usize) {
         let distance = target as i32 - self.bytes.len() as i32;
         if let Ok(short) = i8::try_from(distance - 2) {

@@ -200,7 +200,7 @@ pub(super) struct Virtual {
     pub home: Option<Location>,
 }
 
-/// One step of a unit. Calls, loops and branches give their index.
+/// One step of a unit. Calls, loops, branches, blocks and jumps give their index.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Item {
     Plain(Instruction),
@@ -209,14 +209,17 @@ pub(super) enum Item {
         instruction: Instruction,
         high: bool,
     },
-    /// Returns a status if the flags meet a condition.
-    Fail(Condition, i32),
+    /// Returns a status, always or if the flags meet a condition.
+    Return(Option<Condition>, i32),
     Call(usize),
     Enter(usize),
     Repeat(usize),
     If(usize),
     Else(usize),
     Join(usize),
+    Open(usize),
+    Jump(usize),
+    Land(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -265,6 +268,22 @@ pub(super) struct Branch {
     pub merged: Vec<(Register, [Register; 2])>,
 }
 
+/// Items that only jumps leave. Its results count as defined at its `Open`.
+#[derive(Debug)]
+pub(super) struct Block {
+    /// The position of its `Land`.
+    pub end: usize,
+    pub results: Vec<Register>,
+}
+
+#[derive(Debug)]
+pub(super) struct Jump {
+    pub condition: Option<Condition>,
+    pub block: usize,
+    /// One for each of the block's results.
+    pub values: Vec<Register>,
+}
+
 /// The start of the frame: two vectors' room for moves, then the caller's stack pointer.
 pub(super) const SPARE_SLOTS: [i32; 2] = [0, 64];
 pub(super) const SAVED_STACK_POINTER: i32 = 128;
@@ -277,6 +296,8 @@ pub(super) struct Selected {
     pub items: Vec<Item>,
     pub loops: Vec<Loop>,
     pub branches: Vec<Branch>,
+    pub blocks: Vec<Block>,
+    pub jumps: Vec<Jump>,
     pub calls: Vec<Call>,
     pub virtuals: Vec<Virtual>,
     /// It starts with a register's worth of zeros.
@@ -307,7 +328,8 @@ impl Selected {
                 let call = &self.calls[index];
                 call.arguments.iter().chain([&call.target]).for_each(|&register| f(register, true));
             }
-            Item::If(_) | Item::Fail(..) => {}
+            Item::Jump(index) => self.jumps[index].values.iter().for_each(|&value| f(value, true)),
+            Item::If(_) | Item::Return(..) | Item::Open(_) | Item::Land(_) => {}
             Item::Else(index) | Item::Join(index) => {
                 let arm = usize::from(matches!(item, Item::Join(_)));
                 (self.branches[index].merged.iter()).for_each(|(_, from)| f(from[arm], true));
@@ -325,7 +347,8 @@ impl Selected {
             Item::Repeat(index) => self.loops[index].carried.iter().map(|c| c.result).for_each(f),
             Item::Else(index) => self.branches[index].merged.iter().map(|m| m.0).for_each(f),
             Item::Call(index) => self.calls[index].result.into_iter().for_each(f),
-            Item::If(_) | Item::Join(_) | Item::Fail(..) => {}
+            Item::Open(index) => self.blocks[index].results.iter().copied().for_each(f),
+            Item::If(_) | Item::Join(_) | Item::Return(..) | Item::Jump(_) | Item::Land(_) => {}
         }
     }
 }

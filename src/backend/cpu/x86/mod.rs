@@ -1,4 +1,4 @@
-//! The emitter for AVX2 and AVX-512, which compiles loop nests that have no jumps.
+//! The emitter for AVX2 and AVX-512, which compiles whole functions or single loop nests.
 //!
 //! `select` turns a unit into instructions on virtual registers, `allocate` walks them once,
 //! giving out real registers, and `encode` writes the bytes from the table in `forms`.
@@ -8,6 +8,7 @@ mod control;
 mod encode;
 mod forms;
 mod instruction;
+mod jumps;
 mod liveness;
 mod moves;
 mod regions;

@@ -3,8 +3,6 @@
 //! A loop's head has one assignment of registers, which holds again when it repeats and when it
 //! ends. After a branch, values are where they were before it.
 
-use rustc_hash::FxHashMap;
-
 use super::allocate::{Allocator, CLASSES, CLOBBERED_BY_CALL, CLOBBERED_BY_DOUBLE, Holders};
 use super::forms;
 use super::instruction::{Class, Condition, Instruction, Item, Location, Register, Test};
@@ -36,11 +34,11 @@ struct Demand {
     clobbered: [u32; 3],
 }
 
-fn vacancy(holders: &[Option<Register>; 32], usable: u32) -> Option<usize> {
+pub(super) fn vacancy(holders: &[Option<Register>; 32], usable: u32) -> Option<usize> {
     (0..32).find(|&register| usable >> register & 1 == 1 && holders[register].is_none())
 }
 
-fn position_of(holders: &[Option<Register>; 32], value: Register) -> Option<Register> {
+pub(super) fn position_of(holders: &[Option<Register>; 32], value: Register) -> Option<Register> {
     holders.iter().position(|&held| held == Some(value)).map(|at| at as Register)
 }
 
@@ -144,33 +142,48 @@ impl Allocator {
         (head, fits)
     }
 
-    /// Moves values so that the registers hold `wanted`, and each of `renamed` its source.
-    fn arrange(&mut self, wanted: &Holders, renamed: &[(Register, Register)]) {
+    /// The moves after which the registers hold `wanted`, and each of `renamed` its source.
+    pub fn moves_to(&mut self, wanted: &Holders, renamed: &[(Register, Register)]) -> Vec<Move> {
         let mut moves = Vec::new();
-        let mut sources: FxHashMap<Register, Register> = renamed.iter().copied().collect();
+        let mut add = |this: &mut Self, value: Register, to, source| {
+            let from = this.location(source);
+            if from != to {
+                moves.push(Move { kind: this.unit.virtuals[value as usize], to, from });
+            }
+        };
         for (class, holders) in CLASSES.into_iter().zip(wanted) {
-            for (register, &value) in (0..).zip(holders) {
-                if let Some(value) = value {
-                    moves.push(Move {
-                        kind: self.unit.virtuals[value as usize],
-                        to: Location::Register(class, register),
-                        from: self.location(sources.remove(&value).unwrap_or(value)),
-                    });
+            for (register, value) in holders.iter().enumerate() {
+                if let Some(value) = *value {
+                    let source = renamed.iter().find(|pair| pair.0 == value).map_or(value, |p| p.1);
+                    add(self, value, Location::Register(class, register as Register), source);
                 }
             }
         }
-        for &(value, source) in renamed.iter().filter(|(value, _)| sources.contains_key(value)) {
-            moves.push(Move {
-                kind: self.unit.virtuals[value as usize],
-                to: self.home(value),
-                from: self.location(source),
-            });
+        for &(value, source) in renamed {
+            if position_of(&wanted[self.class(value) as usize], value).is_none() {
+                let home = self.home(value);
+                add(self, value, home, source);
+            }
         }
+        moves
+    }
+
+    fn arrange(&mut self, wanted: &Holders, renamed: &[(Register, Register)]) {
+        let moves = self.moves_to(wanted, renamed);
         self.copy_all(moves);
         self.adopt(wanted);
     }
 
-    fn forget_stores_since(&mut self, length: usize) {
+    /// `holders` without the values that are not read after `end`.
+    pub fn surviving(&self, holders: &Holders, end: usize) -> Holders {
+        let mut holders = *holders;
+        for holder in holders.as_flattened_mut() {
+            holder.take_if(|value| !self.is_live_after(*value, end));
+        }
+        holders
+    }
+
+    pub fn forget_stores_since(&mut self, length: usize) {
         for value in self.store_log.drain(length..) {
             self.stored[value as usize] = false;
         }
@@ -292,8 +305,7 @@ impl Allocator {
         self.other_arms.pop();
         let (end, merged) =
             (self.unit.branches[index].end, self.unit.branches[index].merged.clone());
-        let survives = |value: &Register| self.is_live_after(*value, end);
-        region.end = region.start.map(|class| class.map(|value| value.filter(survives)));
+        region.end = self.surviving(&region.start, end);
         let mut homeless = Vec::new();
         for &(result, from) in &merged {
             let class = self.class(result) as usize;

@@ -32,6 +32,8 @@ pub(super) struct Selector<'a> {
     pub deferred: FxHashSet<Reg>,
     pub pending: FxHashMap<Reg, Pending>,
     pending_order: Vec<Reg>,
+    /// The block of each label.
+    pub blocks: FxHashMap<usize, usize>,
     /// The offsets in the frame of the stack slots' addresses.
     in_frame: FxHashMap<Reg, i32>,
     pooled: FxHashMap<(u8, [u8; 64]), Register>,
@@ -51,6 +53,7 @@ pub(super) fn select(program: &Program, unit: &Unit) -> Selected {
         deferred: FxHashSet::default(),
         pending: FxHashMap::default(),
         pending_order: Vec::new(),
+        blocks: FxHashMap::default(),
         in_frame: FxHashMap::default(),
         pooled: FxHashMap::default(),
     };
@@ -347,9 +350,13 @@ impl Selector<'_> {
                 Node::Call(call) => self.call(call),
                 Node::Fail { condition, status } => {
                     let condition = self.test(*condition);
-                    self.unit.items.push(Item::Fail(condition, *status as i32));
+                    self.unit.items.push(Item::Return(Some(condition), *status as i32));
                 }
-                _ => unreachable!("wide units do not jump"),
+                Node::Return => self.unit.items.push(Item::Return(None, 0)),
+                Node::Open(label) => self.open(*label),
+                Node::Jump { label, values } => self.jump(None, *label, values),
+                Node::Label(label) => self.land(*label),
+                Node::Inline(_) => unreachable!("units have been moved out"),
             }
         }
         self.flush();
