@@ -17,7 +17,7 @@ fn rescanned(body: &str, plan: impl FnOnce(&mut Scop) -> Tree) -> Function {
     let mut function = original.clone();
     let settings = scop::Settings {
         float: FloatMode::Strict,
-        operations_per_region: u64::MAX,
+        allowance: &Default::default(),
         may_split_statements: true,
     };
     let mut found = scop::detect(&mut function, settings, &mut Vec::new()).remove(0);

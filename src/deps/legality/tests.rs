@@ -19,7 +19,7 @@ fn model(source: &str) -> Scop {
     let mut function = c::parse(source, None).unwrap();
     let settings = scop::Settings {
         float: FloatMode::Strict,
-        operations_per_region: u64::MAX,
+        allowance: &Default::default(),
         may_split_statements: true,
     };
     let mut regions = scop::detect(&mut function, settings, &mut Vec::new());
