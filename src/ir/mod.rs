@@ -3,6 +3,7 @@
 mod buffer;
 pub mod build;
 mod call;
+pub(crate) mod device;
 pub(crate) mod eval;
 mod expr;
 mod function;

@@ -236,6 +236,7 @@ impl<'f> Printer<'f> {
             }
             StmtKind::Event(Event::Optimized) => "event optimized".into(),
             StmtKind::Event(Event::Fallback(reason)) => format!("event fallback {reason}"),
+            StmtKind::Barrier => "barrier".into(),
             StmtKind::Prefetch(access) => format!("prefetch {}", self.access(access)),
             StmtKind::Simd { bits, .. } => format!("simd {bits}"),
         }

@@ -49,6 +49,8 @@ pub(crate) enum StmtKind {
     Event(Event),
     /// A hint that the element will be read soon. It may lie out of bounds.
     Prefetch(Access),
+    /// In a GPU kernel, waits for the whole workgroup and makes its shared arrays agree.
+    Barrier,
     /// Code for vector registers of `bits` bits, the only place where vectors occur.
     ///
     /// It holds `Assign`, `Store`, `Prefetch`, `If` and unthreaded `For`; nothing in it traps or
@@ -188,6 +190,7 @@ impl Stmt {
             }),
             Prefetch(access) => access.operands().for_each(f),
             Block(..) | Exit(_) | Return(None) | Local { .. } | Event(_) | Simd { .. } => {}
+            Barrier => {}
         }
     }
 
@@ -216,6 +219,7 @@ impl Stmt {
             }),
             Prefetch(access) => *access = access.map_operands(f),
             Block(..) | Exit(_) | Return(None) | Local { .. } | Event(_) | Simd { .. } => {}
+            Barrier => {}
         }
     }
 }

@@ -330,7 +330,7 @@ impl<'f> Verifier<'f> {
             Simd { bits, .. } => {
                 require(matches!(bits, 128 | 256 | 512), "vectors have 128, 256 or 512 bits")
             }
-            Local { .. } | Event(_) => Ok(()),
+            Local { .. } | Event(_) | Barrier => Ok(()),
         }
     }
 

@@ -141,7 +141,7 @@ impl Printer<'_> {
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
             StmtKind::Event(Event::Optimized) => self.line("/* optimised */"),
             StmtKind::Event(Event::Fallback(_)) => self.line("/* as written */"),
-            StmtKind::Prefetch(_) => {}
+            StmtKind::Prefetch(_) | StmtKind::Barrier => {}
             StmtKind::Simd { .. } => self.line(NO_VECTORS),
         }
     }

@@ -8,10 +8,15 @@
 
 mod exprs;
 mod stmts;
+#[cfg(test)]
+mod workgroup;
+
+#[cfg(test)]
+pub(super) use workgroup::Workgroup;
 
 use super::{
-    Argument, ArrayId, Buffer, CallError, Event, Formal, Function, Label, Outcome, Span, Storage,
-    Value, verify,
+    Argument, ArrayId, Buffer, CallError, Event, Formal, Function, Label, Outcome, RawArgument,
+    Span, Storage, Value, verify,
 };
 
 type Eval<'f> = Box<dyn Fn(&mut State) -> u64 + 'f>;
@@ -31,6 +36,12 @@ struct Memory {
     length: u64,
 }
 
+impl Memory {
+    fn of(array: &RawArgument) -> Memory {
+        Memory { address: array.bits as usize, length: array.length }
+    }
+}
+
 struct State {
     /// One for each lane of each variable.
     slots: Box<[u64]>,
@@ -43,6 +54,17 @@ struct State {
 }
 
 impl State {
+    fn new(slots: usize, arrays: usize) -> State {
+        State {
+            slots: vec![0; slots].into(),
+            arrays: vec![Memory::default(); arrays].into(),
+            lane: 0,
+            trap: None,
+            returned: 0,
+            events: Vec::new(),
+        }
+    }
+
     fn fail(&mut self, error: CallError) -> Flow {
         self.trap.get_or_insert(error);
         Flow::Stop
@@ -88,25 +110,25 @@ impl Function {
             span: error.span(),
         })?;
         let arguments = self.signature().check(arguments)?;
+        // SAFETY: the function is verified, and the arguments are checked.
+        unsafe { self.interpret_unchecked(&arguments) }
+    }
+
+    /// # Safety
+    /// The function is valid, and may do with each array argument all that its body does.
+    pub(super) unsafe fn interpret_unchecked(
+        &self,
+        arguments: &[RawArgument],
+    ) -> Result<Outcome, CallError> {
         let mut slots = vec![0];
         for var in &self.vars {
             slots.push(slots[slots.len() - 1] + usize::from(var.lanes));
         }
-        let mut state = State {
-            slots: vec![0; slots[self.vars.len()]].into(),
-            arrays: vec![Memory::default(); self.arrays.len()].into(),
-            lane: 0,
-            trap: None,
-            returned: 0,
-            events: Vec::new(),
-        };
-        for (formal, raw) in self.arguments.iter().zip(arguments.iter()) {
+        let mut state = State::new(slots[self.vars.len()], self.arrays.len());
+        for (formal, raw) in self.arguments.iter().zip(arguments) {
             match formal {
                 Formal::Scalar(var) => state.slots[slots[var.index()]] = raw.bits,
-                Formal::Array(array) => {
-                    state.arrays[array.index()] =
-                        Memory { address: raw.bits as usize, length: raw.length };
-                }
+                Formal::Array(array) => state.arrays[array.index()] = Memory::of(raw),
             }
         }
         let mut tables = Vec::new();

@@ -101,7 +101,7 @@ impl<'f> Translator<'f> {
                 }
                 Flow::Next
             }),
-            StmtKind::Prefetch(_) => Box::new(|_| Flow::Next),
+            StmtKind::Prefetch(_) | StmtKind::Barrier => Box::new(|_| Flow::Next),
             StmtKind::Simd { body, .. } => self.body(body),
         }
     }

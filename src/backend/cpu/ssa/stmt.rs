@@ -157,6 +157,7 @@ impl Builder<'_> {
                 self.call_host(*callee, arguments, *result)
             }
             StmtKind::Event(event) => self.event(*event),
+            StmtKind::Barrier => {}
             StmtKind::Prefetch(access) => {
                 let location = self.locate(&crate::ir::Access { checked: false, ..access.clone() });
                 let address = self.address(&location);
