@@ -34,6 +34,10 @@
 //! | `jit` | [`compile`] and [`Kernel`], on Cranelift |
 //! | `cli` | the `polylift` command |
 
+// The library's tests share files with those outside it.
+#[cfg(test)]
+extern crate self as polylift;
+
 pub mod presburger;
 
 pub mod ir;

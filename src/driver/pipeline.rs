@@ -150,19 +150,23 @@ impl Pipeline<'_> {
         self.given.as_ref().filter(|model| model.region() == k)
     }
 
+    pub fn settings(&self, region: &Region) -> Settings {
+        Settings {
+            machine: self.machine,
+            float: self.options.float,
+            estimates: region.estimates(&|var| self.estimates.get(&var).copied()),
+            keep_order: self.options.effort < Effort::Full,
+            recompute: self.options.recompute,
+        }
+    }
+
     pub fn schedule(
         &mut self,
         k: usize,
         region: &mut Region,
         budget: &Budget,
     ) -> presburger::Result<Scheduled> {
-        let settings = Settings {
-            machine: self.machine,
-            float: self.options.float,
-            estimates: region.estimates(&|var| self.estimates.get(&var).copied()),
-            keep_order: self.options.effort < Effort::Full,
-            recompute: self.options.recompute,
-        };
+        let settings = self.settings(region);
         let given = self.given.as_ref().filter(|model| model.region() == k);
         self.report.time("schedule", |_| {
             if let Some(model) = given {
@@ -218,7 +222,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn check_legality(&mut self, original: &Scop, new: &Scheduled) -> Result<(), Error> {
+    pub fn check_legality(&mut self, original: &Scop, new: &Scheduled) -> Result<(), Error> {
         if !self.options.verify {
             return Ok(());
         }
@@ -253,7 +257,7 @@ impl Pipeline<'_> {
     }
 
     /// Ends a phase that has rewritten the function.
-    fn verify(&mut self, phase: &str) -> Result<(), Error> {
+    pub fn verify(&mut self, phase: &str) -> Result<(), Error> {
         self.options.unless_cancelled()?;
         if !self.options.verify {
             return Ok(());

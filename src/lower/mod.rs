@@ -12,6 +12,7 @@
 //! Back ends number values, hoist invariant arithmetic and compute addresses themselves.
 
 mod facts;
+pub(crate) mod gpu;
 mod jam;
 mod make;
 mod math;
@@ -45,17 +46,7 @@ pub(crate) fn lower(
     remarks: &mut Vec<Remark>,
 ) {
     let mut body = std::mem::take(&mut function.body);
-    let mut lowering = Lowering {
-        function,
-        machine,
-        float,
-        remarks: Vec::new(),
-        facts: Facts::default(),
-        lane_subscripts: FxHashSet::default(),
-        blocks: Vec::new(),
-        in_threads: false,
-        in_jam: false,
-    };
+    let mut lowering = Lowering::new(function, machine, float);
     lowering.find_regions(&mut body, &VarSet::default());
     lowering.remarks.sort_by_key(Remark::span);
     remarks.append(&mut lowering.remarks);
@@ -146,7 +137,21 @@ fn has_plan(stmts: &[Stmt]) -> bool {
     )
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    fn new(function: &'a mut Function, machine: &'a Machine, float: FloatMode) -> Self {
+        Lowering {
+            function,
+            machine,
+            float,
+            remarks: Vec::new(),
+            facts: Facts::default(),
+            lane_subscripts: FxHashSet::default(),
+            blocks: Vec::new(),
+            in_threads: false,
+            in_jam: false,
+        }
+    }
+
     /// A region is what follows `Event::Optimized` in a list, up to a final `Exit`.
     fn find_regions(&mut self, stmts: &mut Vec<Stmt>, live_after: &VarSet) {
         if let Some(at) = stmts.iter().position(starts_region) {

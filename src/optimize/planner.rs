@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
 
     /// Whether a dependence passes a temporary inside a loop, still open, that moves through no array.
     /// Distributing such a loop would need storage that grows with its count.
-    fn spans_repetitions(&self, dependence: &Dependence) -> bool {
+    pub fn spans_repetitions(&self, dependence: &Dependence) -> bool {
         if !self.expanded.contains(&dependence.array) {
             return false;
         }

@@ -4,9 +4,9 @@ use super::fusion::Cluster;
 use super::planner::{Context, Planner};
 use crate::deps::cone::Vector;
 use crate::deps::memory::Dependence;
-use crate::ir::RemarkKind;
-use crate::presburger::{Aff, Constraint, Result};
-use crate::scheduler::Carries;
+use crate::ir::{Remark, RemarkKind};
+use crate::presburger::{Aff, Constraint, Result, Set};
+use crate::scheduler::{Carries, Row};
 use crate::scop::StmtId;
 use crate::tree::Tree;
 
@@ -32,21 +32,7 @@ impl Planner<'_> {
                 continue;
             };
             let carried: Vec<_> = axis.row.carried(dependences).collect();
-            let Some(plane) = self.hyperplane(statement, dim, &carried) else {
-                continue;
-            };
-            let sides = [
-                Constraint::NonNegative(-&plane - 1),
-                Constraint::Zero(plane.clone()),
-                Constraint::NonNegative(plane - 1),
-            ];
-            let mut domains = Vec::new();
-            for side in sides {
-                let domain = self.scop.statement(statement).domain.constrain(&[side.clone()])?;
-                if !domain.is_empty(self.budget)? {
-                    domains.push((domain, matches!(side, Constraint::Zero(_))));
-                }
-            }
+            let domains = self.sides(statement, dim, &carried)?;
             if domains.len() < 2 {
                 continue;
             }
@@ -56,15 +42,46 @@ impl Planner<'_> {
                 let trips = &mut self.progress_mut(piece).trips;
                 (trips.counts[dim], trips.is_short[dim]) = (1.0, true);
             }
-            let (name, span) = self.describe(&axis.row);
-            let message =
-                format!("loop `{name}` is split around the one iteration that others depend on");
-            self.remark(RemarkKind::Split, span, message);
+            self.report(self.split_remark(&axis.row));
             let dependences = self.open_dependences(&pieces)?;
             let context = Context { splits: context.splits + 1, ..context };
             return self.plan(&pieces, &dependences, context).map(Some);
         }
         Ok(None)
+    }
+
+    /// The parts of a statement before, on and after its hyperplane, if it has one, each with
+    /// whether it is the part on the plane.
+    pub fn sides(
+        &self,
+        statement: StmtId,
+        dim: usize,
+        carried: &[&Dependence],
+    ) -> Result<Vec<(Set, bool)>> {
+        let Some(plane) = self.hyperplane(statement, dim, carried) else {
+            return Ok(Vec::new());
+        };
+        let sides = [
+            Constraint::NonNegative(-&plane - 1),
+            Constraint::Zero(plane.clone()),
+            Constraint::NonNegative(plane - 1),
+        ];
+        let mut domains = Vec::new();
+        for side in sides {
+            let domain =
+                self.scop.statement(statement).domain.constrain(std::slice::from_ref(&side))?;
+            if !domain.is_empty(self.budget)? {
+                domains.push((domain, matches!(side, Constraint::Zero(_))));
+            }
+        }
+        Ok(domains)
+    }
+
+    pub fn split_remark(&self, row: &Row) -> Remark {
+        let (name, span) = self.describe(row);
+        let message =
+            format!("loop `{name}` is split around the one iteration that others depend on");
+        Remark::new(RemarkKind::Split, span, message)
     }
 
     /// A function that is zero at one end of each dependence: `dim`, less a constant and at most

@@ -1,21 +1,12 @@
 //! The optimiser's choices, each proved by the legality checker and run against the source.
 
 mod choices;
+mod nests;
 mod random;
 
-use polylift::frontend::c;
-use polylift::ir::Function;
 use polylift::{Kernel, Options, args};
 
-/// A function around `body`, with square arrays `A`, `B`, `C` and vectors `x`, `y`, `w` of `T`.
-fn function(element: &str, body: &str) -> Function {
-    let source = format!(
-        "typedef {element} T;\n\
-         void f(int steps, int n, T A[n][n], T B[n][n], T C[n][n], T x[n], T y[n], T w[n]) {{\n\
-         T s = 1, u = 2;\n{body}}}"
-    );
-    c::parse(&source, None).unwrap_or_else(|error| panic!("{error}\n{source}"))
-}
+use nests::function;
 
 /// The bits of all arrays after a call, with every NaN as one value.
 fn result(element: &str, kernel: &Kernel, steps: i32, n: usize) -> Vec<u64> {

@@ -1,0 +1,80 @@
+//! The phases from loops as written to a program for a GPU.
+
+#[cfg(test)]
+mod tests;
+
+use super::pipeline::{Pipeline, Scheduled, gave_up};
+use super::report::in_one_line;
+use super::{Error, ErrorKind};
+use crate::ir::device::{Program, Target};
+use crate::ir::{ExprKind, Stmt};
+use crate::lower::gpu;
+use crate::optimize;
+use crate::presburger;
+use crate::scop::{self, Region};
+
+impl Pipeline<'_> {
+    /// Divides the function between the host and a device, or says why it stays on the CPU.
+    pub fn map_to_device(&mut self, target: &Target) -> Result<Result<Program, String>, Error> {
+        if let Some(reason) = &self.report.left_alone {
+            return Ok(Err(reason.clone()));
+        }
+        if !self.options.steps.is_empty() {
+            return Ok(Err("a schedule that the user gives runs only on the CPU".into()));
+        }
+        let regions = self.detect(true);
+        let mut settings = gpu::Settings {
+            target: *target,
+            machine: self.machine,
+            float: self.options.float,
+            parameters: Default::default(),
+            first_private: self.function.vars.len(),
+            unmodelled: self.report.remarks.iter().find(|r| r.kind().is_missed()).map(in_one_line),
+        };
+        let mut replacements = Vec::new();
+        for mut region in regions {
+            self.options.unless_cancelled()?;
+            let estimates = self.settings(&region).estimates;
+            for (value, estimate) in region.scop.param_values.iter().zip(estimates) {
+                if let ExprKind::Var(var) = value.kind() {
+                    settings.parameters.insert(*var, estimate);
+                }
+            }
+            match self.device_loops(&mut region) {
+                Ok((loops, scheduled)) => {
+                    self.check_legality(&region.scop, &scheduled)?;
+                    self.report.remarks.extend(scheduled.remarks);
+                    replacements.push((region, loops));
+                }
+                Err(error) => return Ok(Err(in_one_line(&gave_up(error, region.scop.span)))),
+            }
+        }
+        let mut reasons = Vec::new();
+        scop::install(&mut self.function, replacements, &mut reasons);
+        self.verify("scanning")?;
+        let program = self.report.time("lower", |report| {
+            gpu::divide(self.function.clone(), reasons, &settings, &mut report.remarks)
+        });
+        if let Ok(program) = &program {
+            let malformed =
+                |error| Error::new(ErrorKind::Internal, format!("after outlining: {error}"));
+            self.report.time("verify", |_| program.verify()).map_err(malformed)?;
+        }
+        Ok(program)
+    }
+
+    fn device_loops(&mut self, region: &mut Region) -> presburger::Result<(Vec<Stmt>, Scheduled)> {
+        let (budget, settings) = (self.options.allowance.budget(), self.settings(region));
+        let scheduled = self.report.time("schedule", |_| {
+            optimize::forward_scalars(&mut region.scop, settings.float, &budget);
+            let (mut scop, mut remarks) = (region.scop.clone(), Vec::new());
+            let tree = optimize::gpu::map(&mut scop, &settings, &budget, &mut remarks)?;
+            Ok::<_, presburger::Error>(Scheduled { scop, tree, remarks })
+        })?;
+        let Scheduled { scop, tree, .. } = &scheduled;
+        let loops = self
+            .report
+            .time("scan", |_| crate::scan::region(&mut self.function, scop, tree, &budget))?;
+        Ok((loops, scheduled))
+    }
+}

@@ -1,0 +1,283 @@
+//! The host function: the source's control flow, with launches where it touched the device's data.
+
+use rustc_hash::FxHashMap;
+
+use super::nest::Nest;
+use super::placement::{Placement, is_control, is_parallel, region_start};
+use super::{Mapper, Refusal, refusal};
+use crate::ir::device::Command;
+use crate::ir::{
+    Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, Plan, Span, Stmt, StmtKind,
+    Threads, Value,
+};
+use crate::lower::make::{Code, Range, buffer, counter, less, load, not, number, replace_vars};
+use crate::lower::starts_region;
+use crate::lower::usage::{Usage, all_touches, is_plain_node, map_all, visit_all, visit_nodes};
+
+impl Mapper<'_> {
+    pub(super) fn host_function(&mut self, mut body: Vec<Stmt>) -> Result<Vec<Stmt>, Refusal> {
+        self.prepare(&mut body)?;
+        self.function.callees.clear();
+        let placement = Placement::of(&body, self.settings.first_private);
+        let extents = |array: &ArrayDecl| {
+            array.rows.iter().chain(&array.inner).any(|e| placement.needs_device(e))
+        };
+        if let Some(array) = self.function.arrays.iter().find(|array| extents(array)) {
+            let reason =
+                format!("the size of `{}` is a value that the device computes", array.name);
+            return Err(refusal(array.span, &reason));
+        }
+        self.return_through_memory(&mut body, &placement);
+        self.move_to_memory(&mut body, &placement);
+        let placement = Placement::of(&body, self.settings.first_private);
+        let host = self.host_statements(body, &placement, false)?;
+        all_touches(&host, |touch| {
+            let buffer = self.buffer(touch.access.array);
+            self.buffers[buffer].1.is_read_by_host = true;
+        });
+        Ok(host)
+    }
+
+    /// Ends the call where a check fails, in place of the loops as written, and writes out zeroing.
+    fn prepare(&mut self, stmts: &mut Vec<Stmt>) -> Result<(), Refusal> {
+        let is_attempt = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Block(_, body) if body.iter().any(starts_region));
+        if let Some(attempt) = stmts.iter().position(is_attempt) {
+            stmts.truncate(attempt + 1);
+        }
+        if let [Stmt { kind: StmtKind::Event(Event::Fallback(_)), .. }, exit] = stmts.as_mut_slice()
+        {
+            exit.kind = self.give_up();
+        }
+        stmts.retain(|stmt| !matches!(stmt.kind, StmtKind::Prefetch(_)));
+        for stmt in stmts {
+            match &mut stmt.kind {
+                StmtKind::Call { callee, .. } => {
+                    let name = &self.function.callees[callee.index()].name;
+                    return Err(refusal(stmt.span, &format!("a device cannot call `{name}`")));
+                }
+                StmtKind::Fill { .. } | StmtKind::Copy { .. } => {
+                    return Err(self.unmodelled(stmt.span));
+                }
+                StmtKind::Local { array, zeroed: zeroed @ true, body } => {
+                    *zeroed = false;
+                    body.splice(..0, self.zeroing(*array, stmt.span));
+                }
+                _ => {}
+            }
+            stmt.bodies_mut().try_for_each(|body| self.prepare(body))?;
+        }
+        Ok(())
+    }
+
+    /// A return whose value nobody reads.
+    pub(super) fn give_up(&self) -> StmtKind {
+        StmtKind::Return(self.function.returns.map(|ty| number(ty, 1, 0)))
+    }
+
+    fn unmodelled(&self, span: Span) -> Refusal {
+        let own =
+            || refusal(span, "a statement outside the modelled loops works on the device's data");
+        self.settings.unmodelled.clone().unwrap_or_else(own)
+    }
+
+    fn zeroing(&mut self, array: ArrayId, span: Span) -> Vec<Stmt> {
+        let (mut code, mut body) = (Code::new(span), Code::new(span));
+        let k = counter(&mut self.function, "k");
+        let zero = number(self.function.array(array).element, 1, 0);
+        body.store(Access::proved(array, vec![Expr::counter(k)]), zero);
+        let work = Expr::constant(Value::from(0.0));
+        let plan = Plan::Threads(Threads { work, reductions: Vec::new() });
+        let length = self.length(array);
+        code.planned(k, &Range::below(length), 1, plan, body.stmts);
+        code.stmts
+    }
+
+    /// If one of the results comes from the device, they all go through a buffer.
+    fn return_through_memory(&mut self, body: &mut Vec<Stmt>, placement: &Placement) {
+        let mut on_device = false;
+        visit_all(body, |stmt| {
+            on_device |=
+                matches!(&stmt.kind, StmtKind::Return(Some(e)) if placement.needs_device(e));
+        });
+        let Some(ty) = self.function.returns.filter(|_| on_device) else { return };
+        let result = buffer(&mut self.function, "result", ty, Expr::int(1), Span::default());
+        self.result = Some(result);
+        if !body.last().is_some_and(|last| matches!(last.kind, StmtKind::Return(_))) {
+            body.push(Stmt::new(self.give_up(), Span::default()));
+        }
+        self.store_results(body, result);
+    }
+
+    fn store_results(&self, stmts: &mut Vec<Stmt>, result: ArrayId) {
+        let mut is_fallback = false;
+        for mut stmt in std::mem::take(stmts) {
+            stmt.bodies_mut().for_each(|body| self.store_results(body, result));
+            is_fallback |= matches!(stmt.kind, StmtKind::Event(Event::Fallback(_)));
+            if let (StmtKind::Return(Some(value)), false) = (&stmt.kind, is_fallback) {
+                stmts.push(Stmt::new(
+                    StmtKind::Store(only_element(result), value.clone()),
+                    stmt.span,
+                ));
+                stmt.kind = self.give_up();
+            }
+            stmts.push(stmt);
+        }
+    }
+
+    /// Gives an array of one element to each variable of the source that the device assigns.
+    fn move_to_memory(&mut self, body: &mut Vec<Stmt>, placement: &Placement) {
+        let (mut homes, exposed) = (FxHashMap::default(), Usage::of(body).exposed);
+        let mut start = Code::new(Span::default());
+        for var in
+            placement.variables.iter().filter(|var| var.index() < self.settings.first_private)
+        {
+            let declared = self.function.var(var).clone();
+            let home =
+                buffer(&mut self.function, &declared.name, declared.ty, Expr::int(1), start.span);
+            homes.insert(var, (home, declared.ty));
+            if exposed.contains(var) {
+                start.store(only_element(home), number(declared.ty, 1, 0));
+            }
+        }
+        let read = |var| homes.get(&var).map(|&(home, ty)| load(only_element(home), ty, 1));
+        map_all(body, |e| replace_vars(e, &read));
+        for stmt in body.iter_mut() {
+            stmt.visit_mut(&mut |inner| {
+                if let StmtKind::Assign(var, value) = &inner.kind
+                    && let Some(&(home, _)) = homes.get(var)
+                {
+                    inner.kind = StmtKind::Store(only_element(home), value.clone());
+                }
+            });
+        }
+        start.stmts.append(body);
+        let mut homes: Vec<ArrayId> = homes.into_values().map(|(home, _)| home).collect();
+        homes.sort();
+        for home in homes {
+            let buffer = self.buffer(home);
+            body.push(Stmt::new(
+                self.command(Command::Reserve { buffer }, vec![Expr::int(1)]),
+                start.span,
+            ));
+        }
+        body.append(&mut start.stmts);
+    }
+
+    fn host_statements(
+        &mut self,
+        stmts: Vec<Stmt>,
+        placement: &Placement,
+        in_region: bool,
+    ) -> Result<Vec<Stmt>, Refusal> {
+        let (on_device, region) =
+            (placement.on_device(&stmts, in_region), region_start(&stmts, in_region));
+        let mut code = Code::new(Span::default());
+        let mut serial = Vec::new();
+        for (k, stmt) in stmts.into_iter().enumerate() {
+            if on_device[k] {
+                if k < region {
+                    self.check_on_host(&stmt, placement, &mut code)?;
+                }
+                serial.push(stmt);
+                continue;
+            }
+            self.launch(Nest::serial(std::mem::take(&mut serial)), &mut code)?;
+            if is_parallel(&stmt) {
+                Nest::within(stmt).into_iter().try_for_each(|nest| self.launch(nest, &mut code))?;
+            } else if is_control(&stmt) {
+                self.control(stmt, placement, k >= region, &mut code)?;
+            } else {
+                code.stmts.push(stmt);
+            }
+        }
+        self.launch(Nest::serial(serial), &mut code)?;
+        Ok(code.stmts)
+    }
+
+    fn control(
+        &mut self,
+        mut stmt: Stmt,
+        placement: &Placement,
+        in_region: bool,
+        code: &mut Code,
+    ) -> Result<(), Refusal> {
+        let mut waits = false;
+        stmt.for_each_expr(|e| waits |= placement.needs_device(e));
+        if waits {
+            let reason = "what runs next depends on a value that the device computes";
+            return Err(refusal(stmt.span, reason));
+        }
+        if let StmtKind::For(counted) = &stmt.kind {
+            let middle = self.estimate(&counted.start) / 2 + self.estimate(&counted.end) / 2;
+            self.indices.insert(counted.counter, middle);
+        }
+        let is_loop = usize::from(matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..)));
+        self.host_loops += is_loop;
+        for body in stmt.bodies_mut() {
+            *body = self.host_statements(std::mem::take(body), placement, in_region)?;
+        }
+        self.host_loops -= is_loop;
+        match stmt.kind {
+            StmtKind::Local { array, body, .. } => {
+                self.reserve(array, code);
+                code.stmts.extend(body);
+            }
+            _ => code.stmts.push(stmt),
+        }
+        Ok(())
+    }
+
+    /// No run-time check covers a statement outside the regions. It can go to the device if the host
+    /// can test its subscripts beforehand.
+    fn check_on_host(
+        &mut self,
+        stmt: &Stmt,
+        placement: &Placement,
+        code: &mut Code,
+    ) -> Result<(), Refusal> {
+        let own = std::slice::from_ref(stmt);
+        let (mut is_safe, mut tests) = (true, Vec::new());
+        visit_nodes(own, |node| {
+            let divides =
+                matches!(node.kind(), ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..));
+            is_safe &= !divides || is_plain_node(node);
+        });
+        visit_all(own, |inner| {
+            is_safe &= !matches!(inner.kind, StmtKind::While(..) | StmtKind::For(_))
+        });
+        all_touches(own, |touch| {
+            let offset = self.function.offset(touch.access);
+            is_safe &= !touch.access.volatile;
+            if touch.access.checked {
+                is_safe &= offset.is_plain() && !placement.needs_device(&offset);
+                let length = self.length(touch.access.array);
+                tests.extend([Expr::int(0).at_most(&offset), less(&offset, &length)]);
+            }
+        });
+        if !is_safe {
+            return Err(self.unmodelled(stmt.span));
+        }
+        let reason = refusal(stmt.span, "a subscript may be out of bounds");
+        self.fall_back_unless(Expr::all(tests), reason, code);
+        Ok(())
+    }
+
+    pub(super) fn fall_back_unless(&mut self, passes: Expr, reason: String, code: &mut Code) {
+        if passes.as_int() == Some(1) {
+            return;
+        }
+        let known = self.fallback_reasons.iter().position(|other| *other == reason);
+        let index = known.unwrap_or_else(|| {
+            self.fallback_reasons.push(reason);
+            self.fallback_reasons.len() - 1
+        });
+        let mut leave = code.nested();
+        leave.push(StmtKind::Event(Event::Fallback(index as u32)));
+        leave.push(self.give_up());
+        code.when(not(passes), leave.stmts);
+    }
+}
+
+fn only_element(array: ArrayId) -> Access {
+    Access::proved(array, vec![Expr::int(0)])
+}

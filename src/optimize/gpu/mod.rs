@@ -1,0 +1,114 @@
+//! What to do with a region on a GPU: which loops the host runs, and which the grid.
+//!
+//! `search` divides the statements into kernels under sequential loops, `fusion` joins kernels that
+//! have one grid, and `build` writes the result as a tree. There the members that go to the grid
+//! are threaded, and all that lies below them runs in one invocation.
+
+mod build;
+mod fusion;
+mod search;
+
+use super::planner::Planner;
+use super::{Settings, renumber, scalars, storage};
+use crate::ir::{Plan, Remark};
+use crate::presburger::{Aff, Budget, Result};
+use crate::scop::{MemoryId, Scop, StmtId};
+use crate::tree::Tree;
+use search::Search;
+
+/// Temporaries may take this many bytes, besides twice the region's own arrays.
+const FREE_SCRATCH: f64 = 64e6;
+
+/// Plans a region. Statements may be split and their accesses changed; on an error `scop` is not
+/// to be used.
+pub(crate) fn map(
+    scop: &mut Scop,
+    settings: &Settings,
+    budget: &Budget,
+    remarks: &mut Vec<Remark>,
+) -> Result<Tree> {
+    let (mut private, mut notes) = (scop.clone(), Vec::new());
+    let expanded = scalars::expand(&mut private, budget, &mut notes)?;
+    // Distribution finds the most parallel loops, but may need too much memory for temporaries.
+    for keeps_temporaries in [false, true] {
+        let (mut attempt, mut notes) = (private.clone(), notes.clone());
+        let expanded = (expanded.as_slice(), keeps_temporaries);
+        if let Some(tree) = plan(&mut attempt, settings, expanded, budget, &mut notes)? {
+            *scop = attempt;
+            remarks.append(&mut notes);
+            return Ok(tree);
+        }
+    }
+    Ok(plan(scop, settings, (&[], false), budget, remarks)?.unwrap_or_default())
+}
+
+/// `None` if the `expanded` arrays cannot be stored.
+fn plan(
+    scop: &mut Scop,
+    settings: &Settings,
+    (expanded, keeps_temporaries): (&[MemoryId], bool),
+    budget: &Budget,
+    remarks: &mut Vec<Remark>,
+) -> Result<Option<Tree>> {
+    let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
+    let planner = Planner::new(scop, settings, Some(expanded.to_vec()), budget)?;
+    let mut allowance = FREE_SCRATCH + 2.0 * planner.own_bytes(&statements);
+    let mut search = Search::new(planner, keeps_temporaries);
+    let dependences = search.planner.open_dependences(&statements)?;
+    let pieces = search.divide(&statements, &dependences)?;
+    let mut tree = search.build(&pieces, remarks);
+    let Planner { sizes, repeating, .. } = search.planner;
+
+    let mut kept: Vec<usize> =
+        pieces.iter().flat_map(|p| p.statements()).map(StmtId::index).collect();
+    kept.sort();
+    if kept.len() < scop.statements.len() {
+        scop.retain_statements(|id, _| kept.contains(&id.index()));
+        renumber(&mut tree, &kept);
+    }
+    for &array in expanded {
+        match storage::contract(scop, &mut tree, array, (&sizes, &repeating), budget, remarks)? {
+            Some(bytes) if bytes <= allowance => allowance -= bytes,
+            _ => return Ok(None),
+        }
+    }
+    settle(scop, &mut tree, false);
+    Ok(Some(tree))
+}
+
+/// Threads the members of the grid, which stood as vector loops while the temporaries were placed:
+/// like a lane, an invocation can have a scalar of its own but no array.
+///
+/// Only scalars that stay inside one kernel keep their `Local`; all else lives on the device for the
+/// whole region. Returns whether `tree` has a member of a grid.
+fn settle(scop: &mut Scop, tree: &mut Tree, in_grid: bool) -> bool {
+    match tree {
+        Tree::Leaf => false,
+        Tree::Sequence(children) => children
+            .iter_mut()
+            .fold(false, |found, (_, child)| settle(scop, child, in_grid) | found),
+        Tree::Band(band, child) => {
+            let mut is_grid = false;
+            for member in band.members.iter_mut().filter(|member| member.plan == Plan::Vector) {
+                (member.plan, is_grid) = (super::nest::threads(Vec::new()), true);
+            }
+            settle(scop, child, in_grid || is_grid) || is_grid
+        }
+        Tree::Local(array, child) => {
+            let (array, has_grid) = (*array, settle(scop, child, in_grid));
+            let is_scalar = scop.arrays[array].extents.is_empty();
+            if is_scalar && (in_grid || !has_grid) {
+                return has_grid;
+            }
+            if is_scalar {
+                scop.arrays[array].extents.push(Some(Aff::constant(1)));
+                let accesses = scop.statements.iter_mut().flat_map(|s| &mut s.accesses);
+                for access in accesses.filter(|access| access.array.index() == array) {
+                    access.index = Some(vec![Aff::default()]);
+                }
+            }
+            *tree = std::mem::take(child);
+            has_grid
+        }
+    }
+}
