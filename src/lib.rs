@@ -70,7 +70,8 @@ mod backend;
 mod driver;
 
 pub use driver::{
-    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, optimize,
+    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, explain_html,
+    optimize,
 };
 #[cfg(feature = "jit")]
 pub use driver::{Kernel, compile};

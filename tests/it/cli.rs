@@ -26,34 +26,40 @@ long shift(int n, int *to, const int *from) {
 const GEMM: &str = include_str!("../../benches/kernels/polybench/gemm.c");
 
 /// A directory to run in, with a source file `k.c`.
-struct Sandbox(TempDir);
+pub struct Sandbox(pub TempDir);
 
 impl Sandbox {
-    fn new(source: impl AsRef<[u8]>) -> Sandbox {
+    pub fn new(source: impl AsRef<[u8]>) -> Sandbox {
         let sandbox = Sandbox(TempDir::new().unwrap());
         sandbox.write("k.c", source);
         sandbox
     }
 
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), bytes).unwrap();
     }
 
-    fn write_npy(&self, name: &str, descr: &str, order: &str, shape: &str, data: &[u8]) {
+    pub fn write_npy(&self, name: &str, descr: &str, order: &str, shape: &str, data: &[u8]) {
         let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}}}");
         let header = format!("{header:117}\n");
         self.write(name, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat());
     }
 
-    fn read_npy<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+    pub fn read_npy<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
         let file = npyz::NpyFile::new(fs::File::open(self.0.path().join(name)).unwrap()).unwrap();
         (file.shape().to_vec(), file.into_vec().unwrap())
     }
 
     /// Gives standard output if `status` is 0, and otherwise standard error.
-    fn expect(&self, status: i32, line: &str) -> String {
+    pub fn expect(&self, status: i32, line: &str) -> String {
+        self.expect_of(status, &line.split(' ').collect::<Vec<_>>())
+    }
+
+    /// The same, for words that may hold spaces.
+    pub fn expect_of(&self, status: i32, words: &[&str]) -> String {
+        let line = words.join(" ");
         let mut command = Command::new(env!("CARGO_BIN_EXE_polylift"));
-        let output = command.args(line.split(' ')).current_dir(&self.0).output().unwrap();
+        let output = command.args(words).current_dir(&self.0).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
         assert_eq!(output.status.code(), Some(status), "{line}\n{out}{errors}");
         let (wanted, other) = if status == 0 { (out, errors) } else { (errors, out) };
@@ -61,12 +67,12 @@ impl Sandbox {
         wanted
     }
 
-    fn json(&self, line: &str) -> Value {
+    pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.expect(0, &format!("{line} --json"))).unwrap()
     }
 
     /// Expects status 1, each of `parts` in the message, and no output.
-    fn refuses(&self, line: &str, parts: &[&str]) {
+    pub fn refuses(&self, line: &str, parts: &[&str]) {
         let message = self.expect(1, &format!("{line} --out refused"));
         for part in parts {
             assert!(message.contains(part), "{line}: no `{part}` in\n{message}");

@@ -2,6 +2,7 @@
 mod builder;
 mod c_subset;
 mod calling;
+mod page;
 mod scan;
 
 #[cfg(feature = "cli")]

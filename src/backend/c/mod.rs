@@ -14,6 +14,9 @@ use crate::ir::{ArrayId, Formal, Function, Label, Storage, VarId};
 use names::Names;
 use support::type_name;
 
+/// The line before a region's new loops.
+pub(crate) const OPTIMISED_MARK: &str = "/* optimised */";
+
 /// The function with its own signature, after the declarations that it needs.
 pub(crate) fn print(function: &Function) -> String {
     let mut printer = Printer::new(function, 1);

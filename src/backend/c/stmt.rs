@@ -139,7 +139,7 @@ impl Printer<'_> {
                 self.braced("", |this| this.fill(to, value, count))
             }
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
-            StmtKind::Event(Event::Optimized) => self.line("/* optimised */"),
+            StmtKind::Event(Event::Optimized) => self.line(super::OPTIMISED_MARK),
             StmtKind::Event(Event::Fallback(_)) => self.line("/* as written */"),
             StmtKind::Prefetch(_) | StmtKind::Barrier => {}
             StmtKind::Simd { .. } => self.line(NO_VECTORS),

@@ -1,12 +1,14 @@
 //! `polylift explain`: what was done to each loop, and why anything was not.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use polylift::ir::Remark;
 use serde_json::json;
 
-use crate::{Failure, milliseconds, program};
+use crate::program::{self, Program};
+use crate::{Failure, milliseconds};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,10 +17,17 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Write one self-contained page, with pictures of the loops [default: standard output]
+    #[arg(long, value_name = "PAGE", conflicts_with = "json")]
+    html: Option<Option<PathBuf>>,
 }
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let program = arguments.program.load()?;
+    if let Some(path) = &arguments.html {
+        write_page(&program, path.as_deref())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let kernel = polylift::compile(&program.function, &program.options)
         .map_err(|error| program.source.compile_error(error))?;
     let (name, remarks) = (program.function.name(), kernel.report().remarks());
@@ -50,6 +59,18 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let phases = phases.iter().map(phase).collect::<Vec<_>>().join(", ");
     writeln!(out, "{name}: compiled in {total:.2} ms ({phases})")?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_page(program: &Program, path: Option<&Path>) -> Result<(), Failure> {
+    let Program { function, options, source, .. } = program;
+    let page = polylift::explain_html(function, options, source.text())
+        .map_err(|error| source.compile_error(error))?;
+    let Some(path) = path else { return Ok(io::stdout().write_all(page.as_bytes())?) };
+    let name = path.display();
+    if source.is_at(path) {
+        return Err(format!("--html: {name} is the source itself").into());
+    }
+    Ok(std::fs::write(path, page).map_err(|error| format!("cannot write {name}: {error}"))?)
 }
 
 fn remark_as_json(remark: &Remark) -> serde_json::Value {

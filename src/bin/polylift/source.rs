@@ -20,6 +20,11 @@ impl Source {
         Ok(Source(SimpleFile::new(name, text)))
     }
 
+    pub fn is_at(&self, path: &Path) -> bool {
+        let own = Path::new(self.0.name()).canonicalize().ok();
+        own.is_some() && own == path.canonicalize().ok()
+    }
+
     pub fn text(&self) -> &str {
         self.0.source()
     }

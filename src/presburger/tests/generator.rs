@@ -24,8 +24,9 @@ fn name(var: usize) -> String {
     if var == 0 { "n".into() } else { format!("x{var}") }
 }
 
+/// A function of `n` and the dimensions.
 #[derive(Clone)]
-enum Expr {
+pub enum Expr {
     Linear(i64, Vec<i64>),
     Floor(Box<Expr>, i64),
     Mod(Box<Expr>, i64),
@@ -34,7 +35,7 @@ enum Expr {
 }
 
 impl Expr {
-    fn random(g: &mut Gen, n_vars: usize, depth: u32) -> Self {
+    pub fn random(g: &mut Gen, n_vars: usize, depth: u32) -> Self {
         let inner = |g: &mut Gen| Box::new(Self::random(g, n_vars, depth + 1));
         match pick(g, 0..=if depth < 2 { 11 } else { 0 }) {
             8 => Self::Sum(
@@ -53,7 +54,7 @@ impl Expr {
         }
     }
 
-    fn value(&self, point: &[i64]) -> i64 {
+    pub fn value(&self, point: &[i64]) -> i64 {
         match self {
             Self::Linear(constant, a) => {
                 constant + a.iter().zip(point).map(|(a, x)| a * x).sum::<i64>()

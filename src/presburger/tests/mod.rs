@@ -1,5 +1,21 @@
 //! Tests against oracles that share no code with the library: enumeration, and `num-bigint`.
 
+/// Declares a test for each property, which gets random shapes and a budget. The fuzzer has its
+/// own version of this macro.
+macro_rules! properties {
+    ($($cases:literal: fn $name:ident($($shape:ident: $dims:literal),+; $budget:ident) $body:block)*) => {$(
+        #[test]
+        fn $name() {
+            fn property($($shape: Shape<$dims>),+) -> Result<()> {
+                let $budget = &super::budget();
+                $body
+                Ok(())
+            }
+            super::check($cases, property as fn($(Shape<$dims>),+) -> Result<()>);
+        }
+    )*};
+}
+
 mod examples;
 mod flow;
 mod generator;

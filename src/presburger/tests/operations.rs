@@ -1,26 +1,10 @@
 //! Each operation against enumeration.
 
 use super::generator::{Points, Shape, grid, members, members_within, pairs};
-use super::{budget, check};
 use crate::presburger::{
     Aff, Constraint, Error, Extremum, Int, Map, Result, Set, Tuple, UnionMap, dataflow,
 };
 use std::collections::BTreeMap;
-
-/// Declares a test for each property, which gets random shapes and a budget.
-macro_rules! properties {
-    ($($cases:literal: fn $name:ident($($shape:ident: $dims:literal),+; $budget:ident) $body:block)*) => {$(
-        #[test]
-        fn $name() {
-            fn property($($shape: Shape<$dims>),+) -> Result<()> {
-                let $budget = &budget();
-                $body
-                Ok(())
-            }
-            check($cases, property as fn($(Shape<$dims>),+) -> Result<()>);
-        }
-    )*};
-}
 
 /// The given coordinates of each point.
 fn select(points: &Points, coordinates: &[usize]) -> Points {

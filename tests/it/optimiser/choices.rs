@@ -6,7 +6,7 @@ use polylift::ir::RemarkKind::{self, *};
 /// Asserts that there is a remark of each kind that holds each text.
 fn expect(element: &str, body: &str, remarks: &[(RemarkKind, &str)]) {
     let options = Options::new().threads(2).estimate("n", 4000).estimate("steps", 500);
-    let kernel = super::checked(element, body, options);
+    let kernel = super::harness::checked(element, body, options);
     let made = kernel.report().remarks();
     for (kind, text) in remarks {
         let is_made = made.iter().any(|r| r.kind() == *kind && r.message().contains(text));
@@ -50,7 +50,7 @@ fn an_element_in_a_register_serves_every_loop_that_touches_it() {
 #[test]
 fn a_strict_sum_says_what_would_help() {
     let body = "for (int i = 0; i < n; i++) s += x[i]; y[0] = s;";
-    let kernel = super::checked("double", body, Options::new());
+    let kernel = super::harness::checked("double", body, Options::new());
     let mut helps = kernel.report().remarks().iter().filter_map(|remark| remark.help());
     assert!(helps.any(|help| help.contains("relaxed")));
 }

@@ -9,7 +9,7 @@ use polylift::transform::{ConflictKind, Error, Fault, Instance, Location, Model,
 use polylift::{Options, Stage};
 use serde_json::{Value, json};
 
-use super::{agrees, model};
+use super::harness::{agrees, model};
 
 /// A statement's number and an instance's coordinates.
 type Id = (usize, Vec<i64>);
@@ -226,45 +226,52 @@ fn confirm(witness: &Witness, original: &[Text], new: &[Text]) {
     assert!(is_confirmed, "enumeration does not confirm: {witness}");
 }
 
+/// What the checker made of a schedule.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Refused,
+    SingleValued,
+    MultiValued,
+}
+
+/// Puts a random program under a random schedule, and confirms the checker's verdict.
+pub fn check_schedule(random: &mut Rng) -> Verdict {
+    let (source, depths) = random_program(random);
+    let (function, mut model) = model(&source);
+    let exported: Value = serde_json::from_str(&model.export_jscop().unwrap()).unwrap();
+    let (mut file, fused) = (exported.clone(), random.bool());
+    for (s, &depth) in depths.iter().enumerate() {
+        file["statements"][s]["schedule"] = json!(random_schedule(random, s, depth, fused));
+    }
+    if random.u8(..4) == 0 {
+        fold(&mut file, random.u8(2..9));
+    }
+    println!("{source}\n{}", file["statements"]);
+    let (original, new) = (texts(&exported, &model), texts(&file, &model));
+    match model.import_jscop(&file.to_string()) {
+        Ok(()) => {
+            let options = Options::new().threads(2).verify(true).transformed_as(&model);
+            let kernel = polylift::compile(&function, &options).unwrap();
+            for n in [1, 2, 3, 6, 19] {
+                let ran = agrees(&function, &kernel, &[n]);
+                assert!(ran || n < 6, "{:?}", polylift::emit(&function, &options, Stage::C));
+            }
+            let is_function =
+                |text: &Text| text.schedule.is_single_valued(&Budget::default()).unwrap();
+            if new.iter().all(is_function) { Verdict::SingleValued } else { Verdict::MultiValued }
+        }
+        Err(Error::Illegal(witness)) => {
+            confirm(&witness, &original, &new);
+            Verdict::Refused
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
 #[test]
 fn accepted_schedules_are_right_and_witnesses_are_real() {
-    let (mut accepted, mut multi_valued, mut refused) = (0, 0, 0);
-    for seed in 0..150 {
-        let random = &mut Rng::with_seed(seed);
-        let (source, depths) = random_program(random);
-        let (function, mut model) = model(&source);
-        let exported: Value = serde_json::from_str(&model.export_jscop().unwrap()).unwrap();
-        let (mut file, fused) = (exported.clone(), random.bool());
-        for (s, &depth) in depths.iter().enumerate() {
-            file["statements"][s]["schedule"] = json!(random_schedule(random, s, depth, fused));
-        }
-        if random.u8(..4) == 0 {
-            fold(&mut file, random.u8(2..9));
-        }
-        println!("seed {seed}\n{source}\n{}", file["statements"]);
-        let (original, new) = (texts(&exported, &model), texts(&file, &model));
-        match model.import_jscop(&file.to_string()) {
-            Ok(()) => {
-                let options = Options::new().threads(2).verify(true).transformed_as(&model);
-                let kernel = polylift::compile(&function, &options).unwrap();
-                for n in [1, 2, 3, 6, 19] {
-                    let ran = agrees(&function, &kernel, &[n]);
-                    assert!(ran || n < 6, "{:?}", polylift::emit(&function, &options, Stage::C));
-                }
-                let is_function =
-                    |text: &Text| text.schedule.is_single_valued(&Budget::default()).unwrap();
-                multi_valued += usize::from(!new.iter().all(is_function));
-                accepted += 1;
-            }
-            Err(Error::Illegal(witness)) => {
-                confirm(&witness, &original, &new);
-                refused += 1;
-            }
-            Err(error) => panic!("{error}"),
-        }
-    }
-    assert!(
-        accepted >= 30 && multi_valued >= 10 && refused >= 30,
-        "{accepted} {multi_valued} {refused}"
-    );
+    let verdicts: Vec<_> = (0..150).map(|seed| check_schedule(&mut Rng::with_seed(seed))).collect();
+    let [refused, single, multi] = [Verdict::Refused, Verdict::SingleValued, Verdict::MultiValued]
+        .map(|verdict| verdicts.iter().filter(|&&found| found == verdict).count());
+    assert!(single + multi >= 30 && multi >= 10 && refused >= 30, "{single} {multi} {refused}");
 }

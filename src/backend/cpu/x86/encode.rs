@@ -7,7 +7,7 @@ const RSP: u8 = 4;
 const RBP: u8 = 5;
 
 #[derive(Default)]
-pub(super) struct Assembler {
+pub struct Assembler {
     pub bytes: Vec<u8>,
     /// The positions of displacements that lack the start of the pool.
     pool_references: Vec<usize>,

@@ -1,7 +1,7 @@
 //! The table of instruction forms. Families are indexed by the size or kind of their elements.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Encoding {
+pub enum Encoding {
     /// With REX, for general registers.
     Legacy,
     /// VEX for general registers, where W gives the size.
@@ -14,7 +14,7 @@ pub(super) enum Encoding {
 
 /// Which operands of an `Instruction` go in the fields `reg`, `vvvv` and `r/m`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub enum Shape {
     /// The result, nothing, `last`.
     Rm,
     /// The result, `first`, `last`.
@@ -29,7 +29,7 @@ pub(super) enum Shape {
 
 /// How much memory `r/m` may stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Span {
+pub enum Span {
     Nothing,
     /// The instruction's size divided by this.
     Part(u8),
@@ -37,7 +37,7 @@ pub(super) enum Span {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Form {
+pub struct Form {
     pub encoding: Encoding,
     /// None, 66, F3 or F2, as VEX numbers them.
     pub prefix: u8,
@@ -269,10 +269,10 @@ const fn arithmetic(digit: u8, shape: Shape) -> [Form; 3] {
 /// Each name, up to an underscore, starts the mnemonics of its forms.
 macro_rules! table {
     (single { $($one:ident = $form:expr;)* } families { $($many:ident[$count:literal] = $forms:expr;)* }) => {
-        $(pub(super) const $one: Form = $form;)*
-        $(pub(super) const $many: [Form; $count] = $forms;)*
+        $(pub const $one: Form = $form;)*
+        $(pub const $many: [Form; $count] = $forms;)*
         #[cfg(test)]
-        pub(super) const ALL: &[(&str, &[Form])] =
+        pub const ALL: &[(&str, &[Form])] =
             &[$((stringify!($one), &[$one]),)* $((stringify!($many), &$many),)*];
     };
 }

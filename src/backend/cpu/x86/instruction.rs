@@ -3,17 +3,17 @@
 use super::forms::Form;
 
 /// A virtual register; once allocated, the number of a real one.
-pub(super) type Register = u32;
+pub type Register = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub enum Class {
     General,
     Vector,
     Mask,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Base {
+pub enum Base {
     Register(Register),
     Frame,
     /// The constants that follow the code.
@@ -21,7 +21,7 @@ pub(super) enum Base {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Memory {
+pub struct Memory {
     pub base: Base,
     pub index: Option<(Register, u8)>,
     pub offset: i32,
@@ -35,7 +35,7 @@ impl Memory {
 
 /// What goes in the field `r/m`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operand {
+pub enum Operand {
     Register(Register),
     Memory(Memory),
     /// One element, in every lane.
@@ -44,7 +44,7 @@ pub(super) enum Operand {
 
 /// How the allocator may rearrange operands, to save a copy or a load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Freedom {
+pub enum Freedom {
     None,
     /// `last` may change places with `tied`, or else with `first`.
     Commutes,
@@ -53,7 +53,7 @@ pub(super) enum Freedom {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Instruction {
+pub struct Instruction {
     pub form: Form,
     /// The bytes of the general or vector registers that it works on.
     pub size: u8,
@@ -169,7 +169,7 @@ impl From<Memory> for Operand {
 
 /// A test of the flags, numbered as in `jcc`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Condition(pub u8);
+pub struct Condition(pub u8);
 
 impl Condition {
     pub const BELOW: Condition = Condition(0x2);
@@ -185,7 +185,7 @@ impl Condition {
 
 /// Where a value can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Location {
+pub enum Location {
     Register(Class, Register),
     Frame(i32),
     Pool(i32),
@@ -193,7 +193,7 @@ pub(super) enum Location {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Virtual {
+pub struct Virtual {
     pub class: Class,
     pub bytes: u8,
     /// Where a constant is found; later also where a value is spilled.
@@ -202,7 +202,7 @@ pub(super) struct Virtual {
 
 /// One step of a unit. Calls, loops, branches, blocks and jumps give their index.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Item {
+pub enum Item {
     Plain(Instruction),
     /// `mul`, `div` or `idiv` of `first` by `last`; the result is `rdx` if `high`, else `rax`.
     Double {
@@ -223,7 +223,7 @@ pub(super) enum Item {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Carry {
+pub struct Carry {
     pub initial: Register,
     pub current: Register,
     pub next: Register,
@@ -231,7 +231,7 @@ pub(super) struct Carry {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Test {
+pub enum Test {
     /// The first value carried is a counter, which must be less than `bound`.
     Counter { bound: Register, may_be_empty: bool },
     /// The body ends by setting the flags.
@@ -239,7 +239,7 @@ pub(super) enum Test {
 }
 
 #[derive(Debug)]
-pub(super) struct Loop {
+pub struct Loop {
     /// The position of its `Repeat`.
     pub end: usize,
     pub carried: Vec<Carry>,
@@ -250,7 +250,7 @@ pub(super) struct Loop {
 
 /// A call of the function at an address, with the System V convention.
 #[derive(Clone, Debug)]
-pub(super) struct Call {
+pub struct Call {
     pub target: Register,
     pub arguments: Vec<Register>,
     pub result: Option<Register>,
@@ -259,7 +259,7 @@ pub(super) struct Call {
 }
 
 #[derive(Debug)]
-pub(super) struct Branch {
+pub struct Branch {
     pub condition: Condition,
     /// The positions of its `Else` and its `Join`.
     pub middle: usize,
@@ -270,14 +270,14 @@ pub(super) struct Branch {
 
 /// Items that only jumps leave. Its results count as defined at its `Open`.
 #[derive(Debug)]
-pub(super) struct Block {
+pub struct Block {
     /// The position of its `Land`.
     pub end: usize,
     pub results: Vec<Register>,
 }
 
 #[derive(Debug)]
-pub(super) struct Jump {
+pub struct Jump {
     pub condition: Option<Condition>,
     pub block: usize,
     /// One for each of the block's results.
@@ -285,13 +285,13 @@ pub(super) struct Jump {
 }
 
 /// The start of the frame: two vectors' room for moves, then the caller's stack pointer.
-pub(super) const SPARE_SLOTS: [i32; 2] = [0, 64];
-pub(super) const SAVED_STACK_POINTER: i32 = 128;
-pub(super) const RESERVED_FRAME: usize = 192;
+pub const SPARE_SLOTS: [i32; 2] = [0, 64];
+pub const SAVED_STACK_POINTER: i32 = 128;
+pub const RESERVED_FRAME: usize = 192;
 
 /// A unit as instructions. The first four virtual registers are its parameters.
 #[derive(Debug, Default)]
-pub(super) struct Selected {
+pub struct Selected {
     pub avx512: bool,
     pub items: Vec<Item>,
     pub loops: Vec<Loop>,

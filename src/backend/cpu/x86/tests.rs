@@ -122,36 +122,45 @@ fn check_memory(
     assert_eq!(memory_bytes(decoded), bytes, "{decoded}");
 }
 
+/// Encodes a form with random operands, and decodes it.
+pub fn check_form(rng: &mut Rng, name: &str, form: Form) {
+    let (instruction, named) = random_instruction(rng, name, form);
+    let mut assembler = Assembler::default();
+    assembler.emit(instruction);
+    let length = assembler.bytes.len();
+    let decoded = Decoder::new(64, &assembler.finish(&[]), DecoderOptions::NONE).decode();
+    let mnemonic = format!("{:?}", decoded.mnemonic()).to_uppercase();
+    assert!(
+        mnemonic.starts_with(name.split('_').next().unwrap()),
+        "{name}: {decoded} for {instruction:?}"
+    );
+    assert_eq!(decoded.len(), length, "{decoded}");
+    for (position, &register) in (0..).zip(&named) {
+        if decoded.op_kind(position) == OpKind::Register {
+            let found = number(decoded.op_register(position));
+            assert_eq!(found, register as usize, "{decoded} for {instruction:?}");
+        }
+    }
+    if let Some((mask, zeroing)) = instruction.mask {
+        assert_eq!(
+            (number(decoded.op_mask()), decoded.zeroing_masking()),
+            (mask as usize, zeroing)
+        );
+    }
+    if let Some(Operand::Memory(memory) | Operand::Broadcast(memory)) = instruction.last {
+        check_memory(&decoded, &instruction, memory, 64);
+    }
+}
+
+/// Each form with its name.
+pub fn forms() -> impl Iterator<Item = (&'static str, Form)> {
+    ALL.iter().flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)))
+}
+
 #[test]
 fn every_form_decodes_to_what_was_meant() {
     let mut rng = Rng::with_seed(1);
-    let forms = ALL.iter().flat_map(|&(name, forms)| forms.iter().map(move |&form| (name, form)));
-    for (name, form) in forms.flat_map(|form| [form; 60]) {
-        let (instruction, named) = random_instruction(&mut rng, name, form);
-        let mut assembler = Assembler::default();
-        assembler.emit(instruction);
-        let length = assembler.bytes.len();
-        let decoded = Decoder::new(64, &assembler.finish(&[]), DecoderOptions::NONE).decode();
-        let mnemonic = format!("{:?}", decoded.mnemonic()).to_uppercase();
-        assert!(
-            mnemonic.starts_with(name.split('_').next().unwrap()),
-            "{name}: {decoded} for {instruction:?}"
-        );
-        assert_eq!(decoded.len(), length, "{decoded}");
-        for (position, &register) in (0..).zip(&named) {
-            if decoded.op_kind(position) == OpKind::Register {
-                let found = number(decoded.op_register(position));
-                assert_eq!(found, register as usize, "{decoded} for {instruction:?}");
-            }
-        }
-        if let Some((mask, zeroing)) = instruction.mask {
-            assert_eq!(
-                (number(decoded.op_mask()), decoded.zeroing_masking()),
-                (mask as usize, zeroing)
-            );
-        }
-        if let Some(Operand::Memory(memory) | Operand::Broadcast(memory)) = instruction.last {
-            check_memory(&decoded, &instruction, memory, 64);
-        }
+    for (name, form) in forms().flat_map(|form| [form; 60]) {
+        check_form(&mut rng, name, form);
     }
 }

@@ -1,0 +1,89 @@
+//! Any text is refused or understood, and what is understood survives the next steps.
+
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+
+use polylift::frontend::c;
+use polylift::ir::Function;
+use polylift::transform::Model;
+use polylift::{Error, ErrorKind, FloatMode, Loops, Options, Stage};
+
+use crate::presburger::{Budget, Literal};
+use crate::schedules::harness::{BLUR, DOUBLE_CONVOLUTION, agrees, model};
+
+/// Small, so that a long run is a finding.
+const OPERATIONS: u64 = 1_000_000;
+
+/// The value, unless the input is refused.
+fn accepted<T>(result: Result<T, Error>) -> Option<T> {
+    result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Internal, "{error}")).ok()
+}
+
+/// isl's notation: what is printed must be read as the same value.
+pub fn notation(text: &str) {
+    macro_rules! round_trip {
+        ($value:ident) => {{
+            let printed = $value.to_string();
+            let again = match printed.parse() {
+                // Printing may add a level, or a variable for each floor.
+                Err(error) if format!("{error}").contains("more than") => return,
+                again => again.unwrap_or_else(|error| panic!("{error}: {printed}")),
+            };
+            assert_ne!($value.is_equal(&again, &Budget::new(OPERATIONS)), Ok(false), "{printed}");
+        }};
+    }
+    match text.parse() {
+        Ok(Literal::Set(set)) => round_trip!(set),
+        Ok(Literal::Map(map)) => round_trip!(map),
+        Ok(Literal::UnionSet(sets)) => round_trip!(sets),
+        Ok(Literal::UnionMap(maps)) => round_trip!(maps),
+        Err(_) => {}
+    }
+}
+
+fn trace(loops: Result<Loops, Error>) {
+    let Some(loops) = accepted(loops) else { return };
+    let values: Vec<(&str, i64)> = loops.parameters().zip(3..).collect();
+    accepted(loops.trace(&values, &Budget::new(2000), |_, _| ControlFlow::Continue(())));
+}
+
+pub fn schedule_tree(text: &str) {
+    trace(Loops::from_isl_tree(text, &Budget::new(OPERATIONS)));
+}
+
+/// C: whatever parses must pass the verifier and the checker, and compile. It may never return, so
+/// it is not run.
+pub fn c_source(text: &str) {
+    let Ok(function) = c::parse(text, None) else { return };
+    let float = [FloatMode::Strict, FloatMode::Relaxed][text.len() % 2];
+    let options = Options::new().verify(true).budget(OPERATIONS).threads(2).float(float);
+    let options = options.max_vector_bits([512, 256, 128][text.len() % 3]);
+    if let Err(error) = polylift::compile(&function, &options) {
+        assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
+    }
+    if text.len().is_multiple_of(5) {
+        accepted(polylift::explain_html(&function, &options, text));
+    }
+    accepted(polylift::emit(&function, &options.optimize(false), Stage::C));
+}
+
+/// A JSCoP file, or transformations by name, one a line: whatever is accepted for one of two
+/// programs must give that program's result.
+pub fn jscop(text: &str) {
+    static PROGRAMS: LazyLock<[((Function, Model), &[i32]); 2]> =
+        LazyLock::new(|| [(model(DOUBLE_CONVOLUTION), &[21]), (model(BLUR), &[7, 19])]);
+    trace(Loops::from_jscop(text, &Budget::new(OPERATIONS)));
+    for ((function, model), sizes) in &*PROGRAMS {
+        let mut model = model.clone();
+        model.set_budget(OPERATIONS);
+        let steps = text.lines().filter_map(|line| line.parse().ok());
+        let applied = steps.take(8).filter(|step| model.apply(step).is_ok()).count();
+        if applied == 0 && model.import_jscop(text).is_err() {
+            continue;
+        }
+        let options = Options::new().threads(2).verify(true).budget(OPERATIONS);
+        if let Some(kernel) = accepted(polylift::compile(function, &options.transformed_as(&model))) {
+            agrees(function, &kernel, sizes);
+        }
+    }
+}
