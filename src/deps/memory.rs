@@ -240,6 +240,7 @@ impl<'a> Pair<'a> {
             if pairs.is_obviously_empty() {
                 break;
             }
+            self.budget.spend((pairs.width() * pairs.width()) as u64)?;
             let mut ahead = self.constrained(&pairs, &[Constraint::NonNegative(lead - 1)]);
             ahead.simplify();
             if !ahead.is_empty(self.budget)? {
@@ -278,7 +279,7 @@ pub(crate) fn cone_of(mut points: Conjunction, n_params: usize, budget: &Budget)
         let is_far = row[0] > NEAR || (row[0] > 0 && is_upper_bound);
         if first.is_some() && !(is_far && params.iter().all(|&coefficient| coefficient == 0)) {
             cone.add_inequality(&row);
-            budget.spend(cone.rays().count() as u64)?;
+            budget.spend((cone.rays().count() * row.len()) as u64)?;
         }
     }
     Ok(cone)

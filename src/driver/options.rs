@@ -131,6 +131,7 @@ impl Options {
     /// The set operations that one region of loops may take before it compiles as written.
     ///
     /// The count does not depend on the machine. The default is 200 million, or a few seconds.
+    /// All the regions of a function together may take four times as many.
     pub fn budget(mut self, operations: u64) -> Options {
         self.allowance.operations = operations;
         self

@@ -182,11 +182,14 @@ impl Pipeline<'_> {
     /// Puts new loops in front of each region's own, behind its run-time check.
     pub fn restructure(&mut self) -> Result<(), Error> {
         let mut replacements = Vec::new();
+        let mut left = self.options.allowance.for_function();
         for (k, mut region) in self.regions()?.into_iter().enumerate() {
             self.options.unless_cancelled()?;
-            if let Some(loops) = self.new_loops(k, &mut region)? {
+            let budget = self.options.allowance.budget_within(left);
+            if let Some(loops) = self.new_loops(k, &mut region, &budget)? {
                 replacements.push((region, loops));
             }
+            left = left.saturating_sub(budget.spent());
         }
         if !replacements.is_empty() {
             self.report.time("scan", |report| {
@@ -197,12 +200,15 @@ impl Pipeline<'_> {
     }
 
     /// The loops that replace a region, unless it stays as written.
-    fn new_loops(&mut self, k: usize, region: &mut Region) -> Result<Option<Vec<Stmt>>, Error> {
-        let budget = self.options.allowance.budget();
-        let scanned = self.schedule(k, region, &budget).and_then(|scheduled| {
+    fn new_loops(
+        &mut self,
+        k: usize,
+        region: &mut Region,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Stmt>>, Error> {
+        let scanned = self.schedule(k, region, budget).and_then(|scheduled| {
             let Scheduled { scop, tree, .. } = &scheduled;
-            let scan =
-                |_: &mut Report| crate::scan::region(&mut self.function, scop, tree, &budget);
+            let scan = |_: &mut Report| crate::scan::region(&mut self.function, scop, tree, budget);
             Ok((self.report.time("scan", scan)?, scheduled))
         });
         match scanned {

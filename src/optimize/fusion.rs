@@ -117,6 +117,7 @@ impl Planner<'_> {
         if !first.axes.iter().any(is_linked) {
             return None;
         }
+        self.budget.spend(8 * dependences.len() as u64).ok()?;
         let mut members = vec![earlier];
         if later > earlier + 1 {
             let graph = graph(clusters, dependences);
@@ -140,6 +141,9 @@ impl Planner<'_> {
         is_link: impl Fn(&Move, &Move) -> bool + Copy,
         dependences: &[Dependence],
     ) -> Option<Cluster> {
+        // Once the budget is spent, nothing fuses and the next step of the plan gives up.
+        let statements = first.statements.len() + second.statements.len();
+        self.budget.spend((dependences.len() * (8 + statements / 2)) as u64).ok()?;
         let crosses = |from: &Cluster, to: &Cluster, d: &Dependence| {
             from.statements.contains(&d.source) && to.statements.contains(&d.sink)
         };

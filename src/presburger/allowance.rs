@@ -14,7 +14,18 @@ pub(crate) struct Allowance {
 
 impl Allowance {
     pub fn budget(&self) -> Budget {
-        self.cancelled.iter().cloned().fold(Budget::new(self.operations), Budget::with_cancellation)
+        self.budget_within(u64::MAX)
+    }
+
+    /// The budget of a piece, when all the remaining pieces together may take `left`.
+    pub fn budget_within(&self, left: u64) -> Budget {
+        let budget = Budget::new(self.operations.min(left));
+        self.cancelled.iter().cloned().fold(budget, Budget::with_cancellation)
+    }
+
+    /// What all the regions of one function may take together.
+    pub fn for_function(&self) -> u64 {
+        self.operations.saturating_mul(4)
     }
 
     pub fn is_cancelled(&self) -> bool {

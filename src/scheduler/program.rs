@@ -44,8 +44,10 @@ impl Program {
         let mut seen = FxHashSet::default();
         for dependence in problem.dependences.iter().filter(|d| d.is_ordering()) {
             for row in program.constraints(problem, dependence) {
+                budget.spend(width as u64 / 8)?;
                 if row.iter().any(|&entry| entry < 0) && !seen.contains(&row) {
-                    budget.spend(1)?;
+                    // The row is kept several times, so this also bounds the memory.
+                    budget.spend(8 * width as u64)?;
                     program.valid.add_inequality(&row);
                     seen.insert(row);
                 }

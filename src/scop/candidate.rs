@@ -5,8 +5,8 @@ use super::check::Check;
 use super::install::Region;
 use super::normalize::normalize;
 use super::refusal::{Cause, Refusal};
-use super::usage::{has_loop, weight};
-use super::walk::{self, Draft, Memory, Surroundings};
+use super::usage::{has_loop, loop_depth, weight};
+use super::walk::{self, DEEPEST_NEST, Draft, Memory, Surroundings};
 use super::{Scop, Settings};
 use crate::ir::{ArrayId, Function, Label, Remark, RemarkKind, Span, Stmt};
 
@@ -34,7 +34,7 @@ impl Candidate<'_> {
         let (mut normal, mut items, mut total) = (Vec::new(), Vec::new(), 0);
         for (item, stmt) in self.stmts.iter().enumerate() {
             total += weight(stmt);
-            if total > MOST_STATEMENTS {
+            if total > MOST_STATEMENTS || loop_depth(stmt) > DEEPEST_NEST {
                 let (cause, span) = (Cause::TooLarge, stmt.span);
                 return Err(Refusal { cause, span, item });
             }

@@ -39,6 +39,12 @@ pub fn has_loop(stmt: &Stmt) -> bool {
     contains(stmt, &is_loop)
 }
 
+/// The most loops that lie one inside another.
+pub fn loop_depth(stmt: &Stmt) -> usize {
+    let inside = stmt.bodies().flatten().map(loop_depth).max();
+    usize::from(is_loop(&stmt.kind)) + inside.unwrap_or(0)
+}
+
 /// Calls `f` on each access that is an operand of the statement itself, not of an expression.
 pub fn for_each_target<'a>(stmt: &'a Stmt, mut f: impl FnMut(&'a Access)) {
     match &stmt.kind {

@@ -327,8 +327,6 @@ fn growth_past_the_limits_is_refused() {
             "int g401(int x) { return x; }",
         ),
         chain(400, &|k| format!("typedef t{} t{k};", k - 1), "typedef int t0; void f(t400 x) {}"),
-        format!("void f() {{ {} }}", chain(400, &|k| format!("int a{k}[1];"), "")),
-        " ".repeat(17 << 20),
     ] {
         assert_eq!(
             parse_on_small_stack(source).map_err(|error| error.kind()),

@@ -28,3 +28,9 @@ mod random_programs;
 
 #[cfg(feature = "jit")]
 mod optimiser;
+
+#[cfg(feature = "cli")]
+mod files;
+
+#[cfg(feature = "jit")]
+mod limits;

@@ -1,5 +1,6 @@
 //! `polylift calc`: a calculator for integer sets and relations.
 
+use crate::source::MAX_BYTES;
 use polylift::presburger::{
     Aff, Budget, Error, Extremum, Int, Literal, Map, PwMultiAff, Set, Space, UnionMap, UnionSet,
 };
@@ -37,7 +38,11 @@ pub fn run(args: Args) -> Result<ExitCode, Box<dyn std::error::Error>> {
     };
     let (mut input, mut output) = (BufReader::new(source), BufWriter::new(io::stdout().lock()));
     let (mut names, mut bytes, mut status) = (HashMap::new(), Vec::new(), ExitCode::SUCCESS);
-    while input.read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {
+    let most = MAX_BYTES as u64 + 1;
+    while input.by_ref().take(most).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {
+        if bytes.len() > MAX_BYTES {
+            return Err(format!("a line of {name} is larger than {} MiB", MAX_BYTES >> 20).into());
+        }
         let text = String::from_utf8_lossy(&bytes);
         let text = text.trim_start_matches('\u{feff}').trim_end();
         let mut line = Line {

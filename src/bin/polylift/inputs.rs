@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Pass a pointer OFFSET elements into another argument
     #[arg(long, value_name = "ARRAY=OTHER+OFFSET", value_parser = alias)]
     alias: Vec<(String, String, usize)>,
+    /// The most memory for all the arrays that come from no file
+    #[arg(long, value_name = "MIB", default_value_t = 8192)]
+    max_array_mib: u32,
 }
 
 fn alias(text: &str) -> Result<(String, String, usize), &'static str> {
@@ -98,6 +101,7 @@ impl Arguments {
             }
             sources.files[position] = Some(Path::new(file));
         }
+        sources.check_memory(self.max_array_mib)?;
         let input = |position| sources.input(position);
         let mut inputs: Vec<Input> = (0..count).map(input).collect::<Result<_, _>>()?;
         for position in 0..count {
@@ -220,15 +224,41 @@ impl Sources<'_> {
         Err(self.error(position, format!("has shape {needs}, but {path} has {has}")))
     }
 
-    /// Floats between 0 and 1, or integers from 1 to 100; enough for each alias too.
-    fn random(&self, position: usize, shape: Vec<u64>) -> Result<Input, Failure> {
-        let mut count = length(shape.iter().copied());
+    /// The elements of an array that comes from no file: enough for each alias too.
+    fn random_length(&self, position: usize) -> Result<usize, Failure> {
+        let declared = |at| -> Result<usize, Failure> {
+            Ok(length(self.extents(at)?.into_iter().map(|e| e.unwrap_or(0))))
+        };
+        let mut count = declared(position)?;
         for (other, alias) in self.aliases.iter().enumerate() {
             if let Some((_, offset)) = alias.filter(|&(base, _)| base == position) {
-                let extents = self.extents(other)?.into_iter().map(|e| e.unwrap_or(0));
-                count = count.max(offset.saturating_add(length(extents)));
+                count = count.max(offset.saturating_add(declared(other)?));
             }
         }
+        Ok(count)
+    }
+
+    /// A system may grant more memory than it has, and then kill the process that fills it.
+    fn check_memory(&self, most_mib: u32) -> Result<(), Failure> {
+        let is_random = |&at: &usize| {
+            self.scalars[at].is_none() && self.files[at].is_none() && self.aliases[at].is_none()
+        };
+        let mut bytes = 0;
+        for position in (0..self.files.len()).filter(is_random) {
+            let size = self.parameter(position).ty().bytes() as u128;
+            bytes += self.random_length(position)? as u128 * size;
+            if bytes > u128::from(most_mib) << 20 {
+                let problem =
+                    format!("takes the arrays past {most_mib} MiB of memory; see --max-array-mib");
+                return Err(self.error(position, problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// Floats between 0 and 1, or integers from 1 to 100.
+    fn random(&self, position: usize, shape: Vec<u64>) -> Result<Input, Failure> {
+        let count = self.random_length(position)?;
         let ty = self.parameter(position).ty();
         let mut buffer = Buffer::zeroed(ty, count)
             .ok_or_else(|| self.error(position, "is too large for the memory"))?;

@@ -9,6 +9,7 @@ use polylift::Loops;
 use polylift::presburger::Budget;
 
 use crate::Failure;
+use crate::source::Source;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,15 +31,13 @@ fn setting(text: &str) -> Result<(String, i64), String> {
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let name = arguments.file.display();
-    let text =
-        std::fs::read(&arguments.file).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let text = String::from_utf8_lossy(&text);
+    let source = Source::read(&arguments.file)?;
     // Polly's names for the files that it imports go on, as in `f.jscop.tiled`.
     let file_name = arguments.file.file_name().unwrap_or_default().to_string_lossy();
     let is_jscop = file_name.split('.').skip(1).any(|part| matches!(part, "jscop" | "json"));
     let loops = match is_jscop && !file_name.ends_with(".st") {
-        true => Loops::from_jscop(&text, &Budget::default()),
-        false => Loops::from_isl_tree(&text, &Budget::default()),
+        true => Loops::from_jscop(source.text(), &Budget::default()),
+        false => Loops::from_isl_tree(source.text(), &Budget::default()),
     };
     let loops = loops.map_err(|error| format!("{name}: {error}"))?;
 

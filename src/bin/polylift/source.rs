@@ -1,21 +1,34 @@
 //! The input file, and messages that point into it.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
-use codespan_reporting::files::SimpleFile;
+use codespan_reporting::files::{Files, SimpleFile};
 use codespan_reporting::term::{self, Chars, Config};
 use polylift::ir::{CallError, Remark, Span};
 
 use crate::Failure;
+
+/// The most text that is read at once. The library's limits are no higher.
+pub const MAX_BYTES: usize = 16 << 20;
+/// A longer line is not quoted in a message.
+const LONGEST_EXCERPT: usize = 1000;
 
 pub struct Source(SimpleFile<String, String>);
 
 impl Source {
     pub fn read(path: &Path) -> Result<Source, Failure> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| format!("cannot read {name}: {error}"))?;
+        if bytes.len() > MAX_BYTES {
+            return Err(format!("{name} is larger than {} MiB", MAX_BYTES >> 20).into());
+        }
         let text = String::from_utf8_lossy(&bytes).into_owned();
         Ok(Source(SimpleFile::new(name, text)))
     }
@@ -61,7 +74,9 @@ impl Source {
         message: &str,
         help: Option<&str>,
     ) -> String {
-        let unplaced = format!("{}: {message}", self.0.name());
+        let place = span.filter(|span| span.line() > 0);
+        let place = place.map(|span| format!(":{}:{}", span.line(), span.column()));
+        let unplaced = format!("{}{}: {message}", self.0.name(), place.unwrap_or_default());
         let diagnostic = Diagnostic::new(severity);
         let mut diagnostic = match span.and_then(|span| self.first_line(span)) {
             Some(bytes) => diagnostic.with_message(message).with_label(Label::primary((), bytes)),
@@ -77,6 +92,8 @@ impl Source {
     fn first_line(&self, span: Span) -> Option<Range<usize>> {
         let start = span.bytes().start;
         let text = self.text().get(span.bytes()).filter(|_| span.line() > 0)?;
-        Some(start..start + text.lines().next().map_or(0, str::len))
+        let line = self.0.line_range((), self.0.line_index((), start).ok()?).ok()?;
+        let head = start..start + text.lines().next().map_or(0, str::len);
+        (line.len() <= LONGEST_EXCERPT).then_some(head)
     }
 }

@@ -26,6 +26,9 @@ pub(crate) enum Error {
 type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) fn read(text: &str, budget: &Budget) -> Result<Schedule> {
+    if let Some(cause) = presburger::excess_length(text) {
+        return Err(Error::Meaning(cause));
+    }
     let root: Node = serde_yaml_ng::from_str(text.trim_start_matches('\u{feff}'))?;
     let Kind::Domain(domain) = &root.kind else {
         return Err(Error::Meaning("the root of a tree must be a `domain`".into()));

@@ -79,6 +79,9 @@ pub(crate) struct AccessEntry {
 
 impl File {
     pub fn parse(text: &str) -> Result<File, Error> {
+        if let Some(cause) = crate::presburger::excess_length(text) {
+            return Err(Error::invalid("the file", cause));
+        }
         let json: Json = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| Error::invalid("malformed JSON", error))?;
         let context: Set = notation("the file", "context", json.context)?;

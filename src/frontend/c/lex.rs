@@ -57,10 +57,15 @@ fn continues_name(byte: u8) -> bool {
 /// The length of a backslash and a line break at the start of `rest`, or 0.
 fn splice(rest: &[u8]) -> usize {
     match rest {
-        [b'\\', b'\n', ..] => 2,
         [b'\\', b'\r', b'\n', ..] => 3,
+        [b'\\', b'\n' | b'\r', ..] => 2,
         _ => 0,
     }
+}
+
+/// Whether `rest` starts with the last byte of a line break: LF, CRLF or a lone CR.
+fn ends_line(rest: &[u8]) -> bool {
+    matches!(rest, [b'\n' | b'\r', ..]) && !rest.starts_with(b"\r\n")
 }
 
 /// The kind and length of the token at the start of `text`.
@@ -88,7 +93,7 @@ fn measure(text: &str) -> (Kind, usize) {
         }
         [quote @ (b'"' | b'\''), ..] => loop {
             match rest.get(length) {
-                None | Some(b'\n') => return (Kind::Symbol, 1),
+                None | Some(b'\n' | b'\r') => return (Kind::Symbol, 1),
                 Some(b'\\') => length += splice(&rest[length..]).max(2),
                 Some(b'"') if *quote == b'"' => return (Kind::String, length + 1),
                 Some(b'\'') if *quote == b'\'' => return (Kind::Character, length + 1),
@@ -130,9 +135,10 @@ impl<'a> Lexer<'a> {
     /// Moves over text that may hold line breaks and any character.
     fn pass(&mut self, length: usize) {
         for &byte in &self.source.as_bytes()[self.at..self.at + length] {
+            let is_break = ends_line(&self.source.as_bytes()[self.at..]);
             self.at += 1;
             match byte {
-                b'\n' => (self.line, self.line_start) = (self.line + 1, self.at),
+                _ if is_break => (self.line, self.line_start) = (self.line + 1, self.at),
                 0x80..0xc0 => self.line_start += 1,
                 _ => {}
             }
@@ -144,15 +150,16 @@ impl<'a> Lexer<'a> {
         let (bytes, start) = (self.source.as_bytes(), self.at);
         while self.at < bytes.len() {
             match bytes[self.at] {
-                b' ' | b'\t' | b'\r' | 0x0b | 0x0c => self.at += 1,
-                b'\n' => {
+                b' ' | b'\t' | 0x0b | 0x0c => self.at += 1,
+                b'\r' if !ends_line(&bytes[self.at..]) => self.at += 1,
+                b'\n' | b'\r' => {
                     self.at += 1;
                     (self.line, self.line_start) = (self.line + 1, self.at);
                     self.starts_line = true;
                 }
                 b'\\' if splice(&bytes[self.at..]) > 0 => self.pass(splice(&bytes[self.at..])),
                 b'/' if bytes.get(self.at + 1) == Some(&b'/') => {
-                    while bytes.get(self.at).is_some_and(|&byte| byte != b'\n') {
+                    while self.at < bytes.len() && !ends_line(&bytes[self.at..]) {
                         self.pass(splice(&bytes[self.at..]).max(1));
                     }
                 }

@@ -9,6 +9,7 @@ use super::relation::Relation;
 use super::union::Union;
 use super::{Error, Map, Result, Set, UnionMap, UnionSet};
 use parser::Parsed;
+pub(crate) use parser::excess_length;
 use std::str::FromStr;
 
 /// A literal whose kind is not known beforehand, read as the narrowest type that holds it.

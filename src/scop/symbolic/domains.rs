@@ -73,6 +73,8 @@ impl Symbols {
 
     /// A new domain: the points of `parent` that satisfy `condition`.
     pub fn add_domain(&mut self, parent: DomainId, condition: Cond) -> DomainId {
+        // The condition is kept, so this also bounds the memory.
+        self.work += 32 * condition.size() as u64;
         self.nodes.push(Node { parent, condition, entered: Cond::TRUE, settles: None, flat: None });
         DomainId(self.nodes.len() as u32 - 1)
     }

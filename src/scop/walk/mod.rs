@@ -32,7 +32,7 @@ use crate::ir::{ArrayId, Effect, Expr, Function, Label, Span, Stmt, StmtKind, Va
 use crate::presburger::Budget;
 
 const MOST_PASSES: usize = 12;
-const DEEPEST_NEST: usize = 16;
+pub(super) const DEEPEST_NEST: usize = 16;
 
 /// What the code around a region says about it.
 pub struct Surroundings<'a> {

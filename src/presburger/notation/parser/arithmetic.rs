@@ -7,6 +7,8 @@ use crate::presburger::{Aff, Int, Result};
 
 /// The size, in words, of the greatest constant that `^` may give.
 const MAX_POWER_WORDS: usize = 1024;
+/// Enough for such a constant. Reading a number takes quadratic time.
+const MAX_DIGITS: usize = 20_000;
 
 impl Parser<'_> {
     pub(super) fn sum(&mut self) -> Result<Value> {
@@ -88,8 +90,11 @@ impl Parser<'_> {
 
     /// A number, or a power of one.
     fn integer(&mut self) -> Result<Int> {
-        let base = Int::from_digits(self.expect(Kind::Number, "a number")?.text)
-            .expect("a number is digits");
+        let digits = self.expect(Kind::Number, "a number")?;
+        if digits.text.len() > MAX_DIGITS {
+            return Err(error_at(digits, format!("a number has more than {MAX_DIGITS} digits")));
+        }
+        let base = Int::from_digits(digits.text).expect("a number is digits");
         if !self.eat(Kind::Power) {
             return Ok(base);
         }

@@ -26,6 +26,14 @@ const MAX_VARIABLES: usize = 1000;
 /// The work allowed for expanding conditions, beyond a share for each character.
 const BASE_BUDGET: u64 = 20_000_000;
 
+/// The longest literal, and the longest file of literals.
+const MAX_BYTES: usize = 1 << 20;
+
+/// Why `text` is too long to be read, if it is.
+pub(crate) fn excess_length(text: &str) -> Option<String> {
+    (text.len() > MAX_BYTES).then(|| format!("the text is larger than {} MiB", MAX_BYTES >> 20))
+}
+
 pub(super) struct Parsed {
     pub params: Params,
     /// Each with the column where it starts.
@@ -35,6 +43,9 @@ pub(super) struct Parsed {
 }
 
 pub(super) fn parse(text: &str) -> Result<Parsed> {
+    if let Some(message) = excess_length(text) {
+        return Err(Error::Syntax { column: 1, message });
+    }
     let budget = &Budget::new(BASE_BUDGET + 200 * text.len() as u64);
     let tokens = tokenize(text)?;
     let mut parser = Parser {
