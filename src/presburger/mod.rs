@@ -50,7 +50,7 @@ pub use flow::{Flow, dataflow};
 pub use function::PwMultiAff;
 pub use map::Map;
 pub use notation::Literal;
-pub(crate) use notation::excess_length;
+pub(crate) use notation::{excess_length, is_keyword};
 pub use points::Point;
 pub use set::Set;
 pub use solve::Extremum;

@@ -345,6 +345,9 @@ pub(super) fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String
     if !stem.starts_with(|c: char| is_plain(c) && !c.is_ascii_digit()) {
         stem.insert(0, '_');
     }
+    if crate::presburger::is_keyword(&stem) {
+        stem.push('_');
+    }
     let mut candidate = stem.clone();
     let mut number = 0;
     while is_taken(&candidate) {

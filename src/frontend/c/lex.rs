@@ -54,11 +54,14 @@ fn continues_name(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$')
 }
 
-/// The length of a backslash and a line break at the start of `rest`, or 0.
+/// The length of a backslash and a line break at the start of `rest`, or 0. As in gcc and clang,
+/// blanks may lie between them.
 fn splice(rest: &[u8]) -> usize {
-    match rest {
-        [b'\\', b'\r', b'\n', ..] => 3,
-        [b'\\', b'\n' | b'\r', ..] => 2,
+    let [b'\\', after @ ..] = rest else { return 0 };
+    let blanks = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match after[blanks..] {
+        [b'\r', b'\n', ..] => blanks + 3,
+        [b'\n' | b'\r', ..] => blanks + 2,
         _ => 0,
     }
 }

@@ -94,6 +94,11 @@ fn word_len(text: &[u8]) -> usize {
     if stem == 0 { 0 } else { stem + text[stem..].iter().take_while(|c| **c == b'\'').count() }
 }
 
+/// Whether `word` is never read as a name, as `mod` and `and` are not.
+pub(crate) fn is_keyword(word: &str) -> bool {
+    !matches!(word_kind(word), Kind::Name | Kind::Function(_))
+}
+
 /// Whether `name` reads back as one name, here and in isl.
 pub(super) fn is_plain_name(name: &str) -> bool {
     let is_reserved =

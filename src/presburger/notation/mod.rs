@@ -8,6 +8,7 @@ mod printer;
 use super::relation::Relation;
 use super::union::Union;
 use super::{Error, Map, Result, Set, UnionMap, UnionSet};
+pub(crate) use lexer::is_keyword;
 use parser::Parsed;
 pub(crate) use parser::excess_length;
 use std::str::FromStr;

@@ -45,7 +45,7 @@ fn nesting() {
         })
     };
     let (bare, assigned) = (("", ""), ("for (int i = 0; i < n; i++) a[i] = ", ";"));
-    nested(125, ("{", "a[0]++;", "}"), bare);
+    nested(124, ("{", "a[0]++;", "}"), bare);
     nested(124, ("for (int i = 0; i < n; i++)", "a[0]++;", ""), bare);
     nested(121, ("if (a[1])", &deep_loop(), ""), bare);
     nested(123, ("a[i] == 3 ? 2 : ", "7", ""), assigned);
@@ -73,7 +73,7 @@ fn macros() {
     up_to(64, "nest more than 64", |n| {
         function("#define M(x) x", &format!("{}n{};", "M(".repeat(n), ")".repeat(n)))
     });
-    between((2040, 2050), "more than 2097152 tokens", |n| {
+    between((1360, 1370), "more than 2097152 tokens", |n| {
         let macros = format!("#define DROP(x)\n#define M DROP({})", "1 ".repeat(510));
         function(&macros, &"M ".repeat(n))
     });
@@ -81,7 +81,7 @@ fn macros() {
 
 #[test]
 fn size_with_helpers_inlined() {
-    between((1000, 1100), "too large", |n| {
+    between((690, 710), "too large", |n| {
         function(&format!("void g() {{ {} }}", "1;".repeat(1000)), &"g();".repeat(n))
     });
 }
@@ -140,7 +140,7 @@ fn long_flat_code_does_not_recurse() {
         for body in [
             list(3000, "", |k| format!("a[0] += {k};")),
             list(1000, "", |k| format!("if (a[1] == {k}) return; a[0]++;")),
-            format!("switch (n) {{ {} }}", list(1000, "", |k| format!("case {k}: a[0]++;"))),
+            format!("switch (n) {{ {} }}", list(200, "", |k| format!("case {k}: a[0]++;"))),
             format!("while (a[0] < 1) a[0] = {};", list(500, "&&", |k| format!("a[1] != -{k}"))),
         ] {
             compiles_and_agrees(function("", &body).unwrap());

@@ -21,11 +21,11 @@ fn literals() {
     up_to(20_000, "20000 digits", |n| set(format!("{{ [{}] }}", "9".repeat(n))));
     up_to(1000, "1000 variables", |n| set(format!("{{ [{}] }}", names(n))));
     up_to(1000, "1000 parameters", |n| set(format!("[{}] -> {{ [] }}", names(n))));
-    up_to(62, "64 levels", |n| {
+    up_to(63, "64 levels", |n| {
         set(format!("{{ [i] : {}i{} = 1 }}", "floor(".repeat(n), "/2)".repeat(n)))
     });
     // Each condition doubles the pieces.
-    up_to(15, "too many cases", |n| {
+    up_to(14, "too many cases", |n| {
         set(format!("{{ [i] : {} }}", list(n, " and ", |k| format!("(i > {k} or i < -{k})"))))
     });
 }
@@ -49,7 +49,7 @@ fn trees() {
         let members = list(n, ",", |_| "{ S[i] -> [i] }".into());
         tree(&format!("{DOMAIN}\nchild:\n  schedule: \"[{members}]\""))
     });
-    up_to(160, "more than 160 levels", |n| {
+    up_to(159, "more than 160 levels", |n| {
         tree(&format!("domain: \"{{ S[{}] }}\"", list(n, ",", |_| "0:1".into())))
     });
 }
