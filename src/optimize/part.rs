@@ -75,6 +75,9 @@ impl Part {
             is_tied: &|dependence| planner.is_tied(dependence),
         };
         let rows = find_band(problem, planner.budget)?;
+        // Each row is weighed inside all the others, against every dependence.
+        let entries: usize = dependences.iter().flat_map(|d| d.cone.rays()).map(<[_]>::len).sum();
+        planner.budget.spend((rows.len() * rows.len() * entries / 4) as u64)?;
         Ok(Part::with_band(planner, statements, &rows, &dependences, context))
     }
 

@@ -10,7 +10,7 @@ use super::{between, list, up_to};
 /// Succeeds if all of the function's loops are in one model.
 fn modelled(arguments: &str, body: &str) -> Result<(), String> {
     let function = c::parse(&format!("void f(int n, {arguments}) {{ {body} }}"), None).unwrap();
-    let optimized = polylift::optimize(&function, &Options::new().budget(3_000_000)).unwrap();
+    let optimized = polylift::optimize(&function, &Options::new().budget(300_000)).unwrap();
     let remarks = optimized.report().remarks();
     if let Some(remark) = remarks.iter().find(|remark| remark.kind() == RemarkKind::NotModelled) {
         return Err(remark.message().into());
