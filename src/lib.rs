@@ -32,6 +32,7 @@
 //! | --- | --- |
 //! | none | sets, the C front end, the interpreter, [`optimize()`] and [`emit`] |
 //! | `jit` | [`compile`] and [`Kernel`], on Cranelift |
+//! | `gpu` | [`gpu::compile`], on wgpu |
 //! | `cli` | the `polylift` command |
 
 // The library's tests share files with those outside it.
@@ -69,6 +70,8 @@ mod backend;
 
 mod driver;
 
+#[cfg(feature = "gpu")]
+pub use driver::gpu;
 pub use driver::{
     Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, explain_html,
     optimize,

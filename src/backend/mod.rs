@@ -3,3 +3,6 @@
 pub(crate) mod c;
 #[cfg(feature = "jit")]
 pub(crate) mod cpu;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu;
+mod names;

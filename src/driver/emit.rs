@@ -33,6 +33,9 @@ pub enum Stage {
     /// Assembly for this processor.
     #[cfg(feature = "jit")]
     Asm,
+    /// One WGSL module with an entry point for each GPU kernel. It needs no device.
+    #[cfg(feature = "gpu")]
+    Wgsl,
 }
 
 /// Compiles a function as far as `stage`, and gives that stage as text.
@@ -66,6 +69,8 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
         Stage::Clif => listing(pipeline, backend::cpu::Listing::Clif),
         #[cfg(feature = "jit")]
         Stage::Asm => listing(pipeline, backend::cpu::Listing::Asm),
+        #[cfg(feature = "gpu")]
+        Stage::Wgsl => super::gpu::wgsl(pipeline),
     })?;
     Ok(text)
 }

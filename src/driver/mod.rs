@@ -4,6 +4,8 @@ mod device;
 mod emit;
 mod error;
 mod given;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 #[cfg(feature = "jit")]
 mod kernel;
 mod loops;

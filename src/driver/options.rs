@@ -48,6 +48,8 @@ pub struct Options {
     pub(super) verify: bool,
     pub(super) steps: Vec<Step>,
     pub(super) region: Option<usize>,
+    #[cfg(feature = "gpu")]
+    pub(super) mapping: super::gpu::Mapping,
 }
 
 impl Default for Options {
@@ -63,6 +65,8 @@ impl Default for Options {
             verify: false,
             steps: Vec::new(),
             region: None,
+            #[cfg(feature = "gpu")]
+            mapping: Default::default(),
         }
     }
 }
@@ -140,6 +144,12 @@ impl Options {
     /// Whether values may be computed again instead of being stored. The default is `true`.
     pub fn recompute(self, recompute: bool) -> Options {
         Options { recompute, ..self }
+    }
+
+    /// How loops are dealt to a GPU. The default is [`Mapping::Tuned`](crate::gpu::Mapping::Tuned).
+    #[cfg(feature = "gpu")]
+    pub fn gpu_mapping(self, mapping: super::gpu::Mapping) -> Options {
+        Options { mapping, ..self }
     }
 
     /// Has the legality checker judge each schedule, and the verifier each rewritten function.

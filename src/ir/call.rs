@@ -1,5 +1,6 @@
 //! Passing Rust's values to a function: the one check behind the interpreter and compiled code.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
 use super::{
@@ -24,13 +25,19 @@ macro_rules! args {
 /// A number may have any integer type for an integer, and either float type for a float, as long
 /// as its value is kept exactly. Arrays are flat, in row-major order.
 #[derive(Debug)]
-pub struct Argument<'a>(Passed, PhantomData<&'a mut ()>);
+pub struct Argument<'a>(Passed<'a>, PhantomData<&'a mut ()>);
 
 #[derive(Clone, Copy, Debug)]
-enum Passed {
+enum Passed<'a> {
     Scalar(Value),
     Array(Memory),
-    Alias { position: usize, offset: usize },
+    Alias {
+        position: usize,
+        offset: usize,
+    },
+    /// An array that is not in the host's memory, and whether it is borrowed mutably.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only a GPU has such memory"))]
+    Elsewhere(&'a (dyn Any + Send + Sync), bool),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +56,27 @@ impl Argument<'_> {
         Argument(Passed::Alias { position, offset }, PhantomData)
     }
 
-    fn array(ty: Type, address: usize, length: usize, mutable: bool) -> Self {
+    /// The caller vouches that the elements stay borrowed, or that nothing reads them.
+    pub(crate) fn array(ty: Type, address: usize, length: usize, mutable: bool) -> Self {
         let memory = Memory { ty, address, length, mutable };
         Argument(Passed::Array(memory), PhantomData)
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl<'a> Argument<'a> {
+    pub(crate) fn elsewhere(handle: &'a (dyn Any + Send + Sync), mutable: bool) -> Self {
+        Argument(Passed::Elsewhere(handle, mutable), PhantomData)
+    }
+
+    /// What was given to `elsewhere`.
+    pub(crate) fn handle<T: 'static>(&self) -> Option<(&'a T, bool)> {
+        let Passed::Elsewhere(handle, mutable) = self.0 else { return None };
+        Some(((handle as &dyn Any).downcast_ref()?, mutable))
+    }
+
+    pub(crate) fn reborrow(&mut self) -> Argument<'_> {
+        Argument(self.0, PhantomData)
     }
 }
 
@@ -149,6 +174,18 @@ pub enum CallError {
         /// What is wrong, in words.
         problem: String,
     },
+    /// Refused: the GPU cannot run this call, and falling back to the CPU is switched off.
+    #[error("the call cannot run on the GPU: {reason}")]
+    NotOnDevice {
+        /// Why not, in words.
+        reason: String,
+    },
+    /// The GPU was lost, or had too little memory. The arrays are untouched.
+    #[error("the call failed on the GPU: {problem}")]
+    DeviceFailed {
+        /// What went wrong, in words.
+        problem: String,
+    },
     /// An access lay outside its array.
     #[error("{}an access to `{array}` is out of bounds", place(span))]
     OutOfBounds {
@@ -201,7 +238,10 @@ impl CallError {
     /// Where the function stopped, unless the call was refused.
     pub fn span(&self) -> Option<Span> {
         match self {
-            CallError::ArgumentCount { .. } | CallError::BadArgument { .. } => None,
+            CallError::ArgumentCount { .. }
+            | CallError::BadArgument { .. }
+            | CallError::NotOnDevice { .. }
+            | CallError::DeviceFailed { .. } => None,
             CallError::OutOfBounds { span, .. }
             | CallError::DivisionByZero { span }
             | CallError::OutOfMemory { span, .. }
@@ -495,6 +535,9 @@ fn resolve(mut position: usize, passed: &[Passed]) -> Result<Memory, String> {
                     "starts {skipped} elements into an array of {}",
                     memory.length
                 ));
+            }
+            Some(Passed::Elsewhere(..)) => {
+                return Err("is on a GPU, where only a `gpu::Kernel` can reach it".into());
             }
             Some(Passed::Scalar(_)) => return Err("must be an array, not a number".into()),
             None => {

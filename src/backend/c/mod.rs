@@ -10,8 +10,8 @@ mod support;
 
 use std::collections::BTreeMap;
 
+use super::names::Names;
 use crate::ir::{ArrayId, Formal, Function, Label, Storage, VarId};
-use names::Names;
 use support::type_name;
 
 /// The line before a region's new loops.
@@ -97,7 +97,7 @@ impl<'a> Printer<'a> {
     fn new(function: &'a Function, indent: usize) -> Self {
         Printer {
             function,
-            names: Names::default(),
+            names: names::reserved(),
             vars: BTreeMap::new(),
             arrays: BTreeMap::new(),
             support: BTreeMap::new(),

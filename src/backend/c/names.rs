@@ -1,6 +1,6 @@
-//! Identifiers that stay as near to the user's names as C allows.
+//! The names that C keeps for itself.
 
-use std::collections::BTreeSet;
+use crate::backend::names::Names;
 
 /// Keywords of any version of C, names that compilers or `stddef.h` define, and library functions.
 const RESERVED: &str = "alignas alignof asm auto bool break case char const constexpr continue \
@@ -17,34 +17,8 @@ const MATH: &str = "sqrt floor ceil trunc round rint exp exp2 expm1 log log2 log
     cos tan asin acos atan sinh cosh tanh erf erfc pow atan2 hypot fmod fmin fmax copysign fma fabs \
     logb asinh acosh atanh tgamma lgamma remainder fdim nextafter";
 
-/// The identifiers in scope.
-pub(super) struct Names(BTreeSet<String>);
-
-impl Default for Names {
-    fn default() -> Self {
-        let math = MATH.split(' ').flat_map(|name| [name.to_string(), format!("{name}f")]);
-        Names(RESERVED.split(' ').map(str::to_string).chain(math).collect())
-    }
-}
-
-impl Names {
-    /// An identifier like `wanted` that is not in scope, and from now on is.
-    pub fn claim(&mut self, wanted: &str) -> String {
-        let mut stem = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        if stem.starts_with("__") || !stem.starts_with(|c: char| !c.is_ascii_digit()) {
-            stem.insert(0, 'v');
-        }
-        let mut name = stem.clone();
-        for number in 1.. {
-            if self.0.insert(name.clone()) {
-                break;
-            }
-            name = format!("{stem}_{number}");
-        }
-        name
-    }
-
-    pub fn release(&mut self, name: &str) {
-        self.0.remove(name);
-    }
+/// What is in scope at the start of a file.
+pub(super) fn reserved() -> Names {
+    let math = MATH.split(' ').flat_map(|name| [name.to_string(), format!("{name}f")]);
+    Names::without(RESERVED.split(' ').map(str::to_string).chain(math))
 }

@@ -18,7 +18,8 @@ impl Buffer {
     pub fn zeroed(device: &Device, ty: Type, len: usize) -> Result<Buffer, DeviceError> {
         let (size, most) = (size_of_array(ty, len), device.device.limits().max_buffer_size);
         if size > most {
-            let message = format!("{len} elements of {ty} are past the device's limit of {most} bytes");
+            let message =
+                format!("{len} elements of {ty} are past the device's limit of {most} bytes");
             return Err(DeviceError(message));
         }
         let buffer = device.guard(|| Ok(device.allocate(size, ARRAY_USAGE)))?;
@@ -77,7 +78,8 @@ impl Buffer {
     pub fn write<T: Element>(&mut self, elements: &[T]) -> Result<(), DeviceError> {
         let (ty, len) = (T::TYPE, elements.len());
         if (ty, len) != (self.ty, self.len) {
-            let message = format!("the buffer holds {} of {}, not {len} of {ty}", self.len, self.ty);
+            let message =
+                format!("the buffer holds {} of {}, not {len} of {ty}", self.len, self.ty);
             return Err(DeviceError(message));
         }
         // SAFETY: elements are numbers or truth values, which have no padding.
@@ -154,7 +156,9 @@ pub(super) fn size_of_array(ty: Type, len: usize) -> u64 {
 /// `len` elements of type `ty` at `address` may be read, and stay unchanged, during `'a`.
 pub(super) unsafe fn bytes_at<'a>(address: usize, ty: Type, len: usize) -> &'a [u8] {
     // SAFETY: the caller's promise.
-    unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), len * ty.bytes()) }
+    unsafe {
+        std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), len * ty.bytes())
+    }
 }
 
 /// Copies the first `len` elements in `bytes` to `address`.

@@ -46,9 +46,12 @@ impl Executable {
                 return Err(format!("the device has no {types}"));
             }
         }
-        let build = |(kernel, shader)| device.guard(|| Ok(Pipeline::new(device, &layout, kernel, shader)));
-        let pipelines: Result<_, DeviceError> = program.kernels.iter().zip(&shaders).map(build).collect();
-        let pipelines = pipelines.map_err(|error| format!("the device refuses a shader: {error}"))?;
+        let build =
+            |(kernel, shader)| device.guard(|| Ok(Pipeline::new(device, &layout, kernel, shader)));
+        let pipelines: Result<_, DeviceError> =
+            program.kernels.iter().zip(&shaders).map(build).collect();
+        let pipelines =
+            pipelines.map_err(|error| format!("the device refuses a shader: {error}"))?;
         Ok(Executable { device: device.clone(), program, layout, pipelines })
     }
 }
@@ -76,11 +79,12 @@ impl Pipeline {
         }
         let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
         let bindings = device.device.create_bind_group_layout(&descriptor);
-        let pipeline_layout = device.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: None,
-            bind_group_layouts: &[Some(&bindings)],
-            immediate_size: 0,
-        });
+        let pipeline_layout =
+            device.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&bindings)],
+                immediate_size: 0,
+            });
 
         let mut may_not_end = false;
         for stmt in &kernel.function.body {

@@ -106,7 +106,9 @@ impl Executable {
             let ty = buffer.element;
             if let Origin::Argument(position) = buffer.origin {
                 // SAFETY: the signature's check has made written arrays mutable.
-                unsafe { buffer::store(&bytes, ty, arguments[position].bits as usize, len as usize) };
+                unsafe {
+                    buffer::store(&bytes, ty, arguments[position].bits as usize, len as usize)
+                };
             } else {
                 let mut bits = [0; 8];
                 bits[..ty.bytes()].copy_from_slice(&bytes[..ty.bytes()]);
@@ -126,7 +128,8 @@ impl Executable {
             let start = arguments[position].bits;
             let end = start + transfer.length * buffer.element.bytes() as u64;
             for &(name, other_start, other_end, is_written) in &arrays {
-                if (is_written || buffer.is_written) && start.max(other_start) < end.min(other_end) {
+                if (is_written || buffer.is_written) && start.max(other_start) < end.min(other_end)
+                {
                     return Err(Stop::Fallback(format!("`{name}` and `{}` overlap", buffer.name)));
                 }
             }
@@ -138,8 +141,8 @@ impl Executable {
 
 fn split(dispatch: &Dispatch, most: u32) -> impl Iterator<Item = Piece<'_>> {
     let starts = move |axis: usize| (0..dispatch.groups[axis]).step_by(most as usize);
-    let firsts = starts(2)
-        .flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+    let firsts =
+        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
     firsts.map(move |first| {
         let groups = [0, 1, 2].map(|axis| (dispatch.groups[axis] - first[axis]).min(most));
         Piece { dispatch, first, groups }
@@ -209,18 +212,21 @@ impl<'a> Call<'a> {
 
     fn allocate(&self) -> Memory {
         let Executable { device, layout, pipelines, .. } = self.executable;
-        let pool = |(members, &size): (&Vec<usize>, &u64)| {
-            match members.first().map(|&member| self.places[member]) {
-                Some(Place { resident: Some(buffer), is_in_place: true, .. }) => buffer.clone(),
-                _ => device.allocate(size, ARRAY_USAGE),
-            }
+        let pool = |(members, &size): (&Vec<usize>, &u64)| match members
+            .first()
+            .map(|&member| self.places[member])
+        {
+            Some(Place { resident: Some(buffer), is_in_place: true, .. }) => buffer.clone(),
+            _ => device.allocate(size, ARRAY_USAGE),
         };
         let pools: Vec<_> = layout.pools.iter().zip(&self.pool_sizes).map(pool).collect();
         let uniforms_size = self.stride() * self.pieces.len().clamp(1, BATCH) as u64;
-        let uniforms = device.allocate(uniforms_size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let uniforms =
+            device.allocate(uniforms_size, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let cut_short = device.allocate(4, ARRAY_USAGE);
         let bind_all = |pipeline: &Pipeline| {
-            let mut entries = vec![bind(layout::ARGUMENTS_BINDING, &uniforms, pipeline.fields_size)];
+            let mut entries =
+                vec![bind(layout::ARGUMENTS_BINDING, &uniforms, pipeline.fields_size)];
             if device.cuts_loops_short {
                 entries.push(bind(layout::CUT_SHORT_BINDING, &cut_short, 4));
             }
@@ -228,7 +234,11 @@ impl<'a> Call<'a> {
                 entries.push(bind(binding, &pools[pool], self.pool_sizes[pool]));
             }
             let (layout, entries) = (&pipeline.bindings, &entries);
-            device.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+            device.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries,
+            })
         };
         let bindings = pipelines.iter().map(bind_all).collect();
         let to_host = self.outputs().filter(|(_, place)| place.resident.is_none());
@@ -326,7 +336,8 @@ impl<'a> Call<'a> {
         let device = &self.executable.device;
         let (flag, downloads) = device.guard(|| {
             let mut encoder = device.encoder();
-            let flag = Download::new(&mut encoder, memory.flag_staging.clone(), &memory.cut_short, 0);
+            let flag =
+                Download::new(&mut encoder, memory.flag_staging.clone(), &memory.cut_short, 0);
             let start = |&(index, ref staging): &(usize, wgpu::Buffer)| {
                 let (pool, offset) = (self.pool_of(memory, index), self.places[index].offset);
                 (index, Download::new(&mut encoder, staging.clone(), pool, offset))

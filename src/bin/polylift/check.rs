@@ -25,7 +25,9 @@ pub fn difference(name: &str, got: &Buffer, want: &Buffer, float: Float) -> Opti
     let mut pairs = got.values().zip(want.values()).enumerate();
     let (index, (got, want)) = pairs.find(|&(_, (got, want))| !agree(got, want))?;
     let advice = match float {
-        Float::Relaxed => "; an ill-conditioned input can cause this, so try --float strict",
+        Float::Relaxed => {
+            "; an ill-conditioned input can cause this, so try --float strict on the CPU"
+        }
         Float::Strict => "",
     };
     Some(format!(

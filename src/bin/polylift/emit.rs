@@ -34,7 +34,8 @@ enum Stage {
     Clif,
     /// Assembly for this processor
     Asm,
-    /// Refused: there is no GPU back end yet
+    /// The GPU kernels as one WGSL module; needs no device
+    #[cfg(feature = "gpu")]
     Wgsl,
 }
 
@@ -50,7 +51,8 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         Stage::Lowered => polylift::Stage::Lowered,
         Stage::Clif => polylift::Stage::Clif,
         Stage::Asm => polylift::Stage::Asm,
-        Stage::Wgsl => return Err("--stage wgsl: there is no GPU back end yet".into()),
+        #[cfg(feature = "gpu")]
+        Stage::Wgsl => polylift::Stage::Wgsl,
     };
     let text = polylift::emit(&program.function, &program.options, stage)
         .map_err(|error| program.source.compile_error(error))?;

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use polylift::ir::Remark;
 use serde_json::json;
 
+use crate::engine::Engine;
 use crate::program::{self, Program};
 use crate::{Failure, milliseconds};
 
@@ -28,11 +29,12 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         write_page(&program, path.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let kernel = polylift::compile(&program.function, &program.options)
-        .map_err(|error| program.source.compile_error(error))?;
-    let (name, remarks) = (program.function.name(), kernel.report().remarks());
+    let (engine, _) = Engine::new(&program, &arguments.program)?;
+    let nothing = polylift::Report::default();
+    let report = engine.report().unwrap_or(&nothing);
+    let (name, remarks) = (program.function.name(), report.remarks());
     let phases: Vec<(&str, f64)> = std::iter::once(("parse", program.parse_time))
-        .chain(kernel.report().phases())
+        .chain(report.phases())
         .map(|(phase, time)| (phase, milliseconds(time)))
         .collect();
     let total: f64 = phases.iter().map(|(_, time)| time).sum();
@@ -40,17 +42,23 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let mut out = io::stdout().lock();
     if arguments.json {
         let phase = |&(name, ms): &(&str, f64)| json!({ "name": name, "ms": ms });
-        let object = json!({
+        let mut object = json!({
             "function": name,
             "remarks": remarks.iter().map(remark_as_json).collect::<Vec<_>>(),
             "phases": phases.iter().map(phase).collect::<Vec<_>>(),
             "compile_ms": total,
         });
+        if let Some(reason) = engine.reason() {
+            object["reason"] = reason.into();
+        }
         writeln!(out, "{object}")?;
         return Ok(ExitCode::SUCCESS);
     }
     for remark in remarks {
         writeln!(out, "{}\n", program.source.remark(remark))?;
+    }
+    if let Some(reason) = engine.reason() {
+        writeln!(out, "{name}: runs on the CPU: {reason}")?;
     }
     if remarks.is_empty() {
         writeln!(out, "{name}: no loop was transformed")?;

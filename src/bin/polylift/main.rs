@@ -3,6 +3,7 @@
 mod calc;
 mod check;
 mod emit;
+mod engine;
 mod explain;
 mod inputs;
 mod npy;

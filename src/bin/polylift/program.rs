@@ -27,6 +27,13 @@ pub struct Arguments {
     /// Where to run
     #[arg(long, value_enum, default_value_t = Target::Cpu)]
     pub target: Target,
+    /// With --target gpu, fail instead of falling back to the CPU
+    #[arg(long)]
+    pub no_fallback: bool,
+    /// On a GPU, deal outer parallel loops to invocations and stage nothing: a baseline
+    #[cfg(feature = "gpu")]
+    #[arg(long)]
+    plain_mapping: bool,
     /// How much freedom the optimiser has with floats
     #[arg(long, value_enum, default_value_t = Float::Strict)]
     pub float: Float,
@@ -67,7 +74,7 @@ pub struct Arguments {
 pub enum Target {
     /// Machine code for this processor
     Cpu,
-    /// Falls back to `cpu`: there is no GPU back end yet
+    /// Shaders on the fastest GPU; what it cannot run falls back to `cpu`
     Gpu,
     /// The reference interpreter, on the loops as written
     Interp,
@@ -167,6 +174,10 @@ impl Arguments {
             })
             .recompute(!self.no_recompute)
             .verify(self.verify);
+        #[cfg(feature = "gpu")]
+        if self.plain_mapping {
+            options = options.gpu_mapping(polylift::gpu::Mapping::Plain);
+        }
         if let Some(bits) = self.vector_bits {
             options = options.max_vector_bits(bits);
         }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
 
-use polylift::ir::{Buffer, CallError, Outcome, Value};
-use polylift::{Kernel, Options};
+use polylift::Options;
+use polylift::ir::{Buffer, CallError, Value};
 
+use crate::engine::{Engine, Finished};
 use crate::inputs::{self, Input};
 use crate::program::{self, Float, Program, Target};
 use crate::{Failure, check, milliseconds, npy};
@@ -37,6 +37,10 @@ pub struct Arguments {
 struct Summary {
     compile_ms: f64,
     run_ms: Vec<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    transfer_ms: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parallel_share: Option<f64>,
     optimized: bool,
     target: Target,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,24 +55,28 @@ struct Summary {
 /// One call, with the arguments as it left them.
 struct Run {
     inputs: Vec<Input>,
-    result: Result<Outcome, CallError>,
-    milliseconds: f64,
+    result: Result<Finished, CallError>,
 }
 
 impl Run {
-    /// Calls `kernel` or, without one, the interpreter.
-    fn new(program: &Program, kernel: Option<&Kernel>, mut inputs: Vec<Input>) -> Run {
-        let arguments = inputs::arguments(&mut inputs);
-        let start = Instant::now();
-        let result = match kernel {
-            Some(kernel) => kernel.call(arguments),
-            None => program.function.interpret(arguments),
-        };
-        Run { milliseconds: milliseconds(start.elapsed()), inputs, result }
+    fn new(program: &Program, engine: &Engine, mut inputs: Vec<Input>) -> Run {
+        Run { result: engine.call(program, inputs::arguments(&mut inputs)), inputs }
+    }
+
+    /// The milliseconds of the work and, on a GPU, of the transfers.
+    fn times(&self) -> Option<(f64, Option<f64>)> {
+        let finished = self.result.as_ref().ok()?;
+        Some((milliseconds(finished.time), finished.transfer_time.map(milliseconds)))
+    }
+
+    /// A GPU rounds in its own way, whatever is asked.
+    fn rounding(&self, asked: Float) -> Float {
+        let is_on_gpu = self.result.as_ref().is_ok_and(|finished| finished.target == Target::Gpu);
+        if is_on_gpu { Float::Relaxed } else { asked }
     }
 
     fn returned(&self) -> Option<Buffer> {
-        let value = self.result.as_ref().ok()?.value()?;
+        let value = self.result.as_ref().ok()?.outcome.value()?;
         let mut buffer = Buffer::zeroed(value.ty(), 1)?;
         buffer.set(0, value);
         Some(buffer)
@@ -78,60 +86,46 @@ impl Run {
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let program = arguments.program.load()?;
     let inputs = arguments.inputs.load(&program)?;
-    let asked = arguments.program.target;
-
-    let start = Instant::now();
-    let kernel = (asked != Target::Interp).then(|| compile(&program, &program.options));
-    let kernel = kernel.transpose()?;
-    let compile_ms = milliseconds(program.parse_time + start.elapsed());
+    let (engine, compile_time) = Engine::new(&program, &arguments.program)?;
 
     let for_check = arguments.check.then(|| inputs.clone());
-    let (run, run_ms) = repeat(&program, kernel.as_ref(), inputs, arguments.repeat);
+    let (run, times) = repeat(&program, &engine, inputs, arguments.repeat);
     let as_written_ms = for_check.map(|inputs| compare(&program, &arguments, &run, inputs));
-    let as_written_ms = as_written_ms.transpose()?;
-    let outcome = run.result.as_ref();
-    let outcome = outcome.map_err(|error| program.source.call_error(error))?;
+    let as_written_ms = as_written_ms.transpose()?.flatten();
+    let finished = run.result.as_ref().map_err(|error| program.source.call_error(error))?;
     if let Some(directory) = &arguments.out {
         write_outputs(&program, &run, directory)?;
     }
 
-    let no_gpu = (asked == Target::Gpu).then(|| "there is no GPU back end yet".to_owned());
-    let (target, fallback) = match &kernel {
-        Some(kernel) => (Target::Cpu, kernel.report().fallback_reason(outcome)),
-        None => (asked, Some("the interpreter runs the loops as written".into())),
-    };
-    let reasons = no_gpu.into_iter().chain(fallback);
     let summary = Summary {
-        compile_ms,
-        run_ms,
-        optimized: outcome.optimized(),
-        target,
-        reason: reasons.reduce(|first, second| format!("{first}; {second}")),
-        returned: outcome.value().as_ref().map(Value::to_string),
+        compile_ms: milliseconds(program.parse_time + compile_time),
+        run_ms: times.iter().map(|&(work, _)| work).collect(),
+        transfer_ms: times.iter().filter_map(|&(_, transfers)| transfers).collect(),
+        parallel_share: (finished.parallel_share)(),
+        optimized: finished.outcome.optimized(),
+        target: finished.target,
+        reason: finished.reason.clone(),
+        returned: finished.outcome.value().as_ref().map(Value::to_string),
         as_written_ms,
     };
     if arguments.json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&summary)?)?;
     } else {
-        summary.print(program.function.name(), arguments.program.float)?;
+        summary.print(program.function.name(), run.rounding(arguments.program.float))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn compile(program: &Program, options: &Options) -> Result<Kernel, Failure> {
-    polylift::compile(&program.function, options).map_err(|e| program.source.compile_error(e))
 }
 
 /// The last run, and the times of all. An error ends them.
 fn repeat(
     program: &Program,
-    kernel: Option<&Kernel>,
+    engine: &Engine,
     inputs: Vec<Input>,
     count: u32,
-) -> (Run, Vec<f64>) {
+) -> (Run, Vec<(f64, Option<f64>)>) {
     let original = if count > 1 { inputs.clone() } else { Vec::new() };
-    let mut run = Run::new(program, kernel, inputs);
-    let mut times = vec![run.milliseconds];
+    let mut run = Run::new(program, engine, inputs);
+    let mut times = Vec::from_iter(run.times());
     while times.len() < count as usize && run.result.is_ok() {
         for pair in run.inputs.iter_mut().zip(&original) {
             // Comparing first spares the caches the dirty lines of arrays that are only read.
@@ -141,8 +135,8 @@ fn repeat(
                 buffer.clone_from(first);
             }
         }
-        run = Run::new(program, kernel, run.inputs);
-        times.push(run.milliseconds);
+        run = Run::new(program, engine, run.inputs);
+        times.extend(run.times());
     }
     (run, times)
 }
@@ -153,16 +147,18 @@ fn compare(
     arguments: &Arguments,
     run: &Run,
     inputs: Vec<Input>,
-) -> Result<f64, Failure> {
+) -> Result<Option<f64>, Failure> {
     // Under --no-opt, only the interpreter is a second opinion.
-    let as_written = Options::new().optimize(false);
-    let kernel = (!arguments.program.is_as_written()).then(|| compile(program, &as_written));
-    let reference = Run::new(program, kernel.transpose()?.as_ref(), inputs);
-    match difference(program, run, &reference, arguments.program.float) {
+    let engine = match arguments.program.is_as_written() {
+        true => Engine::Interpreter,
+        false => Engine::cpu(program, &Options::new().optimize(false), None)?,
+    };
+    let reference = Run::new(program, &engine, inputs);
+    match difference(program, run, &reference, run.rounding(arguments.program.float)) {
         Some(difference) => {
             Err(program.source.error(None, format!("--check failed: {difference}")))
         }
-        None => Ok(reference.milliseconds),
+        None => Ok(reference.times().map(|(work, _)| work)),
     }
 }
 
@@ -206,12 +202,19 @@ impl Summary {
     fn print(&self, name: &str, float: Float) -> io::Result<()> {
         let mut out = io::stdout().lock();
         let fastest = self.run_ms.iter().copied().fold(f64::INFINITY, f64::min);
-        let how = if self.optimized { "optimised" } else { "as written" };
+        let how = match self.target {
+            Target::Gpu => "on the GPU",
+            _ if self.optimized => "optimised",
+            _ => "as written",
+        };
         write!(out, "{name}: compiled in {:.1} ms, ", self.compile_ms)?;
         write!(out, "ran {how} in {fastest:.3} ms")?;
         match self.run_ms.len() {
             1 => writeln!(out)?,
             count => writeln!(out, " (the fastest of {count} runs)")?,
+        }
+        if let Some(transfers) = self.transfer_ms.iter().copied().reduce(f64::min) {
+            writeln!(out, "transfers took {transfers:.3} ms more")?;
         }
         if let Some(value) = &self.returned {
             writeln!(out, "returned {value}")?;

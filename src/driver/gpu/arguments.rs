@@ -5,8 +5,8 @@ use crate::ir::device::Stop;
 use crate::ir::{self, Argument, CallError, RawArgument, Signature};
 
 /// A buffer's made-up address has these bits, which no host address has, and its position below.
-const MADE_UP: usize = 1 << (usize::BITS - 2);
-const POSITION_SHIFT: u32 = usize::BITS * 5 / 8;
+const MADE_UP: usize = 1 << 62;
+const POSITION_SHIFT: u32 = 40;
 
 /// The buffer at one position.
 struct Resident<'a> {
@@ -41,16 +41,23 @@ impl<'a> Arguments<'a> {
         self.residents.iter().map(|resident| resident.as_ref().map(|r| r.buffer)).collect()
     }
 
+    /// The arguments, with each buffer as an array at the address that its owner is given.
+    fn with_addresses(&mut self, address: impl Fn(usize) -> usize) -> Vec<Argument<'_>> {
+        let pairs = self.given.iter_mut().zip(&self.residents);
+        let arguments = pairs.map(|(given, resident)| match resident {
+            Some(Resident { buffer, is_mutable, owner, .. }) => {
+                Argument::array(buffer.ty(), address(*owner), buffer.len(), *is_mutable)
+            }
+            None => given.reborrow(),
+        });
+        arguments.collect()
+    }
+
     /// Tests the arguments. A buffer gets an address that only tests of overlap may use.
     pub fn check(&mut self, signature: &Signature) -> Result<Vec<RawArgument>, CallError> {
-        let stand_in = |(given, resident): (&mut Argument, &Option<Resident>)| match resident {
-            Some(Resident { buffer, is_mutable, owner, .. }) => {
-                let address = MADE_UP + (owner << POSITION_SHIFT);
-                Argument::array(buffer.ty(), address, buffer.len(), *is_mutable)
-            }
-            None => given.detached(),
-        };
-        let raw = signature.check(self.given.iter_mut().zip(&self.residents).map(stand_in))?.to_vec();
+        let raw = signature
+            .check(self.with_addresses(|owner| MADE_UP + (owner << POSITION_SHIFT)))?
+            .to_vec();
         for (resident, parameter) in self.residents.iter().zip(signature.parameters()) {
             let Some(resident) = resident else { continue };
             let shape = |r: &Resident| (r.buffer.ty(), r.buffer.len());
@@ -63,16 +70,34 @@ impl<'a> Arguments<'a> {
     }
 
     /// Whether `device` can use all the buffers as they are passed.
-    pub fn suit(&self, device: &Device, signature: &Signature, raw: &[RawArgument]) -> Result<(), Stop> {
-        for ((parameter, resident), raw) in signature.parameters().iter().zip(&self.residents).zip(raw) {
+    pub fn suit(
+        &self,
+        device: &Device,
+        signature: &Signature,
+        raw: &[RawArgument],
+    ) -> Result<(), Stop> {
+        let parameters = signature.parameters();
+        for ((parameter, resident), raw) in parameters.iter().zip(&self.residents).zip(raw) {
             let name = parameter.name();
             match resident {
                 Some(resident) if !resident.buffer.is_on(device) => {
                     let problem = "is a buffer of another device".into();
-                    return Err(Stop::Failed(CallError::BadArgument { name: name.into(), problem }));
+                    return Err(Stop::Failed(CallError::BadArgument {
+                        name: name.into(),
+                        problem,
+                    }));
+                }
+                Some(Resident { owner, .. })
+                    if !std::ptr::eq(parameter, &parameters[*owner])
+                        && (parameter.is_written() || parameters[*owner].is_written()) =>
+                {
+                    let other = parameters[*owner].name();
+                    return Err(Stop::Fallback(format!("`{other}` and `{name}` overlap")));
                 }
                 None if parameter.is_array() && self.owner_of(raw).is_some() => {
-                    return Err(Stop::Fallback(format!("`{name}` overlaps a buffer on the device")));
+                    return Err(Stop::Fallback(format!(
+                        "`{name}` overlaps a buffer on the device"
+                    )));
                 }
                 _ => {}
             }
@@ -105,16 +130,10 @@ impl<'a> Arguments<'a> {
         raw: &[RawArgument],
         call: impl FnOnce(Vec<Argument>) -> Result<T, CallError>,
     ) -> Result<T, CallError> {
-        let mut arguments = Vec::new();
-        for position in 0..self.given.len() {
-            arguments.push(match (self.fetch(position)?, &self.residents[position]) {
-                (Some(address), Some(Resident { buffer, is_mutable, .. })) => {
-                    Argument::array(buffer.ty(), address, buffer.len(), *is_mutable)
-                }
-                _ => self.given[position].detached(),
-            });
-        }
-        let result = call(arguments);
+        let copies: Vec<Option<usize>> =
+            (0..self.given.len()).map(|position| self.fetch(position)).collect::<Result<_, _>>()?;
+        let result =
+            call(self.with_addresses(|owner| copies[owner].expect("an owner is a buffer")));
         for (_, raw) in signature.parameters().iter().zip(raw).filter(|(p, _)| p.is_written()) {
             let owner = self.owner_of(raw).and_then(|owner| self.residents[owner].as_ref());
             if let Some(Resident { buffer, copy: Some(copy), .. }) = owner {

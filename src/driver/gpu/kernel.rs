@@ -55,7 +55,8 @@ pub fn compile(function: &Function, options: &Options, target: &Target) -> Resul
     if let (Err(_), Some(fallback)) = (&executable, &fallback) {
         report.remarks = fallback.report().remarks.clone();
     }
-    let read_by_host = executable.as_ref().map_or(Vec::new(), |e| loaded_arguments(&e.program.host));
+    let read_by_host =
+        executable.as_ref().map_or(Vec::new(), |e| loaded_arguments(&e.program.host));
     Ok(Kernel { executable, read_by_host, fallback, signature: function.signature(), report })
 }
 

@@ -1,9 +1,7 @@
 //! Expressions as WGSL, with the IR's meaning where WGSL's operators have another.
 
 use super::{Printer, carrier};
-use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, eval,
-};
+use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, eval};
 
 /// Deeper operands get a name, since shader compilers limit their recursion.
 const DEEPEST: usize = 24;
@@ -133,7 +131,9 @@ impl Printer<'_> {
             (_, None) => integer_literal(value),
             (Type::F32, Some(x)) if x.is_finite() => format!("{value}f"),
             (_, Some(x)) if x.is_finite() => format!("{value}lf"),
-            (Type::F32, _) => return self.helper("from_bits", Type::F32, [atom(format!("{bits:#x}u"))]),
+            (Type::F32, _) => {
+                return self.helper("from_bits", Type::F32, [atom(format!("{bits:#x}u"))]);
+            }
             _ => {
                 let words = [bits >> 32, bits & 0xffff_ffff].map(|w| atom(format!("{w:#x}u")));
                 return self.helper("from_bits", Type::F64, words);
@@ -348,7 +348,9 @@ impl Printer<'_> {
 /// Brings a result in 32 bits back into the range of `ty`.
 fn wrapped(text: Text, ty: Type) -> Text {
     match ty {
-        Type::I8 | Type::I16 => call("extractBits", [text, atom("0u"), atom(format!("{}u", ty.bits()))]),
+        Type::I8 | Type::I16 => {
+            call("extractBits", [text, atom("0u"), atom(format!("{}u", ty.bits()))])
+        }
         Type::U8 | Type::U16 => text.infix("&", atom(format!("{:#x}u", ty.range().1))),
         _ => text,
     }

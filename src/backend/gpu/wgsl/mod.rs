@@ -114,7 +114,8 @@ pub(super) fn print(
     if module.features.contains(wgpu::Features::SHADER_F64) {
         text.insert_str(0, "enable wgpu_f64;\n\n");
     }
-    text += "\n// Always 0, but the driver cannot know, and so cannot rearrange what depends on it.\n";
+    text +=
+        "\n// Always 0, but the driver cannot know, and so cannot rearrange what depends on it.\n";
     text += "var<private> unknown_zero: u32;\n";
     text += &module.library.text();
     Shader { text, entry_points, features: module.features }
@@ -300,7 +301,11 @@ impl<'a> Printer<'a> {
                     let group = self.name_var(kernel.group_id[axis]);
                     let local = self.name_var(kernel.local_id[axis]);
                     let ids = [
-                        (kernel.group_id, group, format!("i32(group_id.{letter}) + {arguments}.{member}")),
+                        (
+                            kernel.group_id,
+                            group,
+                            format!("i32(group_id.{letter}) + {arguments}.{member}"),
+                        ),
                         (kernel.local_id, local, format!("i32(local_id.{letter})")),
                     ];
                     let used = ids.into_iter().filter(|(vars, ..)| self.reads(vars[axis]));
@@ -321,7 +326,8 @@ impl<'a> Printer<'a> {
                     let member = self.local(&program.buffers[buffer].name);
                     lines.push(format!("let {member} = {arguments}.{member};"));
                     for (array, space) in self.arrays.iter_mut().zip(&kernel.arrays) {
-                        if matches!(*space, Space::Buffer { buffer: other, .. } if other == buffer) {
+                        if matches!(*space, Space::Buffer { buffer: other, .. } if other == buffer)
+                        {
                             array.start = Some(member.clone());
                         }
                     }

@@ -1,0 +1,132 @@
+//! What `--target` chooses: the interpreter, machine code or a GPU, behind one call.
+
+use std::time::{Duration, Instant};
+
+#[cfg(feature = "gpu")]
+use polylift::gpu;
+use polylift::ir::{Argument, CallError, Outcome};
+use polylift::{Kernel, Options, Report};
+
+use crate::Failure;
+use crate::program::{self, Program, Target};
+
+#[cfg(not(feature = "gpu"))]
+const NO_GPU: &str = "this polylift was built without the feature `gpu`";
+
+pub enum Engine {
+    Interpreter,
+    /// With the reason why it stands in for a GPU, if it does.
+    Cpu(Box<Kernel>, Option<&'static str>),
+    #[cfg(feature = "gpu")]
+    Gpu(Box<gpu::Kernel>),
+}
+
+/// A call that has ended without an error.
+pub struct Finished {
+    pub outcome: Outcome,
+    /// Where the work really ran.
+    pub target: Target,
+    pub reason: Option<String>,
+    pub time: Duration,
+    pub transfer_time: Option<Duration>,
+    /// Counting takes time, so it waits until it is asked for.
+    pub parallel_share: Box<dyn Fn() -> Option<f64>>,
+}
+
+impl Engine {
+    /// Also gives the time of the compilation, of which opening a device is no part.
+    pub fn new(
+        program: &Program,
+        asked: &program::Arguments,
+    ) -> Result<(Engine, Duration), Failure> {
+        let timed = |compile: &dyn Fn() -> Result<Engine, Failure>| {
+            let start = Instant::now();
+            Ok((compile()?, start.elapsed()))
+        };
+        match asked.target {
+            Target::Interp => Ok((Engine::Interpreter, Duration::ZERO)),
+            Target::Cpu => timed(&|| Engine::cpu(program, &program.options, None)),
+            #[cfg(feature = "gpu")]
+            Target::Gpu => {
+                let target = gpu::Target::open().fallback(!asked.no_fallback);
+                timed(&|| match gpu::compile(&program.function, &program.options, &target) {
+                    Ok(kernel) => Ok(Engine::Gpu(Box::new(kernel))),
+                    Err(error) => Err(program.source.compile_error(error)),
+                })
+            }
+            #[cfg(not(feature = "gpu"))]
+            Target::Gpu if asked.no_fallback => Err(NO_GPU.into()),
+            #[cfg(not(feature = "gpu"))]
+            Target::Gpu => timed(&|| Engine::cpu(program, &program.options, Some(NO_GPU))),
+        }
+    }
+
+    pub fn cpu(
+        program: &Program,
+        options: &Options,
+        reason: Option<&'static str>,
+    ) -> Result<Engine, Failure> {
+        let kernel = polylift::compile(&program.function, options);
+        Ok(Engine::Cpu(Box::new(kernel.map_err(|e| program.source.compile_error(e))?), reason))
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        match self {
+            Engine::Interpreter => None,
+            Engine::Cpu(kernel, _) => Some(kernel.report()),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(kernel) => Some(kernel.report()),
+        }
+    }
+
+    /// Why no call will run on the GPU that was asked for.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Engine::Interpreter => None,
+            Engine::Cpu(_, reason) => *reason,
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(kernel) => kernel.reason(),
+        }
+    }
+
+    pub fn call(&self, program: &Program, arguments: Vec<Argument>) -> Result<Finished, CallError> {
+        let on_host = |outcome, time, target, reason| Finished {
+            outcome,
+            target,
+            reason,
+            time,
+            transfer_time: None,
+            parallel_share: Box::new(|| None),
+        };
+        let start = Instant::now();
+        match self {
+            Engine::Interpreter => {
+                let outcome = program.function.interpret(arguments)?;
+                let reason = Some("the interpreter runs the loops as written".into());
+                Ok(on_host(outcome, start.elapsed(), Target::Interp, reason))
+            }
+            Engine::Cpu(kernel, no_gpu) => {
+                let (outcome, time) = (kernel.call(arguments)?, start.elapsed());
+                let reasons = no_gpu.map(String::from).into_iter();
+                let reasons = reasons.chain(kernel.report().fallback_reason(&outcome));
+                let reason = reasons.reduce(|first, second| format!("{first}; {second}"));
+                Ok(on_host(outcome, time, Target::Cpu, reason))
+            }
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(kernel) => {
+                let run = kernel.call(arguments)?;
+                let reason = run.reason().map(String::from);
+                let finished = on_host(run.outcome().clone(), run.time(), Target::Cpu, reason);
+                Ok(match finished.reason {
+                    Some(_) => finished,
+                    None => Finished {
+                        target: Target::Gpu,
+                        transfer_time: Some(run.transfer_time()),
+                        parallel_share: Box::new(move || run.parallel_share()),
+                        ..finished
+                    },
+                })
+            }
+        }
+    }
+}
