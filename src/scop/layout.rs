@@ -268,7 +268,7 @@ impl Delinearizer<'_> {
         let highs = all.iter().flatten().filter_map(|b| b.upper.first());
         let mut origin = common_terms([&common].into_iter().chain(lows.clone()));
         let least = lows.map(|low| (low - &origin).as_constant()).min().flatten();
-        let overshoots = |high| (&(high - &origin) - extent).as_constant() >= Some(0);
+        let overshoots = |high: &Poly| (&(high - &origin) - extent).as_constant() >= Some(0);
         if least.is_some_and(|least| least < 0 || highs.clone().any(overshoots)) {
             origin.constant = least.unwrap_or(0);
         }
