@@ -123,7 +123,7 @@ pub(super) fn in_bounds(scop: &Scop, access: &MemoryAccess) -> Vec<Constraint> {
 
 /// For each row of time, `{ Reader[] -> Writer[] }` where the writer touches the element read, and
 /// is earlier in that row but level in those before it.
-fn earlier_writes(
+pub(crate) fn earlier_writes(
     (reader, read): (&Statement, &MemoryAccess),
     (writer, write): (&Statement, &MemoryAccess),
 ) -> Result<Vec<(usize, Map)>> {

@@ -6,12 +6,13 @@ mod tests;
 use super::pipeline::{Pipeline, Scheduled, gave_up};
 use super::report::in_one_line;
 use super::{Error, ErrorKind};
-use crate::ir::device::{Program, Target};
-use crate::ir::{ExprKind, Stmt};
+use crate::deps::flow::lifetime;
+use crate::ir::device::{Mapping, Program, Target};
+use crate::ir::{ArrayId, ExprKind, FloatMode, Stmt};
 use crate::lower::gpu;
 use crate::optimize;
-use crate::presburger;
-use crate::scop::{self, Region};
+use crate::presburger::{self, Budget};
+use crate::scop::{self, Home, MemoryId, Region};
 
 impl Pipeline<'_> {
     /// Divides the function between the host and a device, or says why it stays on the CPU.
@@ -29,6 +30,8 @@ impl Pipeline<'_> {
             float: self.options.float,
             parameters: Default::default(),
             first_private: self.function.vars.len(),
+            written_first: Vec::new(),
+            keeps_sums_in_order: false,
             unmodelled: self.report.remarks.iter().find(|r| r.kind().is_missed()).map(in_one_line),
         };
         let mut replacements = Vec::new();
@@ -40,7 +43,11 @@ impl Pipeline<'_> {
                     settings.parameters.insert(*var, estimate);
                 }
             }
-            match self.device_loops(&mut region) {
+            settings.written_first.extend(written_first(&region, &self.options.allowance.budget()));
+            let mut reductions = region.scop.statements.iter().filter_map(|s| s.reduction);
+            settings.keeps_sums_in_order |=
+                self.options.float == FloatMode::Strict && reductions.any(|r| !r.reorderable);
+            match self.device_loops(&mut region, target.mapping) {
                 Ok((loops, scheduled)) => {
                     self.check_legality(&region.scop, &scheduled)?;
                     self.report.remarks.extend(scheduled.remarks);
@@ -63,12 +70,16 @@ impl Pipeline<'_> {
         Ok(program)
     }
 
-    fn device_loops(&mut self, region: &mut Region) -> presburger::Result<(Vec<Stmt>, Scheduled)> {
+    fn device_loops(
+        &mut self,
+        region: &mut Region,
+        mapping: Mapping,
+    ) -> presburger::Result<(Vec<Stmt>, Scheduled)> {
         let (budget, settings) = (self.options.allowance.budget(), self.settings(region));
         let scheduled = self.report.time("schedule", |_| {
             optimize::forward_scalars(&mut region.scop, settings.float, &budget);
             let (mut scop, mut remarks) = (region.scop.clone(), Vec::new());
-            let tree = optimize::gpu::map(&mut scop, &settings, &budget, &mut remarks)?;
+            let tree = optimize::gpu::map(&mut scop, (&settings, mapping), &budget, &mut remarks)?;
             Ok::<_, presburger::Error>(Scheduled { scop, tree, remarks })
         })?;
         let Scheduled { scop, tree, .. } = &scheduled;
@@ -77,4 +88,17 @@ impl Pipeline<'_> {
             .time("scan", |_| crate::scan::region(&mut self.function, scop, tree, &budget))?;
         Ok((loops, scheduled))
     }
+}
+
+/// The local arrays that only `region` uses, and whose first contents it never reads.
+fn written_first(region: &Region, budget: &Budget) -> Vec<ArrayId> {
+    let scop = &region.scop;
+    let statements: Vec<usize> = (0..scop.statements.len()).collect();
+    let is_written_first = |array: &&ArrayId| {
+        let mut views = (0..scop.arrays.len() as u32)
+            .map(MemoryId)
+            .filter(|&id| scop.array(id).home == Home::Array(**array));
+        views.all(|id| matches!(lifetime(scop, id, &statements, budget), Ok(Some(_))))
+    };
+    region.private.iter().filter(is_written_first).copied().collect()
 }

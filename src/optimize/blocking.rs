@@ -25,7 +25,7 @@ const INNER_BLOCK: i64 = 16;
 const PLAIN_BLOCK: i64 = 64;
 
 /// Where statements are cut: where `row`, times `sign`, leaves the tile of `tiled`.
-struct Cut<'a> {
+pub(super) struct Cut<'a> {
     tiled: &'a Row,
     row: Row,
     sign: i64,
@@ -181,7 +181,12 @@ impl Planner<'_> {
     }
 
     /// A cut, if in `sum` the value of `row` stays on one side of that of `tiled`.
-    fn triangular_cut<'a>(&self, sum: StmtId, tiled: &'a Row, row: Row) -> Result<Option<Cut<'a>>> {
+    pub fn triangular_cut<'a>(
+        &self,
+        sum: StmtId,
+        tiled: &'a Row,
+        row: Row,
+    ) -> Result<Option<Cut<'a>>> {
         let (Some(inner), Some(outer)) = (row.get(sum), tiled.get(sum)) else {
             return Ok(None);
         };
@@ -210,7 +215,7 @@ impl Planner<'_> {
 
     /// Cuts all `statements`. Returns the pieces and their dependences, if those of `sum` that lie
     /// outside the tile at every cut are components by themselves.
-    fn free_sum(
+    pub fn free_sum(
         &mut self,
         statements: &[StmtId],
         before: &[Progress],

@@ -22,7 +22,7 @@ pub(crate) struct Region {
     /// The arrays that stand for those declared inside the region.
     pub(super) locals: Vec<ArrayId>,
     /// The local arrays around the region that nothing else uses.
-    pub(super) private: Vec<ArrayId>,
+    pub private: Vec<ArrayId>,
 }
 
 impl Region {

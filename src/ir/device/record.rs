@@ -1,8 +1,9 @@
 //! Running the host function, to list a call's dispatches and transfers.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Command, Dispatch, Origin, Program, Recording, Space, Stop, Transfer};
+use super::{Buffer, Command, Dispatch, Origin, Program, Recording, Space, Stop, Transfer};
 use crate::ir::{Event, Host, HostCall, RawArgument, Value};
 
 /// Subscripts on the device are `i32`.
@@ -42,11 +43,18 @@ impl Program {
             let reason = format!("the call needs more than {MOST_DISPATCHES} dispatches");
             return Err(Stop::Fallback(reason));
         }
-        let outcome = outcome.map_err(Stop::Failed)?;
+        // Only the CPU can stop halfway with memory as the source leaves it.
+        let outcome = outcome.map_err(|error| match log.launches {
+            0 => Stop::Failed(error),
+            _ => Stop::Fallback(error.to_string()),
+        })?;
         for event in &outcome.events {
             if let Event::Fallback(index) = *event {
                 return Err(Stop::Fallback(self.fallback_reasons[index as usize].clone()));
             }
+        }
+        if let Some([a, b]) = self.overlap(arguments) {
+            return Err(Stop::Fallback(format!("`{}` and `{}` overlap", a.name, b.name)));
         }
         let mut recording = self.replay(log, arguments);
         if self.buffers.iter().all(|buffer| buffer.origin != Origin::Returned) {
@@ -58,6 +66,21 @@ impl Program {
             return Err(Stop::Fallback(reason));
         }
         Ok(recording)
+    }
+
+    /// Two arguments that share memory, of which one is written. Each is copied whole, so this
+    /// asks more than the regions' checks, which see only the elements that one region touches.
+    fn overlap(&self, arguments: &[RawArgument]) -> Option<[&Buffer; 2]> {
+        let bytes = |buffer: &Buffer| {
+            let Origin::Argument(position) = buffer.origin else { return 0..0 };
+            let RawArgument { bits, length } = arguments[position];
+            bits..bits.saturating_add(length.saturating_mul(buffer.element.bytes() as u64))
+        };
+        let meet = |a: Range<u64>, b: Range<u64>| a.start.max(b.start) < a.end.min(b.end);
+        self.buffers.iter().enumerate().find_map(|(k, b)| {
+            let clashes = |a: &&Buffer| (a.is_written || b.is_written) && meet(bytes(a), bytes(b));
+            Some([self.buffers[..k].iter().find(clashes)?, b])
+        })
     }
 
     fn replay(&self, log: Log, arguments: &[RawArgument]) -> Recording {

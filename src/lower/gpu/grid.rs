@@ -169,8 +169,17 @@ impl Mapper<'_> {
         }
         let outer: Vec<&Axis> = order.iter().skip(2).rev().map(|&k| &nest.axes[k]).collect();
         self.point_axes(&mut draft, &outer, 2);
+        let mut nest = nest.clone();
+        for &k in order.iter().take(2) {
+            // The host's value fits 32 bits even where the arithmetic behind it does not.
+            let Axis { counter, range, hull } = &mut nest.axes[k];
+            if range.end == hull.end {
+                range.end = self.pass(&mut draft, &self.named(*counter, "end"), hull.end.clone());
+                hull.end = range.end.clone();
+            }
+        }
         let domain = nest.domain(|k| order.iter().skip(2).any(|&other| other == k));
-        draft.code.when(Expr::all(domain), nest.body.clone());
+        draft.code.when(Expr::all(domain), nest.body);
         draft
     }
 }

@@ -7,8 +7,8 @@ use super::placement::{Placement, is_control, is_parallel, region_start};
 use super::{Mapper, Refusal, refusal};
 use crate::ir::device::Command;
 use crate::ir::{
-    Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, Plan, Span, Stmt, StmtKind,
-    Threads, Value,
+    Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, Function, Plan, Span, Stmt,
+    StmtKind, Threads, Value,
 };
 use crate::lower::make::{Code, Range, buffer, counter, less, load, not, number, replace_vars};
 use crate::lower::starts_region;
@@ -38,7 +38,8 @@ impl Mapper<'_> {
         Ok(host)
     }
 
-    /// Ends the call where a check fails, in place of the loops as written, and writes out zeroing.
+    /// Ends the call where a check fails, in place of the loops as written, and turns zeroing,
+    /// fills and copies into loops.
     fn prepare(&mut self, stmts: &mut Vec<Stmt>) -> Result<(), Refusal> {
         let is_attempt = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Block(_, body) if body.iter().any(starts_region));
         if let Some(attempt) = stmts.iter().position(is_attempt) {
@@ -48,24 +49,47 @@ impl Mapper<'_> {
         {
             exit.kind = self.give_up();
         }
-        stmts.retain(|stmt| !matches!(stmt.kind, StmtKind::Prefetch(_)));
-        for stmt in stmts {
+
+        let mut code = Code::new(Span::default());
+        for mut stmt in std::mem::take(stmts) {
+            stmt.bodies_mut().try_for_each(|body| self.prepare(body))?;
+            code.span = stmt.span;
             match &mut stmt.kind {
+                StmtKind::Prefetch(_) => continue,
                 StmtKind::Call { callee, .. } => {
                     let name = &self.function.callees[callee.index()].name;
                     return Err(refusal(stmt.span, &format!("a device cannot call `{name}`")));
                 }
+                StmtKind::Fill { to, value, count } if value.is_plain() => {
+                    self.check_ranges(&[to], count, &mut code)?;
+                    self.fill(to, count.clone(), |_, _| value.clone(), &mut code);
+                    continue;
+                }
+                StmtKind::Copy { to, from, count } if to.array != from.array => {
+                    self.check_ranges(&[to, from], count, &mut code)?;
+                    let value =
+                        |function: &Function, k: &Expr| function.load(further(function, from, k));
+                    self.fill(to, count.clone(), value, &mut code);
+                    continue;
+                }
                 StmtKind::Fill { .. } | StmtKind::Copy { .. } => {
                     return Err(self.unmodelled(stmt.span));
                 }
-                StmtKind::Local { array, zeroed: zeroed @ true, body } => {
+                StmtKind::Local { array, zeroed, body } if *zeroed => {
                     *zeroed = false;
-                    body.splice(..0, self.zeroing(*array, stmt.span));
+                    if !self.settings.written_first.contains(array) {
+                        let (mut zeroing, ty) =
+                            (code.nested(), self.function.array(*array).element);
+                        let zero = |_: &Function, _: &Expr| number(ty, 1, 0);
+                        self.fill(&only_element(*array), self.length(*array), zero, &mut zeroing);
+                        body.splice(..0, zeroing.stmts);
+                    }
                 }
                 _ => {}
             }
-            stmt.bodies_mut().try_for_each(|body| self.prepare(body))?;
+            code.stmts.push(stmt);
         }
+        *stmts = code.stmts;
         Ok(())
     }
 
@@ -80,16 +104,43 @@ impl Mapper<'_> {
         self.settings.unmodelled.clone().unwrap_or_else(own)
     }
 
-    fn zeroing(&mut self, array: ArrayId, span: Span) -> Vec<Stmt> {
-        let (mut code, mut body) = (Code::new(span), Code::new(span));
-        let k = counter(&mut self.function, "k");
-        let zero = number(self.function.array(array).element, 1, 0);
-        body.store(Access::proved(array, vec![Expr::counter(k)]), zero);
+    /// Falls back unless the `count` elements from each of `starts` on lie in their arrays.
+    fn check_ranges(
+        &mut self,
+        starts: &[&Access],
+        count: &Expr,
+        code: &mut Code,
+    ) -> Result<(), Refusal> {
+        let mut tests = vec![Expr::int(0).at_most(count)];
+        for start in starts {
+            let (offset, length) = (self.function.offset(start), self.length(start.array));
+            if start.volatile || !offset.is_plain() || !count.is_plain() {
+                return Err(self.unmodelled(code.span));
+            }
+            tests.extend([Expr::int(0).at_most(&offset), count.at_most(&length.minus(&offset))]);
+        }
+        self.fall_back_unless(
+            Expr::all(tests),
+            refusal(code.span, "a range is out of bounds"),
+            code,
+        );
+        Ok(())
+    }
+
+    /// A parallel loop that stores a `value` to each of `count` elements.
+    fn fill(
+        &mut self,
+        start: &Access,
+        count: Expr,
+        value: impl Fn(&Function, &Expr) -> Expr,
+        code: &mut Code,
+    ) {
+        let (k, mut body) = (counter(&mut self.function, "k"), code.nested());
+        let place = Expr::counter(k);
+        body.store(further(&self.function, start, &place), value(&self.function, &place));
         let work = Expr::constant(Value::from(0.0));
         let plan = Plan::Threads(Threads { work, reductions: Vec::new() });
-        let length = self.length(array);
-        code.planned(k, &Range::below(length), 1, plan, body.stmts);
-        code.stmts
+        code.planned(k, &Range::below(count), 1, plan, body.stmts);
     }
 
     /// If one of the results comes from the device, they all go through a buffer.
@@ -280,4 +331,8 @@ impl Mapper<'_> {
 
 fn only_element(array: ArrayId) -> Access {
     Access::proved(array, vec![Expr::int(0)])
+}
+
+fn further(function: &Function, start: &Access, elements: &Expr) -> Access {
+    Access::proved(start.array, vec![function.offset(start).plus(elements)])
 }

@@ -3,22 +3,31 @@
 use std::sync::Arc;
 
 use super::grid::{Draft, product};
-use super::nest::{Axis, Nest};
+use super::nest::Nest;
 use super::outline::Outliner;
 use super::{Mapper, Refusal};
 use crate::ir::device::{Buffer, Census, Command, Kernel, Mapping, Origin, Space, Work};
 use crate::ir::{
-    Access, ArrayId, CallArgument, Callee, CalleeId, CompareOp, Effect, Expr, ExprKind, For,
-    Formal, Host, Plan, Remark, RemarkKind, StmtKind, Storage, Type, VarId,
+    Access, ArrayId, CallArgument, Callee, CalleeId, CompareOp, Effect, Expr, ExprKind, Formal,
+    Host, Remark, RemarkKind, StmtKind, Storage, Type, VarId,
 };
-use crate::lower::Lowering;
+
 use crate::lower::make::{Code, less, replace_vars};
 use crate::lower::place::offset_of;
 use crate::lower::usage::{Usage, all_touches, has_loop, touches};
 
 impl Mapper<'_> {
-    /// Adds a kernel for `nest`, and to `code` what launches it.
+    /// Adds the kernels for `nest`, and to `code` what launches them.
     pub(super) fn launch(&mut self, nest: Nest, code: &mut Code) -> Result<(), Refusal> {
+        let is_tuned = self.settings.target.mapping == Mapping::Tuned;
+        match is_tuned && nest.axes.is_empty() && self.host_loops == 0 {
+            true => self.launch_in_parts(&nest.body, code),
+            false => self.launch_whole(nest, code),
+        }
+    }
+
+    /// The same with one kernel.
+    pub(super) fn launch_whole(&mut self, nest: Nest, code: &mut Code) -> Result<(), Refusal> {
         if nest.body.is_empty() {
             return Ok(());
         }
@@ -26,36 +35,15 @@ impl Mapper<'_> {
         let draft = match self.settings.target.mapping {
             Mapping::Plain => self.point_mapping(&nest),
             Mapping::Tuned => {
-                if let Some(parts) = self.partial_sums(&nest, code) {
-                    return parts.into_iter().try_for_each(|part| self.launch(part, code));
-                }
                 let nest = self.with_registers(&nest);
                 let draft = self.tree_mapping(&nest).or_else(|| self.tile_mapping(&nest));
-                draft.unwrap_or_else(|| self.point_mapping(&nest))
+                draft
+                    .or_else(|| self.row_mapping(&nest))
+                    .unwrap_or_else(|| self.point_mapping(&nest))
             }
         };
         self.describe(&nest, &draft);
         self.add_kernel(&nest, draft, code)
-    }
-
-    /// The nest with the elements that its loops do not move kept in variables.
-    fn with_registers(&mut self, nest: &Nest) -> Nest {
-        let mut lowering =
-            Lowering::new(&mut self.function, &self.settings.machine, self.settings.float);
-        lowering.facts.ignore(&Usage::of(&nest.body).assigned);
-        for Axis { counter, range, .. } in &nest.axes {
-            let (start, end) = (range.start.clone(), range.end.clone());
-            let header = For {
-                counter: *counter,
-                start,
-                end,
-                step: 1,
-                plan: Plan::InOrder,
-                body: Vec::new(),
-            };
-            lowering.facts.enter_loop(&header);
-        }
-        Nest { body: lowering.use_registers(nest.body.clone()), ..nest.clone() }
     }
 
     fn describe(&mut self, nest: &Nest, draft: &Draft) {

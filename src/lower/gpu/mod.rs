@@ -1,7 +1,7 @@
 //! From scanned loops to a host function and GPU kernels.
 //!
 //! `host` decides which statements the device runs, and leaves launches in their place. Each
-//! kernel begins as a `nest` of parallel loops, which `tree`, `tile` or `grid` lays out over
+//! kernel begins as a `nest` of parallel loops, which `tree`, `tile`, `rows` or `grid` lays out over
 //! invocations, in that order of preference. `outline` makes the result a function of its own, with
 //! its index arithmetic `narrow`ed to 32 bits, and `launch` writes the host's side of it.
 
@@ -12,7 +12,10 @@ mod launch;
 mod narrow;
 mod nest;
 mod outline;
+mod parts;
 mod placement;
+mod registers;
+mod rows;
 mod stage;
 mod tile;
 mod tree;
@@ -35,8 +38,12 @@ pub(crate) struct Settings {
     pub parameters: FxHashMap<VarId, Option<i64>>,
     /// Scanning made the variables from here on. Those that it assigns stay inside one invocation.
     pub first_private: usize,
+    /// The local arrays of which nothing is read before it is written.
+    pub written_first: Vec<ArrayId>,
     /// Why some loop is in no region, if one is not.
     pub unmodelled: Option<String>,
+    /// Whether the float mode fixes the order of some reduction.
+    pub keeps_sums_in_order: bool,
 }
 
 /// Why a function stays on the CPU.
@@ -91,8 +98,11 @@ pub(crate) fn divide(
     };
     mapper.function.body = mapper.host_function(body)?;
     if !mapper.is_parallel {
-        let reason = "there is no parallel band: each loop carries a dependence";
-        return Err(settings.unmodelled.clone().unwrap_or_else(|| reason.into()));
+        let mut reason = String::from("there is no parallel band: each loop carries a dependence");
+        if settings.keeps_sums_in_order {
+            reason += ", and only `--float relaxed` may reorder a floating-point reduction";
+        }
+        return Err(settings.unmodelled.clone().unwrap_or(reason));
     }
     remarks.append(&mut mapper.remarks);
     let Mapper { function: host, commands, kernels, buffers, fallback_reasons, .. } = mapper;

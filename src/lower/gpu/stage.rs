@@ -90,7 +90,7 @@ impl Mapper<'_> {
                 e.clone()
             })
         });
-        let length = self.chunk_length(&operands, tile).filter(|_| is_separable)?;
+        let length = self.chunk_length(counted, &operands, tile).filter(|_| is_separable)?;
         let is_staged = |side| operands.iter().any(|operand| operand.role == Role::Staged(side));
         tile.pays |= match tile.sides.as_slice() {
             [only] => operands
@@ -215,7 +215,7 @@ impl Mapper<'_> {
     }
 
     /// The most steps whose operands fit the workgroup's memory.
-    fn chunk_length(&self, operands: &[Operand], tile: &Tile) -> Option<i64> {
+    fn chunk_length(&self, counted: &For, operands: &[Operand], tile: &Tile) -> Option<i64> {
         let row = |operand: &Operand| match operand.role {
             Role::Staged(k) => {
                 (tile.sides[k].tile() + tile.sides[k].run)
@@ -227,7 +227,8 @@ impl Mapper<'_> {
         let bytes = |length: i64| {
             operands.iter().map(|operand| (row(operand) * length + 15) / 16 * 16).sum::<i64>()
         };
-        let longest = if tile.sides.len() == 1 { WARP } else { WARP / 2 };
+        let trips = self.estimate(&Range::of(counted).length()).clamp(4, WARP);
+        let longest = (2 * trips - 1).min(if tile.sides.len() == 1 { WARP } else { WARP / 2 });
         [32, 16, 8, 4, 2, 1]
             .into_iter()
             .find(|&length| length <= longest && bytes(length) <= tile.bytes)

@@ -106,6 +106,16 @@ impl Tile {
         self.sides.iter().any(|side| e.uses(side.counter))
     }
 
+    fn is_uniform(&self, e: &Expr) -> bool {
+        e.is_plain() && !self.assigned.occurs_in(e) && !self.varies(e)
+    }
+
+    fn note_stores(&mut self, stmts: &[Stmt]) {
+        all_touches(stmts, |touch| {
+            self.stored.extend(touch.is_store.then_some(touch.access.array))
+        });
+    }
+
     /// For each point at which `conditions` hold, what `body` makes for it.
     pub fn at_points(
         &self,
@@ -127,7 +137,7 @@ impl Tile {
 }
 
 /// Writes out the loops with small constant bounds, innermost first.
-fn unrolled(stmts: &[Stmt]) -> (Vec<Stmt>, i64) {
+pub(super) fn unrolled(stmts: &[Stmt]) -> (Vec<Stmt>, i64) {
     let (mut out, mut most) = (Vec::new(), 1);
     for stmt in stmts {
         let (mut stmt, mut copies) = (stmt.clone(), 1);
@@ -225,7 +235,9 @@ impl Mapper<'_> {
 
         let assigned = Usage::of(&nest.body).assigned;
         let mut loops = 0;
-        visit_all(&nest.body, |stmt| loops += i64::from(matches!(stmt.kind, StmtKind::For(_))));
+        visit_all(&nest.body, |stmt| {
+            loops += i64::from(matches!(&stmt.kind, StmtKind::For(inner) if !has_loop(&inner.body)))
+        });
         let mut tile = Tile {
             points: self.points_of(&sides, &assigned),
             domain: nest.domain(|k| !tiled.contains(&k)),
@@ -281,9 +293,7 @@ impl Mapper<'_> {
         for run in stmts.chunk_by(|a, b| !loops(a) && !loops(b)) {
             match &run[0].kind {
                 _ if !loops(&run[0]) => {
-                    all_touches(run, |touch| {
-                        tile.stored.extend(touch.is_store.then_some(touch.access.array))
-                    });
+                    tile.note_stores(run);
                     code.stmts.extend(
                         tile.at_points(&[&tile.domain, guards].concat(), |point| point.copy(run)),
                     );
@@ -305,8 +315,15 @@ impl Mapper<'_> {
                         tile,
                     )?);
                 }
-                StmtKind::For(counted) => {
+                StmtKind::For(counted) if !has_loop(&counted.body) => {
                     code.stmts.extend(self.staged_loop(counted, guards, tile)?)
+                }
+                StmtKind::For(counted)
+                    if tile.is_uniform(&counted.start) && tile.is_uniform(&counted.end) =>
+                {
+                    tile.note_stores(run);
+                    let body = self.jam(&counted.body, guards, tile)?;
+                    code.repeat(counted.counter, &Range::of(counted), counted.step, body);
                 }
                 _ => return None,
             }

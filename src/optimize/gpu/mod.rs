@@ -2,14 +2,18 @@
 //!
 //! `search` divides the statements into kernels under sequential loops, `fusion` joins kernels that
 //! have one grid, and `build` writes the result as a tree. There the members that go to the grid
-//! are threaded, and all that lies below them runs in one invocation.
+//! are threaded, and all that lies below them runs in one invocation. `copies` and `blocks` offer
+//! the search other forms of a nest.
 
+mod blocks;
 mod build;
+mod copies;
 mod fusion;
 mod search;
 
 use super::planner::Planner;
 use super::{Settings, renumber, scalars, storage};
+use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark};
 use crate::presburger::{Aff, Budget, Result};
 use crate::scop::{MemoryId, Scop, StmtId};
@@ -23,37 +27,64 @@ const FREE_SCRATCH: f64 = 64e6;
 /// to be used.
 pub(crate) fn map(
     scop: &mut Scop,
-    settings: &Settings,
+    settings: (&Settings, Mapping),
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Tree> {
-    let (mut private, mut notes) = (scop.clone(), Vec::new());
-    let expanded = scalars::expand(&mut private, budget, &mut notes)?;
+    let original = Attempt { scop: scop.clone(), remarks: Vec::new(), temporaries: Vec::new() };
+    let mut expanded = original.clone();
+    expanded.temporaries = scalars::expand(&mut expanded.scop, budget, &mut expanded.remarks)?;
+    let mut copied = expanded.clone();
+    let copies = copies::copy_operands(&mut copied.scop, budget, &mut copied.remarks)?;
+    copied.temporaries.extend(&copies);
+
     // Distribution finds the most parallel loops, but may need too much memory for temporaries.
-    for keeps_temporaries in [false, true] {
-        let (mut attempt, mut notes) = (private.clone(), notes.clone());
-        let expanded = (expanded.as_slice(), keeps_temporaries);
-        if let Some(tree) = plan(&mut attempt, settings, expanded, budget, &mut notes)? {
-            *scop = attempt;
-            remarks.append(&mut notes);
-            return Ok(tree);
+    let mut best = None;
+    for (attempt, keeps_temporaries) in
+        [(expanded.clone(), false), (expanded, true), (original, false)]
+    {
+        if best.is_none() {
+            best = plan(attempt, settings, keeps_temporaries, budget)?;
         }
     }
-    Ok(plan(scop, settings, (&[], false), budget, remarks)?.unwrap_or_default())
+    if !copies.is_empty() {
+        let plans = best.into_iter().chain(plan(copied, settings, false, budget)?);
+        best = plans.min_by(|a, b| a.time.total_cmp(&b.time));
+    }
+    // The original form has no temporaries, so there is a plan.
+    let Some(Planned { mut attempt, tree, .. }) = best else { return Ok(Tree::Leaf) };
+    *scop = attempt.scop;
+    remarks.append(&mut attempt.remarks);
+    Ok(tree)
 }
 
-/// `None` if the `expanded` arrays cannot be stored.
+/// One form of a region.
+#[derive(Clone)]
+struct Attempt {
+    scop: Scop,
+    remarks: Vec<Remark>,
+    /// The arrays that have no extents yet.
+    temporaries: Vec<MemoryId>,
+}
+
+struct Planned {
+    attempt: Attempt,
+    tree: Tree,
+    time: f64,
+}
+
+/// `None` if the temporaries cannot be stored.
 fn plan(
-    scop: &mut Scop,
-    settings: &Settings,
-    (expanded, keeps_temporaries): (&[MemoryId], bool),
+    mut attempt: Attempt,
+    (settings, mapping): (&Settings, Mapping),
+    keeps_temporaries: bool,
     budget: &Budget,
-    remarks: &mut Vec<Remark>,
-) -> Result<Option<Tree>> {
+) -> Result<Option<Planned>> {
+    let Attempt { scop, remarks, temporaries } = &mut attempt;
     let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
-    let planner = Planner::new(scop, settings, Some(expanded.to_vec()), budget)?;
+    let planner = Planner::new(scop, settings, Some(temporaries.clone()), budget)?;
     let mut allowance = FREE_SCRATCH + 2.0 * planner.own_bytes(&statements);
-    let mut search = Search::new(planner, keeps_temporaries);
+    let mut search = Search::new(planner, mapping, keeps_temporaries);
     let dependences = search.planner.open_dependences(&statements)?;
     let pieces = search.divide(&statements, &dependences)?;
     let mut tree = search.build(&pieces, remarks);
@@ -66,14 +97,14 @@ fn plan(
         scop.retain_statements(|id, _| kept.contains(&id.index()));
         renumber(&mut tree, &kept);
     }
-    for &array in expanded {
+    for &array in temporaries.iter() {
         match storage::contract(scop, &mut tree, array, (&sizes, &repeating), budget, remarks)? {
             Some(bytes) if bytes <= allowance => allowance -= bytes,
             _ => return Ok(None),
         }
     }
     settle(scop, &mut tree, false);
-    Ok(Some(tree))
+    Ok(Some(Planned { attempt, tree, time: search::time(&pieces) }))
 }
 
 /// Threads the members of the grid, which stood as vector loops while the temporaries were placed:

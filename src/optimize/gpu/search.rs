@@ -4,8 +4,10 @@
 //! each row of its band is tried as a loop on the host, and so is the wavefront across all of them,
 //! and so is a split at a hyperplane. A rough model of time picks among these.
 
+use crate::deps::cone::{Vector, dot};
 use crate::deps::graph::components;
 use crate::deps::memory::Dependence;
+use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark, RemarkKind};
 use crate::optimize::planner::{Loop, Planner, among};
 use crate::presburger::Result;
@@ -15,8 +17,10 @@ use crate::scop::StmtId;
 /// Nanoseconds for a dispatch, for an instance that waits for the one before it in its invocation,
 /// and for an instance on a busy device.
 const LAUNCH: f64 = 3000.0;
-const LATENCY: f64 = 100.0;
-const THROUGHPUT: f64 = 0.02;
+const LATENCY: f64 = 200.0;
+const THROUGHPUT: f64 = 0.01;
+/// How many times faster a product runs, whose operands come from registers.
+const REUSE: f64 = 8.0;
 
 /// Every loop that is not short counts as this long, so that small sizes get the plan of large ones.
 const LEAST_TRIPS: f64 = 256.0;
@@ -25,6 +29,7 @@ const MOST_TRIALS: usize = 256;
 
 pub(super) struct Search<'a> {
     pub planner: Planner<'a>,
+    mapping: Mapping,
     /// Whether the statements around a temporary stay in one kernel.
     keeps_temporaries: bool,
     trials: usize,
@@ -45,7 +50,7 @@ pub(super) enum Piece {
 pub(super) struct Kernel {
     pub statements: Vec<StmtId>,
     pub grid: Vec<Row>,
-    /// The instances in one invocation, and in all.
+    /// The instances in one invocation, and in all, where those of a product count for less.
     pub steps: f64,
     pub work: f64,
     pub remark: Option<Remark>,
@@ -69,7 +74,7 @@ impl Piece {
     }
 }
 
-fn time(pieces: &[Piece]) -> f64 {
+pub(super) fn time(pieces: &[Piece]) -> f64 {
     pieces.iter().map(Piece::time).sum()
 }
 
@@ -87,7 +92,7 @@ fn wavefront(band: &[Row]) -> Row {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(mut planner: Planner<'a>, keeps_temporaries: bool) -> Search<'a> {
+    pub fn new(mut planner: Planner<'a>, mapping: Mapping, keeps_temporaries: bool) -> Search<'a> {
         for id in (0..planner.scop.statements.len() as u32).map(StmtId) {
             let trips = &mut planner.progress_mut(id).trips;
             for (count, _) in
@@ -96,7 +101,7 @@ impl<'a> Search<'a> {
                 *count = count.max(LEAST_TRIPS);
             }
         }
-        Search { planner, keeps_temporaries, trials: 0 }
+        Search { planner, mapping, keeps_temporaries, trials: 0 }
     }
 
     fn is_tied(&self, dependence: &Dependence) -> bool {
@@ -190,6 +195,9 @@ impl<'a> Search<'a> {
             })?;
             consider(Some(vec![piece]), &mut to_beat);
         }
+        if self.mapping == Mapping::Tuned {
+            consider(self.blocked(statements, &carrying)?, &mut to_beat);
+        }
         if rows.is_empty() {
             consider(self.as_written(statements, dependences)?, &mut to_beat);
         }
@@ -197,7 +205,12 @@ impl<'a> Search<'a> {
     }
 
     fn kernel(&mut self, statements: &[StmtId], grid: Vec<Row>) -> Kernel {
-        let work = self.work(statements);
+        let cost = |&id: &StmtId| {
+            let is_product =
+                grid.len() > 1 && self.planner.has_product_shape(id, &self.planner.open_dims(id));
+            self.work(&[id]) / if is_product { REUSE } else { 1.0 }
+        };
+        let work = statements.iter().map(cost).sum();
         let steps = self.tentatively(statements, |search| {
             grid.iter().for_each(|row| _ = search.planner.point_loop(row, Plan::InOrder, true));
             search.work(statements)
@@ -213,14 +226,25 @@ impl<'a> Search<'a> {
     }
 
     /// About how many values a row takes.
-    fn trips(&self, row: &Row) -> f64 {
+    pub fn trips(&self, row: &Row) -> f64 {
         let values = |(id, function): (StmtId, &Linear)| {
-            let along = |dim: usize| {
-                function.coefficients[dim].abs() as f64 * (self.planner.trips(id, dim) - 1.0)
+            let along = |direction: &Vector| {
+                let moved = direction.iter().enumerate().filter(|(_, step)| **step != 0);
+                let room = moved
+                    .map(|(dim, step)| (self.planner.trips(id, dim) - 1.0) / step.abs() as f64);
+                dot(direction, &function.coefficients).abs() as f64 * room.fold(f64::MAX, f64::min)
             };
-            1.0 + self.planner.open_dims(id).into_iter().map(along).sum::<f64>()
+            1.0 + self.planner.progress(id).freedom.directions().iter().map(along).sum::<f64>()
         };
         row.iter().map(values).fold(1.0, f64::max)
+    }
+
+    /// Puts a loop on the host around its statements.
+    pub fn enter(&mut self, step: &Loop) {
+        self.trials += 1;
+        for (id, value) in &step.values {
+            self.planner.progress_mut(*id).outer.push(value.clone());
+        }
     }
 
     /// A loop on the host, inside which the dependences that are still `open` remain.
@@ -231,10 +255,7 @@ impl<'a> Search<'a> {
         open: &[Dependence],
         remark: Option<Remark>,
     ) -> Result<Piece> {
-        self.trials += 1;
-        for (id, value) in &step.values {
-            self.planner.progress_mut(*id).outer.push(value.clone());
-        }
+        self.enter(&step);
         let body = self.divide(statements, open)?;
         Ok(Piece::Sequential { time: trips * time(&body), step, body, remark })
     }

@@ -39,7 +39,7 @@ fn iteration_and_element(access: &MemoryAccess, depth: usize) -> Vec<Aff> {
 }
 
 /// `{ [iteration.., element..] }` for all that an access touches.
-pub(super) fn touched(
+pub(in crate::optimize) fn touched(
     statement: &Statement,
     access: &MemoryAccess,
     depth: usize,

@@ -12,3 +12,4 @@ mod lifetime;
 
 pub(super) use expand::expand;
 pub(super) use forward::forward;
+pub(super) use lifetime::touched;

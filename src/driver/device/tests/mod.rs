@@ -1,5 +1,6 @@
 //! Device programs, run on the simulator and compared with the interpreter's run of the source.
 
+mod cases;
 #[expect(dead_code, reason = "the benchmarks use the rest")]
 #[path = "../../../../benches/suite/catalog.rs"]
 mod catalog;
