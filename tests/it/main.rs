@@ -11,6 +11,9 @@ mod cli;
 #[cfg(feature = "jit")]
 mod detection;
 
+#[cfg(feature = "gpu")]
+mod gpu;
+
 #[cfg(feature = "jit")]
 mod library;
 

@@ -1,7 +1,7 @@
 //! Every benchmark kernel, optimised in each way, against the loops as written.
 
 #[path = "../../benches/suite/catalog.rs"]
-mod catalog;
+pub mod catalog;
 
 use polylift::frontend::c;
 use polylift::ir::{Argument, Buffer, CallError, Function, Outcome};

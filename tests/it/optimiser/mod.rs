@@ -2,5 +2,5 @@
 
 mod choices;
 mod harness;
-mod nests;
+pub mod nests;
 mod random;
