@@ -26,13 +26,20 @@ long shift(int n, int *to, const int *from) {
 const GEMM: &str = include_str!("../../benches/kernels/polybench/gemm.c");
 
 /// A directory to run in, with a source file `k.c`.
-pub struct Sandbox(pub TempDir);
+pub struct Sandbox(pub TempDir, Vec<(&'static str, &'static str)>);
 
 impl Sandbox {
     pub fn new(source: impl AsRef<[u8]>) -> Sandbox {
-        let sandbox = Sandbox(TempDir::new().unwrap());
+        let sandbox = Sandbox(TempDir::new().unwrap(), Vec::new());
         sandbox.write("k.c", source);
         sandbox
+    }
+
+    /// Sets an environment variable for each command.
+    #[cfg(feature = "gpu")]
+    pub fn with_variable(mut self, name: &'static str, value: &'static str) -> Sandbox {
+        self.1.push((name, value));
+        self
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -60,7 +67,7 @@ impl Sandbox {
         let line = words.join(" ");
         let mut command = Command::new(env!("CARGO_BIN_EXE_polylift"));
         // Some Vulkan drivers complain on standard error without it.
-        command.env("XDG_RUNTIME_DIR", self.0.path());
+        command.env("XDG_RUNTIME_DIR", self.0.path()).envs(self.1.iter().copied());
         let output = command.args(words).current_dir(&self.0).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
         assert_eq!(output.status.code(), Some(status), "{line}\n{out}{errors}");
