@@ -253,8 +253,11 @@ impl Printer<'_> {
         };
         match op {
             And | Or | Xor if ty.is_float() => {
-                let words = if ty == Type::F32 { "bitcast<u32>" } else { "bitcast<vec2<u32>>" };
-                let bits = call(words, [left]).infix(operator, call(words, [right]));
+                let word =
+                    self.module.use_type(if ty == Type::F32 { Type::U32 } else { Type::U64 });
+                let [left, right] =
+                    [left, right].map(|x| call(format_args!("bitcast<{word}>"), [x]));
+                let bits = left.infix(operator, right);
                 call(format_args!("bitcast<{ty}>"), [bits])
             }
             Add(_) | Sub(_) | Mul(_) | Div | Shl => wrapped(left.infix(operator, right), ty),

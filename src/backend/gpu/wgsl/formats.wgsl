@@ -5,7 +5,7 @@ fn from_bits_f32(bits: u32) -> f32 {
 }
 
 fn from_bits_f64(high: u32, low: u32) -> f64 {
-    return bitcast<f64>(vec2<u32>(low, high));
+    return bitcast<f64>((u64(high) << 32u) | u64(low));
 }
 
 // The word that holds the sign and the exponent.
@@ -15,7 +15,7 @@ fn top_f32(x: f32) -> u32 {
 
 // The word that holds the sign and the exponent.
 fn top_f64(x: f64) -> u32 {
-    return bitcast<vec2<u32>>(x).y;
+    return u32(bitcast<u64>(x) >> 32u);
 }
 
 fn with_top_f32(x: f32, top: u32) -> f32 {
@@ -23,7 +23,7 @@ fn with_top_f32(x: f32, top: u32) -> f32 {
 }
 
 fn with_top_f64(x: f64, top: u32) -> f64 {
-    return from_bits_f64(top, bitcast<vec2<u32>>(x).x);
+    return from_bits_f64(top, u32(bitcast<u64>(x)));
 }
 
 // Where the exponent starts in the top word.
@@ -37,8 +37,7 @@ fn is_nan_f32(x: f32) -> bool {
 }
 
 fn is_nan_f64(x: f64) -> bool {
-    let words = bitcast<vec2<u32>>(x);
-    return ((words.y & 0x7fffffffu) | min(words.x, 1u)) > 0x7ff00000u;
+    return (bitcast<u64>(x) & 0x7ffffffffffffffflu) > 0x7ff0000000000000lu;
 }
 
 // The neighbour of x that lies further from zero, or nearer.
@@ -48,9 +47,7 @@ fn neighbour_f32(x: f32, is_further: bool) -> f32 {
 
 // The neighbour of x that lies further from zero, or nearer.
 fn neighbour_f64(x: f64, is_further: bool) -> f64 {
-    let words = bitcast<vec2<u32>>(x);
-    if is_further { return from_bits_f64(words.y + u32(words.x == 0xffffffffu), words.x + 1u); }
-    return from_bits_f64(words.y - u32(words.x == 0u), words.x - 1u);
+    return bitcast<f64>(bitcast<u64>(x) + select(~0lu, 1lu, is_further));
 }
 
 const most_exponent_f32 = 127;

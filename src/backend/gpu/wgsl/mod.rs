@@ -117,7 +117,12 @@ pub(super) fn print(
     text +=
         "\n// Always 0, but the driver cannot know, and so cannot rearrange what depends on it.\n";
     text += "var<private> unknown_zero: u32;\n";
-    text += &module.library.text();
+    let library = module.library.text();
+    // Only through this type does WGSL show the bits of an `f64`.
+    if library.contains("u64") {
+        module.use_type(Type::U64);
+    }
+    text += &library;
     Shader { text, entry_points, features: module.features }
 }
 
