@@ -5,6 +5,8 @@ mod cache;
 mod catalog;
 mod chart;
 mod compiler;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod memory;
 mod ours;
 mod peers;
@@ -38,6 +40,10 @@ struct Arguments {
     /// The kernels in this folder, in place of the sets
     #[arg(long, value_name = "DIR", conflicts_with = "set")]
     folder: Option<PathBuf>,
+    /// Compare the GPU's tuned and plain mappings with the CPU, in place of the peers
+    #[cfg(feature = "gpu")]
+    #[arg(long, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
+    gpu: bool,
     /// Leave out Polly, which takes minutes to compile some kernels
     #[arg(long)]
     no_polly: bool,
@@ -121,6 +127,10 @@ fn main() -> io::Result<ExitCode> {
             return Ok(ExitCode::from(2));
         }
     };
+    #[cfg(feature = "gpu")]
+    if arguments.gpu {
+        return Ok(gpu::main(sets, arguments, &bench.options));
+    }
     let tables: Vec<Table> = sets.iter().filter_map(|set| bench.table(set)).collect();
     progress(format_args!(""));
     if let Some(path) = &arguments.markdown {

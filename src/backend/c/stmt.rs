@@ -22,7 +22,7 @@ fn assigned(body: &[Stmt]) -> BTreeSet<VarId> {
     for stmt in body {
         stmt.visit(&mut |inner| match inner.kind {
             StmtKind::Assign(var, _) | StmtKind::Call { result: Some(var), .. } => {
-                drop(vars.insert(var))
+                vars.insert(var);
             }
             _ => {}
         });
