@@ -5,7 +5,7 @@ use crate::deps::memory::{DependenceKind, dependences};
 use crate::ir::{Remark, RemarkKind};
 use crate::optimize::scalars::touched;
 use crate::presburger::{Aff, Budget, Result, Set};
-use crate::scop::{Array, LoopId, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{Array, LoopId, MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
 /// An array that a loop overwrites after reading it. The loop is at `depth` in `reader`.
 #[derive(Clone, Copy)]
@@ -71,7 +71,12 @@ fn initial_reads(scop: &Scop, hazard: Hazard, budget: &Budget) -> Result<Vec<(us
     if uses.iter().any(|(_, (_, access))| access.index.is_none()) {
         return Ok(reads);
     }
-    for &((id, k), read) in uses.iter().filter(|(_, (_, a))| !a.is_write() && !a.guarded) {
+    // Any other statement may read what the same instance has just written.
+let can_move = |(statement, access): (&Statement, &MemoryAccess)| {
+ let writes = statement.accesses.iter().any(|a| a.is_write() && a.array == access.array);
+ !access.is_write() && !access.guarded && (statement.assignment().is_some() || !writes)
+};
+for &((id, k), read) in uses.iter().filter(|(_, read)| can_move(*read)) {
         let (mut is_initial, mut is_overwritten) =
             (read.0.reduction.is_none_or(|r| r.read != k), false);
         for &(_, write) in uses.iter().filter(|(_, (_, access))| access.is_write()) {

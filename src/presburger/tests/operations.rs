@@ -42,7 +42,7 @@ properties! {
         assert_eq!(members(&x.set().union(&y.set())?), &p | &q);
         assert_eq!(members(&x.set().intersect(&y.set(), b)?), &p & &q);
         assert_eq!(members(&x.set().subtract(&y.set(), b)?), &p - &q);
-        assert_eq!(members(&x.set().complement(b)?), &grid(2, 1).collect() - &p);
+        assert_eq!(members(&x.set().complement(b)?), &Points::from_iter(grid(2, 1)) - &p);
     }
 
     40: fn comparisons(x: 2, y: 2; b) {

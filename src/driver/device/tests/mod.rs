@@ -6,8 +6,13 @@ mod cases;
 mod catalog;
 #[path = "../../../../tests/it/optimiser/nests.rs"]
 mod nests;
+#[cfg(feature = "jit")]
+mod programs;
 mod random;
+mod scratch;
 mod suite;
+
+use std::ops::Range;
 
 use crate::Options;
 use crate::driver::pipeline::Pipeline;
@@ -20,6 +25,13 @@ struct Mapped {
     program: Program,
     /// The remarks, one a line.
     remarks: String,
+}
+
+/// The range `FIRST..END` in an environment variable, if that is set.
+fn seeds(variable: &str, usual: Range<u64>) -> Range<u64> {
+    let Ok(text) = std::env::var(variable) else { return usual };
+    let (first, end) = text.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
 fn plain() -> Target {

@@ -8,9 +8,7 @@ use crate::ir::device::Target;
 
 #[test]
 fn random_integer_nests_equal_the_interpreter() {
-    let seeds = std::env::var("NEST_SEEDS").unwrap_or_else(|_| "0..40".to_owned());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let seeds = super::seeds("NEST_SEEDS", 0..40);
     let (mut failures, mut mapped) = (Vec::new(), 0);
     for seed in seeds.clone() {
         let mut random = Rng::with_seed(seed);
