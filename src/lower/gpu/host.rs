@@ -31,6 +31,18 @@ impl Mapper<'_> {
         self.move_to_memory(&mut body, &placement);
         let placement = Placement::of(&body, self.settings.first_private);
         let host = self.host_statements(body, &placement, false)?;
+        let mut waiting = None;
+        visit_all(&host, |stmt| {
+            stmt.for_each_expr(|e| {
+                waiting = waiting.or(placement.needs_device(e).then_some(stmt.span))
+            })
+        });
+        if let Some(span) = waiting {
+            return Err(refusal(
+                span,
+                "what runs next depends on a value that the device computes",
+            ));
+        }
         all_touches(&host, |touch| {
             let buffer = self.buffer(touch.access.array);
             self.buffers[buffer].1.is_read_by_host = true;
@@ -252,12 +264,6 @@ impl Mapper<'_> {
         in_region: bool,
         code: &mut Code,
     ) -> Result<(), Refusal> {
-        let mut waits = false;
-        stmt.for_each_expr(|e| waits |= placement.needs_device(e));
-        if waits {
-            let reason = "what runs next depends on a value that the device computes";
-            return Err(refusal(stmt.span, reason));
-        }
         if let StmtKind::For(counted) = &stmt.kind {
             let middle = self.estimate(&counted.start) / 2 + self.estimate(&counted.end) / 2;
             self.indices.insert(counted.counter, middle);

@@ -154,6 +154,7 @@ impl Outliner<'_> {
                 None => Expr::new(ty, 1, ExprKind::Var(self.variable(*var))),
             },
             ExprKind::Load(from) => Expr::new(ty, 1, ExprKind::Load(self.access(from))),
+            ExprKind::Length(array) | ExprKind::Address(array) => self.property(*array, e),
             ExprKind::Cast(a) if is_wide(a.ty()) && ty.is_integer() && !is_wide(ty) => {
                 self.low(a).cast(ty)
             }

@@ -95,6 +95,15 @@ impl<'a> Outliner<'a> {
         var
     }
 
+    /// A scalar argument for `value`, which only the host knows about `array`.
+    pub fn property(&mut self, array: ArrayId, value: &Expr) -> Expr {
+        let var =
+            self.kernel.add_var(format!("{}_extent", self.host.array(array).name), value.ty(), 1);
+        self.kernel.arguments.push(Formal::Scalar(var));
+        self.scalars.push((var, value.clone()));
+        self.kernel.read(var)
+    }
+
     /// The kernel's variable with the value and the type of `var`.
     pub fn variable(&mut self, var: VarId) -> VarId {
         if let Some(known) = self.variables.get(&var) {

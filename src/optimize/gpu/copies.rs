@@ -5,7 +5,7 @@ use crate::deps::memory::{DependenceKind, dependences};
 use crate::ir::{Remark, RemarkKind};
 use crate::optimize::scalars::touched;
 use crate::presburger::{Aff, Budget, Result, Set};
-use crate::scop::{Array, LoopId, MemoryAccess, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{AccessKind, Array, LoopId, MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
 /// An array that a loop overwrites after reading it. The loop is at `depth` in `reader`.
 #[derive(Clone, Copy)]
@@ -68,15 +68,17 @@ fn initial_reads(scop: &Scop, hazard: Hazard, budget: &Budget) -> Result<Vec<(us
         uses.extend(accesses.map(|(k, access)| ((id, k), (statement, access))));
     }
     let mut reads = Vec::new();
-    if uses.iter().any(|(_, (_, access))| access.index.is_none()) {
+    // Without exact dataflow through the array, the legality checker could not confirm the change.
+let is_exact = |a: &MemoryAccess| a.index.is_some() && a.kind != AccessKind::MayWrite;
+if !scop.statements.iter().flat_map(|s| &s.accesses).all(|a| a.array != hazard.array || is_exact(a)) {
         return Ok(reads);
     }
     // Any other statement may read what the same instance has just written.
-let can_move = |(statement, access): (&Statement, &MemoryAccess)| {
- let writes = statement.accesses.iter().any(|a| a.is_write() && a.array == access.array);
- !access.is_write() && !access.guarded && (statement.assignment().is_some() || !writes)
-};
-for &((id, k), read) in uses.iter().filter(|(_, read)| can_move(*read)) {
+    let can_move = |(statement, access): (&Statement, &MemoryAccess)| {
+        let writes = statement.accesses.iter().any(|a| a.is_write() && a.array == access.array);
+        !access.is_write() && !access.guarded && (statement.assignment().is_some() || !writes)
+    };
+    for &((id, k), read) in uses.iter().filter(|(_, read)| can_move(*read)) {
         let (mut is_initial, mut is_overwritten) =
             (read.0.reduction.is_none_or(|r| r.read != k), false);
         for &(_, write) in uses.iter().filter(|(_, (_, access))| access.is_write()) {

@@ -176,6 +176,10 @@ fn a_refusal_says_why() {
             "a value that the device computes",
         ),
         ("for (int i = 0; i < n; i++) x[i] = 9 / x[i];", "divisor may be zero"),
+        (
+            "int t[256]; for (int i = 0; i < n; i++) x[i]++; unsigned char m = x[0]; for (int i = 0; i < m; i++) t[i] = i; x[0] = t[9];",
+            "a value that the device computes",
+        ),
     ] {
         let source = format!("void f(int n, int x[n]) {{ {body} }}");
         let refusal = map(&source, Options::new(), Target::default()).err().unwrap();

@@ -18,11 +18,11 @@ fn check(seed: u64, program: &random_c::Program) -> Result<usize, String> {
     let target = if seed.is_multiple_of(5) { plain() } else { Target::default() };
     let mapped = match Mapped::new(&function, Options::new().float(float), target) {
         Ok(mapped) => mapped,
-        Err(reason) if reason.starts_with("error:") && !reason.contains("could not be checked") => return Err(reason),
-        Err(reason) => {
-            println!("WHY {reason}");
-            return Ok(0);
+        // The legality checker gives up on an element that is copied onto itself.
+        Err(reason) if reason.starts_with("error:") && !reason.contains("could not be checked") => {
+            return Err(reason);
         }
+        Err(reason) => { if reason.contains("outside the mod") { println!("OUT {}", source.lines().nth(reason[5..].split(':').next().unwrap().parse::<usize>().unwrap_or(1)-1).unwrap()); } return Ok(0); }
     };
     let mut ran = 0;
     for input in program.inputs.iter().chain(&program.short_input) {

@@ -24,10 +24,21 @@ fn scratch() {
         if env("F", "") == "" { crate::FloatMode::Strict } else { crate::FloatMode::Relaxed };
     let target = if env("P", "") == "" { Target::default() } else { plain() };
     if env("U", "") != "" {
- let f = crate::frontend::c::parse(&std::fs::read_to_string(env("U","")).unwrap(), Some(&env("K",""))).unwrap();
- let p = Pipeline::run(&f, &Options::new().float(float), |p| { let r = p.map_to_device(&target); println!("{}", p.function); r }).unwrap().0;
- return; }
-if env("C", "") != "" {
+        let f = crate::frontend::c::parse(
+            &std::fs::read_to_string(env("U", "")).unwrap(),
+            Some(&env("K", "")),
+        )
+        .unwrap();
+        let p = Pipeline::run(&f, &Options::new().float(float), |p| {
+            let r = p.map_to_device(&target);
+            println!("{}", p.function);
+            r
+        })
+        .unwrap()
+        .0;
+        return;
+    }
+    if env("C", "") != "" {
         for part in std::fs::read_to_string(env("C", "")).unwrap().split("//--") {
             let (head, text) = part.split_once('\n').unwrap();
             if text.trim().is_empty() || !head.contains(&env("K", "")) {
