@@ -84,9 +84,13 @@ impl Mapper<'_> {
                     self.fill(to, count.clone(), value, &mut code);
                     continue;
                 }
-                StmtKind::Fill { .. } | StmtKind::Copy { .. } => {
-                    return Err(self.unmodelled(stmt.span));
+                StmtKind::Copy { .. } => {
+                    return Err(refusal(
+                        stmt.span,
+                        "a device cannot move elements within one array",
+                    ));
                 }
+                StmtKind::Fill { .. } => return Err(self.unmodelled(stmt.span)),
                 StmtKind::Local { array, zeroed, body } if *zeroed => {
                     *zeroed = false;
                     if !self.settings.written_first.contains(array) {

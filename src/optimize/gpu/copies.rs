@@ -69,8 +69,13 @@ fn initial_reads(scop: &Scop, hazard: Hazard, budget: &Budget) -> Result<Vec<(us
     }
     let mut reads = Vec::new();
     // Without exact dataflow through the array, the legality checker could not confirm the change.
-let is_exact = |a: &MemoryAccess| a.index.is_some() && a.kind != AccessKind::MayWrite;
-if !scop.statements.iter().flat_map(|s| &s.accesses).all(|a| a.array != hazard.array || is_exact(a)) {
+    let is_exact = |a: &MemoryAccess| a.index.is_some() && a.kind != AccessKind::MayWrite;
+    if !scop
+        .statements
+        .iter()
+        .flat_map(|s| &s.accesses)
+        .all(|a| a.array != hazard.array || is_exact(a))
+    {
         return Ok(reads);
     }
     // Any other statement may read what the same instance has just written.

@@ -9,7 +9,6 @@ mod nests;
 #[cfg(feature = "jit")]
 mod programs;
 mod random;
-mod scratch;
 mod suite;
 
 use std::ops::Range;

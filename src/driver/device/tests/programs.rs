@@ -22,7 +22,7 @@ fn check(seed: u64, program: &random_c::Program) -> Result<usize, String> {
         Err(reason) if reason.starts_with("error:") && !reason.contains("could not be checked") => {
             return Err(reason);
         }
-        Err(reason) => { if reason.contains("outside the mod") { println!("OUT {}", source.lines().nth(reason[5..].split(':').next().unwrap().parse::<usize>().unwrap_or(1)-1).unwrap()); } return Ok(0); }
+        Err(_) => return Ok(0),
     };
     let mut ran = 0;
     for input in program.inputs.iter().chain(&program.short_input) {
@@ -33,8 +33,7 @@ fn check(seed: u64, program: &random_c::Program) -> Result<usize, String> {
             let value = match unsafe { mapped.program.simulate(&raw) } {
                 Ok(recording) => recording.returned,
                 Err(Stop::Failed(error)) => return Err(error),
-                Err(Stop::Fallback(r)) => {
-                    println!("FELL {r}");
+                Err(Stop::Fallback(_)) => {
                     has_fallen_back = true;
                     None
                 }
