@@ -30,13 +30,13 @@ pub(super) struct Pipeline {
 impl Executable {
     /// Builds the pipelines, or says why this device cannot run the program.
     pub fn new(device: &Device, program: Program) -> Result<Executable, String> {
-        let has_canary = device.cuts_loops_short;
         let limits = device.device.limits();
         let beside_arguments =
             limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1);
         let bindings = limits.max_storage_buffers_per_shader_stage.min(beside_arguments) as usize;
-        let layout = Layout::new(&program, bindings.saturating_sub(has_canary.into()))?;
-        let print = |k| wgsl::print(&program, &layout, k..k + 1, has_canary);
+        let layout =
+            Layout::new(&program, bindings.saturating_sub(device.cuts_loops_short.into()))?;
+        let print = |k| wgsl::print(&program, &layout, k..k + 1, device.cuts_loops_short);
         let shaders: Vec<Shader> = (0..program.kernels.len()).map(print).collect();
         for (feature, types) in
             [(wgpu::Features::SHADER_F64, "f64"), (wgpu::Features::SHADER_INT64, "64-bit integers")]

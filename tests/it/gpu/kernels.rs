@@ -67,6 +67,25 @@ fn pipelines() {
     check_set("pipelines", Options::new());
 }
 
+/// Its back substitution is serial, and longer than some drivers let one invocation loop.
+#[test]
+fn ludcmp_stays_on_the_device_at_medium() {
+    let (Some(device), source) = (device(), ludcmp()) else { return };
+    let function = c::parse(&source.text, None).unwrap();
+    let kernel = compile(&function, &Options::new().estimate("n", 400), Some(&device));
+    let mut want = source.inputs(&source.sizes("medium"));
+    let mut got = want.clone();
+    let run = kernel.unwrap().unwrap().call(source.arguments(&mut got)).unwrap();
+    let as_written = polylift::compile(&function, &Options::new().optimize(false)).unwrap();
+    as_written.call(source.arguments(&mut want)).unwrap();
+    assert_eq!(source.compare(&got, &want, false), Ok(()));
+    assert!(run.parallel_share() > Some(0.9));
+}
+
+fn ludcmp() -> Source {
+    load_set("polybench").into_iter().find(|source| source.name == "ludcmp").unwrap()
+}
+
 #[test]
 fn ludcmp_from_the_builder() {
     let f = Builder::new("ludcmp");
@@ -96,6 +115,5 @@ fn ludcmp_from_the_builder() {
         f.for_range(i + 1, n, |j| w.set(w.get() - a.get((i, j)) * x.get(j)));
         x.set(i, w.get() / a.get((i, i)));
     });
-    let source = load_set("polybench").into_iter().find(|source| source.name == "ludcmp").unwrap();
-    assert_eq!(check(&source, &f.finish().unwrap(), &Options::new(), device().as_ref()), Ok(()));
+    assert_eq!(check(&ludcmp(), &f.finish().unwrap(), &Options::new(), device().as_ref()), Ok(()));
 }

@@ -1,5 +1,7 @@
 //! The functions of `math.h` on the device, against the platform's.
 
+use std::f64::consts::PI;
+
 use polylift::ir::{Buffer, Type};
 use polylift::{Options, args};
 
@@ -52,7 +54,13 @@ const CALLS: &[(&str, f64)] = &[
 
 /// All pairs of special values, then random pairs of many magnitudes.
 fn operands(ty: Type) -> (Buffer, Buffer) {
-    let sizes = [0.0, 0.5, 1.0, 2.0, 2.5, 3.0, 10.0, 33.0, 1000.0, 1e-30, 1e30, f64::INFINITY];
+    // The greatest and the least normal number, and where `exp`, `sinh` and `tgamma` overflow.
+    let edges = match ty {
+        Type::F32 => [f32::MAX.into(), f32::MIN_POSITIVE.into(), 88.0, 89.3, 35.01],
+        _ => [f64::MAX, f64::MIN_POSITIVE, 709.7, 710.4, 171.6],
+    };
+    let plain = [0.0, 0.5, 1.0, 2.0, 2.5, 3.0, 10.0, 33.0, 1000.0, 1e-30, 1e30, f64::INFINITY];
+    let sizes = [&plain[..], &edges, &[PI, 1001.0 * PI / 2.0, 1.0 + 1e-7]].concat();
     let special: Vec<f64> = sizes.iter().flat_map(|&x| [x, -x]).chain([f64::NAN]).collect();
     let mut pairs: Vec<_> =
         special.iter().flat_map(|&x| special.iter().map(move |&y| [x, y])).collect();

@@ -41,6 +41,7 @@ struct Module {
     names: Names,
     library: Library,
     features: wgpu::Features,
+    cuts_loops_short: bool,
 }
 
 /// Prints one entry point.
@@ -80,12 +81,12 @@ fn claim(names: &mut Names, wanted: &str) -> String {
     }
 }
 
-/// Prints these kernels. With `has_canary`, each ends by testing that the driver still runs loops.
+/// Prints these kernels. For a driver that `cuts_loops_short`, each ends by testing whether it did.
 pub(super) fn print(
     program: &Program,
     layout: &Layout,
     kernels: Range<usize>,
-    has_canary: bool,
+    cuts_loops_short: bool,
 ) -> Shader {
     let own = ["unknown_zero", "cut_short", "group_id", "local_id", "i64", "u64", "f64"];
     let words = keywords::wgsl::RESERVED.iter().chain(keywords::wgsl::BUILTIN_IDENTIFIERS);
@@ -93,11 +94,12 @@ pub(super) fn print(
         names: Names::without(words.chain(&own).map(|word| word.to_string())),
         library: Library::default(),
         features: wgpu::Features::empty(),
+        cuts_loops_short,
     };
     let (first, kernels) = (kernels.start, &program.kernels[kernels]);
     let mut text = String::new();
     let buffers = module.declare_buffers(program, layout, kernels, &mut text);
-    if has_canary {
+    if cuts_loops_short {
         let binding = layout::CUT_SHORT_BINDING;
         text += &format!(
             "@group(0) @binding({binding}) var<storage, read_write> cut_short: atomic<u32>;\n"
@@ -107,8 +109,7 @@ pub(super) fn print(
     for (number, kernel) in (first..).zip(kernels) {
         let name = claim(&mut module.names, &format!("{}_{number}", program.host.name));
         text += "\n";
-        text += &Printer::new(&mut module, kernel)
-            .entry_point(&name, program, layout, &buffers, has_canary);
+        text += &Printer::new(&mut module, kernel).entry_point(&name, program, layout, &buffers);
         entry_points.push(name);
     }
     if module.features.contains(wgpu::Features::SHADER_F64) {
@@ -252,7 +253,6 @@ impl<'a> Printer<'a> {
         program: &Program,
         layout: &Layout,
         buffers: &BTreeMap<usize, Array>,
-        has_canary: bool,
     ) -> String {
         let kernel = self.kernel;
         if kernel.span.line() > 0 {
@@ -282,7 +282,7 @@ impl<'a> Printer<'a> {
         prologue.into_iter().for_each(|line| self.line(line));
         self.declare_vars();
         self.body(&kernel.function.body);
-        if has_canary {
+        if self.module.cuts_loops_short {
             let turns = self.local("turns");
             self.line("// This driver ends all loops once an invocation has run too many turns.");
             self.line(format!("var {turns} = 0u;"));

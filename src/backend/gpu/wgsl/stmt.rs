@@ -3,6 +3,9 @@
 use super::Printer;
 use crate::ir::{Expr, ExprKind, For, Label, Stmt, StmtKind, UnaryOp};
 
+const MOST_COPIES: usize = 64;
+const MOST_REPEATED_NODES: usize = 1536;
+
 /// Whether some `Exit` in `body`, at any depth, names `label`.
 fn leaves(body: &[Stmt], label: Label) -> bool {
     body.iter().any(|stmt| {
@@ -97,8 +100,32 @@ impl Printer<'_> {
             step => format!(" += {step}"),
         };
         let head = format!("for (var {counter} = {start}; {counter} < {end}; {counter}{step})");
-        self.looped(&head, None, &counted.body, |printer| printer.body(&counted.body));
+        let copies = self.copies(&counted.body);
+        self.looped(&head, None, &counted.body, |printer| {
+            printer.body(&counted.body);
+            for _ in 1..copies {
+                printer.line(format!("{counter}{step};"));
+                printer.line(format!("if {counter} >= {end} {{ break; }}"));
+                printer.body(&counted.body);
+            }
+        });
         self.names.release(&counter);
+    }
+
+    /// How often a loop's body is repeated in one turn. Where the driver limits the turns, serial
+    /// kernels are the first to run out, so their innermost loops do more in each.
+    fn copies(&self, body: &[Stmt]) -> usize {
+        if !self.module.cuts_loops_short || self.kernel.workgroup_size != [1; 3] {
+            return 1;
+        }
+        let (mut size, mut is_innermost) = (1, true);
+        for stmt in body {
+            stmt.visit(&mut |stmt| {
+                is_innermost &= !matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..));
+                stmt.for_each_expr(|e| size += e.size());
+            });
+        }
+        if is_innermost { (MOST_REPEATED_NODES / size).clamp(1, MOST_COPIES) } else { 1 }
     }
 
     /// WGSL has no labels, so a block is a loop that runs once.
