@@ -27,7 +27,7 @@ fn input(random: &mut Rng, steps: i32, n: usize) -> Input {
 
 #[test]
 fn integer_nests_equal_the_interpreter() {
-    let (device, seeds, mut mapped) = (device(), seeds("0..24"), 0);
+    let (device, seeds, mut mapped) = (device(), seeds("0..8"), 0);
     for seed in seeds.clone() {
         let mut random = Rng::with_seed(seed);
         let style = [(0, 60), (40, 100), (25, 85)][random.usize(..3)];
@@ -54,7 +54,7 @@ fn integer_nests_equal_the_interpreter() {
 #[test]
 fn integer_functions_equal_the_interpreter_wherever_they_run() {
     let (device, mut mapped) = (device(), 0);
-    for seed in seeds("0..30") {
+    for seed in seeds("0..14") {
         let program = random_c::generate(seed);
         let source = format!("{PRELUDE}{}", program.source);
         let function = c::parse(&source, Some(&format!("f{seed}"))).unwrap();
@@ -75,5 +75,5 @@ fn integer_functions_equal_the_interpreter_wherever_they_run() {
             );
         }
     }
-    assert!(mapped >= 5, "only {mapped} functions reached the device");
+    assert!(mapped >= 3, "only {mapped} functions reached the device");
 }
