@@ -85,7 +85,6 @@ impl Executable {
         arguments: &[RawArgument],
         residents: &[Option<&Buffer>],
     ) -> Result<(Option<Value>, Cost), Stop> {
-        self.check_overlap(recording, arguments)?;
         let (device, mut cost) = (&self.device, Cost::default());
         let call = Call::plan(self, recording, arguments, residents)?;
 
@@ -118,24 +117,6 @@ impl Executable {
         }
         cost.transfer_time += start.elapsed();
         Ok((returned, cost))
-    }
-
-    /// Whole arrays are copied, so a written one may share no byte with another, touched or not.
-    fn check_overlap(&self, recording: &Recording, arguments: &[RawArgument]) -> Result<(), Stop> {
-        let mut arrays = Vec::new();
-        for (buffer, transfer) in self.program.buffers.iter().zip(&recording.buffers) {
-            let Origin::Argument(position) = buffer.origin else { continue };
-            let start = arguments[position].bits;
-            let end = start + transfer.length * buffer.element.bytes() as u64;
-            for &(name, other_start, other_end, is_written) in &arrays {
-                if (is_written || buffer.is_written) && start.max(other_start) < end.min(other_end)
-                {
-                    return Err(Stop::Fallback(format!("`{name}` and `{}` overlap", buffer.name)));
-                }
-            }
-            arrays.push((&buffer.name, start, end, buffer.is_written));
-        }
-        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use super::placement::{Placement, is_control, is_parallel, region_start};
 use super::{Mapper, Refusal, refusal};
 use crate::ir::device::Command;
 use crate::ir::{
-    Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, Function, Plan, Span, Stmt,
+    Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, For, Function, Plan, Span, Stmt,
     StmtKind, Threads, Value,
 };
 use crate::lower::make::{Code, Range, buffer, counter, less, load, not, number, replace_vars};
@@ -268,16 +268,16 @@ impl Mapper<'_> {
         in_region: bool,
         code: &mut Code,
     ) -> Result<(), Refusal> {
-        if let StmtKind::For(counted) = &stmt.kind {
-            let middle = self.estimate(&counted.start) / 2 + self.estimate(&counted.end) / 2;
-            self.indices.insert(counted.counter, middle);
+        let loops_around = self.host_loops;
+        match &stmt.kind {
+            StmtKind::For(counted) => self.enter_loop(counted),
+            StmtKind::While(..) => self.host_loops += 1,
+            _ => {}
         }
-        let is_loop = usize::from(matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..)));
-        self.host_loops += is_loop;
         for body in stmt.bodies_mut() {
             *body = self.host_statements(std::mem::take(body), placement, in_region)?;
         }
-        self.host_loops -= is_loop;
+        self.host_loops = loops_around;
         match stmt.kind {
             StmtKind::Local { array, body, .. } => {
                 self.reserve(array, code);
@@ -286,6 +286,12 @@ impl Mapper<'_> {
             _ => code.stmts.push(stmt),
         }
         Ok(())
+    }
+
+    pub(super) fn enter_loop(&mut self, counted: &For) {
+        let middle = self.estimate(&counted.start) / 2 + self.estimate(&counted.end) / 2;
+        self.indices.insert(counted.counter, middle);
+        self.host_loops += 1;
     }
 
     /// No run-time check covers a statement outside the regions. It can go to the device if the host

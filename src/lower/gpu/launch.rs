@@ -19,8 +19,7 @@ use crate::lower::usage::{Usage, all_touches, has_loop, touches};
 impl Mapper<'_> {
     /// Adds the kernels for `nest`, and to `code` what launches them.
     pub(super) fn launch(&mut self, nest: Nest, code: &mut Code) -> Result<(), Refusal> {
-        let is_tuned = self.settings.target.mapping == Mapping::Tuned;
-        match is_tuned && nest.axes.is_empty() && self.host_loops == 0 {
+        match nest.axes.is_empty() {
             true => self.launch_in_parts(&nest.body, code),
             false => self.launch_whole(nest, code),
         }

@@ -1,9 +1,13 @@
-//! Long reductions with no loop around them, which one workgroup would take too long over.
+//! Cutting up statements with no parallel loop, which one workgroup would take too long over.
 //!
-//! Such a loop becomes a parallel loop over parts of its terms, and then a reduction of their results.
+//! A long reduction becomes a parallel loop over parts of its terms, and then a reduction of their
+//! results. Any other nest of long loops leaves its outer one on the host, because drivers end
+//! invocations that run for long.
 
+use super::grid::WARP;
 use super::nest::{Axis, Nest};
 use super::{Mapper, Refusal};
+use crate::ir::device::Mapping;
 use crate::ir::{Access, Expr, For, Span, Stmt, StmtKind};
 use crate::lower::make::{Code, Range, add, buffer, ceil_div, counter, scale};
 use crate::lower::reduction::{Fold, may_reorder};
@@ -13,7 +17,7 @@ use crate::lower::usage::{Usage, all_touches, any_stmt, has_loop, visit_all};
 pub(super) const PARTS: i64 = 256;
 
 impl Mapper<'_> {
-    /// Launches serial statements, with each long reduction among them in parts.
+    /// Launches serial statements, cut wherever that pays and no variable crosses the cut.
     pub(super) fn launch_in_parts(
         &mut self,
         stmts: &[Stmt],
@@ -25,7 +29,9 @@ impl Mapper<'_> {
         let mut waiting = Vec::new();
         for (k, stmt) in stmts.iter().enumerate() {
             let own = std::slice::from_ref(stmt);
-            let is_long = any_stmt(own, &mut |inner| self.long_reduction(inner).is_some());
+            let is_long = any_stmt(own, &mut |inner| {
+                self.long_reduction(inner).is_some() || self.is_long_nest(inner)
+            });
             let is_cut = is_long && is_closed(own) && is_closed(&stmts[k + 1..]);
             match &stmt.kind {
                 StmtKind::If(test, then, otherwise) if is_cut && test.is_plain() => {
@@ -41,18 +47,42 @@ impl Mapper<'_> {
                     self.launch_whole(parts, code)?;
                     waiting = join;
                 }
+                StmtKind::For(counted)
+                    if is_cut && self.is_long_nest(stmt) && is_closed(&counted.body) =>
+                {
+                    self.launch_whole(Nest::serial(std::mem::take(&mut waiting)), code)?;
+                    let mut body = code.nested();
+                    self.enter_loop(counted);
+                    self.launch_in_parts(&counted.body, &mut body)?;
+                    self.host_loops -= 1;
+                    code.repeat(counted.counter, &Range::of(counted), counted.step, body.stmts);
+                }
                 _ => waiting.push(stmt.clone()),
             }
         }
         self.launch_whole(Nest::serial(waiting), code)
     }
 
-    /// The elements that a long loop stores to, if it only folds terms into them.
+    /// Whether `stmt` is a long loop around another, and has bounds that the host can compute.
+    fn is_long_nest(&self, stmt: &Stmt) -> bool {
+        let is_long = &mut |stmt: &Stmt| matches!(&stmt.kind, StmtKind::For(own) if self.estimate(&Range::of(own).trips(own.step)) >= WARP);
+        let StmtKind::For(counted) = &stmt.kind else { return false };
+        counted.start.is_plain()
+            && counted.end.is_plain()
+            && is_long(stmt)
+            && any_stmt(&counted.body, is_long)
+    }
+
+    /// The elements that a long loop stores to, if it only folds terms into them. In a loop of the
+    /// host, parts are worth their dispatches only for a nest.
     fn long_reduction(&self, stmt: &Stmt) -> Option<Vec<(Access, Fold)>> {
         let StmtKind::For(counted) = &stmt.kind else { return None };
         let (usage, length) = (Usage::of(&counted.body), Range::of(counted).length());
         let least = if has_loop(&counted.body) { 16 } else { 4 * PARTS };
-        if counted.step != 1
+        let is_wanted = self.settings.target.mapping == Mapping::Tuned
+            && (self.host_loops == 0 || self.is_long_nest(stmt));
+        if !is_wanted
+            || counted.step != 1
             || !length.is_plain()
             || self.estimate(&length) <= least
             || usage.carried().iter().next().is_some()

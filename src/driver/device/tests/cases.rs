@@ -98,6 +98,14 @@ fn a_recurrence_runs_in_wavefronts() {
 }
 
 #[test]
+fn a_serial_nest_keeps_its_outer_loop_on_the_host() {
+    let source = "void f(int n, int a[n][n], int x[n]) {
+        for (int i = 0; i < n; i++) x[i]++;
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) x[0] = x[0] / 2 + a[i][j]; }";
+    assert_eq!(check(&tuned(source), "one invocation", &[&[9]]).dispatches.len(), 1 + 9);
+}
+
+#[test]
 fn a_built_factorisation_is_blocked() {
     let b = Builder::new("f");
     let n = b.scalar::<i64>("n");
