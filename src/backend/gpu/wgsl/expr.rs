@@ -221,6 +221,9 @@ impl Printer<'_> {
             (FloorMod, Some(power)) => {
                 return self.binary(And, a, &number(ty, ((1u64 << power) - 1) as i64));
             }
+            (Sub(_), _) if ty.is_signed() && a.as_int() == Some(0) => {
+                return self.unary(UnaryOp::Neg, b);
+            }
             // It never runs, since nothing traps, but WGSL would refuse it.
             (Div | Rem, _) if divisor == Some(0) => return self.expr(a),
             _ => {}
