@@ -302,7 +302,10 @@ impl<'a> Call<'a> {
             drop(pass);
             let commands = encoder.finish();
             // Kernels must not run with the arguments of an earlier batch.
-            device.guard(|| Ok(device.write(&memory.uniforms, 0, &uniforms)))?;
+            device.guard(|| {
+                device.write(&memory.uniforms, 0, &uniforms);
+                Ok(())
+            })?;
             device.wait()?;
             start.get_or_insert_with(Instant::now);
             device.queue.submit([commands]);
