@@ -1,5 +1,6 @@
 //! The order of the phases, and the API that the crate's root offers.
 
+#[cfg(feature = "gpu")]
 mod device;
 mod emit;
 mod error;

@@ -3,6 +3,7 @@
 mod buffer;
 pub mod build;
 mod call;
+#[cfg(feature = "gpu")]
 pub(crate) mod device;
 pub(crate) mod eval;
 mod expr;

@@ -50,6 +50,7 @@ pub(crate) enum StmtKind {
     /// A hint that the element will be read soon. It may lie out of bounds.
     Prefetch(Access),
     /// In a GPU kernel, waits for the whole workgroup and makes its shared arrays agree.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU mapping makes one"))]
     Barrier,
     /// Code for vector registers of `bits` bits, the only place where vectors occur.
     ///

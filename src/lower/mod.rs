@@ -12,6 +12,7 @@
 //! Back ends number values, hoist invariant arithmetic and compute addresses themselves.
 
 mod facts;
+#[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod jam;
 mod make;

@@ -69,6 +69,7 @@ impl Fold {
 
     /// Whether the order of the terms is free as far as NaNs go: a float minimum or maximum must
     /// then keep its result when a term is one.
+    #[cfg(feature = "gpu")]
     pub fn is_commutative(self, ty: Type) -> bool {
         let picks = matches!(self.operator, Operator::Binary(BinaryOp::Min | BinaryOp::Max));
         !(picks && ty.is_float() && self.result_first)

@@ -7,6 +7,7 @@ mod explain;
 mod fusion;
 mod given;
 mod given_private;
+#[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod lockstep;
 mod nest;

@@ -8,10 +8,10 @@
 
 mod exprs;
 mod stmts;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod workgroup;
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 pub(super) use workgroup::Workgroup;
 
 use super::{

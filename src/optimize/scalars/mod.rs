@@ -12,4 +12,5 @@ mod lifetime;
 
 pub(super) use expand::expand;
 pub(super) use forward::forward;
+#[cfg(feature = "gpu")]
 pub(super) use lifetime::touched;

@@ -35,7 +35,7 @@ fn device() -> Option<Device> {
     assert!(std::env::var("POLYLIFT_REQUIRE_GPU").as_deref() != Ok("1"), "{lack}");
     // Unlike `eprintln!`, this is shown when the test passes.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "{test}: skipped the runs on a device: {lack}").unwrap();
+    let _ = writeln!(std::io::stderr(), "{test}: skipped the runs on a device: {lack}");
     None
 }
 
