@@ -70,6 +70,9 @@ mod backend;
 
 mod driver;
 
+#[cfg(feature = "jit")]
+pub mod embed;
+
 #[cfg(feature = "gpu")]
 pub use driver::gpu;
 pub use driver::{

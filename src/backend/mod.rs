@@ -6,3 +6,5 @@ pub(crate) mod cpu;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod names;
+#[cfg(feature = "jit")]
+pub(crate) mod portable;

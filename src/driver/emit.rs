@@ -30,6 +30,12 @@ pub enum Stage {
     /// Cranelift IR, with vectors of at most 128 bits: wider ones do not go through Cranelift.
     #[cfg(feature = "jit")]
     Clif,
+    /// The loops as written, as a Cranelift function that stands alone: a `.clif` file.
+    ///
+    /// Each array, a local one too, is passed as a pointer and a count of elements, and each
+    /// access is checked against that count.
+    #[cfg(feature = "jit")]
+    PortableClif,
     /// Assembly for this processor.
     #[cfg(feature = "jit")]
     Asm,
@@ -67,6 +73,15 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
         Stage::Lowered => Ok(lowered(pipeline)?.to_string()),
         #[cfg(feature = "jit")]
         Stage::Clif => listing(pipeline, backend::cpu::Listing::Clif),
+        #[cfg(feature = "jit")]
+        Stage::PortableClif => backend::portable::print(
+            function,
+            backend::cpu::isa()?.frontend_config(),
+        )
+        .map_err(|what| {
+            let message = format!("Cranelift IR cannot be printed for a function with {what}");
+            Error::new(super::ErrorKind::Unsupported, message)
+        }),
         #[cfg(feature = "jit")]
         Stage::Asm => listing(pipeline, backend::cpu::Listing::Asm),
         #[cfg(feature = "gpu")]

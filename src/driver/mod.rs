@@ -14,6 +14,8 @@ mod options;
 mod page;
 mod pipeline;
 mod report;
+#[cfg(feature = "jit")]
+mod section;
 mod unchanged;
 
 pub use emit::{Stage, emit};

@@ -39,10 +39,10 @@ pub enum Effort {
 #[must_use]
 pub struct Options {
     pub(super) float: FloatMode,
-    threads: usize,
+    pub(super) threads: usize,
     max_vector_bits: u16,
     pub(super) effort: Effort,
-    estimates: BTreeMap<String, i64>,
+    pub(super) estimates: BTreeMap<String, i64>,
     pub(super) allowance: Allowance,
     pub(super) recompute: bool,
     pub(super) verify: bool,

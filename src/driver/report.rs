@@ -8,7 +8,7 @@ use crate::ir::{Event, Outcome, Remark};
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub(super) remarks: Vec<Remark>,
-    phases: Vec<(&'static str, Duration)>,
+    pub(super) phases: Vec<(&'static str, Duration)>,
     /// What each `Event::Fallback` stands for.
     pub(super) fallback_reasons: Vec<String>,
     /// Why nothing was even tried.
@@ -50,7 +50,7 @@ impl Report {
     }
 
     /// Runs `work`, and adds its time to the phase.
-    pub(super) fn time<T>(&mut self, phase: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn time<T>(&mut self, phase: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
         let start = Instant::now();
         let result = work(self);
         let elapsed = start.elapsed();

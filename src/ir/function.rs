@@ -39,6 +39,9 @@ pub struct Function {
     pub(crate) arrays: Vec<ArrayDecl>,
     pub(crate) callees: Vec<Callee>,
     pub(crate) body: Vec<Stmt>,
+    /// Whether array arguments are bare pointers. They have no lengths and take negative offsets,
+    /// and only what the function as written touches is known to exist.
+    pub(crate) has_bare_pointers: bool,
 }
 
 /// One argument in a function's signature.
@@ -121,6 +124,7 @@ impl Function {
             arrays: Vec::new(),
             callees: Vec::new(),
             body: Vec::new(),
+            has_bare_pointers: false,
         }
     }
 

@@ -9,6 +9,9 @@ use super::{CallError, Callee, Effect, RawArgument, Span, Type, Value};
 type HostFn = dyn Fn(&HostCall<'_>) -> Option<Value> + Send + Sync;
 
 /// The Rust closure behind a callee.
+///
+/// A function with bare pointers calls machine code instead. A call's first argument is then the
+/// address, the other scalars are passed on, and the arrays only say what the callee touches.
 #[derive(Clone)]
 pub(crate) struct Host(pub Arc<HostFn>);
 

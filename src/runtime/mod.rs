@@ -1,5 +1,6 @@
 //! What generated code calls: threads and scratch memory.
 
+pub(crate) mod lending;
 mod scratch;
 mod team;
 
@@ -29,8 +30,9 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(pool: Option<&Pool>, depths: usize) -> Workspace {
-        let team = pool.map(Team::new);
+    /// At most `threads` threads work in it, the caller's among them.
+    pub fn new(pool: Option<&Pool>, threads: usize, depths: usize) -> Workspace {
+        let team = pool.map(|pool| Team::new(pool, threads));
         let seats = team.as_ref().map_or(1, |team| team.seats());
         let blocks = || (0..depths).map(|d| Mutex::new(Scratch::new(d))).collect();
         Workspace { team, scratch: (0..seats).map(|_| blocks()).collect() }

@@ -9,7 +9,7 @@
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -60,7 +60,8 @@ fn start(helpers: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
 }
 
 pub(super) struct Team {
-    pool: Pool,
+    /// Once its owner has dropped it, the caller works alone.
+    pool: Weak<ThreadPool>,
     seats: Box<[Seat]>,
     job: Line<UnsafeCell<Option<Job>>>,
     /// The units of the job that have not finished.
@@ -121,10 +122,10 @@ impl Seat {
 }
 
 impl Team {
-    pub fn new(pool: &Pool) -> Arc<Team> {
-        let seats = 0..=pool.current_num_threads();
+    pub fn new(pool: &Pool, threads: usize) -> Arc<Team> {
+        let seats = 0..threads.min(pool.current_num_threads() + 1);
         Arc::new(Team {
-            pool: pool.clone(),
+            pool: Arc::downgrade(pool),
             seats: seats.map(|_| Seat::default()).collect(),
             job: Line::default(),
             unfinished: Line::default(),
@@ -171,9 +172,12 @@ impl Team {
         // Either a helper that is leaving sees its share, or this thread sees its seat empty.
         std::sync::atomic::fence(SeqCst);
         for (index, seat) in self.seats.iter().enumerate().skip(1) {
-            if !seat.occupied.load(SeqCst) && !seat.occupied.swap(true, SeqCst) {
+            if !seat.occupied.load(SeqCst)
+                && !seat.occupied.swap(true, SeqCst)
+                && let Some(pool) = self.pool.upgrade()
+            {
                 let team = self.clone();
-                self.pool.spawn(move || team.help(index));
+                pool.spawn(move || team.help(index));
             }
         }
         self.work(0);

@@ -58,15 +58,7 @@ impl Listing {
 
     /// The loops as a function of the parameters that calls each statement by its name.
     pub fn to_function(&self) -> Result<Function> {
-        let mut function = Function {
-            name: "scan".into(),
-            arguments: Vec::new(),
-            returns: None,
-            vars: Vec::new(),
-            arrays: Vec::new(),
-            callees: Vec::new(),
-            body: Vec::new(),
-        };
+        let mut function = Function::empty("scan");
         let mut params = Vec::new();
         for name in self.context.parameters().iter() {
             let var = function.add_var(name, Type::I64, 1);

@@ -77,6 +77,9 @@ pub(crate) fn detect(
     settings: Settings,
     remarks: &mut Vec<Remark>,
 ) -> Vec<Region> {
+    if function.has_bare_pointers {
+        return super::whole::detect(function, settings, remarks).into_iter().collect();
+    }
     let mut body = std::mem::take(&mut function.body);
     let mut detector = Detector {
         census: Census::of(function, &body),

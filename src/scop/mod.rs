@@ -20,6 +20,7 @@ mod rows;
 mod symbolic;
 mod usage;
 mod walk;
+mod whole;
 
 pub(crate) use detect::{Settings, detect};
 pub(crate) use install::{Region, install};

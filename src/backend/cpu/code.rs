@@ -119,8 +119,8 @@ impl Code {
         let arguments = self.signature.check(arguments)?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let workspace = idle().pop();
-        let workspace =
-            workspace.unwrap_or_else(|| Workspace::new(self.pool.as_ref(), self.scratch_depths));
+        let workspace = workspace
+            .unwrap_or_else(|| Workspace::new(self.pool.as_ref(), usize::MAX, self.scratch_depths));
         let mut words: SmallVec<[u64; 16]> = smallvec![0; frame::EVENTS];
         words.resize(frame::EVENTS + self.events.len(), u64::MAX);
         words[frame::ARGUMENTS] = arguments.as_ptr().expose_provenance() as u64;

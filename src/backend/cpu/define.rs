@@ -36,7 +36,8 @@ pub(super) fn define(
         ids.push(module.declare_anonymous_function(&signature)?);
     }
     CONTEXTS.with_borrow_mut(|(context, builder_context)| {
-        for (index, unit) in program.units.iter().enumerate() {
+        // Callees go first, so that after an error nothing refers to a unit that is missing.
+        for (index, unit) in program.units.iter().enumerate().rev() {
             let assembled;
             let defined = if unit.generator == Generator::Cranelift {
                 context.clear();

@@ -76,7 +76,7 @@ fn processor() -> Machine {
 }
 
 /// Cranelift's description of the host, made once.
-pub(super) fn isa() -> Result<OwnedTargetIsa, Error> {
+pub(crate) fn isa() -> Result<OwnedTargetIsa, Error> {
     static ISA: OnceLock<Result<OwnedTargetIsa, String>> = OnceLock::new();
     let isa = ISA.get_or_init(|| configure(cranelift_native::builder()?));
     isa.clone().map_err(Error::Processor)

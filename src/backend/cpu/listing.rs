@@ -21,9 +21,9 @@ pub(crate) fn listing(
 ) -> Result<String, Error> {
     let isa = host::isa()?;
     let program = ssa::build(function, host::target(machine, &*isa)?)?;
-    let mut text = String::new();
+    let mut texts = vec![String::new(); program.units.len()];
     let mut print = |index: usize, defined: Defined<'_>| {
-        text += &format!("; unit {index}, by {:?}\n", program.units[index].generator);
+        let mut text = format!("; unit {index}, by {:?}\n", program.units[index].generator);
         match (defined, kind) {
             (Defined::Cranelift(context), Listing::Clif) => {
                 let mut function = context.func.clone();
@@ -36,10 +36,10 @@ pub(crate) fn listing(
             (Defined::Wide(assembled), Listing::Asm) => text += &disassemble(assembled),
             (Defined::Wide(_), Listing::Clif) => {}
         }
-        text.push('\n');
+        texts[index] = text + "\n";
     };
     OwnedModule::with(isa, |module| define(module, &program, Some(&mut print)))?;
-    Ok(text)
+    Ok(texts.concat())
 }
 
 #[cfg(feature = "cli")]

@@ -7,6 +7,7 @@
 mod clif;
 mod code;
 mod define;
+mod guest;
 mod host;
 mod link;
 mod listing;
@@ -16,7 +17,8 @@ mod tests;
 mod x86;
 
 pub(crate) use code::Code;
-pub(crate) use host::host_machine;
+pub(crate) use guest::{Guest, Status, record};
+pub(crate) use host::{host_machine, isa};
 pub(crate) use listing::{Listing, listing};
 
 use crate::ir::{Function, Machine};

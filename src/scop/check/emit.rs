@@ -180,11 +180,12 @@ impl Emitter<'_, '_> {
         let may_overlap = arguments.len() > 1 && described.iter().any(|(_, written)| *written);
         let (mut tests, mut addresses) = (Vec::new(), Vec::new());
         for (range, (name, _)) in arguments.iter().zip(&described) {
-            if !may_overlap && range.is_confined {
+            let has_room = range.is_confined || self.checker.function.has_bare_pointers;
+            if !may_overlap && has_room {
                 continue;
             }
             let end = self.end(range);
-            if !range.is_confined {
+            if !has_room {
                 tests.push(Test {
                     passes: end.at_most(&length(range.array)),
                     failure: format!("`{name}` is shorter than its accesses need"),

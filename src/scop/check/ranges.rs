@@ -82,6 +82,7 @@ impl Checker<'_> {
         let declared = self.function.array(array);
         let (name, is_argument) =
             (declared.name.clone(), matches!(declared.storage, Storage::Argument));
+        let is_bare = is_argument && self.function.has_bare_pointers;
         let size = self.draft.shapes[&array].size();
         let is_confined = layout.is_strict && layout.extents[0].is_some();
         let mut range =
@@ -92,7 +93,8 @@ impl Checker<'_> {
             if access.memory != Memory::Array(array) {
                 continue;
             }
-            range.is_open_ended |= access.is_open_ended;
+            // A call is given both ends of what it touches behind a bare pointer.
+            range.is_open_ended |= access.is_open_ended && !is_bare;
             let (span, item, is_exact) = (access.span, access.item, access.is_exact);
             let demand = Demand {
                 failure: &|| with_line(&format!("a subscript of `{name}` is out of bounds"), span),
@@ -119,7 +121,7 @@ impl Checker<'_> {
                 for Corners { mut low, mut high } in corners {
                     low.offset = &low.offset + &layout.origin;
                     high.offset = &high.offset + &layout.origin;
-                    if !is_confined && !self.is_covered(&low, &range.lows, -1) {
+                    if !is_confined && !is_bare && !self.is_covered(&low, &range.lows, -1) {
                         self.demand_natural(&low, layout, demand)?;
                     }
                     if let (Some(size), false) = (&size, is_confined || is_argument) {

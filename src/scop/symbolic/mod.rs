@@ -11,7 +11,8 @@ mod poly;
 mod to_ir;
 
 pub use atoms::{
-    Atoms, Definition, Hidden, Interval, divide_interval, interval_with, multiply, product,
+    Atoms, Definition, Hidden, Interval, UNBOUNDED, divide_interval, interval_with, multiply,
+    product,
 };
 pub use domains::{Bounds, DomainId, Symbols, plainly_implies};
 pub use eliminate::are_opposite;

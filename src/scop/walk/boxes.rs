@@ -124,6 +124,13 @@ impl Walker<'_> {
 
     fn boxed_branch(&mut self, test: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Walk<StmtKind> {
         let is_exit = ends_in_jump(then);
+        if otherwise.is_empty()
+            && self.leaves_region(then)
+            && let Some(needs) = self.rule_out_flat_test(test)
+        {
+            self.rely_on(&needs);
+            return Ok(StmtKind::If(self.translate(test)?, Vec::new(), Vec::new()));
+        }
         let (condition, needs) = self.collect(false, |w| w.condition(test));
         let test = self.translate(test)?;
         if otherwise.is_empty() && self.leaves_region(then) && self.is_static_condition(&condition)

@@ -57,6 +57,21 @@ fn chosen_value(stmts: &[Stmt], old: &Expr) -> Expr {
     }
 }
 
+/// Whether a branch's arms may touch an element that its test does not read.
+fn guards_memory(branch: &Stmt, always_stores: bool) -> bool {
+    let is_tested = |access: &Access| {
+        let mut reads = |node: &Expr| matches!(node.kind(), ExprKind::Load(a) if a == access);
+        matches!(&branch.kind, StmtKind::If(test, ..) if test.any(&mut reads))
+    };
+    let mut found = false;
+    branch.visit(&mut |stmt| {
+        usage::for_each_target(stmt, |to| found |= !always_stores && !is_tested(to));
+        let mut is_new = |node: &Expr| matches!(node.kind(), ExprKind::Load(a) if !is_tested(a));
+        stmt.for_each_expr(|e| found |= e.any(&mut is_new));
+    });
+    found
+}
+
 impl Walker<'_> {
     pub(super) fn branch(
         &mut self,
@@ -65,6 +80,13 @@ impl Walker<'_> {
         then: &[Stmt],
         otherwise: &[Stmt],
     ) -> Walk<()> {
+        if otherwise.is_empty()
+            && self.leaves_region(then)
+            && let Some(needs) = self.rule_out_flat_test(test)
+        {
+            self.commit(&needs, false);
+            return self.check_evaluation(test);
+        }
         let (condition, needs) = self.collect(false, |w| w.condition(test));
         if !self.is_static_condition(&condition) {
             return self.irregular_branch(stmt, &condition, Cause::DataDependentBranch);
@@ -159,6 +181,9 @@ impl Walker<'_> {
         let whole = std::slice::from_ref(stmt);
         let mut choice = Choice { target: None, is_total: true };
         match choice.add(whole).and(choice.target) {
+            _ if self.function.has_bare_pointers && guards_memory(stmt, choice.is_total) => {
+                self.black_box(stmt, Some(self.refusal(cause)))
+            }
             Some(Target::Var(var)) => {
                 self.assign(var, &chosen_value(whole, &self.function.read(var)))
             }

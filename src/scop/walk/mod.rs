@@ -14,6 +14,7 @@ mod borders;
 mod boxes;
 mod branches;
 mod draft;
+mod exits;
 mod loops;
 mod values;
 

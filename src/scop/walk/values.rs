@@ -201,7 +201,9 @@ impl Walker<'_> {
         let offset = subscripts.map(|subscripts| shape.offset(&subscripts));
         let offset = offset.filter(Poly::is_modest);
         let is_written = self.facts.written.contains(&access.array);
-        let (mut range, mut source) = (ty.range(), (!is_written).then_some(access.array));
+        // The check may read ahead of the loops only where it knows a length.
+        let may_read_ahead = !is_written && !self.function.has_bare_pointers;
+        let (mut range, mut source) = (ty.range(), may_read_ahead.then_some(access.array));
         if let Storage::Constant(table) = &self.function.array(access.array).storage {
             let at = offset.as_ref().and_then(Poly::as_constant);
             if let Some(value) = at.and_then(|at| table.get(usize::try_from(at).ok()?)) {
@@ -215,7 +217,7 @@ impl Walker<'_> {
         let (atoms, depth) = (&mut self.draft.symbols.atoms, self.place.depth);
         let atom = match offset {
             None => atoms.data(range, depth, source),
-            Some(offset) if !is_written && offset.is_invariant() => {
+            Some(offset) if may_read_ahead && offset.is_invariant() => {
                 atoms.param(Definition::Element(access.array, offset), ty)
             }
             Some(offset) => {

@@ -123,6 +123,24 @@ impl Builder<'_> {
         }
     }
 
+    /// Calls the C function at the first scalar argument with the others.
+    pub fn call_address(&mut self, arguments: &[CallArgument], result: Option<VarId>) {
+        let mut scalars = Regs::new();
+        for argument in arguments {
+            if let CallArgument::Scalar(e) = argument {
+                scalars.push(self.value(e));
+            }
+        }
+        let target = CallTarget::Pointer(scalars.remove(0));
+        let value = result.map(|var| self.opaque(self.carried_type(var), Origin::Data));
+        let call = Call { target, arguments: scalars, result: value, kind: CallKind::Effect };
+        self.push(Node::Call(Box::new(call)));
+        self.clobber_memory();
+        if let Some((var, value)) = result.zip(value) {
+            self.vars[var.index()] = Binding::Reg(value);
+        }
+    }
+
     pub fn event(&mut self, event: Event) {
         let events = &mut self.program.events;
         let position = events.iter().position(|&seen| seen == event);

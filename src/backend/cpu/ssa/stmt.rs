@@ -153,6 +153,9 @@ impl Builder<'_> {
             StmtKind::Local { array, zeroed, body } => self.local(*array, *zeroed, body),
             StmtKind::Fill { to, value, count } => self.fill(to, value, count),
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
+            StmtKind::Call { arguments, result, .. } if self.function.has_bare_pointers => {
+                self.call_address(arguments, *result)
+            }
             StmtKind::Call { callee, arguments, result } => {
                 self.call_host(*callee, arguments, *result)
             }

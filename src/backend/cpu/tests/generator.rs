@@ -52,15 +52,7 @@ pub(super) struct Generator {
 
 impl Generator {
     pub fn new(seed: u64, bits: u16, irregular: bool, depth: u32) -> Generator {
-        let mut function = Function {
-            name: "random".into(),
-            arguments: Vec::new(),
-            returns: None,
-            vars: Vec::new(),
-            arrays: Vec::new(),
-            callees: Vec::new(),
-            body: Vec::new(),
-        };
+        let mut function = Function::empty("random");
         for name in ["columns", "stride"] {
             let var = function.add_var(name, Type::I64, 1);
             function.arguments.push(Formal::Scalar(var));

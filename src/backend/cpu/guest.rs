@@ -1,0 +1,168 @@
+//! Code in a host's module, and the way in which the host's function calls it.
+//!
+//! All that the code needs beside its instructions lies in one data object of that module: a
+//! `Header`, a word for each event, a word for each import, and the constant tables.
+
+use std::cell::RefCell;
+
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_module::{DataDescription, DataId, FuncId, Module};
+use smallvec::{SmallVec, smallvec};
+
+use super::define::define;
+use super::ssa::{self, Import, Program, frame};
+use super::{Error, host};
+use crate::ir::{Event, Function, Machine, RawArgument};
+use crate::runtime::lending::{self, Needs};
+use crate::runtime::{self, Entry, Pool};
+
+/// In the data object, the word for `Event::Optimized`. Any other is the index of a reason.
+const OPTIMIZED: usize = usize::MAX;
+
+/// A function with bare pointers, ready to be defined.
+pub(crate) struct Guest {
+    program: Program,
+    needs: Needs,
+}
+
+/// How a call ended.
+#[repr(u32)]
+pub(crate) enum Status {
+    /// Nothing has changed, and the host's own loops must run.
+    Declined = 0,
+    Done = 1,
+    /// Memory ran out after something was written.
+    Failed = 2,
+}
+
+#[repr(C)]
+struct Header {
+    /// The address of `run`, so that the host's code holds no address.
+    run: usize,
+    needs: Needs,
+    events: usize,
+}
+
+thread_local! {
+    static RECORDED: RefCell<Option<Vec<Event>>> = const { RefCell::new(None) };
+}
+
+impl Guest {
+    /// Without a pool, threads come from the one that all kernels share.
+    pub fn new(
+        function: &Function,
+        machine: &Machine,
+        isa: &dyn TargetIsa,
+        pool: Option<&Pool>,
+    ) -> Result<Guest, Error> {
+        let program = ssa::build(function, host::target(machine, isa)?)?;
+        let mut needs = Needs { scratch_depths: program.scratch_depths, ..Needs::default() };
+        if program.uses_threads {
+            let pool = pool.cloned().map_or_else(|| runtime::shared_pool(machine.threads), Ok)?;
+            (needs.pool, needs.threads) = (lending::number(&pool), machine.threads);
+        }
+        Ok(Guest { program, needs })
+    }
+
+    /// Defines the code and its data. The reasons of its events are counted from `first_reason`.
+    ///
+    /// The data starts with the address of a C function that takes the data, the code, the
+    /// `RawArgument`s, and an `i32` that is 0 or one more than a reason not to run. It gives a
+    /// `Status`.
+    pub fn define(
+        &self,
+        module: &mut impl Module,
+        first_reason: usize,
+    ) -> Result<(FuncId, DataId), Error> {
+        let Guest { program, needs } = self;
+        let code = define(module, program, None)?;
+        let id = module.declare_anonymous_data(false, false)?;
+        let mut data = DataDescription::new();
+        let own = module.declare_data_in_data(id, &mut data);
+        let run = run as *const () as usize;
+        let mut words =
+            vec![run, needs.pool, needs.threads, needs.scratch_depths, program.events.len()];
+        words.extend(program.events.iter().map(|event| match *event {
+            Event::Optimized => OPTIMIZED,
+            Event::Fallback(reason) => first_reason + reason as usize,
+        }));
+        let first_import = words.len();
+        words.resize(first_import + program.imports.len(), 0);
+        for (at, import) in (first_import..).zip(&program.imports) {
+            match import {
+                Import::Function(address) => words[at] = *address,
+                Import::Table(table) => {
+                    data.write_data_addr(8 * at as u32, own, 8 * words.len() as i64);
+                    words.extend(table.iter().map(|&word| word as usize));
+                }
+                Import::Site(_) => return Err(Error::Unsupported("a call of a closure")),
+            }
+        }
+        data.define(bytemuck::cast_slice(&words).into());
+        data.set_align(8);
+        module.define_data(id, &data)?;
+        Ok((code, id))
+    }
+}
+
+/// Runs `work`, and gives the events of the guests that it calls on this thread, each once.
+pub(crate) fn record<T>(work: impl FnOnce() -> T) -> (T, Vec<Event>) {
+    let outer = RECORDED.replace(Some(Vec::new()));
+    let result = work();
+    (result, RECORDED.replace(outer).unwrap_or_default())
+}
+
+fn note(words: impl Iterator<Item = usize>) {
+    let event =
+        |word| if word == OPTIMIZED { Event::Optimized } else { Event::Fallback(word as u32) };
+    _ = RECORDED.try_with(|recorded| {
+        if let Some(recorded) = &mut *recorded.borrow_mut() {
+            for event in words.map(event) {
+                recorded.extend((!recorded.contains(&event)).then_some(event));
+            }
+        }
+    });
+}
+
+/// # Safety
+/// `header` and `entry` come from one `Guest::define`, and `arguments` are that function's.
+unsafe extern "C" fn run(
+    header: *const Header,
+    entry: Entry,
+    arguments: *const RawArgument,
+    unmet: u32,
+) -> Status {
+    if let Some(reason) = unmet.checked_sub(1) {
+        note([reason as usize].into_iter());
+        return Status::Declined;
+    }
+    // SAFETY: the data object has this layout.
+    let (needs, events, imports) = unsafe {
+        let (first, count) = (header.add(1).cast::<usize>(), (*header).events);
+        ((*header).needs, std::slice::from_raw_parts(first, count), first.add(count))
+    };
+    let mut words: SmallVec<[u64; 32]> = smallvec![0; frame::EVENTS];
+    words.resize(frame::EVENTS + events.len(), u64::MAX);
+    words[frame::ARGUMENTS] = arguments.expose_provenance() as u64;
+    words[frame::IMPORTS] = imports.expose_provenance() as u64;
+    let mut call = |workspace: usize| {
+        words[frame::WORKSPACE] = workspace as u64;
+        // SAFETY: the frame is laid out as the code expects. Behind its check, the code touches
+        // only what the host's own loops would.
+        unsafe { entry(words.as_mut_ptr(), 0, 0, 0) }
+    };
+    let fault = match needs == Needs::default() {
+        true => call(0),
+        false => {
+            lending::with_workspace(needs, |own| call(std::ptr::from_ref(own).expose_provenance()))
+        }
+    };
+    let seen = events.iter().zip(&words[frame::EVENTS..]).filter(|(_, time)| **time != u64::MAX);
+    note(seen.map(|(event, _)| *event));
+    match (fault, words[frame::RESULT], words[frame::CLOCK]) {
+        // Scratch memory is reserved before the first event.
+        (0, 0, _) | (1.., _, 0) => Status::Declined,
+        (0, ..) => Status::Done,
+        _ => Status::Failed,
+    }
+}

@@ -1,0 +1,131 @@
+//! The phases for one section of a host's Cranelift function, and the report on all of them.
+
+use super::pipeline::Pipeline;
+use super::{Effort, Error, ErrorKind, Options, Report};
+use crate::ir::{
+    Event, ExprKind, Formal, Function, Machine, Remark, RemarkKind, Span, Stmt, StmtKind,
+};
+
+/// A section behind its run-time check, lowered.
+pub(crate) struct Lowered {
+    pub function: Function,
+    pub machine: Machine,
+    /// Where its reasons for falling back begin in the report.
+    pub first_reason: usize,
+}
+
+fn any(function: &Function, mut test: impl FnMut(&Stmt) -> bool) -> bool {
+    let mut found = false;
+    function.body.iter().for_each(|stmt| stmt.visit(&mut |inner| found |= test(inner)));
+    found
+}
+
+/// Whether lowering has relied on an array's length, which a bare pointer does not have.
+fn reads_a_length(function: &Function) -> bool {
+    any(function, |stmt| {
+        let mut found = false;
+        stmt.for_each_expr(|e| {
+            found |= e.any(&mut |node| match node.kind() {
+                ExprKind::Load(access) => access.checked,
+                kind => matches!(kind, ExprKind::Length(_)),
+            });
+        });
+        found
+    })
+}
+
+impl Options {
+    /// The options for a host's function, whose loops run on at most `threads` threads.
+    pub(crate) fn for_host(&self, threads: usize) -> Result<Options, Error> {
+        if !self.steps.is_empty() {
+            let message = "JSCoP files and named transformations do not apply to Cranelift IR";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        Ok(self.clone().threads(self.machine()?.threads.min(threads)))
+    }
+
+    pub(crate) fn verifies(&self) -> bool {
+        self.verify
+    }
+
+    /// The same, without the estimates of values that a section does not take.
+    pub(crate) fn for_section(&self, function: &Function) -> Options {
+        let mut options = self.clone();
+        options.estimates.retain(|name, _| {
+            let is_named =
+                |f: &Formal| matches!(*f, Formal::Scalar(v) if function.var(v).name == *name);
+            function.arguments.iter().any(is_named)
+        });
+        options
+    }
+}
+
+impl Report {
+    /// An empty report. The second result says whether anything is to be tried.
+    pub(crate) fn begin(options: &Options) -> (Report, bool) {
+        let is_off = options.effort == Effort::AsWritten;
+        let left_alone = is_off.then(|| "optimisation is switched off".into());
+        (Report { left_alone, ..Report::default() }, !is_off)
+    }
+
+    pub(crate) fn add_remark(&mut self, remark: Remark) {
+        self.remarks.push(remark);
+    }
+
+    /// Gives the index of a reason for falling back.
+    pub(crate) fn add_reason(&mut self, reason: &str) -> usize {
+        self.fallback_reasons.push(reason.into());
+        self.fallback_reasons.len() - 1
+    }
+
+    /// Puts the remarks in order, and rewrites each.
+    pub(crate) fn finish(&mut self, rewrite: impl Fn(&Remark) -> Remark) {
+        self.tidy();
+        self.remarks = self.remarks.iter().map(rewrite).collect();
+        self.remarks.sort_by_key(|remark| remark.span().line());
+    }
+
+    /// Optimises a lifted section and adds what was done, or gives a remark at the obstacle.
+    pub(crate) fn optimize_section(
+        &mut self,
+        function: &Function,
+        options: &Options,
+    ) -> Result<Result<Lowered, Remark>, Error> {
+        let (lowered, mut own) =
+            Pipeline::run(function, &options.for_section(function), |pipeline| {
+                pipeline.restructure()?;
+                if !any(&pipeline.function, |stmt| stmt.kind == StmtKind::Event(Event::Optimized)) {
+                    return Ok(None);
+                }
+                let (planned, full) =
+                    ((pipeline.function.clone(), pipeline.report.clone()), pipeline.machine);
+                let (serial, scalar) =
+                    (Machine { threads: 1, ..full }, Machine { vector_bits: 0, ..full });
+                for machine in [full, serial, scalar, Machine { threads: 1, ..scalar }] {
+                    pipeline.machine = machine;
+                    pipeline.lower()?;
+                    if !reads_a_length(&pipeline.function) {
+                        return Ok(Some((pipeline.function.clone(), machine)));
+                    }
+                    (pipeline.function, pipeline.report) = planned.clone();
+                }
+                Ok(None)
+            })?;
+        for (phase, time) in own.phases {
+            match self.phases.iter_mut().find(|(name, _)| *name == phase) {
+                Some((_, total)) => *total += time,
+                None => self.phases.push((phase, time)),
+            }
+        }
+        let Some((function, machine)) = lowered else {
+            let obstacle = own.remarks.into_iter().rfind(|remark| remark.kind().is_missed());
+            let message = "this loop runs as written: it has no work that could be rearranged";
+            let idle = || Remark::new(RemarkKind::NotModelled, Span::default(), message);
+            return Ok(Err(obstacle.unwrap_or_else(idle)));
+        };
+        let first_reason = self.fallback_reasons.len();
+        self.fallback_reasons.append(&mut own.fallback_reasons);
+        self.remarks.append(&mut own.remarks);
+        Ok(Ok(Lowered { function, machine, first_reason }))
+    }
+}

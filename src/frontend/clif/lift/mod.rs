@@ -1,0 +1,440 @@
+//! One section as loop IR.
+//!
+//! Block parameters, loads and floats become variables. Integer arithmetic is written out where it
+//! is used, which is right because a parameter changes only on an edge into its block, and all that
+//! is computed from it is then computed again before its next use.
+
+mod calls;
+mod control;
+mod early;
+mod invariants;
+mod memory;
+mod operations;
+
+use cranelift_codegen::ir::{Block, Inst, InstructionData, Opcode, Value, ValueDef};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::make::{self, cast, give_up_if};
+use super::{Flow, Lifted, Obstacle, Passed, Promises, Section, Source, scalar_type, tidy};
+use crate::ir::{
+    Access, ArrayDecl, ArrayId, CompareOp, Expr, Formal, Function, Label, Span, Stmt, StmtKind,
+    Storage, Type, VarId,
+};
+use invariants::Invariants;
+use memory::Memory;
+
+/// No section has more instructions.
+const MOST_INSTRUCTIONS: usize = 40_000;
+/// No invariant is computed from a longer chain of others.
+const LONGEST_CHAIN: usize = 64;
+
+type Lift<T> = Result<T, Obstacle>;
+
+struct Lifter<'a> {
+    flow: &'a Flow<'a>,
+    section: &'a Section,
+    promises: &'a Promises,
+    members: &'a FxHashSet<Block>,
+    taken: &'a FxHashSet<Block>,
+    invariants: Invariants,
+    memory: Memory,
+    function: Function,
+    /// The expressions of the values that are not written out at each use.
+    named: FxHashMap<Value, Expr>,
+    /// The variables that are assigned once, and may be replaced by their values.
+    temporaries: FxHashSet<VarId>,
+    /// Each invariant's variable, and the length of the chain that computes it.
+    sources: FxHashMap<Source, VarId>,
+    chains: FxHashMap<VarId, usize>,
+    /// The first value that names each symbol.
+    symbols: Vec<Value>,
+    requirements: Vec<(Expr, &'static str)>,
+    /// The address of each array.
+    addresses: Vec<Passed>,
+    /// Conditions under which the expressions just made would be wrong.
+    hazards: Vec<Expr>,
+    /// Conditions that are known to be false here.
+    ruled_out: Vec<Expr>,
+    next_label: u32,
+    span: Span,
+}
+
+/// Translates a section of a simplified function. Earlier sections have `taken` their blocks.
+pub(crate) fn lift(
+    flow: &Flow,
+    section: &Section,
+    taken: &FxHashSet<Block>,
+    promises: &Promises,
+) -> Lift<Lifted> {
+    let members: FxHashSet<Block> = section.blocks.iter().copied().collect();
+    let layout = &flow.function.layout;
+    let insts: Vec<Inst> = section.blocks.iter().flat_map(|&b| layout.block_insts(b)).collect();
+    let mut lifter = Lifter {
+        invariants: Invariants::new(flow, section, &members),
+        flow,
+        section,
+        promises,
+        members: &members,
+        taken,
+        memory: Memory::default(),
+        function: Function::empty("section"),
+        named: FxHashMap::default(),
+        temporaries: FxHashSet::default(),
+        sources: FxHashMap::default(),
+        chains: FxHashMap::default(),
+        symbols: Vec::new(),
+        requirements: Vec::new(),
+        addresses: Vec::new(),
+        hazards: Vec::new(),
+        ruled_out: Vec::new(),
+        next_label: 2,
+        span: flow.span(flow.loops.loop_header(section.nests[0])),
+    };
+    if insts.len() > MOST_INSTRUCTIONS {
+        return lifter.refuse("it is too large", Some("split it into smaller nests"));
+    }
+    lifter.survey(&insts)?;
+    let mut outputs = flow.function.dfg.block_params(section.exit).to_vec();
+    let results = outputs.iter().map(|&parameter| lifter.new_var(parameter));
+    let results = results.collect::<Lift<Vec<VarId>>>()?;
+    let mut body = lifter.control_flow(&results)?;
+    let mut values: Vec<Expr> = results.iter().map(|&var| lifter.function.read(var)).collect();
+    for value in flow.live_after(section, &members) {
+        values.push(lifter.expr(value)?);
+        outputs.push(value);
+    }
+    lifter.flush(&mut body);
+    lifter.finish(body, values, outputs)
+}
+
+impl Lifter<'_> {
+    fn refuse<T>(&self, reason: impl Into<String>, help: Option<&'static str>) -> Lift<T> {
+        Err(Obstacle { reason: reason.into(), help, span: self.span })
+    }
+
+    fn stmt(&self, kind: StmtKind) -> Stmt {
+        Stmt::new(kind, self.span)
+    }
+
+    fn visit(&mut self, inst: Inst) {
+        if let Some(block) = self.flow.function.layout.inst_block(inst) {
+            self.span = self.flow.span_of(inst, block);
+        }
+    }
+
+    /// Finds the arrays and the walking pointers, which the edges must know of before their uses.
+    fn survey(&mut self, insts: &[Inst]) -> Lift<()> {
+        let dfg = &self.flow.function.dfg;
+        for &inst in insts {
+            self.visit(inst);
+            for &result in dfg.inst_results(inst) {
+                // In this order, no chain of invariants is followed far. An error recurs on use.
+                if self.is_fixed(result) && !self.is_written_out(result) {
+                    _ = self.expr(result);
+                }
+            }
+            if self.invariants.is_early_load(inst) {
+                self.note_early_load(inst)?;
+            } else if let InstructionData::Load { .. } | InstructionData::Store { .. } =
+                dfg.insts[inst]
+            {
+                self.access(inst)?;
+            }
+        }
+        for &inst in insts {
+            self.visit(inst);
+            match self.flow.opcode(inst) {
+                Opcode::Icmp => _ = self.expr(dfg.first_result(inst)),
+                opcode if opcode.is_call() => _ = self.call(inst)?,
+                _ => {}
+            }
+        }
+        self.memory.is_complete = true;
+        self.hazards.clear();
+        Ok(())
+    }
+
+    fn is_inside(&self, value: Value) -> bool {
+        self.members.contains(&self.flow.block_of(value))
+    }
+
+    fn is_fixed(&self, value: Value) -> bool {
+        !self.is_inside(value) || self.invariants.contains(value)
+    }
+
+    fn definition(&self, value: Value) -> Option<Inst> {
+        self.flow.function.dfg.value_def(value).inst()
+    }
+
+    fn constant(&self, value: Value) -> Option<i64> {
+        let dfg = &self.flow.function.dfg;
+        let InstructionData::UnaryImm { imm, .. } = dfg.insts[self.definition(value)?] else {
+            return None;
+        };
+        make::number(scalar_type(dfg.value_type(value))?, imm.bits()).as_int()
+    }
+
+    fn type_of(&self, value: Value) -> Lift<Type> {
+        let ty = self.flow.function.dfg.value_type(value);
+        scalar_type(ty).map_or_else(
+            || self.refuse(format!("it computes with the type {ty}"), Some("use scalar types")),
+            Ok,
+        )
+    }
+
+    fn new_var(&mut self, value: Value) -> Lift<VarId> {
+        let ty = self.type_of(value)?;
+        Ok(self.function.add_var(value.to_string(), ty, 1))
+    }
+
+    /// Whether a value's operation is repeated at each use.
+    fn is_written_out(&self, value: Value) -> bool {
+        use Opcode::*;
+        let Some(inst) = self.definition(value) else {
+            return false;
+        };
+        let dfg = &self.flow.function.dfg;
+        let (opcode, operands) = (self.flow.opcode(inst), dfg.inst_args(inst));
+        let is_scalar = |&v: &Value| scalar_type(dfg.value_type(v)).is_some();
+        match opcode {
+            Iconst | F32const | F64const => true,
+            _ if self.flow.is_heavy[value] || !dfg.value_type(value).is_int() => false,
+            // An earlier section hands on only the values that later code names.
+            _ if self.taken.contains(&self.flow.block_of(value)) => false,
+            _ if !self.is_fixed(value) => !opcode.can_load() && !opcode.is_call(),
+            _ if !operands.iter().all(is_scalar) => false,
+            // The difference of two addresses is small, though neither is.
+            Isub => {
+                dfg.value_type(value).bytes() < 8
+                    || operands.iter().any(|&v| self.constant(v).is_some())
+            }
+            Iadd | Imul | Ineg | Ishl | Sextend | Uextend | Ireduce | Icmp => true,
+            Band | Bor | Bxor | Select | Smin | Smax | Umin | Umax | Sshr | Ushr => {
+                self.is_inside(value)
+                    && operands
+                        .iter()
+                        .all(|&v| self.is_written_out(v) || dfg.value_type(v).bytes() < 8)
+            }
+            _ => false,
+        }
+    }
+
+    /// A value, in the signed type of its size.
+    fn expr(&mut self, value: Value) -> Lift<Expr> {
+        if let Some(known) = self.named.get(&value) {
+            return Ok(known.clone());
+        }
+        if self.is_written_out(value) {
+            return self.operation(value);
+        }
+        let named = match self.is_fixed(value) {
+            true => self.invariant(value)?,
+            false => {
+                let var = self.new_var(value)?;
+                self.temporaries.extend(self.definition(value).map(|_| var));
+                self.function.read(var)
+            }
+        };
+        self.named.insert(value, named.clone());
+        Ok(named)
+    }
+
+    /// The variable of a value that has one.
+    fn variable(&mut self, value: Value) -> Lift<VarId> {
+        Ok(self.expr(value)?.read_vars()[0])
+    }
+
+    /// A value that the host's code computes before the call.
+    fn invariant(&mut self, value: Value) -> Lift<Expr> {
+        let (function, ty, name) = (self.flow.function, self.type_of(value)?, value.to_string());
+        let ValueDef::Result(inst, _) = function.dfg.value_def(value) else {
+            return self.source(Source::Value(value), ty, name);
+        };
+        match function.dfg.insts[inst] {
+            InstructionData::StackAddr { stack_slot, offset, .. } => {
+                let slot = self.source(Source::Slot(stack_slot), ty, stack_slot.to_string())?;
+                Ok(make::binary(make::ADD, slot, Expr::int(offset.into())))
+            }
+            InstructionData::UnaryGlobalValue { opcode: Opcode::SymbolValue, .. } => {
+                let symbol = |value: Value| match function.dfg.insts[self.definition(value)?] {
+                    InstructionData::UnaryGlobalValue { global_value, .. } => {
+                        Some(&function.global_values[global_value])
+                    }
+                    _ => None,
+                };
+                let first = self.symbols.iter().copied().find(|&v| symbol(v) == symbol(value));
+                self.symbols.extend(first.is_none().then_some(value));
+                self.source(Source::Result(first.unwrap_or(value), Vec::new()), ty, name)
+            }
+            _ if !self.is_inside(value) => self.source(Source::Value(value), ty, name),
+            _ if self.invariants.is_early_load(inst) => {
+                let (address, element) = (self.address(inst)?, self.element(inst)?);
+                Ok(cast(self.source(Source::Loaded(address, element), element, name)?, ty))
+            }
+            _ => {
+                let operands = function.dfg.inst_args(inst).iter().map(|&v| self.expr(v));
+                let operands = operands.collect::<Lift<_>>()?;
+                self.source(Source::Result(value, operands), ty, name)
+            }
+        }
+    }
+
+    fn source(&mut self, source: Source, ty: Type, name: String) -> Lift<Expr> {
+        if let Some(&var) = self.sources.get(&source) {
+            return Ok(self.function.read(var));
+        }
+        let operands = match &source {
+            Source::Result(_, operands) => operands.as_slice(),
+            Source::Expr(e) | Source::Loaded(e, _) => std::slice::from_ref(e),
+            _ => &[],
+        };
+        let read = operands.iter().flat_map(Expr::read_vars);
+        let chain = 1 + read.filter_map(|var| self.chains.get(&var)).max().unwrap_or(&0);
+        if chain > LONGEST_CHAIN {
+            let help = Some("compute them before the loop");
+            return self.refuse("it holds a long chain of values that it does not change", help);
+        }
+        let var = self.function.add_var(name, ty, 1);
+        self.sources.insert(source, var);
+        self.chains.insert(var, chain);
+        Ok(self.function.read(var))
+    }
+
+    /// Has the host's code compute an expression over invariants, so that the model sees only one.
+    fn precomputed(&mut self, e: Expr) -> Lift<Expr> {
+        if let crate::ir::ExprKind::Var(_) = e.kind() {
+            return Ok(e);
+        }
+        let names = e.read_vars().into_iter().map(|var| self.function.var(var).name.as_str());
+        let name = names.chain(["part"]).collect::<Vec<_>>().join("_");
+        self.source(Source::Expr(e.clone()), e.ty(), name)
+    }
+
+    fn require(&mut self, condition: Expr, failure: &'static str) {
+        if condition.as_int() != Some(1) && self.requirements.iter().all(|r| r.0 != condition) {
+            self.requirements.push((condition, failure));
+        }
+    }
+
+    /// Adds a check for each hazard that has not been ruled out.
+    fn flush(&mut self, list: &mut Vec<Stmt>) {
+        for hazard in std::mem::take(&mut self.hazards) {
+            if hazard.as_int() != Some(0)
+                && !self.ruled_out.iter().rev().take(64).any(|c| *c == hazard)
+            {
+                list.push(give_up_if(hazard.clone(), self.span));
+                self.ruled_out.push(hazard);
+            }
+        }
+    }
+
+    fn push(&mut self, list: &mut Vec<Stmt>, kind: StmtKind) {
+        self.flush(list);
+        list.push(self.stmt(kind));
+    }
+
+    /// Translates an instruction that is no terminator.
+    fn instruction(&mut self, inst: Inst, list: &mut Vec<Stmt>) -> Lift<()> {
+        let dfg = &self.flow.function.dfg;
+        let (opcode, operands) = (self.flow.opcode(inst), dfg.inst_args(inst));
+        match dfg.insts[inst] {
+            _ if self.invariants.is_early_load(inst) => {
+                let var = self.variable(dfg.first_result(inst))?;
+                self.push(list, early::marker(&self.function, var));
+            }
+            InstructionData::Load { .. } => {
+                let (result, access) = (dfg.first_result(inst), self.access(inst)?);
+                let loaded = make::reinterpret(self.function.load(access), self.element(inst)?);
+                let value = cast(loaded, self.type_of(result)?);
+                let var = self.variable(result)?;
+                self.push(list, StmtKind::Assign(var, value));
+            }
+            InstructionData::Store { .. } => {
+                let access = self.access(inst)?;
+                let value = cast(self.expr(operands[0])?, self.element(inst)?);
+                let value = make::reinterpret(value, self.function.array(access.array).element);
+                self.push(list, StmtKind::Store(access, value));
+            }
+            InstructionData::CondTrap { .. } => {
+                let holds = self.condition(operands[0])?;
+                self.hazards.push(if opcode == Opcode::Trapz { make::not(holds) } else { holds });
+            }
+            _ if opcode.is_call() => {
+                let call = self.call(inst)?;
+                self.push(list, call);
+            }
+            _ if opcode == Opcode::Nop => {}
+            _ => {
+                self.note_traps(inst)?;
+                for &result in dfg.inst_results(inst) {
+                    if !self.is_fixed(result) && !self.is_written_out(result) {
+                        let (var, value) = (self.variable(result)?, self.operation(result)?);
+                        self.push(list, StmtKind::Assign(var, value));
+                    }
+                }
+            }
+        }
+        self.flush(list);
+        Ok(())
+    }
+
+    fn add_array(&mut self, name: String, element: Type, address: Passed) -> ArrayId {
+        self.addresses.push(address);
+        let (rows, inner, storage, span) = (None, Vec::new(), Storage::Argument, self.span);
+        self.function.add_array(ArrayDecl { name, element, rows, inner, storage, span })
+    }
+
+    /// Tests that are never true, but make the run-time check see that nothing writes what is
+    /// loaded early.
+    fn watch_early_loads(&mut self, sources: &FxHashMap<VarId, Source>) -> Vec<Stmt> {
+        let mut tests = Vec::new();
+        for (var, load) in std::mem::take(&mut self.memory.early) {
+            if let (Source::Loaded(address, element), false) = (&sources[&var], load.is_constant) {
+                let name = self.function.var(var).name.clone();
+                let array = self.add_array(name, *element, Passed::Word(address.clone()));
+                let load = self.function.load(Access::checked(array, vec![Expr::int(0)]));
+                tests.push(give_up_if(Expr::compare(CompareOp::Ne, load.clone(), load), self.span));
+            }
+        }
+        tests
+    }
+
+    fn finish(
+        mut self,
+        mut body: Vec<Stmt>,
+        values: Vec<Expr>,
+        outputs: Vec<Value>,
+    ) -> Lift<Lifted> {
+        self.span = self.flow.span(self.flow.loops.loop_header(self.section.nests[0]));
+        let sources = std::mem::take(&mut self.sources).into_iter();
+        let sources: FxHashMap<VarId, Source> =
+            sources.map(|(source, var)| (var, source)).collect();
+        let early_loads = early::plan(&mut body, &sources, &self.memory.early)?;
+        let watches = self.watch_early_loads(&sources);
+        let mut function_body = vec![self.stmt(StmtKind::Block(Label(0), body))];
+        for (position, value) in values.into_iter().enumerate() {
+            let array = self.add_array("result".into(), value.ty(), Passed::Output(position));
+            let store = StmtKind::Store(Access::proved(array, vec![Expr::int(0)]), value);
+            function_body.push(self.stmt(store));
+        }
+        function_body.push(self.stmt(StmtKind::Return(Some(Expr::bool(true)))));
+        let Lifter { mut function, addresses: mut arguments, requirements, temporaries, .. } = self;
+        tidy::tidy(&mut function_body, &function, &temporaries);
+        function_body[0]
+            .bodies_mut()
+            .take(1)
+            .for_each(|body| drop(body.splice(..0, watches.clone())));
+        let mut read = std::collections::BTreeSet::new();
+        for stmt in &function_body {
+            stmt.visit(&mut |stmt| stmt.for_each_expr(|e| read.extend(e.read_vars())));
+        }
+        function.arguments.extend((0..arguments.len()).map(|k| Formal::Array(ArrayId(k as u32))));
+        for var in read.into_iter().filter(|var| sources.contains_key(var)) {
+            function.arguments.push(Formal::Scalar(var));
+            arguments.push(Passed::Word(function.read(var)));
+        }
+        (function.body, function.returns) = (function_body, Some(Type::Bool));
+        function.has_bare_pointers = true;
+        Ok(Lifted { function, sources, early_loads, requirements, arguments, outputs })
+    }
+}

@@ -1,0 +1,160 @@
+//! Rewrites a copy of the host's function into fewer forms, with the same meaning.
+//!
+//! Afterwards there are no aliases, unreachable blocks, blocks that only jump, needless block
+//! parameters or variables in stack slots, and one block with one jump leads into each loop.
+
+use std::collections::BTreeMap;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::dominator_tree::DominatorTree;
+use cranelift_codegen::flowgraph::ControlFlowGraph;
+use cranelift_codegen::ir::{
+    Block, BlockArg, BlockCall, Endianness, Function, Inst, InstBuilder, InstructionData, Opcode,
+    StackSlot, Type, Value, types,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::scalar_type;
+use super::ssa::{Variable, edit_edges, remove_needless_parameters};
+
+pub fn simplify(function: &mut Function) {
+    function.dfg.resolve_all_aliases();
+    remove_unreachable(function);
+    let cfg = ControlFlowGraph::with_function(function);
+    promote_slots(function, &cfg);
+    remove_needless_parameters(function, &cfg);
+    skip_empty_blocks(function);
+    add_preheaders(function);
+}
+
+fn remove_unreachable(function: &mut Function) {
+    let cfg = ControlFlowGraph::with_function(function);
+    let dominators = DominatorTree::with_function(function, &cfg);
+    let blocks = function.layout.blocks();
+    let unreachable: Vec<Block> = blocks.filter(|&b| !dominators.is_reachable(b)).collect();
+    unreachable.into_iter().for_each(|block| function.layout.remove_block_and_insts(block));
+}
+
+/// The loads and stores of one slot, by offset and type.
+type Cells = BTreeMap<(i64, u32, bool), (Type, Vec<Inst>)>;
+
+/// Turns the parts of each slot whose address goes nowhere into SSA values.
+fn promote_slots(function: &mut Function, cfg: &ControlFlowGraph) {
+    let (mut slots, mut escaped) = (BTreeMap::<StackSlot, Cells>::new(), FxHashSet::default());
+    let (dfg, layout) = (&function.dfg, &function.layout);
+    let slot_of = |value: Value| match dfg.insts[dfg.value_def(value).inst()?] {
+        InstructionData::StackAddr { stack_slot, offset, .. } => Some((stack_slot, offset)),
+        _ => None,
+    };
+    for inst in layout.blocks().flat_map(|block| layout.block_insts(block)) {
+        // A collector reads and writes the slots in a stack map.
+        escaped.extend(dfg.user_stack_map_entries(inst).into_iter().flatten().map(|e| e.slot));
+        let data = &dfg.insts[inst];
+        let (address_at, carried) = match data.opcode() {
+            Opcode::Load => (0, Some(dfg.first_result(inst))),
+            Opcode::Store => (1, Some(dfg.inst_args(inst)[0])),
+            _ => (0, None),
+        };
+        let order = data.memflags_data(dfg).and_then(|flags| flags.explicit_endianness());
+        let ty = carried.map(|value| dfg.value_type(value));
+        let ty = ty.filter(|&ty| scalar_type(ty).is_some() && order != Some(Endianness::Big));
+        for (position, value) in dfg.inst_values(inst).enumerate() {
+            let Some((slot, offset)) = slot_of(value) else {
+                continue;
+            };
+            let Some(ty) = ty.filter(|_| position == address_at) else {
+                escaped.insert(slot);
+                continue;
+            };
+            let offset = i64::from(offset) + i64::from(data.load_store_offset().unwrap_or(0));
+            let cell = slots.entry(slot).or_default().entry((offset, ty.bytes(), ty.is_float()));
+            cell.or_insert((ty, Vec::new())).1.push(inst);
+        }
+    }
+    for (slot, cells) in slots {
+        let keys = || cells.keys();
+        let are_apart = keys().zip(keys().skip(1)).all(|(a, b)| a.0 + i64::from(a.1) <= b.0);
+        if are_apart && !escaped.contains(&slot) && function.sized_stack_slots[slot].key.is_none() {
+            cells.values().for_each(|(ty, accesses)| promote(function, cfg, *ty, accesses));
+        }
+    }
+    function.dfg.resolve_all_aliases();
+}
+
+/// Replaces the loads and stores of one variable, which are in the order of the layout.
+fn promote(function: &mut Function, cfg: &ControlFlowGraph, ty: Type, accesses: &[Inst]) {
+    let Some(entry) = function.layout.entry_block() else {
+        return;
+    };
+    let mut cursor = FuncCursor::new(function).at_first_insertion_point(entry);
+    let unset = match ty {
+        types::F32 => cursor.ins().f32const(0.0),
+        types::F64 => cursor.ins().f64const(0.0),
+        _ => cursor.ins().iconst(ty, 0),
+    };
+    let (mut last, mut loads) = (FxHashMap::from_iter([(entry, unset)]), Vec::new());
+    for &inst in accesses {
+        let block = function.layout.inst_block(inst).unwrap_or(entry);
+        match function.dfg.insts[inst].opcode() {
+            Opcode::Load => loads.push((inst, block, last.get(&block).copied())),
+            _ => _ = last.insert(block, function.dfg.inst_args(inst)[0]),
+        }
+        function.layout.remove_inst(inst);
+    }
+    let mut variable = Variable::new(cfg, ty, |block| last.get(&block).copied());
+    for (inst, block, stored) in loads {
+        let value = stored.unwrap_or_else(|| variable.read(function, block));
+        let loaded = function.dfg.first_result(inst);
+        function.dfg.clear_results(inst);
+        function.dfg.change_to_alias(loaded, value);
+    }
+}
+
+/// Sends each branch to a block that only jumps straight on, so that all of a loop's `break`s
+/// have one target.
+fn skip_empty_blocks(function: &mut Function) {
+    let cfg = ControlFlowGraph::with_function(function);
+    let dominators = DominatorTree::with_function(function, &cfg);
+    for &block in dominators.cfg_postorder() {
+        let only = function.layout.first_inst(block).map(|inst| function.dfg.insts[inst]);
+        let Some(InstructionData::Jump { destination, .. }) = only else {
+            continue;
+        };
+        if function.dfg.num_block_params(block) > 0 || function.layout.is_cold(block) {
+            continue;
+        }
+        for from in cfg.pred_iter(block) {
+            if matches!(function.dfg.insts[from.inst].opcode(), Opcode::Jump | Opcode::Brif) {
+                edit_edges(function, from.inst, block, |call, pool| {
+                    *call = BlockCall::deep_clone(&destination, pool);
+                });
+            }
+        }
+    }
+    remove_unreachable(function);
+}
+
+fn add_preheaders(function: &mut Function) {
+    let cfg = ControlFlowGraph::with_function(function);
+    let dominators = DominatorTree::with_function(function, &cfg);
+    for &header in dominators.cfg_rpo() {
+        let sources = cfg.pred_iter(header);
+        let (latches, entries): (Vec<_>, Vec<_>) =
+            sources.partition(|from| dominators.block_dominates(header, from.block));
+        let has_one = matches!(entries.as_slice(),
+            [only] if function.dfg.insts[only.inst].opcode() == Opcode::Jump);
+        if latches.is_empty() || has_one {
+            continue;
+        }
+        let preheader = function.dfg.make_block();
+        function.layout.insert_block(preheader, header);
+        let types: Vec<Type> = function.dfg.block_param_types(header).collect();
+        let pass = |ty| function.dfg.append_block_param(preheader, ty).into();
+        let arguments: Vec<BlockArg> = types.into_iter().map(pass).collect();
+        FuncCursor::new(function).at_bottom(preheader).ins().jump(header, &arguments);
+        for from in entries {
+            edit_edges(function, from.inst, header, |call, pool| call.set_block(preheader, pool));
+        }
+    }
+    remove_needless_parameters(function, &ControlFlowGraph::with_function(function));
+}

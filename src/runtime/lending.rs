@@ -1,0 +1,80 @@
+//! Workspaces for code that lives in a host's module, and so has no owner on the Rust side.
+//!
+//! Such code knows its thread pool only by a number, and each thread keeps the workspaces that it
+//! has used. Freeing the module therefore leaves nothing behind.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use rayon::ThreadPool;
+
+use super::{Pool, Workspace};
+
+/// How many workspaces a thread keeps.
+const MOST_KEPT: usize = 4;
+
+/// What some code needs of a workspace.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(C)]
+pub(crate) struct Needs {
+    /// What `number` gave for the pool, or 0.
+    pub pool: usize,
+    pub threads: usize,
+    pub scratch_depths: usize,
+}
+
+struct Pools {
+    last_number: usize,
+    known: Vec<(usize, Weak<ThreadPool>)>,
+}
+
+static POOLS: Mutex<Pools> = Mutex::new(Pools { last_number: 0, known: Vec::new() });
+
+thread_local! {
+    static KEPT: RefCell<Vec<(Needs, Box<Workspace>)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The number by which code finds a pool for as long as somebody else keeps that alive.
+pub(crate) fn number(pool: &Pool) -> usize {
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    pools.known.retain(|(_, known)| known.strong_count() > 0);
+    let same = pools.known.iter().find(|(_, known)| known.as_ptr() == Arc::as_ptr(pool));
+    same.map(|&(number, _)| number).unwrap_or_else(|| {
+        pools.last_number += 1;
+        let number = pools.last_number;
+        pools.known.push((number, Arc::downgrade(pool)));
+        number
+    })
+}
+
+fn find(number: usize) -> Option<Pool> {
+    let pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    pools.known.iter().find(|(known, _)| *known == number)?.1.upgrade()
+}
+
+/// Runs `work` with a workspace that nothing else is using.
+pub(crate) fn with_workspace<T>(needs: Needs, work: impl FnOnce(&Workspace) -> T) -> T {
+    let suits = |(has, _): &(Needs, _)| {
+        (has.pool, has.threads) == (needs.pool, needs.threads)
+            && has.scratch_depths >= needs.scratch_depths
+    };
+    // A thread that is ending has no list any more.
+    let kept = KEPT.try_with(|kept| {
+        let mut kept = kept.borrow_mut();
+        kept.iter().rposition(suits).map(|at| kept.remove(at))
+    });
+    let (has, workspace) = kept.ok().flatten().unwrap_or_else(|| {
+        let pool = find(needs.pool);
+        (needs, Box::new(Workspace::new(pool.as_ref(), needs.threads, needs.scratch_depths)))
+    });
+    let result = work(&workspace);
+    workspace.finish();
+    _ = KEPT.try_with(|kept| {
+        let mut kept = kept.borrow_mut();
+        if kept.len() == MOST_KEPT {
+            kept.remove(0);
+        }
+        kept.push((has, workspace));
+    });
+    result
+}

@@ -1,0 +1,39 @@
+//! Modelling a function with bare pointers: as one region, or not at all.
+//!
+//! Its loops as written are the host's own, and only a call that has changed nothing can go back
+//! to those.
+
+use rustc_hash::FxHashMap;
+
+use super::candidate::Candidate;
+use super::usage::{self, Fate, VarSet};
+use super::walk::Surroundings;
+use super::{Region, Settings};
+use crate::ir::{Expr, Function, Remark, Stmt, StmtKind};
+
+/// Models the block that the function starts with, and leaves only `return false` in it. The label
+/// after the block's own must be free. A refusal's remark lies at its cause.
+pub fn detect(
+    function: &mut Function,
+    settings: Settings,
+    remarks: &mut Vec<Remark>,
+) -> Option<Region> {
+    let Stmt { kind: StmtKind::Block(label, body), span } = function.body.first_mut()? else {
+        return None;
+    };
+    let give_up = Stmt::new(StmtKind::Return(Some(Expr::bool(false))), *span);
+    let (label, stmts) = (*label, std::mem::replace(body, vec![give_up]));
+    let is_read_later =
+        |&var: &_| usage::fate(function, var, &function.body[1..], &mut Vec::new()) == Fate::Read;
+    let live_after: VarSet = usage::assigned(&stmts).into_iter().filter(is_read_later).collect();
+    let around = Surroundings {
+        definitions: &FxHashMap::default(),
+        live_after: &live_after,
+        may_peel: settings.may_split_statements,
+    };
+    let candidate = Candidate { stmts: &stmts, around, private: Vec::new(), label };
+    candidate.model(function, settings, remarks).unwrap_or_else(|refusal| {
+        remarks.push(refusal.remark(refusal.span, "this loop runs as written"));
+        None
+    })
+}
