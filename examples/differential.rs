@@ -15,7 +15,8 @@ use clap::Parser;
 use polylift::Options;
 use polylift::frontend::c::parse;
 use polylift::ir::{FloatMode, Function, Type, Value};
-use random_c::{Input, PRELUDE, Passed, Program, Run, c_type, check, generate};
+use random_c::compare::{Input, Passed, Run, check, check_machine_code};
+use random_c::{PRELUDE, Program, c_type, generate};
 
 /// Functions in one run of gcc.
 const BATCH: usize = 200;
@@ -31,9 +32,9 @@ struct Arguments {
     /// Leave gcc out
     #[arg(long)]
     no_gcc: bool,
-    /// Leave optimised code out
+    /// Also have the legality checker judge each schedule, and interpret the optimised IR
     #[arg(long)]
-    no_opt: bool,
+    verify: bool,
     /// Name each seed before it runs, to find one that crashes
     #[arg(long)]
     verbose: bool,
@@ -45,7 +46,7 @@ struct Arguments {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments = Arguments::parse();
     if let Some(seed) = arguments.reduce {
-        reduce(seed);
+        reduce(seed, arguments.verify);
         return Ok(ExitCode::SUCCESS);
     }
     let seeds: Vec<u64> = (arguments.first..).take(arguments.count as usize).collect();
@@ -59,7 +60,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             if arguments.verbose {
                 eprintln!("seed {seed}");
             }
-            match compare(*seed, program, &by_gcc.next().unwrap_or_default(), !arguments.no_opt) {
+            match compare(*seed, program, &by_gcc.next().unwrap_or_default(), arguments.verify) {
                 Ok(ran) => transformed += u64::from(ran),
                 Err(difference) => {
                     differences += 1;
@@ -87,7 +88,7 @@ fn options(seed: u64, program: &Program) -> Options {
     Options::new().float(float).max_vector_bits(bits).threads([1, 2, 5][seed as usize % 3])
 }
 
-fn compare(seed: u64, program: &Program, by_gcc: &[Run], optimise: bool) -> Result<bool, String> {
+fn compare(seed: u64, program: &Program, by_gcc: &[Run], verify: bool) -> Result<bool, String> {
     let function = translate(seed, program)?;
     let inputs = program.inputs.iter().chain(&program.short_input);
     let expected: Vec<_> =
@@ -97,18 +98,16 @@ fn compare(seed: u64, program: &Program, by_gcc: &[Run], optimise: bool) -> Resu
             format!("against gcc, on input {round}, the interpreter {difference}")
         })?;
     }
-    if !optimise {
-        return Ok(false);
-    }
+    let check = if verify { check } else { check_machine_code };
     let checked =
         std::panic::AssertUnwindSafe(|| check(&function, &options(seed, program), &expected));
     std::panic::catch_unwind(checked).unwrap_or_else(|_| Err("panics".into()))
 }
 
 /// Drops lines, and blocks of them, while the optimised code still differs in the same way.
-fn reduce(seed: u64) {
+fn reduce(seed: u64, verify: bool) {
     let mut program = generate(seed);
-    let failure = |program: &Program| compare(seed, program, &[], true).err();
+    let failure = |program: &Program| compare(seed, program, &[], verify).err();
     let kind = |difference: &str| difference.chars().take(10).collect::<String>();
     let Some(mut difference) = failure(&program) else {
         return println!("{}optimised code equals the interpreter", program.source);

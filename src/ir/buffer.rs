@@ -169,7 +169,7 @@ impl Buffer {
     }
 
     /// The elements in order.
-    pub fn values(&self) -> impl Iterator<Item = Value> {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
         (0..self.len).filter_map(|index| self.get(index))
     }
 
@@ -213,6 +213,12 @@ impl<T: Element> From<&[T]> for Buffer {
 impl<T: Element> From<Vec<T>> for Buffer {
     fn from(elements: Vec<T>) -> Buffer {
         Buffer::from(elements.as_slice())
+    }
+}
+
+impl<T: Element> FromIterator<T> for Buffer {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Buffer {
+        Buffer::from(Vec::from_iter(elements))
     }
 }
 

@@ -104,6 +104,12 @@ impl From<usize> for Argument<'_> {
     }
 }
 
+impl From<isize> for Argument<'_> {
+    fn from(value: isize) -> Self {
+        (value as i64).into()
+    }
+}
+
 impl<'a, T: Element> From<&'a [T]> for Argument<'a> {
     fn from(slice: &'a [T]) -> Self {
         Argument::array(T::TYPE, slice.as_ptr().expose_provenance(), slice.len(), false)

@@ -6,7 +6,7 @@ use super::{ArrayId, MathFn, Type, Value, VarId};
 
 /// A typed expression.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expr(Arc<Node>);
+pub(crate) struct Expr(Arc<Node>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Node {

@@ -95,7 +95,7 @@ pub(crate) struct Callee {
 }
 
 /// What a called function may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Effect {
     /// Its result depends on its scalar arguments alone, and it does nothing else.

@@ -25,6 +25,7 @@ impl fmt::Debug for Host {
 ///
 /// Arrays may overlap, so they are reached an element at a time. Each method gives `None` for an
 /// argument of the wrong kind, an index past the end, or what the declared [`Effect`] forbids.
+#[derive(Debug)]
 pub struct HostCall<'a> {
     arguments: &'a [(Type, bool, RawArgument)],
     effect: Effect,

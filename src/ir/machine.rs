@@ -1,7 +1,7 @@
 //! What the optimiser and the lowering passes know about the processor and about floats.
 
 /// How much freedom the optimiser has with floating-point arithmetic.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FloatMode {
     /// Bit for bit the source's result.

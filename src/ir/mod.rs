@@ -1,4 +1,18 @@
 //! The loop IR: what front ends make, the optimiser rewrites and back ends compile.
+//!
+//! A [`Function`] comes from a [front end](crate::frontend) or from the [builder](build). It can be
+//! printed, and run by the reference interpreter with the same [`Argument`]s as a compiled kernel.
+//!
+//! ```
+//! use polylift::ir::{CallError, Type};
+//! use polylift::{args, frontend::c};
+//!
+//! let function = c::parse("int at(const int *a, int i) { return a[i]; }", None)?;
+//! assert_eq!(function.signature().returns(), Some(Type::I32));
+//! assert_eq!(function.interpret(args![&[5, 7], 1])?.value(), Some(7.into()));
+//! assert!(matches!(function.interpret(args![&[5, 7], 2]), Err(CallError::OutOfBounds { .. })));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod buffer;
 pub mod build;
@@ -24,8 +38,7 @@ mod verify;
 pub use buffer::{Buffer, Element};
 pub(crate) use call::RawArgument;
 pub use call::{Argument, CallError, Outcome, Parameter, Signature};
-pub use expr::Expr;
-pub(crate) use expr::{Access, BinaryOp, CompareOp, ExprKind, Lanes, Overflow, UnaryOp};
+pub(crate) use expr::{Access, BinaryOp, CompareOp, Expr, ExprKind, Lanes, Overflow, UnaryOp};
 pub(crate) use function::{ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarId};
 pub use function::{Effect, Function};
 pub(crate) use host::Host;

@@ -14,6 +14,7 @@ pub enum Error {
     NoRegion(String),
     /// The request is malformed, or does not fit the program.
     #[error("{place}: {cause}")]
+    #[non_exhaustive]
     Invalid {
         /// The statement, array or key at fault.
         place: String,

@@ -44,6 +44,10 @@ impl Model {
     /// the one with the most statements.
     ///
     /// Under [`FloatMode::Relaxed`] the terms of floating-point reductions may change their order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoRegion`] if no loop fits the model.
     pub fn new(function: &Function, float: FloatMode) -> Result<Model, Error> {
         let (regions, remarks) = detect(function, float)?;
         Model::choose(function, &regions, None, float, &remarks)
@@ -118,6 +122,11 @@ impl Model {
     }
 
     /// Applies a transformation if it keeps the result, and otherwise changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if it does not fit the loops, [`Error::Illegal`] if it would change the
+    /// result, and [`Error::Unchecked`] if the budget runs out.
     pub fn apply(&mut self, transformation: &Transformation) -> Result<(), Error> {
         let budget = &self.budget();
         let fault = |cause: String| Error::invalid(transformation, cause);

@@ -10,7 +10,7 @@ use crate::ir::RemarkKind;
 ///
 /// The name is that of the loop's counter in the source, `NAME_tile` for the loop over the tiles of
 /// `NAME`, or a depth: `0` is the statement's outermost loop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Loop {
     pub(super) statement: usize,
     pub(super) name: String,
@@ -22,12 +22,22 @@ impl Loop {
         let name = name.into();
         Loop { statement, name }
     }
+
+    /// The number of the statement.
+    pub fn statement(&self) -> usize {
+        self.statement
+    }
+
+    /// The loop's name or depth.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
 }
 
 /// A change to the order of a model's instances, or to how a loop runs.
 ///
 /// Statements are given by number. Each variant shows the text that parses to it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Transformation {
     /// `tile(S0, i=32, j=64)`: puts a loop over tiles of each loop in front of the outermost one.

@@ -21,7 +21,7 @@ pub struct Access<'a> {
 }
 
 /// What an access does to its element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AccessKind {
     /// It reads.
@@ -33,7 +33,7 @@ pub enum AccessKind {
 }
 
 /// How many elements an access moves on from one iteration of its innermost loop to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stride {
     /// It stays at one element.
@@ -47,7 +47,7 @@ pub enum Stride {
 }
 
 /// The `op` of a statement `x = x op e`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReductionOperator {
     /// `+` or `-`.
@@ -86,6 +86,11 @@ impl<'a> Statement<'a> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Its position in source order, by which a [`Transformation`](super::Transformation) names it.
+    pub fn number(self) -> usize {
+        self.number
     }
 
     /// `S0`, `S1`, ... in source order.

@@ -4,7 +4,7 @@ use polylift::Options;
 use polylift::frontend::c::parse;
 use polylift::ir::FloatMode;
 
-use crate::random_c::{PRELUDE, check, generate};
+use crate::random_c::{PRELUDE, compare::check, generate};
 
 /// Checks the program for `seed`, and gives whether transformed code ran.
 pub fn check_program(seed: u64) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::presburger::{Aff, Budget, Constraint, Point, Result, Set};
 
 /// Values of the parameters for which a transformed program goes wrong, and how it does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Witness {
     /// Each parameter's name and value.
@@ -15,7 +15,7 @@ pub struct Witness {
 }
 
 /// One execution of a statement.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Instance {
     /// The statement's name: `S0`, `S1`, ... in source order.
@@ -27,7 +27,7 @@ pub struct Instance {
 }
 
 /// One element of an array, or a scalar.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Location {
     /// The array's name.
@@ -37,7 +37,7 @@ pub struct Location {
 }
 
 /// Where a value comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Source {
     /// It was in this element before the loops began.
@@ -47,10 +47,11 @@ pub enum Source {
 }
 
 /// The ways in which a transformed program can differ from the original.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
     /// A read, or the code after the loops, sees another value than it should.
+    #[non_exhaustive]
     WrongValue {
         /// The instance that reads, or `None` for the code after the loops.
         reader: Option<Instance>,
@@ -62,6 +63,7 @@ pub enum Fault {
         found: Source,
     },
     /// A reduction's result holds a term another number of times than it should.
+    #[non_exhaustive]
     WrongTerms {
         /// The instance that reads the result, or `None` for the code after the loops.
         reader: Option<Instance>,
@@ -75,6 +77,7 @@ pub enum Fault {
         found: u8,
     },
     /// Two instances that touch one element, one of them writing it, may not run as planned.
+    #[non_exhaustive]
     Conflict {
         /// What is wrong with their order.
         kind: ConflictKind,
@@ -89,16 +92,16 @@ pub enum Fault {
     StrayWrite(Instance, Location),
     /// An access was moved, though which elements it touches, or in what order, depends on data.
     MovedAccess(Instance, Location),
-    /// An instance with effects, possible traps or unknown writes runs more than once.
+    /// An instance that has the host write, or writes unknown elements, runs more than once.
     Repeated(Instance),
-    /// An instance with effects, possible traps or unknown writes never runs.
+    /// An instance that has the host write, or writes unknown elements, never runs.
     Dropped(Instance),
     /// An instance runs that the original does not have.
     Invented(Instance),
 }
 
 /// What is wrong with the order of two dependent instances.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ConflictKind {
     /// They have the same time.

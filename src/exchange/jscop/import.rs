@@ -13,6 +13,10 @@ impl Model {
     ///
     /// The file describes the whole model, so earlier transformations are undone. It applies whole
     /// or not at all.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::apply`]. A malformed file is [`Error::Invalid`].
     pub fn import_jscop(&mut self, text: &str) -> Result<(), Error> {
         let file = &File::parse(text)?;
         let budget = &self.budget();

@@ -9,7 +9,7 @@ pub(super) type Result<T> = std::result::Result<T, Error>;
 pub struct Error(Box<(ErrorKind, Span, String)>);
 
 /// The kinds of [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The text is not valid C.

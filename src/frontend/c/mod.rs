@@ -30,6 +30,11 @@ const MAX_SOURCE_BYTES: usize = 16 << 20;
 ///
 /// Without a name it takes the only function that holds `#pragma scop`, or else the only one that
 /// no other calls. Declarations that the function does not use are skipped, whatever they hold.
+///
+/// # Errors
+///
+/// An [`Error`] names the construct and its place if the text is not C, is outside the subset or is
+/// past a limit, and says so if there is no such function.
 pub fn parse(source: &str, function: Option<&str>) -> Result<Function, Error> {
     if source.len() > MAX_SOURCE_BYTES {
         let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);

@@ -60,6 +60,28 @@ pub struct HostFunction<'b, R> {
 /// An argument for the host: a [`Val`], or an array from a [`Place`] on.
 pub struct HostArgument<'b>(&'b Builder, CallArgument);
 
+/// A handle's numbers mean nothing outside its builder, so it prints as its type alone.
+macro_rules! debug_by_type {
+    ($([$($generics:tt)*] $handle:ty;)*) => {$(
+        impl<$($generics)*> std::fmt::Debug for $handle {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(std::any::type_name::<Self>()).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+debug_by_type! {
+    [] Builder;
+    [] Exit<'_>;
+    [] HostArgument<'_>;
+    [R] HostFunction<'_, R>;
+    [T] Val<'_, T>;
+    [T] Var<'_, T>;
+    [T] Place<'_, T>;
+    [T, const N: usize] Array<'_, T, N>;
+}
+
 impl Builder {
     /// Starts a function.
     pub fn new(name: &str) -> Builder {

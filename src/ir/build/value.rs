@@ -12,6 +12,7 @@ use crate::ir::{BinaryOp, CompareOp, Element, Expr, ExprKind, MathFn, Overflow, 
 /// if it does, the result is unspecified but memory stays safe. Dividing an integer by zero is an
 /// error from the call. A value that is never used is never computed.
 #[derive(Clone, Copy)]
+#[must_use = "a value that is never used is never computed"]
 pub struct Val<'b, T> {
     pub(super) builder: &'b Builder,
     value: usize,

@@ -72,16 +72,28 @@ pub fn check(
     options: &Options,
     expected: &[(&Input, Run)],
 ) -> Result<bool, String> {
-    let options = options.clone().verify(true);
-    let optimized =
-        optimize(function, &options).map_err(|error| format!("does not optimise: {error}"))?;
+    let optimized = optimize(function, &options.clone().verify(true))
+        .map_err(|error| format!("does not optimise: {error}"))?;
     for (round, (input, expected)) in expected.iter().enumerate().take(3).skip(1) {
         let run = input.run(|arguments| optimized.function().interpret(arguments));
         run.agrees_with(expected)
             .map_err(|difference| format!("optimised IR, on input {round}, {difference}"))?;
     }
+    check_machine_code(function, options, expected)
+}
+
+/// The same without the legality checker and the optimised IR, which take most of the time.
+pub fn check_machine_code(
+    function: &Function,
+    options: &Options,
+    expected: &[(&Input, Run)],
+) -> Result<bool, String> {
     let kernel =
-        compile(function, &options).map_err(|error| format!("does not compile: {error}"))?;
+        compile(function, options).map_err(|error| format!("does not compile: {error}"))?;
+    let mut messages = kernel.report().remarks().iter().map(|remark| remark.message());
+    if let Some(message) = messages.find(|message| message.contains("internal error")) {
+        return Err(message.into());
+    }
     let mut transformed = false;
     for (round, (input, expected)) in expected.iter().enumerate() {
         let run = input.run(|arguments| kernel.call(arguments));

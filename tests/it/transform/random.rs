@@ -195,13 +195,13 @@ fn confirm(witness: &Witness, original: &[Text], new: &[Text]) {
         _ => unreachable!(),
     };
     let is_confirmed = match &witness.fault {
-        Fault::WrongValue { reader, element, expected, found } => {
+        Fault::WrongValue { reader, element, expected, found, .. } => {
             let matches = |(was, now): &(Content, Content)| {
                 was.base == base(expected) && now.base == base(found)
             };
             expected != found && seen(reader, element).iter().any(matches)
         }
-        Fault::WrongTerms { reader, element, term, expected, found } => {
+        Fault::WrongTerms { reader, element, term, expected, found, .. } => {
             let count = |content: &Content| {
                 content.terms.iter().filter(|t| **t == id(term)).count().min(2) as u8
             };
@@ -210,7 +210,7 @@ fn confirm(witness: &Witness, original: &[Text], new: &[Text]) {
                     && (count(now) == *found || (*expected, *found, count(now)) == (0, 1, 2))
             })
         }
-        Fault::Conflict { kind: ConflictKind::SameTime, first, second, element } => {
+        Fault::Conflict { kind: ConflictKind::SameTime, first, second, element, .. } => {
             let (a, b, cell) = (copy(first), copy(second), cell(element));
             let touches = |event: &Event| {
                 event.write == cell || event.reads.iter().any(|read| read.0 == cell)
