@@ -29,6 +29,14 @@ struct Rows {
     is_stored: bool,
 }
 
+impl Rows {
+    /// Whether `element` is where a lane before the first was, one iteration ago.
+    fn follows(&self, element: &Place) -> bool {
+        let next = element.offset.clone().plus(&self.place.stride, 1).offset(self.direction);
+        element.lanes == 1 && next == self.place.offset
+    }
+}
+
 impl Lowering<'_> {
     /// The loop in stretches, if it is innermost and has accesses that gain from it.
     pub(super) fn transpose_blocks(&mut self, counted: &For, outer: &Code) -> Option<Code> {
@@ -73,7 +81,7 @@ impl Lowering<'_> {
         // Rows closer together than a stretch would share elements.
         let pitches = rows.iter().filter(|rows| rows.is_stored).map(|rows| {
             let pitch = rows.place.stride.expr();
-            Expr::int(lanes).at_most(&pitch.greatest(&Expr::int(0).minus(&pitch)))
+            Expr::int(lanes + 1).at_most(&pitch.greatest(&Expr::int(0).minus(&pitch)))
         });
         let range = Range::of(counted);
         let end = choose(Expr::all(pitches), range.end.clone(), range.start.clone());
@@ -99,7 +107,7 @@ impl Lowering<'_> {
             return Vec::new();
         };
         let assigned = Usage::of(&counted.body).assigned;
-        let (mut found, mut spoiled) = (Vec::<Rows>::new(), Vec::new());
+        let (mut found, mut others) = (Vec::<Rows>::new(), Vec::new());
         for touch in &touches {
             let is_fit = is_strided(touch)
                 && touch.is_certain
@@ -112,7 +120,7 @@ impl Lowering<'_> {
             });
             let direction = place.as_ref().and_then(|p| p.offset.slope(counted.counter)?.as_int());
             let (Some(place), Some(direction @ (1 | -1))) = (place, direction) else {
-                spoiled.push(touch.access.array);
+                others.push(*touch);
                 continue;
             };
             let at = found.iter().position(|rows| rows.place == place).unwrap_or_else(|| {
@@ -130,7 +138,14 @@ impl Lowering<'_> {
             found[at].is_stored |= touch.is_store;
             found[at].is_loaded |= !touch.is_store;
         }
-        // An array that is written must be touched only through blocks that do not overlap.
+        // An array that is written must be touched only through blocks that do not overlap, and in
+        // the row before them.
+        others.retain(|touch| {
+            let place = Place::of(self.function, *touch).filter(|_| !touch.is_store);
+            let mut blocks = found.iter().filter(|rows| rows.place.array == touch.access.array);
+            !place.is_some_and(|place| blocks.all(|rows| rows.follows(&place)))
+        });
+        let mut spoiled = Vec::from_iter(others.iter().map(|touch| touch.access.array));
         for (at, a) in found.iter().enumerate() {
             let overlaps =
                 |b: &Rows| a.place.array == b.place.array && !lie_apart(&a.place, &b.place);

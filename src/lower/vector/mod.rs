@@ -4,7 +4,9 @@
 //! whole strip run under a mask where masks are fast, and one by one elsewhere.
 
 mod branches;
+mod diagonal;
 mod narrow;
+mod ragged;
 mod strip;
 mod survey;
 mod widen;

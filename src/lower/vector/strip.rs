@@ -1,13 +1,14 @@
 //! The statements of a strip of iterations, and the reductions that run through all strips.
 
+use super::ragged::Ragged;
 use super::survey::Survey;
 use super::widen::{Mask, Widener, is_wide};
 use crate::ir::{Access, BinaryOp, Expr, For, Function, Plan, Stmt, StmtKind, Type, VarId};
 use crate::lower::Lowering;
-use crate::lower::make::{Code, Range, Shape, add, ceil_div, load, not, number, splat, twin};
+use crate::lower::make::{Code, Range, Shape, add, ceil_div, load, not, number, splat, substitute, twin};
 use crate::lower::place::{Place, offset_of};
 use crate::lower::reduction::Fold;
-use crate::lower::usage::{Touch, Usage, all_touches, touches, visit_all};
+use crate::lower::usage::{Touch, Usage, all_touches, map_all, touches, visit_all};
 
 /// Partial results of a reduction into an element that the loop does not move.
 struct Accumulator {
@@ -143,6 +144,13 @@ impl<'a, 'b> Strips<'a, 'b> {
         rest
     }
 
+    /// The first strip of a loop that starts at zero.
+    pub fn first(&mut self, outer: &Code) -> Vec<Stmt> {
+        let mut body = self.block(&self.counted.body, &[Mask::default()], outer);
+        map_all(&mut body, |e| substitute(e, self.counted.counter, &Expr::int(0)));
+        body
+    }
+
     /// Runs all of `range`, a vector at a time.
     pub fn masked(&mut self, range: &Range, code: &mut Code) {
         if range.is_inhabited().as_int() == Some(0) {
@@ -252,17 +260,41 @@ impl<'a, 'b> Strips<'a, 'b> {
                     code.stmts.extend(side);
                 }
             }
-            StmtKind::For(inner) => {
-                let range =
-                    Range::new(self.uniform(&inner.start, masks), self.uniform(&inner.end, masks));
-                let plan = match inner.plan {
-                    Plan::Jam(_) | Plan::Unroll(_) => inner.plan.clone(),
-                    _ => Plan::InOrder,
-                };
-                let body = self.block(&inner.body, masks, code);
-                code.planned(inner.counter, &range, inner.step, plan, body);
-            }
+            StmtKind::For(inner) => match Ragged::of(inner, self.counted.counter, varying) {
+                Some(ragged) => self.ragged_loop(inner, &ragged, masks, code),
+                None => {
+                    let [start, end] = [&inner.start, &inner.end].map(|e| self.uniform(e, masks));
+                    self.inner_loop(inner, &Range::new(start, end), masks, code);
+                }
+            },
             _ => code.stmts.push(stmt.clone()),
+        }
+    }
+
+    fn inner_loop(&mut self, inner: &For, range: &Range, masks: &[Mask], code: &mut Code) {
+        let plan = match inner.plan {
+            Plan::Jam(_) | Plan::Unroll(_) => inner.plan.clone(),
+            _ => Plan::InOrder,
+        };
+        let body = self.block(&inner.body, masks, code);
+        code.planned(inner.counter, range, inner.step, plan, body);
+    }
+
+    fn ragged_loop(&mut self, inner: &For, ragged: &Ragged, masks: &[Mask], code: &mut Code) {
+        let reach = (masks.len() as i64 * i64::from(self.shape.lanes) - 1) * self.counted.step;
+        let pieces = match masks[0].taken {
+            Some(_) => vec![(ragged.hull(reach), false)],
+            None => ragged.pieces(reach),
+        };
+        let guarded = StmtKind::If(ragged.condition(), inner.body.clone(), Vec::new());
+        let guarded = [Stmt::new(guarded, code.span)];
+        for (range, is_shared) in pieces {
+            if is_shared {
+                self.inner_loop(inner, &range, masks, code);
+            } else {
+                let body = self.block(&guarded, masks, code);
+                code.repeat(inner.counter, &range, 1, body);
+            }
         }
     }
 
@@ -318,15 +350,9 @@ impl<'a, 'b> Strips<'a, 'b> {
     }
 }
 
-/// Whether an assignment to `var` lies under a condition, and so may keep some lanes.
+/// Whether an assignment to `var` lies in a branch or a loop, and so may keep some lanes.
 fn is_blended(var: VarId, body: &[Stmt]) -> bool {
-    let mut found = false;
-    visit_all(body, |stmt| {
-        found = found
-            || matches!(stmt.kind, StmtKind::If(..))
-                && Usage::of(std::slice::from_ref(stmt)).assigned.contains(var);
-    });
-    found
+    body.iter().flat_map(Stmt::bodies).any(|nested| Usage::of(nested).assigned.contains(var))
 }
 
 fn blend(lanes: Option<Expr>, new: Expr, old: Expr) -> Expr {

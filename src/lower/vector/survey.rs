@@ -1,5 +1,6 @@
 //! Whether a loop can run in vectors, and what they will hold.
 
+use super::ragged::Ragged;
 use super::widen::{counter_comparison, counter_slope, is_wide};
 use crate::ir::FloatMode;
 use crate::ir::{Access, Expr, ExprKind, For, Machine, Plan, Stmt, StmtKind, Type, VarId};
@@ -7,7 +8,7 @@ use crate::lower::math::{has_call, has_vector_form};
 use crate::lower::place::offset_of;
 use crate::lower::poly::Poly;
 use crate::lower::reduction::{Fold, carried_folds, may_reorder};
-use crate::lower::usage::{Touch, Usage, VarSet, has_load, is_plain_node, touches};
+use crate::lower::usage::{Touch, Usage, VarSet, is_plain_node, touches};
 use crate::lower::{Lowering, Refusal};
 
 pub(super) struct Survey {
@@ -137,11 +138,13 @@ impl Lowering<'_> {
                     widest_in(e, counted.counter, &survey.varying).max(e.ty().bytes())
                 }
                 StmtKind::If(e, ..) => widest_in(e, counted.counter, &survey.varying),
-                StmtKind::For(_) if varies => {
-                    return Err("the bounds of a loop inside it depend on it".into());
-                }
                 StmtKind::For(inner) if matches!(inner.plan, Plan::Product { .. }) => {
                     return Err("a loop inside it is blocked".into());
+                }
+                StmtKind::For(inner) if varies => {
+                    let ragged = Ragged::of(inner, counted.counter, &survey.varying)
+                        .ok_or("the bounds of a loop inside it vary irregularly")?;
+                    widest_in(&ragged.condition(), counted.counter, &survey.varying)
                 }
                 _ => 0,
             };
@@ -186,12 +189,12 @@ impl Lowering<'_> {
         if access.volatile {
             return Err(format!("`{name}` is volatile").into());
         }
-        let is_data = |node: &Expr| matches!(node.kind(), ExprKind::Var(var) if *var != counter && survey.varying.contains(*var));
-        if access.checked
-            || access
-                .operands()
-                .any(|at| has_load(at) || has_call(at) || at.any(&mut |n| is_data(n)))
-        {
+        let is_data = &mut |node: &Expr| match node.kind() {
+            ExprKind::Var(var) => *var != counter && survey.varying.contains(*var),
+            ExprKind::Load(_) => survey.varying.occurs_in(node),
+            _ => false,
+        };
+        if access.checked || access.operands().any(|at| has_call(at) || at.any(is_data)) {
             return Err(format!("data decide which elements of `{name}` it touches").into());
         }
         let Some(slope) = offset_of(self.function, access).slope(counter) else {

@@ -142,11 +142,12 @@ impl Widener<'_> {
     pub fn access(&self, access: &Access, mask: &Mask) -> Access {
         let slope = offset_of(self.function, access).slope(self.counter);
         let stride = slope.unwrap_or_default().scaled(self.step);
-        let first = access.map_operands(|at| substitute(at, self.counter, &self.first));
+        let first =
+            access.map_operands(|at| self.uniform(&substitute(at, self.counter, &self.first), mask));
         match stride.as_int() {
             Some(0) => first,
-            _ if self.safe.contains(access) => with_lanes(first, stride.expr(), mask.live.clone()),
-            _ => with_lanes(first, stride.expr(), mask.active()),
+            _ if self.safe.contains(access) => with_lanes(first, self.uniform(&stride.expr(), mask), mask.live.clone()),
+            _ => with_lanes(first, self.uniform(&stride.expr(), mask), mask.active()),
         }
     }
 
@@ -157,7 +158,7 @@ impl Widener<'_> {
         }
         e.rewrite(&mut |node| match node.kind() {
             ExprKind::Load(access) if !self.safe.contains(access) => {
-                let offset = self.function.offset(access);
+                let offset = self.uniform(&self.function.offset(access), mask);
                 let length = Expr::new(Type::I64, 1, ExprKind::Length(access.array));
                 let is_inside = Expr::all([Expr::int(0).at_most(&offset), less(&offset, &length)]);
                 let flat = Access::proved(access.array, vec![offset]);

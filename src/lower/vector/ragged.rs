@@ -1,0 +1,76 @@
+//! Inner loops whose bounds move with the vector loop around them, as in a triangle.
+//!
+//! The iterations that all lanes share run as usual, and those before and after them under a mask.
+
+use super::widen::{counter_slope, is_wide};
+use crate::ir::{BinaryOp, Expr, For, VarId};
+use crate::lower::make::{Range, less};
+use crate::lower::poly::{Poly, extreme, extremes};
+use crate::lower::usage::{VarSet, has_load};
+
+/// One of the terms of a bound, and how much it grows with the vector loop's counter.
+type Limit = (Poly, i64);
+
+pub(super) struct Ragged {
+    counter: VarId,
+    starts: Vec<Limit>,
+    ends: Vec<Limit>,
+}
+
+impl Ragged {
+    /// None unless the bounds of `inner` vary, and only by constant steps along with `outer`.
+    pub fn of(inner: &For, outer: VarId, varying: &VarSet) -> Option<Ragged> {
+        let bounds = [&inner.start, &inner.end];
+        if inner.step != 1
+            || !bounds.iter().any(|bound| is_wide(bound, varying))
+            || bounds.into_iter().any(has_load)
+        {
+            return None;
+        }
+        let limit = |poly: Poly| {
+            let e = poly.expr();
+            let slope = if is_wide(&e, varying) { counter_slope(&e, outer, varying)? } else { 0 };
+            Some((poly, slope))
+        };
+        let limits = |bound, op| extremes(bound, op).into_iter().map(limit).collect::<Option<_>>();
+        Some(Ragged {
+            counter: inner.counter,
+            starts: limits(&inner.start, BinaryOp::Max)?,
+            ends: limits(&inner.end, BinaryOp::Min)?,
+        })
+    }
+
+    /// Whether an iteration of the vector loop has the inner loop's current one.
+    pub fn condition(&self) -> Expr {
+        let now = Expr::counter(self.counter);
+        let moves = |limit: &&Limit| limit.1 != 0;
+        let started = self.starts.iter().filter(moves).map(|start| start.0.expr().at_most(&now));
+        Expr::all(started.chain(self.ends.iter().filter(moves).map(|end| less(&now, &end.0.expr()))))
+    }
+
+    /// The iterations of any lane, if the vector loop's counter is `reach` greater in the last
+    /// lane than in the first.
+    pub fn hull(&self, reach: i64) -> Range {
+        self.range(|slope| (slope * reach).min(0), |slope| (slope * reach).max(0))
+    }
+
+    /// The hull in pieces, each with whether all lanes share it.
+    pub fn pieces(&self, reach: i64) -> Vec<(Range, bool)> {
+        let hull = self.hull(reach);
+        let shared = self.range(|slope| (slope * reach).max(0), |slope| (slope * reach).min(0));
+        let before = (hull.start != shared.start)
+            .then(|| (Range::new(hull.start.clone(), shared.start.least(&hull.end)), false));
+        let after = (hull.end != shared.end)
+            .then(|| (Range::new(shared.start.greatest(&shared.end), hull.end), false));
+        [before, Some((shared, true)), after].into_iter().flatten().collect()
+    }
+
+    /// The range with each limit moved by an amount that depends on its slope.
+    fn range(&self, start: impl Fn(i64) -> i64, end: impl Fn(i64) -> i64) -> Range {
+        let bound = |limits: &[Limit], op, shift: &dyn Fn(i64) -> i64| {
+            let moved = limits.iter().map(|(poly, slope)| poly.clone().offset(shift(*slope)));
+            extreme(moved, op).unwrap_or_else(|| Expr::int(0))
+        };
+        Range::new(bound(&self.starts, BinaryOp::Max, &start), bound(&self.ends, BinaryOp::Min, &end))
+    }
+}
