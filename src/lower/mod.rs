@@ -252,7 +252,9 @@ impl<'a> Lowering<'a> {
                 self.remark(RemarkKind::Vectorized, span, format!("{name} runs in {shape}"));
                 Some(self.expand(code, live))
             }
-            Plan::Jam(_) if let Some((code, lanes)) = self.vectorize_diagonals(counted, span, live) => {
+            Plan::Jam(_)
+                if let Some((code, lanes)) = self.vectorize_diagonals(counted, span, live) =>
+            {
                 let message = format!("{name} runs in vectors of {lanes} lanes, along diagonals");
                 self.remark(RemarkKind::Vectorized, span, message);
                 Some(code)

@@ -230,7 +230,11 @@ impl Planner<'_> {
             shape.push(format!("diamonds {width} wide"));
         } else {
             let height = match is_threaded {
-                true => rounded(time.trips / (8.0 * thread_count), if reason == Reason::Sweeps { 8 } else { 16 }).min(64),
+                true => rounded(
+                    time.trips / (8.0 * thread_count),
+                    if reason == Reason::Sweeps { 8 } else { 16 },
+                )
+                .min(64),
                 false => 64,
             };
             loops.push(self.tile_loop(&time.row, height)?);

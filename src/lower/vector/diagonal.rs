@@ -73,7 +73,10 @@ impl Table {
         ];
         let length = Expr::new(Type::I64, 1, ExprKind::Length(self.array));
         let inside = corners.into_iter().flat_map(|(row, column, behind)| {
-            let at = moved(&self.offset_behind(behind), [(rows.counter, row), (columns.counter, column)]);
+            let at = moved(
+                &self.offset_behind(behind),
+                [(rows.counter, row), (columns.counter, column)],
+            );
             [Expr::int(0).at_most(&at), less(&at, &length)]
         });
         let pitch = self.pitch.expr().greatest(&self.pitch.clone().scaled(-1).expr());
@@ -153,8 +156,10 @@ impl Lowering<'_> {
 
         let mut code = Code::new(span);
         let is_wide = Expr::int(2 * height).at_most(&Range::of(columns).length());
-        let suits = Expr::all(tables.iter().map(|table| table.fits(rows, columns)).chain([is_wide]));
-        let end = code.bind(self.function, "end", choose(suits, rows.end.clone(), rows.start.clone()));
+        let suits =
+            Expr::all(tables.iter().map(|table| table.fits(rows, columns)).chain([is_wide]));
+        let end =
+            code.bind(self.function, "end", choose(suits, rows.end.clone(), rows.start.clone()));
         let (firsts, rest) = Range::new(rows.start.clone(), end).groups(1, height);
         code.repeat(rows.counter, &firsts, height, strip.stmts);
         code.repeat(rows.counter, &Range::new(rest.start, rows.end.clone()), 1, rows.body.clone());
@@ -164,7 +169,12 @@ impl Lowering<'_> {
 
     /// The arrays that `body` stores to in both loops. None unless they are all tables, and one has
     /// a recurrence along its rows.
-    fn find_tables(&mut self, body: &[Stmt], counters: [VarId; 2], span: Span) -> Option<Vec<Table>> {
+    fn find_tables(
+        &mut self,
+        body: &[Stmt],
+        counters: [VarId; 2],
+        span: Span,
+    ) -> Option<Vec<Table>> {
         let assigned = Usage::of(body).assigned;
         let mut touches = Vec::new();
         all_touches(body, |touch| touches.push(touch));
@@ -176,8 +186,11 @@ impl Lowering<'_> {
                 _ => return None,
             };
             let offset = offset_of(self.function, to);
-            let (pitch, direction) = (offset.slope(counters[0])?, offset.slope(counters[1])?.as_int()?);
-            if (pitch.as_int(), direction) == (Some(0), 0) || tables.iter().any(|t| t.array == to.array) {
+            let (pitch, direction) =
+                (offset.slope(counters[0])?, offset.slope(counters[1])?.as_int()?);
+            if (pitch.as_int(), direction) == (Some(0), 0)
+                || tables.iter().any(|t| t.array == to.array)
+            {
                 continue;
             }
             let is_narrow = pitch.as_int().is_some_and(|pitch| pitch.abs() < 32);
@@ -236,15 +249,20 @@ fn through_history(body: &[Stmt], tables: &[Table], lane: &Expr) -> Vec<Stmt> {
 fn with_history(diagonal: Vec<Stmt>, tables: &[Table], lanes: u8, span: Span) -> Vec<Stmt> {
     let (mut code, zero) = (Code::new(span), Expr::int(0));
     for table in tables.iter().filter(|table| table.reach(1).is_some()) {
-        let above = load(consecutive(table.array, table.offset_behind((1, 0)), 1), table.element, 1);
+        let above =
+            load(consecutive(table.array, table.offset_behind((1, 0)), 1), table.element, 1);
         let last = table.recall((0, 1), &zero, lanes);
-        let raised = shuffle(&last, &splat(above, lanes), |lane| lane.checked_sub(1).unwrap_or(lanes));
+        let raised =
+            shuffle(&last, &splat(above, lanes), |lane| lane.checked_sub(1).unwrap_or(lanes));
         code.store(table.slot((1, 0), &zero, lanes), raised);
     }
     code.stmts.extend(diagonal);
     for table in tables {
         for (up, back) in table.kept() {
-            code.store(table.slot((up, back), &zero, lanes), table.recall((up, back - 1), &zero, lanes));
+            code.store(
+                table.slot((up, back), &zero, lanes),
+                table.recall((up, back - 1), &zero, lanes),
+            );
         }
     }
     code.stmts

@@ -45,7 +45,9 @@ impl Ragged {
         let now = Expr::counter(self.counter);
         let moves = |limit: &&Limit| limit.1 != 0;
         let started = self.starts.iter().filter(moves).map(|start| start.0.expr().at_most(&now));
-        Expr::all(started.chain(self.ends.iter().filter(moves).map(|end| less(&now, &end.0.expr()))))
+        Expr::all(
+            started.chain(self.ends.iter().filter(moves).map(|end| less(&now, &end.0.expr()))),
+        )
     }
 
     /// The iterations of any lane, if the vector loop's counter is `reach` greater in the last
@@ -71,6 +73,9 @@ impl Ragged {
             let moved = limits.iter().map(|(poly, slope)| poly.clone().offset(shift(*slope)));
             extreme(moved, op).unwrap_or_else(|| Expr::int(0))
         };
-        Range::new(bound(&self.starts, BinaryOp::Max, &start), bound(&self.ends, BinaryOp::Min, &end))
+        Range::new(
+            bound(&self.starts, BinaryOp::Max, &start),
+            bound(&self.ends, BinaryOp::Min, &end),
+        )
     }
 }

@@ -5,7 +5,9 @@ use super::survey::Survey;
 use super::widen::{Mask, Widener, is_wide};
 use crate::ir::{Access, BinaryOp, Expr, For, Function, Plan, Stmt, StmtKind, Type, VarId};
 use crate::lower::Lowering;
-use crate::lower::make::{Code, Range, Shape, add, ceil_div, load, not, number, splat, substitute, twin};
+use crate::lower::make::{
+    Code, Range, Shape, add, ceil_div, load, not, number, splat, substitute, twin,
+};
 use crate::lower::place::{Place, offset_of};
 use crate::lower::reduction::Fold;
 use crate::lower::usage::{Touch, Usage, all_touches, map_all, touches, visit_all};

@@ -142,11 +142,13 @@ impl Widener<'_> {
     pub fn access(&self, access: &Access, mask: &Mask) -> Access {
         let slope = offset_of(self.function, access).slope(self.counter);
         let stride = slope.unwrap_or_default().scaled(self.step);
-        let first =
-            access.map_operands(|at| self.uniform(&substitute(at, self.counter, &self.first), mask));
+        let first = access
+            .map_operands(|at| self.uniform(&substitute(at, self.counter, &self.first), mask));
         match stride.as_int() {
             Some(0) => first,
-            _ if self.safe.contains(access) => with_lanes(first, self.uniform(&stride.expr(), mask), mask.live.clone()),
+            _ if self.safe.contains(access) => {
+                with_lanes(first, self.uniform(&stride.expr(), mask), mask.live.clone())
+            }
             _ => with_lanes(first, self.uniform(&stride.expr(), mask), mask.active()),
         }
     }
