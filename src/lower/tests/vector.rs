@@ -124,7 +124,7 @@ fn a_refused_plan_runs_in_order_and_says_why() {
         ("a[i] = b[(b[i] & 1) * i];", "data decide"),
         ("a[i] = b[i / 2];", "evenly spaced"),
         ("a[0] = b[i];", "one element"),
-        ("for (long j = 0; j < i; j++) a[i] += b[j];", "bounds"),
+        ("for (long j = 0; j < i * i / n; j++) a[i] += b[j];", "bounds"),
         ("a[i] = erf(b[i]);", "`erf`"),
     ] {
         let case = line("int a[n], int b[n]", body);
@@ -144,6 +144,30 @@ fn outer_loops_run_in_vectors() {
     plane("float a[n][m], float b[n][m], float s[m]", body, &[("j", Vector)])
         .check(SHAPES)
         .check(&[&[3, 150]]);
+}
+
+#[test]
+fn inner_bounds_may_move_with_the_lanes() {
+    for range in [
+        "j = 0; j < i",
+        "j = i; j < n",
+        "j = MAX(0, i - m); j < MIN(n, i + 3)",
+        "j = 0; j < n - i",
+    ] {
+        let body = format!(
+            "for (long i = 0; i < n; i++) {{ int s = 1; for (long {range}; j++) s += b[j] * b[i]; a[i] = s; }}"
+        );
+        plane("int a[n], int b[n]", &body, &[("i", Vector)]).check(SHAPES).check(&[&[150, 70]]);
+    }
+}
+
+#[test]
+fn a_recurrence_in_two_dimensions_runs_along_diagonals() {
+    let body = "for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)
+        d[i][j] = MIN(MIN(d[i - 1][j], d[i][j - 1]) + 1, d[i - 1][j - 1] + (a[i] != b[j]));";
+    let case = plane("int d[n][m], int a[n], int b[m]", body, &[("i", Jam(4))]);
+    assert!(case.says(Vectorized).contains("diagonals"));
+    case.compare(SHAPES).compare(&[&[35, 70], &[17, 33]]);
 }
 
 #[test]

@@ -59,8 +59,8 @@ fn product(bits: u16, rows: i64, columns: i64) -> Function {
 fn innermost_loop(function: &Function, vectors: Generator) -> Vec<Instruction> {
     let target = Target { vectors, has_fma: true, has_rounding: true, threads: 1 };
     let program = ssa::build(function, target).unwrap();
-    assert_eq!(program.units.len(), 2, "the whole nest is one unit");
-    let assembled = x86::assemble(&program, &program.units[1]).unwrap();
+    assert_eq!(program.units.len(), 1, "the whole function is one unit");
+    let assembled = x86::assemble(&program, &program.units[0]).unwrap();
     let code = &assembled.bytes[..assembled.code_length];
     let all: Vec<Instruction> = Decoder::new(64, code, DecoderOptions::NONE).into_iter().collect();
     let back = all.iter().find(|i| i.mnemonic() == Mnemonic::Jl).unwrap();
