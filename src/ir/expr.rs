@@ -122,7 +122,8 @@ pub(crate) struct Access {
 /// Where the lanes of a vector access lie.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Lanes {
-    /// Elements from one lane to the next, a scalar `I64`. `index` names lane 0.
+    /// Elements from one lane to the next, a scalar `I64`; `index` then names lane 0. In a load
+    /// without a mask it may instead be an integer vector: each lane's distance from `index`.
     pub stride: Expr,
     /// A `Bool` vector. A lane that is off touches no memory, and loads zero.
     pub mask: Option<Expr>,

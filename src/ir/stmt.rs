@@ -1,6 +1,6 @@
 //! Statements, and what the optimiser promises about a loop.
 
-use super::{Access, ArrayId, BinaryOp, CalleeId, Expr, Label, Span, VarId};
+use super::{Access, ArrayId, BinaryOp, CalleeId, Expr, Label, Span, Type, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stmt {
@@ -54,7 +54,7 @@ pub(crate) enum StmtKind {
     Barrier,
     /// Code for vector registers of `bits` bits, the only place where vectors occur.
     ///
-    /// It holds `Assign`, `Store`, `Prefetch`, `If` and unthreaded `For`; nothing in it traps or
+    /// It holds `Assign`, `Store`, `Prefetch`, `If`, `While` and unthreaded `For`; nothing in it traps or
     /// needs a call. No vector is wider than a register, and none is live across its boundary.
     Simd {
         bits: u16,
@@ -107,7 +107,8 @@ pub(crate) enum Plan {
     /// Iterations run in lockstep, in the lanes of vectors. The loop need not be innermost.
     Vector,
     /// Up to this many iterations run in lockstep, as copies of each statement: unroll and jam.
-    /// The copies of a statement run in order, so it may depend on its own earlier iterations.
+    /// The copies of a statement run in order, and so do those of a whole innermost body: it may
+    /// depend on its own earlier iterations.
     Jam(u8),
     /// The body is repeated this many times in each pass.
     Unroll(u8),
@@ -126,6 +127,14 @@ pub(crate) struct Threads {
     /// Arrays that iterations update together, only ever by `x[..] = x[..] op e` in any order.
     /// Lowering gives each chunk of the loop a copy; back ends see this empty.
     pub reductions: Vec<(ArrayId, BinaryOp)>,
+}
+
+impl Plan {
+    /// Threads whose work lowering has yet to count, from the loops that are really generated.
+    pub fn threads(reductions: Vec<(ArrayId, BinaryOp)>) -> Plan {
+        let work = Expr::constant(Value::from_float(Type::F64, 0.0));
+        Plan::Threads(Threads { work, reductions })
+    }
 }
 
 impl Stmt {

@@ -281,7 +281,7 @@ impl<'f> Verifier<'f> {
         });
         operands?;
         let suits_simd = match &stmt.kind {
-            Assign(..) | Prefetch(_) | If(..) => true,
+            Assign(..) | Prefetch(_) | If(..) | While(..) => true,
             Store(to, _) => !to.checked,
             For(counted) => !matches!(counted.plan, Plan::Threads(_)),
             _ => false,
@@ -379,7 +379,9 @@ impl<'f> Verifier<'f> {
         require(access.lanes.is_some() == (lanes > 1), "exactly the vector accesses have lanes")?;
         if let Some(placed) = &access.lanes {
             require(!access.checked, "a vector access cannot be checked")?;
-            self.same(INDEX, &placed.stride)?;
+            let ty = placed.stride.ty();
+            let is_gather = placed.stride.lanes() > 1 && ty.is_integer() && placed.mask.is_none();
+            self.same(if is_gather { (ty, lanes) } else { INDEX }, &placed.stride)?;
             placed.mask.iter().try_for_each(|mask| self.same((Type::Bool, lanes), mask))?;
         }
         Ok(array.element)

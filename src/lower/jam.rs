@@ -97,8 +97,7 @@ pub(super) fn check_copyable(counted: &For, usage: &Usage) -> Result<(), Refusal
     any_stmt(&counted.body, &mut |stmt| {
         problem = match &stmt.kind {
             StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::If(..) => None,
-            StmtKind::Prefetch(_) | StmtKind::For(_) => None,
-            StmtKind::While(..) => Some("it holds a loop whose iterations cannot be counted"),
+            StmtKind::Prefetch(_) | StmtKind::For(_) | StmtKind::While(..) => None,
             StmtKind::Call { .. } => Some("it calls a function"),
             StmtKind::Local { .. } => Some("each iteration has an array of its own"),
             StmtKind::Fill { .. } | StmtKind::Copy { .. } => Some("it fills or copies memory"),
@@ -120,6 +119,9 @@ impl Lowering<'_> {
     ) -> Result<(Vec<Stmt>, usize), Refusal> {
         let usage = Usage::of(&counted.body);
         check_copyable(counted, &usage)?;
+        if any_stmt(&counted.body, &mut |stmt| matches!(stmt.kind, StmtKind::While(..))) {
+            return Err("it holds a loop whose iterations cannot be counted".into());
+        }
         let count = usize::from(count).min(LARGEST_UNROLLED / size(&counted.body).max(1));
         if count < 2 {
             return Err("its body is too large to copy".into());

@@ -33,7 +33,7 @@ mod vector;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{
-    ArrayId, Event, FloatMode, For, Function, Machine, Plan, Remark, RemarkKind, Span, Stmt,
+    ArrayId, Event, Expr, FloatMode, For, Function, Machine, Plan, Remark, RemarkKind, Span, Stmt,
     StmtKind, VarId,
 };
 use facts::Facts;
@@ -162,6 +162,15 @@ impl<'a> Lowering<'a> {
             stmts.extend(region.into_iter().chain(exit));
         } else if any_stmt(stmts, &mut starts_region) {
             backwards(stmts, live_after, |stmt, live| {
+                let whole = std::slice::from_ref(stmt);
+                if has_plan(whole) && !any_stmt(whole, &mut starts_region) {
+                    // A run-time check that scans an array of indices.
+                    let mut scan = stmt.clone();
+                    scan.visit_mut(&mut |inner| inner.span = make::UNREMARKED);
+                    let scan = self.region(&[], vec![scan], live);
+                    stmt.kind = StmtKind::If(Expr::bool(true), scan, Vec::new());
+                    return;
+                }
                 let live = live_inside(stmt, live);
                 stmt.bodies_mut().for_each(|body| self.find_regions(body, &live));
             });
@@ -245,6 +254,9 @@ impl<'a> Lowering<'a> {
         let name = self.name(counted.counter);
         match counted.plan {
             Plan::InOrder | Plan::Product { .. } | Plan::Jam(0 | 1) | Plan::Unroll(0 | 1) => None,
+            Plan::Vector if let Some(code) = self.reshape(counted, span) => {
+                Some(self.expand(code, live))
+            }
             Plan::Vector => {
                 let result = self.vectorize(counted, span, live);
                 let missed = (RemarkKind::NotVectorized, format!("{name} is not vectorised"));

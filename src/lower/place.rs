@@ -29,7 +29,8 @@ impl Place {
     /// None if memory decides what is touched, or the access must stay as it is.
     pub fn of(function: &Function, touch: Touch) -> Option<Place> {
         let access = touch.access;
-        if access.checked || access.volatile || access.operands().any(has_load) {
+        let is_gather = access.lanes.as_ref().is_some_and(|lanes| lanes.stride.lanes() > 1);
+        if access.checked || access.volatile || is_gather || access.operands().any(has_load) {
             return None;
         }
         let subscripts: SmallVec<[Poly; 2]> = access.index.iter().map(Poly::of).collect();

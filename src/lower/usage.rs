@@ -222,6 +222,7 @@ pub(super) fn is_plain_node(node: &Expr) -> bool {
 pub(super) fn is_plain(stmt: &Stmt) -> bool {
     let mut plain = match &stmt.kind {
         StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Prefetch(_) => true,
+        StmtKind::While(..) => true,
         StmtKind::Store(to, _) => !to.checked && !to.volatile,
         StmtKind::For(counted) => !matches!(counted.plan, Plan::Threads(_) | Plan::Product { .. }),
         _ => false,

@@ -3,6 +3,7 @@
 //! Each component has its own band already, so fusing two only pairs their rows and finds a shift.
 //! A fusion that would cost threads or vectors is not made.
 
+use super::estimate::Stride;
 use super::part::{Axis, Move, Part, Place};
 use super::planner::{Context, Planner};
 use crate::deps::graph::Graph;
@@ -169,6 +170,7 @@ impl Planner<'_> {
                 ));
             }
         }
+        keep_lanes_parallel(&mut axes);
         let mut statements = [first.statements.as_slice(), &second.statements].concat();
         statements.sort();
         (!axes.is_empty()).then(|| Cluster {
@@ -241,6 +243,19 @@ fn graph(clusters: &[Cluster], dependences: &[Dependence]) -> Graph {
 fn move_together(a: &Axis, b: &Axis, is_link: impl Fn(&Move, &Move) -> bool) -> bool {
     let is_match = |x: &Move, y: &Move| x.array == y.array && x.steps == y.steps && is_link(x, y);
     a.moves.iter().any(|x| b.moves.iter().any(|y| is_match(x, y)))
+}
+
+/// If fusion has given the vector row a dependence, a parallel row with short strides takes over.
+fn keep_lanes_parallel(axes: &mut [Axis]) {
+    let is_lost = |axis: &Axis| {
+        matches!(axis.place, Place::Lanes | Place::LanesLater) && axis.carries == Carries::Order
+    };
+    let is_fit = |axis: &Axis| {
+        axis.carries == Carries::Nothing && !axis.is_short && axis.worst_stride <= Stride::Near
+    };
+    if let Some((lost, fit)) = axes.iter().position(is_lost).zip(axes.iter().rposition(is_fit)) {
+        (axes[lost].place, axes[fit].place) = (Place::Outer, Place::LanesLater);
+    }
 }
 
 /// Whether so little work can go wherever the rest wants it.

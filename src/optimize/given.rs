@@ -2,7 +2,6 @@
 //! the loops that can be tiled, threaded and vectorised.
 
 use super::fusion::Cluster;
-use super::nest::threads;
 use super::part::Part;
 use super::planner::{Context, Loop, Planner, among};
 use crate::deps::memory::Dependence;
@@ -71,7 +70,7 @@ impl Planner<'_> {
         let is_threaded = coincident && self.wants_threads(statements, context);
         if let (true, Some(row)) = (is_threaded && is_innermost, &row) {
             let strips = self.tile_loop(row, THREAD_STRIP)?;
-            loops.push(Loop { plan: threads(Vec::new()), coincident, ..strips });
+            loops.push(Loop { plan: Plan::threads(Vec::new()), coincident, ..strips });
         }
         let mut next = Loop { coincident, ..self.source_loop(statements, level) };
         if is_threaded {
@@ -79,7 +78,7 @@ impl Planner<'_> {
             let message = format!("the iterations of loop `{}` run on threads", next.name);
             self.remark(RemarkKind::Threaded, next.span, message);
             if !is_innermost || row.is_none() {
-                next.plan = threads(Vec::new());
+                next.plan = Plan::threads(Vec::new());
             }
         }
         // A schedule that has tiles of its own is not tiled again.
@@ -132,7 +131,7 @@ impl Planner<'_> {
                 let mut tiles = self.tile_loop(&axis.row, size)?;
                 if may_thread && axis.carries == Carries::Nothing {
                     (tiles.plan, may_thread, context.is_threaded) =
-                        (threads(Vec::new()), false, true);
+                        (Plan::threads(Vec::new()), false, true);
                 }
                 let message = format!("loop `{}` is tiled by {size}", self.describe(&axis.row).0);
                 self.remark(RemarkKind::Tiled, tiles.span, message);

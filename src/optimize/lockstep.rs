@@ -98,6 +98,7 @@ impl Planner<'_> {
                 && self.is_one_loop(member)
                 && row
                     .leaves_open(&dependence)
+                    .filter(|_| is_vector || !rest.is_empty() || tree.has_band())
                     .is_none_or(|open| self.is_kept(open, rest, tree, is_vector));
         }
         match tree {

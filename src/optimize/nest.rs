@@ -5,7 +5,7 @@ use super::fusion::Cluster;
 use super::part::{Axis, Place};
 use super::planner::{Context, Loop, Planner};
 use crate::deps::memory::Dependence;
-use crate::ir::{ArrayId, BinaryOp, Expr, Plan, Threads, Type, Value};
+use crate::ir::{ArrayId, BinaryOp, Plan};
 use crate::presburger::Result;
 use crate::scheduler::{Carries, Row};
 use crate::scop::{Home, MemoryId, StmtId};
@@ -18,11 +18,6 @@ pub(super) struct Step {
     /// The loop runs over strips of the row, which itself goes further in.
     pub is_strip: bool,
     pub is_threaded: bool,
-}
-
-pub(super) fn threads(reductions: Vec<(ArrayId, BinaryOp)>) -> Plan {
-    // Lowering counts the work, from the loops that are really generated.
-    Plan::Threads(Threads { work: Expr::constant(Value::from_float(Type::F64, 0.0)), reductions })
 }
 
 impl Planner<'_> {
@@ -141,7 +136,7 @@ impl Planner<'_> {
     }
 
     fn threads_for(&self, cluster: &Cluster, axis: &Axis, dependences: &[Dependence]) -> Plan {
-        threads(self.private_sums(cluster, &axis.row, dependences).unwrap_or_default())
+        Plan::threads(self.private_sums(cluster, &axis.row, dependences).unwrap_or_default())
     }
 
     /// Strips of the vector row: narrow enough that fused statements find their data in the cache,
@@ -168,7 +163,7 @@ impl Planner<'_> {
             false if step.is_threaded => widest.min(4096),
             false => 512,
         };
-        let plan = if step.is_threaded { threads(Vec::new()) } else { Plan::InOrder };
+        let plan = if step.is_threaded { Plan::threads(Vec::new()) } else { Plan::InOrder };
         let strips = Loop { plan, coincident: true, ..self.tile_loop(&axis.row, width)? };
         let context = Context {
             is_threaded: context.is_threaded || step.is_threaded,
@@ -265,7 +260,7 @@ impl Planner<'_> {
         }
         let is_regular =
             |&id: &StmtId| self.scop.statement(id).accesses.iter().all(|a| a.index.is_some());
-        if !cluster.statements.iter().all(is_regular) {
+        if !cluster.statements.iter().all(is_regular) && axis.carries != Carries::Order {
             return Plan::InOrder;
         }
         if cluster.recurrent_work > 0.6 * cluster.work

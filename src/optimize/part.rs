@@ -5,7 +5,7 @@ use super::planner::{Context, Planner};
 use crate::deps::cone::{Vector, unit};
 use crate::deps::memory::Dependence;
 use crate::presburger::Result;
-use crate::scheduler::{Carries, Problem, Row, find_band};
+use crate::scheduler::{Carries, Linear, Problem, Row, find_band_with};
 use crate::scop::{MemoryId, StmtId};
 
 pub(super) struct Part {
@@ -74,7 +74,11 @@ impl Part {
             dependences: &dependences,
             is_tied: &|dependence| planner.is_tied(dependence),
         };
-        let rows = find_band(problem, planner.budget)?;
+        let wished = match statements.as_slice() {
+            &[only] => rows_by_sum(planner, only),
+            _ => Vec::new(),
+        };
+        let rows = find_band_with(problem, wished, planner.budget)?;
         // Each row is weighed inside all the others, against every dependence.
         let entries: usize = dependences.iter().flat_map(|d| d.cone.rays()).map(<[_]>::len).sum();
         planner.budget.spend((rows.len() * rows.len() * entries / 4) as u64)?;
@@ -204,6 +208,32 @@ impl Part {
     }
 }
 
+/// For a sum into an element such as `x[i + j]`, rows that finish one element at a time: the
+/// subscript, and the shorter of its loops in either direction.
+fn rows_by_sum(planner: &Planner, id: StmtId) -> Vec<Row> {
+    let (statement, open) = (planner.scop.statement(id), planner.open_dims(id));
+    let sum = statement.reduction.map(|reduction| &statement.accesses[reduction.write]);
+    let mut rows = Vec::new();
+    for subscript in sum.iter().flat_map(|sum| sum.index.iter().flatten()) {
+        let involved = open.iter().filter(|&&dim| subscript.involves_dim(dim));
+        let mut both = Linear { shift: 0, coefficients: vec![0; statement.depth()].into() };
+        for &dim in involved {
+            both.coefficients[dim] = subscript.dim_coefficient(dim).to_i64().unwrap_or(0);
+        }
+        if let [a, b] = both.dims().collect::<Vec<_>>()[..]
+            && subscript.is_affine()
+            && both.coefficients.iter().all(|step| step.abs() <= 1)
+        {
+            let shorter = if planner.trips(id, a) < planner.trips(id, b) { a } else { b };
+            let forwards = Linear::dim(statement.depth(), shorter);
+            let mut backwards = forwards.clone();
+            backwards.coefficients[shorter] = -1;
+            rows.extend([both, forwards, backwards].map(|row| Row::from_iter([(id, row)])));
+        }
+    }
+    rows
+}
+
 impl Axis {
     fn new(planner: &Planner, band: &[Row], k: usize, dependences: &[Dependence]) -> Axis {
         let row = &band[k];
@@ -250,7 +280,7 @@ impl Axis {
                 * match stride {
                     Stride::Zero => 0.5,
                     Stride::Unit => 1.0,
-                    Stride::Near => 2.0,
+                    Stride::Near => 3.0,
                     Stride::Far(subscripts) => 8.0 + subscripts as f64,
                     Stride::Irregular => 4.0,
                 }

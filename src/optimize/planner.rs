@@ -29,6 +29,8 @@ pub(super) struct Planner<'a> {
     pub remarks: Vec<Remark>,
     progress: Vec<Progress>,
     tied: Vec<MemoryId>,
+    /// The expanded arrays that were small and of a constant size.
+    blocks: Vec<MemoryId>,
     /// The source loops that occur in no subscript of the source.
     pub repeating: Vec<LoopId>,
 }
@@ -92,8 +94,10 @@ impl<'a> Planner<'a> {
         let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
         let tied =
             expanded.iter().copied().filter(|&array| is_innermost_scalar(scop, array)).collect();
+        let blocks = expanded.iter().copied().filter(|&array| was_small(scop, array)).collect();
         let repeating = repeating_loops(scop);
         Ok(Planner {
+            blocks,
             repeating,
             tied,
             scop,
@@ -126,9 +130,10 @@ impl<'a> Planner<'a> {
         self.tied.contains(&dependence.array)
     }
 
-    /// Whether a dependence passes a temporary inside a loop, still open, that moves through no array.
-    /// Distributing such a loop would need storage that grows with its count.
-    pub fn spans_repetitions(&self, dependence: &Dependence) -> bool {
+    /// Whether a dependence passes a temporary inside a loop, still open, that should stay whole.
+    /// If the loop moves through no array, distributing it would need storage that grows with its
+    /// count; and a small array that each iteration fills is best left in the nearest cache.
+    pub fn binds_loop(&self, dependence: &Dependence) -> bool {
         if !self.expanded.contains(&dependence.array) {
             return false;
         }
@@ -137,7 +142,9 @@ impl<'a> Planner<'a> {
         let open = self.open_dims(dependence.source);
         open.first().is_some_and(|&dim| {
             let id = source.loops.get(dim);
-            id == sink.loops.get(dim) && id.is_some_and(|id| self.repeating.contains(id))
+            id == sink.loops.get(dim)
+                && (self.blocks.contains(&dependence.array)
+                    || id.is_some_and(|id| self.repeating.contains(id)))
         })
     }
 
@@ -163,7 +170,7 @@ impl<'a> Planner<'a> {
         let ordering = || dependences.iter().filter(|dependence| dependence.is_ordering());
         let ties = dependences
             .iter()
-            .filter(|d| !is_done && (self.is_tied(d) || self.spans_repetitions(d)));
+            .filter(|d| !is_done && (self.is_tied(d) || self.binds_loop(d)));
         let arcs = ordering().map(|d| (d.source, d.sink)).chain(ties.map(|d| (d.sink, d.source)));
         let mut parts = Vec::new();
         for component in components(statements, arcs) {
@@ -358,6 +365,12 @@ fn is_innermost_scalar(scop: &Scop, array: MemoryId) -> bool {
                 && statement.depth() == scop.array(array).extents.len()
         })
     })
+}
+
+fn was_small(scop: &Scop, array: MemoryId) -> bool {
+    let mut accesses = scop.statements.iter().flat_map(|statement| &statement.accesses);
+    let original = accesses.find(|access| access.array == array).map(|a| scop.array(a.original.0));
+    original.is_some_and(|original| !original.extents.is_empty() && original.is_small())
 }
 
 fn repeating_loops(scop: &Scop) -> Vec<LoopId> {

@@ -4,7 +4,6 @@
 use super::cost::rounded;
 use super::estimate::Stride;
 use super::fusion::Cluster;
-use super::nest::threads;
 use super::part::{Axis, Place};
 use super::planner::{Context, Loop, Planner};
 use super::product::involves;
@@ -12,6 +11,7 @@ use crate::deps::memory::Dependence;
 use crate::ir::{Plan, RemarkKind};
 use crate::presburger::Result;
 use crate::scheduler::{Carries, Row, mirror};
+use crate::scop::MemoryAccess;
 use crate::tree::Tree;
 
 /// The share of the second-level cache that a tile may fill.
@@ -39,7 +39,7 @@ pub(super) fn make_wavefront(loops: &mut [Loop]) {
         (*first, *second) = (&*first + &*second, first.clone());
     }
     across.name = std::mem::replace(&mut wave.name, "wave".to_owned());
-    (across.plan, across.coincident) = (threads(Vec::new()), true);
+    (across.plan, across.coincident) = (Plan::threads(Vec::new()), true);
 }
 
 impl Planner<'_> {
@@ -58,12 +58,12 @@ impl Planner<'_> {
         self.footprint(&cluster.statements, is_fixed)
     }
 
-    /// The bytes that each iteration of `row` touches again.
-    fn swept(&self, row: &Row) -> f64 {
+    /// The bytes that each iteration of `row` touches again, by the accesses that count.
+    fn swept(&self, row: &Row, counts: fn(&MemoryAccess) -> bool) -> f64 {
         let mut most: f64 = 0.0;
         for (id, function) in row.iter() {
             for access in self.stored_accesses(id).filter(|access| access.index.is_some()) {
-                if function.dims().all(|dim| !involves(access, dim)) {
+                if counts(access) && function.dims().all(|dim| !involves(access, dim)) {
                     let size = self.scop.array(access.array).element.bytes() as f64;
                     most = most.max(size * self.elements(id, access, &self.open_dims(id)));
                 }
@@ -79,7 +79,8 @@ impl Planner<'_> {
         }
         if long.iter().all(|axis| axis.carries == Carries::Order) {
             let slice = self.slice(cluster, &long[0].row);
-            let is_sweep = 16.0 * self.swept(&long[0].row) >= slice && long[0].trips >= 3.0;
+            let rewritten = self.swept(&long[0].row, MemoryAccess::is_write);
+            let is_sweep = 16.0 * rewritten >= slice && long[0].trips >= 3.0;
             let has_work =
                 self.wants_threads(&cluster.statements, context) && cluster.work >= WAVEFRONT_WORK;
             return match is_sweep {
@@ -93,7 +94,7 @@ impl Planner<'_> {
             return Some(Reason::Transposition);
         }
         let rereads =
-            |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row) > 2.0 * self.cache();
+            |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row, |_| true) > 2.0 * self.cache();
         long.iter().any(rereads).then_some(Reason::Reuse)
     }
 
@@ -172,7 +173,7 @@ impl Planner<'_> {
                 format!("loop `{name}` is tiled by {size}, as {why}"),
             );
             if may_thread && axis.carries == Carries::Nothing {
-                (tiles.plan, tiles.coincident) = (threads(Vec::new()), true);
+                (tiles.plan, tiles.coincident) = (Plan::threads(Vec::new()), true);
                 (may_thread, context.is_threaded) = (false, true);
                 self.remark(
                     RemarkKind::Threaded,

@@ -51,9 +51,12 @@ impl Problem<'_> {
             (dim < depth).then(|| (id, Linear::dim(depth, dim)))
         };
         let row: Row = self.statements.iter().map(function).collect::<Option<_>>()?;
+        self.serves(&row).then_some(row)
+    }
+
+    fn serves(&self, row: &Row) -> bool {
         let keeps_ties = || row.carried(self.dependences).all(|d| !(self.is_tied)(d));
-        (self.stalled(&row).is_none() && row.is_valid(self.dependences) && keeps_ties())
-            .then_some(row)
+        self.stalled(row).is_none() && row.is_valid(self.dependences) && keeps_ties()
     }
 }
 
@@ -61,8 +64,23 @@ impl Problem<'_> {
 ///
 /// Most rows are loops of the source, which a few dot products confirm. Only skewing, shifting,
 /// reversal and the alignment of unlike nests need the integer program.
-pub(crate) fn find_band(mut problem: Problem, budget: &Budget) -> Result<Vec<Row>> {
+pub(crate) fn find_band(problem: Problem, budget: &Budget) -> Result<Vec<Row>> {
+    find_band_with(problem, Vec::new(), budget)
+}
+
+/// The same, beginning with those of the `wished` rows that serve.
+pub(crate) fn find_band_with(
+    mut problem: Problem,
+    wished: Vec<Row>,
+    budget: &Budget,
+) -> Result<Vec<Row>> {
     let mut band = Vec::new();
+    for row in wished {
+        if problem.rank() > 0 && problem.serves(&row) {
+            problem.fix(&row);
+            band.push(row);
+        }
+    }
     let depths = problem.statements.iter().map(|&id| problem.scop.statement(id).depth());
     for dim in 0..depths.min().unwrap_or(0) {
         if let Some(row) = problem.source_row(dim).filter(|_| problem.rank() > 0) {

@@ -5,6 +5,7 @@ use super::check::Check;
 use super::install::Region;
 use super::normalize::normalize;
 use super::refusal::{Cause, Refusal};
+use super::scalarize::scalarize;
 use super::usage::{has_loop, loop_depth, weight};
 use super::walk::{self, DEEPEST_NEST, Draft, Memory, Surroundings};
 use super::{Scop, Settings};
@@ -31,14 +32,21 @@ impl Candidate<'_> {
         settings: Settings,
         remarks: &mut Vec<Remark>,
     ) -> Result<Option<Region>, Refusal> {
-        let (mut normal, mut items, mut total) = (Vec::new(), Vec::new(), 0);
+        let (mut parts, mut total) = (Vec::new(), 0);
         for (item, stmt) in self.stmts.iter().enumerate() {
             total += weight(stmt);
             if total > MOST_STATEMENTS || loop_depth(stmt) > DEEPEST_NEST {
                 let (cause, span) = (Cause::TooLarge, stmt.span);
                 return Err(Refusal { cause, span, item });
             }
-            normal.extend(normalize(function, std::slice::from_ref(stmt)));
+            parts.push(normalize(function, std::slice::from_ref(stmt)));
+        }
+        if settings.may_split_statements {
+            scalarize(function, &mut parts, &self.private);
+        }
+        let (mut normal, mut items) = (Vec::new(), Vec::new());
+        for (item, part) in parts.into_iter().enumerate() {
+            normal.extend(part);
             items.resize(normal.len(), item);
         }
         let (budget, mut splits) = (settings.allowance.budget(), 0);

@@ -17,6 +17,7 @@ mod print;
 mod reduction;
 mod refusal;
 mod rows;
+mod scalarize;
 mod symbolic;
 mod usage;
 mod walk;

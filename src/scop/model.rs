@@ -168,6 +168,14 @@ impl Array {
         }
     }
 
+    /// Whether it has so few elements, known now, that it may be one iteration's working space.
+    pub fn is_small(&self) -> bool {
+        let count = self.extents.iter().try_fold(1i64, |count, extent| {
+            count.checked_mul(extent.as_ref()?.as_constant()?.to_i64().ok()?)
+        });
+        count.is_some_and(|count| count <= 1024)
+    }
+
     pub fn tuple(&self) -> Tuple {
         Tuple::named(&self.name, self.extents.len())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{
-    Access, BinaryOp, CallArgument, Expr, ExprKind, Function, Label, Stmt, StmtKind, Type, VarId,
+    Access, ArrayId, BinaryOp, CallArgument, Expr, ExprKind, Function, Label, Stmt, StmtKind, Type, VarId,
 };
 
 pub type VarSet = BTreeSet<VarId>;
@@ -146,6 +146,33 @@ impl Roles {
         roles.tracked.extend(&roles.addressing);
         close(&mut roles.tracked, &assignments);
         roles
+    }
+
+    /// The variables that reach a subscript of `array`.
+    pub fn subscripts_of(array: ArrayId, stmts: &[Stmt]) -> VarSet {
+        let (mut inputs, mut assignments) = (VarSet::new(), Vec::new());
+        let mut note = |access: &Access| {
+            let subscripts = access.index.iter().filter(|_| access.array == array);
+            subscripts.for_each(|e| add_inputs(e, &mut inputs));
+        };
+        for stmt in stmts {
+            stmt.visit(&mut |inner| {
+                if let StmtKind::Assign(var, e) = &inner.kind {
+                    assignments.push((*var, e));
+                }
+                for_each_target(inner, &mut note);
+                inner.for_each_expr(|e| {
+                    e.visit(&mut |node| {
+                        if let ExprKind::Load(access) = node.kind() {
+                            note(access);
+                        }
+                    });
+                });
+            });
+        }
+        assignments.sort_by_key(|(var, _)| *var);
+        close(&mut inputs, &assignments);
+        inputs
     }
 
     fn note(&mut self, stmt: &Stmt) {

@@ -109,6 +109,7 @@ pub(super) fn target(machine: &Machine, isa: &dyn TargetIsa) -> Result<Target, E
         vectors: Generator::Cranelift,
         has_fma: isa.has_native_fma(),
         has_rounding: isa.has_round(),
+        permutes_bytes: false,
         threads: machine.threads,
     }))
 }
@@ -123,5 +124,15 @@ pub(super) fn wide_target(machine: &Machine) -> Result<Option<Target>, Error> {
     if machine.vector_bits > host_machine(u16::MAX, 1).vector_bits {
         return Err(Error::Unsupported("vectors wider than the processor's"));
     }
-    Ok(Some(Target { vectors, has_fma: true, has_rounding: true, threads: machine.threads }))
+    #[cfg(target_arch = "x86_64")]
+    let has_vbmi = std::arch::is_x86_feature_detected!("avx512vbmi");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vbmi = false;
+    Ok(Some(Target {
+        vectors,
+        has_fma: true,
+        has_rounding: true,
+        permutes_bytes: has_vbmi && vectors == Generator::Avx512,
+        threads: machine.threads,
+    }))
 }

@@ -12,6 +12,8 @@ use crate::tree::{Member, Tree};
 /// The planned loops and the private arrays of a tree, by their rows in its flat schedule.
 pub(super) struct Outline<'a> {
     loops: Vec<PlannedLoop<'a>>,
+    /// The row at which each innermost body begins, and its statements.
+    bodies: Vec<(usize, Vec<usize>)>,
     /// An array, a statement, and how many rows of its time tell the copies of the array apart.
     pub private: Vec<(MemoryId, usize, usize)>,
 }
@@ -30,7 +32,7 @@ impl PlannedLoop<'_> {
 
 impl<'a> Outline<'a> {
     pub fn of(tree: &'a Tree, statements: usize) -> Outline<'a> {
-        let mut outline = Outline { loops: Vec::new(), private: Vec::new() };
+        let mut outline = Outline { loops: Vec::new(), bodies: Vec::new(), private: Vec::new() };
         outline.visit(tree, 0, &(0..statements).collect::<Vec<_>>());
         outline
     }
@@ -47,6 +49,9 @@ impl<'a> Outline<'a> {
                             statements: statements.to_vec(),
                         });
                     }
+                }
+                if !child.has_band() {
+                    self.bodies.push((row + band.members.len(), statements.to_vec()));
                 }
                 self.visit(child, row + band.members.len(), statements);
             }
@@ -152,7 +157,11 @@ impl<'a> Outline<'a> {
         let mut reordered = Map::empty(carried.space().clone());
         let mut open = carried;
         let mut jammed = Vec::new();
-        for (row, distance) in apart.iter().enumerate().skip(planned.row + 1) {
+        let holds_both = |own: &[usize]| own.contains(&a.statement) && own.contains(&b.statement);
+        let body = self.bodies.iter().find(|body| holds_both(&body.1));
+        let body = body.filter(|_| planned.member.plan != Plan::Vector);
+        let rows = apart.iter().enumerate().take(body.map_or(usize::MAX, |body| body.0));
+        for (row, distance) in rows.skip(planned.row + 1) {
             reordered = reordered.union(&ahead(&open, &-distance)?)?;
             let inner = self.loops.iter().find(|l| l.row == row && l.holds(a, b));
             let plan = inner.map(|inner| &inner.member.plan);

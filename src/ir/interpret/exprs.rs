@@ -59,9 +59,11 @@ impl<'f> Translator<'f> {
     pub(super) fn address(&self, access: &Access) -> Eval<'f> {
         let mut offset = self.offset(access);
         if let Some(lanes) = &access.lanes {
-            let stride = self.expr(&lanes.stride);
-            offset =
-                Box::new(move |s| offset(s).wrapping_add(stride(s).wrapping_mul(s.lane as u64)));
+            let (stride, is_gather) = (self.expr(&lanes.stride), lanes.stride.lanes() > 1);
+            offset = Box::new(move |s| {
+                let steps = if is_gather { 1 } else { s.lane as u64 };
+                offset(s).wrapping_add(stride(s).wrapping_mul(steps))
+            });
         }
         let (this, array, checked) = (*self, access.array, access.checked);
         let bytes = self.function.array(array).element.bytes() as u64;

@@ -1,6 +1,7 @@
 //! Keeps array elements in variables instead of loading and storing them again.
 
 mod forward;
+mod interleave;
 mod promote;
 mod transpose;
 
@@ -9,7 +10,7 @@ pub(super) use transpose::MOST_TRANSPOSED;
 use super::Lowering;
 use super::make::{Code, Range};
 use super::poly::{Poly, extremes};
-use super::usage::{Usage, has_load, is_plain};
+use super::usage::{Usage, any_stmt, has_load, is_plain};
 use crate::ir::{BinaryOp, Expr, Plan, Stmt, StmtKind};
 
 /// What must run before and after a loop, unless it has no iterations.
@@ -18,13 +19,17 @@ struct Frame {
     after: Code,
 }
 
+fn has_search(stmt: &Stmt) -> bool {
+    any_stmt(std::slice::from_ref(stmt), &mut |inner| matches!(inner.kind, StmtKind::While(..)))
+}
+
 impl Lowering<'_> {
     pub(super) fn use_registers(&mut self, stmts: Vec<Stmt>) -> Vec<Stmt> {
         let mut out = Vec::with_capacity(stmts.len());
         for mut stmt in stmts {
             match &stmt.kind {
                 StmtKind::For(counted) if matches!(counted.plan, Plan::Product { .. }) => {}
-                StmtKind::For(_) if is_plain(&stmt) => {
+                StmtKind::For(_) if is_plain(&stmt) && !has_search(&stmt) => {
                     out.extend(self.plain_loop(stmt));
                     continue;
                 }
@@ -50,6 +55,7 @@ impl Lowering<'_> {
         }
         counted.body = self.use_registers(std::mem::take(&mut counted.body));
         self.forward(counted, has_frame.then_some(&mut frame));
+        self.interleave_stores(&mut counted.body);
         self.facts.restore(mark);
         let stretches = has_frame.then(|| self.transpose_blocks(counted, &frame.before));
         let main = stretches.flatten().map_or_else(|| vec![stmt], |code| code.stmts);

@@ -4,9 +4,12 @@
 //! whole strip run under a mask where masks are fast, and one by one elsewhere.
 
 mod branches;
+mod channels;
 mod diagonal;
+mod gather;
 mod narrow;
 mod ragged;
+mod searches;
 mod strip;
 mod survey;
 mod widen;
@@ -38,6 +41,8 @@ impl Lowering<'_> {
         if self.machine.vector_bits == 0 {
             return Err("vectors are switched off".into());
         }
+        let body = searches::without_breaks(&counted.body, self.function);
+        let counted = &For { body, ..counted.clone() };
         check_copyable(counted, &Usage::of(&counted.body))?;
         let prepared = For { body: self.prepare(counted, live_after), ..counted.clone() };
         let survey = self.survey(&prepared, live_after)?;
@@ -112,7 +117,9 @@ impl Lowering<'_> {
     /// Enough vectors to hide the latency of recurrences, and few enough for the registers.
     fn parts(&self, counted: &For, survey: &Survey) -> usize {
         let size = size(&counted.body).max(1);
-        let wanted = if has_loop(&counted.body) {
+        let wanted = if survey.has_search {
+            (64 / size).clamp(1, 2)
+        } else if has_loop(&counted.body) {
             let mut written = 0;
             visit_all(&counted.body, |stmt| {
                 if let StmtKind::For(inner) = &stmt.kind {
@@ -140,7 +147,8 @@ impl Lowering<'_> {
         range: &Range,
         shape: Shape,
     ) -> Option<Expr> {
-        if survey.accumulators > 0 || has_loop(&counted.body) || counted.step != 1 {
+        let is_nest = has_loop(&counted.body) || survey.has_search;
+        if survey.accumulators > 0 || is_nest || counted.step != 1 {
             return None;
         }
         let access = survey.leading_store.as_ref().filter(|_| self.machine.vector_bits >= 512)?;

@@ -269,8 +269,37 @@ impl<'a, 'b> Strips<'a, 'b> {
                     self.inner_loop(inner, &Range::new(start, end), masks, code);
                 }
             },
+            StmtKind::While(test, body) => self.search(test, body, masks, code),
             _ => code.stmts.push(stmt.clone()),
         }
+    }
+
+    fn search(&mut self, test: &Expr, body: &[Stmt], masks: &[Mask], code: &mut Code) {
+        // An access that is safe before the loop may move inside it.
+        self.safe.clear();
+        let (function, lanes) = (&mut *self.lowering.function, self.shape.lanes);
+        let goes_on = function.add_var("goes_on", Type::Bool, 1);
+        let staying = Vec::from_iter(masks.iter().map(|_| function.add_var("stays", Type::Bool, lanes)));
+        let stays = Vec::from_iter(staying.iter().map(|var| function.read(*var)));
+        let inside = masks.iter().zip(&stays);
+        let inside = inside.map(|(mask, stays)| Mask { taken: Some(stays.clone()), ..mask.clone() });
+        let inside: Vec<Mask> = inside.collect();
+        let retest = |this: &mut Self, masks: &[Mask], code: &mut Code| {
+            for ((var, holds), mask) in staying.iter().zip(this.wide(test, masks)).zip(masks) {
+                code.assign(*var, mask.and(holds.clone()).active().unwrap_or(holds));
+            }
+            let any = Fold::ANY.across(this.lowering.function, code, &stays);
+            code.assign(goes_on, any);
+        };
+        if !is_wide(test, &self.survey.varying) && masks[0].taken.is_none() {
+            let body = self.block(body, masks, code);
+            return code.push(StmtKind::While(test.clone(), body));
+        }
+        retest(self, masks, code);
+        let mut turn = code.nested();
+        turn.stmts = self.block(body, &inside, code);
+        retest(self, &inside, &mut turn);
+        code.push(StmtKind::While(self.lowering.function.read(goes_on), turn.stmts));
     }
 
     fn inner_loop(&mut self, inner: &For, range: &Range, masks: &[Mask], code: &mut Code) {

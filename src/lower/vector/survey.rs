@@ -1,5 +1,6 @@
 //! Whether a loop can run in vectors, and what they will hold.
 
+use super::gather::{Gather, is_indirect};
 use super::ragged::Ragged;
 use super::widen::{counter_comparison, counter_slope, is_wide};
 use crate::ir::FloatMode;
@@ -8,8 +9,11 @@ use crate::lower::math::{has_call, has_vector_form};
 use crate::lower::place::offset_of;
 use crate::lower::poly::Poly;
 use crate::lower::reduction::{Fold, carried_folds, may_reorder};
-use crate::lower::usage::{Touch, Usage, VarSet, is_plain_node, touches};
+use crate::lower::usage::{Touch, Usage, VarSet, is_plain_node, size, touches};
 use crate::lower::{Lowering, Refusal};
+
+/// A gather loads its lanes one by one, so it pays only beside more instructions than this.
+const WORK_FOR_A_GATHER: usize = 4;
 
 pub(super) struct Survey {
     /// The counter, and the variables that differ from lane to lane.
@@ -27,6 +31,9 @@ pub(super) struct Survey {
     pub leading_store: Option<Access>,
     /// Whether some variable that each iteration assigns is read after the loop.
     pub leaves_values: bool,
+    /// Whether it holds a loop whose iterations cannot be counted.
+    pub has_search: bool,
+    gathers: usize,
     /// The narrowest element that is stored or loaded only in some lanes.
     narrowest_masked: Option<usize>,
 }
@@ -102,11 +109,16 @@ impl Lowering<'_> {
             is_dense: true,
             leading_store: None,
             leaves_values,
+            has_search: false,
+            gathers: 0,
             narrowest_masked: None,
         };
         self.survey_stmts(&counted.body, counted, (false, true), &mut survey)?;
         if survey.narrowest_masked.is_some_and(|bytes| !masks_are_fast(self.machine, bytes)) {
             return Err("this processor has no fast conditional loads and stores for it".into());
+        }
+        if size(&counted.body) <= WORK_FOR_A_GATHER * survey.gathers {
+            return Err("it does little but load from places that are not evenly spaced".into());
         }
         Ok(survey)
     }
@@ -127,6 +139,8 @@ impl Lowering<'_> {
             obstacle.map_or(Ok(()), Err)?;
             let mut found = Vec::new();
             touches(stmt, &mut |touch| found.push(touch));
+            // Lanes that have left a loop no longer evaluate its test.
+            let is_masked = is_masked || varies && matches!(stmt.kind, StmtKind::While(..));
             for touch in found {
                 self.survey_access(stmt, touch, counted, (is_masked, is_top), survey)?;
             }
@@ -138,6 +152,10 @@ impl Lowering<'_> {
                     widest_in(e, counted.counter, &survey.varying).max(e.ty().bytes())
                 }
                 StmtKind::If(e, ..) => widest_in(e, counted.counter, &survey.varying),
+                StmtKind::While(e, _) => {
+                    survey.has_search = true;
+                    widest_in(e, counted.counter, &survey.varying)
+                }
                 StmtKind::For(inner) if matches!(inner.plan, Plan::Product { .. }) => {
                     return Err("a loop inside it is blocked".into());
                 }
@@ -189,19 +207,24 @@ impl Lowering<'_> {
         if access.volatile {
             return Err(format!("`{name}` is volatile").into());
         }
-        let is_data = &mut |node: &Expr| match node.kind() {
-            ExprKind::Var(var) => *var != counter && survey.varying.contains(*var),
-            ExprKind::Load(_) => survey.varying.occurs_in(node),
-            _ => false,
-        };
-        if access.checked || access.operands().any(|at| has_call(at) || at.any(is_data)) {
-            return Err(format!("data decide which elements of `{name}` it touches").into());
+        let indirect = || format!("data decide which elements of `{name}` it touches").into();
+        if access.checked || access.operands().any(has_call) {
+            return Err(indirect());
         }
-        let Some(slope) = offset_of(self.function, access).slope(counter) else {
-            return Err(
-                format!("the elements of `{name}` that it touches are not evenly spaced").into()
-            );
-        };
+        if let Some(gather) = Gather::of(self.function, access, counter, &survey.varying) {
+            if touch.is_store || is_masked || !touch.is_certain {
+                return Err(match is_indirect(access, counter, &survey.varying) {
+                    true => indirect(),
+                    false => format!("the elements of `{name}` are not evenly spaced").into(),
+                });
+            }
+            let distance = &gather.distance;
+            let width = widest_in(distance, counter, &survey.varying).max(distance.ty().bytes());
+            survey.widest = survey.widest.max(width).max(touch.ty.bytes());
+            (survey.is_dense, survey.gathers) = (false, survey.gathers + 1);
+            return Ok(());
+        }
+        let slope = offset_of(self.function, access).slope(counter).unwrap_or_default();
         match slope.scaled(counted.step).as_int() {
             Some(0) if touch.is_store => {
                 if Fold::of(stmt).is_none() {

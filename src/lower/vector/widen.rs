@@ -1,5 +1,6 @@
 //! From the expression of one iteration to that of a vector of them.
 
+use super::gather::Gather;
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, Function, Type, VarId};
 use crate::lower::facts::is_exact;
 use crate::lower::make::{
@@ -97,6 +98,13 @@ impl Widener<'_> {
                 Some((_, vector)) => self.function.read(*vector),
                 None => self.progression(e, Type::I64, 1),
             },
+            ExprKind::Load(access)
+                if let Some(gather) =
+                    Gather::of(self.function, access, self.counter, self.varying) =>
+            {
+                let base = Access::proved(access.array, vec![gather.base]);
+                load(with_lanes(base, self.expr(&gather.distance, mask), None), e.ty(), lanes)
+            }
             ExprKind::Load(access) => {
                 let wide = self.access(access, mask);
                 match wide.lanes {

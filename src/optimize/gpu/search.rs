@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
 
     fn is_tied(&self, dependence: &Dependence) -> bool {
         self.planner.is_tied(dependence)
-            || self.planner.spans_repetitions(dependence)
+            || self.planner.binds_loop(dependence)
             || (self.keeps_temporaries && self.planner.expanded.contains(&dependence.array))
     }
 

@@ -6,9 +6,6 @@ use crate::deps::flow::lifetime;
 use crate::presburger::{Budget, Result};
 use crate::scop::{MemoryAccess, MemoryId, Scop, Statement};
 
-/// An array of more elements than this is not a working variable of one iteration.
-const MOST_PRIVATE: i64 = 1024;
-
 /// Statements that might share tiles, and how they use the arrays that they write.
 pub(super) struct Pipeline {
     /// In the order of the source.
@@ -49,7 +46,7 @@ impl<'a> Stages<'a> {
             is_used && !decl.visible_after && accesses.all(|(_, a)| a.index.is_some())
         };
         let (small, large): (Vec<_>, Vec<_>) =
-            arrays.filter(is_local).partition(|&a| is_small(scop, a));
+            arrays.filter(is_local).partition(|&a| scop.array(a).is_small());
         let mut temporaries = Vec::new();
         for array in large {
             if lifetime(scop, array, &users(scop, array), budget)?.is_some() {
@@ -144,14 +141,6 @@ fn users(scop: &Scop, array: MemoryId) -> Vec<usize> {
     let mut users: Vec<usize> = accesses_to(scop, array).map(|(s, _)| s).collect();
     users.dedup();
     users
-}
-
-fn is_small(scop: &Scop, array: MemoryId) -> bool {
-    let mut extents = scop.array(array).extents.iter();
-    let count = extents.try_fold(1i64, |count, extent| {
-        count.checked_mul(extent.as_ref()?.as_constant()?.to_i64().ok()?)
-    });
-    count.is_some_and(|count| count <= MOST_PRIVATE)
 }
 
 /// The number of source loops around both statements.

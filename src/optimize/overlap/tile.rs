@@ -7,8 +7,8 @@ use super::axis::Share;
 use super::fold::fold;
 use super::shape::{Cut, buffer_extents};
 use super::stages::{Pipeline, accesses_to, only_write};
+use crate::ir::Plan;
 use crate::ir::{Expr, Remark, RemarkKind, VarId};
-use crate::optimize::nest::threads;
 use crate::optimize::{Settings, optimize};
 use crate::presburger::{Aff, Budget, Params, Result, Set, Space, Term, Tuple};
 use crate::scop::{Array, Home, LoopId, MemoryId, Scop, SourceLoop, Statement};
@@ -158,7 +158,7 @@ impl<'a> Assembly<'a> {
             let rating = |k: &usize| cuts[*k].count.min(enough) as u64;
             let widest = (0..cuts.len()).rev().max_by_key(rating).unwrap_or(0);
             members[..=widest].rotate_right(1);
-            members[0].plan = threads(Vec::new());
+            members[0].plan = Plan::threads(Vec::new());
             let SourceLoop { name, span } = &sources[widest];
             let message = format!("the tiles of loop `{name}` run on threads");
             self.remarks.push(Remark::new(RemarkKind::Threaded, *span, message));

@@ -21,6 +21,9 @@ enum Progress {
     Defined,
 }
 
+/// The indices that a thread scans at a time.
+const SCANNED_AT_ONCE: i64 = 1 << 14;
+
 struct Emitter<'a, 'b> {
     checker: &'b mut Checker<'a>,
     ranges: &'b [Range],
@@ -360,14 +363,20 @@ impl Emitter<'_, '_> {
             body.push(assign(var, Expr::binary(op, function.read(var), element.clone().cast(ty))));
             after.push(assign(result, function.read(var).cast(Type::I64)));
         }
-        let pass = For {
+        let start = start.map_or(zero.clone(), |start| start.greatest(&zero));
+        let end = end.map_or(zero, |end| end.least(&length(array)));
+        let first = function.add_var("k_tile", Type::I64, 1);
+        let stretch = For {
             counter,
-            start: start.map_or(zero.clone(), |start| start.greatest(&zero)),
-            end: end.map_or(zero, |end| end.least(&length(array))),
+            start: Expr::counter(first),
+            end: Expr::counter(first).plus(&Expr::int(SCANNED_AT_ONCE)).least(&end),
             step: 1,
             plan: Plan::Vector,
             body,
         };
+        let body = vec![Stmt::new(StmtKind::For(stretch), span)];
+        let plan = Plan::threads(Vec::new());
+        let pass = For { counter: first, start, end, step: SCANNED_AT_ONCE, plan, body };
         [before, vec![Stmt::new(StmtKind::For(pass), span)], after].concat()
     }
 }

@@ -1,7 +1,7 @@
 //! A statement's expressions, with placeholders for accesses and closed forms for counters.
 
 use super::{Known, Memory, Need, Site, Variant, Walk, Walker};
-use crate::ir::{Access, BinaryOp, Expr, ExprKind, Stmt, StmtKind, Type, VarId};
+use crate::ir::{Access, BinaryOp, Expr, ExprKind, Stmt, StmtKind, Storage, Type, VarId};
 use crate::scop::refusal::Cause;
 use crate::scop::symbolic::{Cond, DomainId, Piecewise, Poly};
 use crate::scop::{AccessKind, Statement};
@@ -9,13 +9,26 @@ use crate::scop::{AccessKind, Statement};
 /// The most cases that the subscripts of one access may have.
 const MOST_VARIANTS: usize = 81;
 
-fn may_trap(e: &Expr) -> bool {
+pub(super) fn may_trap(e: &Expr) -> bool {
     e.any(&mut |node| match node.kind() {
         ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
             node.ty().is_integer() && divisor.as_int().is_none_or(|d| d == 0)
         }
         kind => matches!(kind, ExprKind::Load(_)),
     })
+}
+
+fn is_ring(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Add(_) | BinaryOp::Sub(_) | BinaryOp::Mul(_))
+}
+
+/// `e` with its sums and products computed in `I64`. It differs if one of them wraps.
+fn widened(e: &Expr) -> Expr {
+    match e.kind() {
+        ExprKind::Cast(a) if a.ty().is_integer() && a.ty().bytes() <= e.ty().bytes() => widened(a),
+        ExprKind::Binary(op, a, b) if is_ring(*op) => Expr::binary(*op, widened(a), widened(b)),
+        _ => e.clone().cast(Type::I64),
+    }
 }
 
 impl Walker<'_> {
@@ -186,13 +199,19 @@ impl Walker<'_> {
     /// A placeholder if the subscripts are affine, and otherwise the access without its test.
     fn access(&mut self, access: &Access, kind: AccessKind) -> Walk<Access> {
         let (mut values, needs) = self.subscripts(access)?;
-        for value in values.iter_mut().filter(|value| value.single().is_none()) {
-            if self.current.first_label.is_some() || !self.is_static(value) {
+        // Rows of a temporary are better left whole, for overlapped tiles to compute.
+        let is_local = matches!(self.function.array(access.array).storage, Storage::Local);
+        let first_peeled = if is_local { values.len().saturating_sub(1) } else { 0 };
+        for (k, value) in values.iter_mut().enumerate() {
+            if value.single().is_some()
+                || self.current.first_label.is_some()
+                || !self.is_static(value)
+            {
                 continue;
             }
             match self.only_case(value) {
                 Some(only) => *value = only.into(),
-                None if self.facts.around.may_peel => self.note_borders(value),
+                None if self.facts.around.may_peel && k >= first_peeled => self.note_borders(value),
                 None => {}
             }
         }
@@ -257,7 +276,7 @@ impl Walker<'_> {
         values: &[Piecewise],
         needs: &[Need],
     ) -> Walk<Access> {
-        let index = access.index.iter().map(|e| self.translate(e));
+        let index = access.index.iter().map(|e| self.subscript(e));
         let index = index.collect::<Walk<Vec<Expr>>>()?;
         self.rely_on(needs);
         let mut variants = vec![Variant { domain: self.place.domain, subscripts: Vec::new() }];
@@ -274,6 +293,33 @@ impl Walker<'_> {
         };
         self.add_site(Memory::Array(access.array), kind, variants, false);
         Ok(Access::proved(self.draft.shapes[&access.array].home, index))
+    }
+
+    /// Translates a subscript so that the counters stand in it as plain terms, where that is exact.
+    fn subscript(&mut self, e: &Expr) -> Walk<Expr> {
+        let wide = widened(e);
+        let ([narrow_value, value], needs) = self.collect(true, |w| [e, &wide].map(|e| w.value(e)));
+        if value.value.single().is_none() || narrow_value.value != value.value {
+            return self.translate(e);
+        }
+        self.rely_on(&needs);
+        self.terms(&wide)
+    }
+
+    fn terms(&mut self, e: &Expr) -> Walk<Expr> {
+        let (integer, needs) = self.collect(true, |w| w.value(e));
+        let (atoms, depth) = (&self.draft.symbols.atoms, self.place.loops.len());
+        let is_fixed = |poly: &&Poly| atoms.is_static(poly) && atoms.level(poly) <= depth;
+        match (integer.value.single().filter(is_fixed), e.kind()) {
+            (Some(poly), _) if !may_trap(e) => {
+                self.rely_on(&needs);
+                Ok(self.draft.builder(self.function).exact(poly))
+            }
+            (_, ExprKind::Binary(op, a, b)) if is_ring(*op) => {
+                Ok(Expr::binary(*op, self.terms(a)?, self.terms(b)?))
+            }
+            _ => self.translate(e),
+        }
     }
 
     fn extend_variants(&mut self, variants: &[Variant], subscript: &Piecewise) -> Vec<Variant> {

@@ -132,8 +132,7 @@ impl Walker<'_> {
         let whole = self.place.domain;
         self.place.domain = self.draft.symbols.add_domain(whole, part.condition);
         if part.is_border {
-            let all = StmtKind::If(Expr::bool(true), work.to_vec(), Vec::new());
-            self.black_box(&Stmt::new(all, self.span), None)?;
+            self.black_box(work, None)?;
         } else {
             self.statements(work)?;
         }

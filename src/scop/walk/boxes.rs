@@ -16,9 +16,11 @@ use crate::scop::usage::{self, Fate};
 const LONG_LOOP: i128 = 16;
 
 impl Walker<'_> {
-    /// Makes one statement of `stmt`, and remarks on its loops if there is a reason `why`.
-    pub(super) fn black_box(&mut self, stmt: &Stmt, why: Option<Refusal>) -> Walk<()> {
-        let (whole, has_loop) = (std::slice::from_ref(stmt), usage::has_loop(stmt));
+    /// Makes one statement of `whole`, and remarks on its loops if there is a reason `why`.
+    pub(super) fn black_box(&mut self, whole: &[Stmt], why: Option<Refusal>) -> Walk<()> {
+        let span = whole.first().map_or(self.span, |first| first.span);
+        let has_loop = whole.iter().any(usage::has_loop);
+        self.span = span;
         if let Some(why) = &why
             && has_loop
             && self.place.depth == 0
@@ -34,18 +36,18 @@ impl Walker<'_> {
                 let outlives = w.lessons.stored.contains(&var) && w.is_read_outside(var, whole);
                 outliving.extend((outlives || fate == Fate::Read).then_some(var));
                 if fate == Fate::Read || (fate == Fate::Kept && outlives) {
-                    body.push(Stmt::new(StmtKind::Assign(var, w.read(var)), stmt.span));
+                    body.push(Stmt::new(StmtKind::Assign(var, w.read(var)), span));
                 }
             }
             w.current.private = assigned.clone();
             w.current.first_label = Some(labels);
-            body.push(w.boxed(stmt)?);
+            body.extend(w.boxed_list(whole)?);
             if let Some(why) = &why
                 && w.current.hides_regular_loop
             {
                 return Err(Stop::Refused(why.clone()));
             }
-            (w.place.domain, w.span) = (domain, stmt.span);
+            (w.place.domain, w.span) = (domain, span);
             for &var in &assigned {
                 if w.lessons.stored.contains(&var) && outliving.contains(&var) {
                     body.push(w.store_scalar(var, w.function.read(var)));
@@ -56,18 +58,19 @@ impl Walker<'_> {
             }
             Ok(body)
         })?;
-        stmt.visit(&mut |inner| {
+        let mut remark = |inner: &Stmt| {
             if let Some(why) = &why
                 && usage::is_loop(&inner.kind)
             {
                 let outcome = "this loop runs as written, inside the optimised loops around it";
                 self.draft.remarks.push(why.remark(inner.span, outcome));
             }
-        });
+        };
+        whole.iter().for_each(|stmt| stmt.visit(&mut remark));
         Ok(())
     }
 
-    fn is_read_outside(&self, var: VarId, inside: &[Stmt]) -> bool {
+    pub(super) fn is_read_outside(&self, var: VarId, inside: &[Stmt]) -> bool {
         let readers = |stmts: &[Stmt]| {
             let mut count = 0;
             let mut note = |stmt: &Stmt| {

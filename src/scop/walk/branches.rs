@@ -193,7 +193,10 @@ impl Walker<'_> {
                 let value = chosen_value(whole, &self.function.load(to.clone()));
                 self.emit(|w| Ok(vec![w.store(to, &value)?]))
             }
-            _ => self.black_box(stmt, Some(self.refusal(cause))),
+            _ => match self.sums_apart(stmt) {
+                Some(sums) => self.statements(&sums),
+                None => self.black_box(whole, Some(self.refusal(cause))),
+            },
         }
     }
 

@@ -64,7 +64,7 @@ impl Walker<'_> {
         };
         self.restore(&checkpoint);
         self.span = stmt.span;
-        self.black_box(stmt, Some(why))
+        self.black_box(std::slice::from_ref(stmt), Some(why))
     }
 
     fn irregular<T>(&self, cause: Cause) -> Walk<T> {
@@ -94,17 +94,19 @@ impl Walker<'_> {
             (work, body) = body.split_at(part.work);
             self.walk_part(part, work)?;
         }
-        for stmt in body {
-            match &stmt.kind {
+        let mut at = 0;
+        while let Some(stmt) = body.get(at) {
+            at += match &stmt.kind {
                 StmtKind::If(test, then, otherwise)
                     if is_break(then, label) && otherwise.is_empty() =>
                 {
                     self.span = stmt.span;
                     runs_before_exit = self.draft.statements.len() > first_statement;
                     exits.push(self.pass_exit(&open, test, false)?);
+                    1
                 }
-                _ => self.statement(stmt)?,
-            }
+                _ => self.statement_or_run(body, at)?,
+            };
         }
         self.span = span;
         let stays = Cond::all(exits.iter().map(|(stays, _)| stays.clone()));

@@ -16,6 +16,7 @@ mod branches;
 mod draft;
 mod exits;
 mod loops;
+mod runs;
 mod values;
 
 use std::collections::BTreeMap;
@@ -323,7 +324,11 @@ impl<'a> Walker<'a> {
     }
 
     fn statements(&mut self, stmts: &[Stmt]) -> Walk<()> {
-        stmts.iter().try_for_each(|stmt| self.statement(stmt))
+        let mut at = 0;
+        while at < stmts.len() {
+            at += self.statement_or_run(stmts, at)?;
+        }
+        Ok(())
     }
 
     /// Models a statement that lies outside any black box.
@@ -339,13 +344,13 @@ impl<'a> Walker<'a> {
                 [only] if let StmtKind::While(test, body) = &only.kind => {
                     self.any_loop(stmt, Some(*label), test, body)
                 }
-                _ => self.black_box(stmt, Some(self.refusal(Cause::LeavesEarly))),
+                _ => self.black_box(std::slice::from_ref(stmt), Some(self.refusal(Cause::LeavesEarly))),
             },
             StmtKind::Local { array, body, .. } => {
                 self.declare_local(*array)?;
                 self.statements(body)
             }
-            _ => self.black_box(stmt, None),
+            _ => self.black_box(std::slice::from_ref(stmt), None),
         }
     }
 

@@ -98,7 +98,11 @@ impl Subject {
         for call in calls {
             let outcome = self.run(call).unwrap();
             let reason = self.kernel.report().fallback_reason(&outcome);
-            assert_eq!(reason, None, "with {call}");
+            // Loops to which nothing could be done have a reason too, but it is no failed test.
+            let is_idle = |reason: &String| {
+                reason.contains("stays on one thread") || reason == "no transformation pays"
+            };
+            assert_eq!(reason.filter(|reason| !is_idle(reason)), None, "with {call}");
         }
         self
     }

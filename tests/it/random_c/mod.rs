@@ -4,7 +4,7 @@
 //! range of each counter and the magnitude of each integer, and writes only subscripts that are in
 //! bounds and signed arithmetic that cannot overflow.
 
-mod compare;
+pub mod compare;
 mod exprs;
 mod idioms;
 mod stmts;
@@ -12,7 +12,7 @@ mod stmts;
 use fastrand::Rng;
 use polylift::ir::{Buffer, Type, Value};
 
-pub use compare::*;
+use compare::{Input, Passed};
 
 /// What each generated function needs before it.
 pub const PRELUDE: &str = "#include <math.h>

@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
             function,
             target,
             survey: Survey::new(function),
-            program: Program::default(),
+            program: Program { permutes_bytes: target.permutes_bytes, ..Program::default() },
             places: Vec::new(),
             scopes: Vec::new(),
             serials: 0,

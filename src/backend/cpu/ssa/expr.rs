@@ -223,6 +223,11 @@ impl Builder<'_> {
     }
 
     fn load_access(&mut self, ty: Ty, access: &Access) -> Reg {
+        if let Some(lanes) = access.lanes.as_ref().filter(|lanes| lanes.stride.lanes() > 1) {
+            let (first, distances) = (self.locate(access), self.value(&lanes.stride));
+            let loaded = self.gather(in_memory(ty), &first, distances);
+            return self.number_as(loaded, ty.element);
+        }
         let loaded = match self.strided(in_memory(ty), access) {
             Some(strided) => self.load_lanes(&strided),
             None => {

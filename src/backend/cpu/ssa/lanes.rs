@@ -181,6 +181,22 @@ impl<'a> Builder<'a> {
         gathered.unwrap_or_default()
     }
 
+    /// The elements at `distances` from `first`. Single loads are as quick as the processors' own
+    /// gathers, and on many of them quicker.
+    pub fn gather(&mut self, ty: Ty, first: &Location, distances: Reg) -> Reg {
+        let (buffer, base) = (self.stack_slot(64), self.pointer(first));
+        let (distance, mut offset) = (self.ty(distances).element, 0);
+        self.put(Address::word(buffer, 0), distances);
+        self.pack(ty, &mut |this| {
+            let at = Address { offset, ..Address::word(buffer, 0) };
+            offset += distance.bytes() as i32;
+            let steps = this.fetch(Ty::scalar(distance), at, Origin::Data);
+            let index = Some((this.convert(steps, Type::I64), ty.element.bytes() as u8));
+            let address = Address { index, ..Address::word(base, 0) };
+            this.fetch(Ty::scalar(ty.element), address, Origin::Data)
+        })
+    }
+
     pub fn store_lanes(&mut self, access: &Strided, value: Reg) {
         let mask = match access.mask.map(|mask| (mask, self.contiguous_mask(access, mask))) {
             Some((mask, None)) => return self.store_masked_lanes(access, mask, value),

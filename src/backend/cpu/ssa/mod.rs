@@ -385,6 +385,8 @@ pub(super) struct Target {
     pub vectors: Generator,
     pub has_fma: bool,
     pub has_rounding: bool,
+    /// AVX-512 VBMI.
+    pub permutes_bytes: bool,
     pub threads: usize,
 }
 
@@ -431,6 +433,8 @@ pub(super) struct Program {
     /// How deeply local arrays on the heap nest.
     pub scratch_depths: usize,
     pub uses_threads: bool,
+    /// Whether the target has AVX-512 VBMI.
+    pub permutes_bytes: bool,
 }
 
 impl Program {

@@ -336,6 +336,8 @@ table! {
         VSHUFI64X2 = qwords(0x66_0f3a_43, Rvm).evex();
         VPERMQ = qwords(0x66_0f3a_00, Rm).w();
         VPERMD = dwords(0x66_0f38_36, Rvm);
+        VPERMB = vector(0x66_0f38_8d, Rvm).evex();
+        VPERMT2B = vector(0x66_0f38_7d, Rvm).evex();
         VPERMW = vector(0x66_0f38_8d, Rvm).evex().evex_w();
         VPERMT2D = dwords(0x66_0f38_7e, Rvm).evex();
         VPERMT2W = vector(0x66_0f38_7d, Rvm).evex().evex_w();

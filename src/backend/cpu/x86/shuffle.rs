@@ -165,6 +165,7 @@ impl Selector<'_> {
             (Some(pattern), _) | (_, Some(pattern)) if self.unit.avx512 => {
                 self.permute(&shuffle, pattern, only)
             }
+            _ if self.program.permutes_bytes => self.permute(&shuffle, &shuffle.patterns[0], only),
             (Some(pattern), _) if size == 32 => self.permute_and_blend(&shuffle, pattern, only),
             _ => self.shuffle_bytes(&shuffle),
         }
@@ -181,14 +182,14 @@ impl Selector<'_> {
 
     fn permute(&mut self, shuffle: &Shuffle, pattern: &Pattern, only: Option<usize>) -> Register {
         let (size, [a, b]) = (shuffle.size, shuffle.operands);
-        let dwords = pattern.0.len() * 4 == usize::from(size);
+        let width = (usize::from(size) / pattern.0.len()).ilog2() as usize;
         let instruction = match only {
             Some(only) => {
-                let form = if dwords { forms::VPERMD } else { forms::VPERMW };
+                let form = [forms::VPERMB, forms::VPERMW, forms::VPERMD][width];
                 Instruction::new(form, size).last(shuffle.operands[only])
             }
             None => {
-                let form = if dwords { forms::VPERMT2D } else { forms::VPERMT2W };
+                let form = [forms::VPERMT2B, forms::VPERMT2W, forms::VPERMT2D][width];
                 Instruction::new(form, size).tied(a).last(b)
             }
         };

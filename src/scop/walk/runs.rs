@@ -1,0 +1,93 @@
+//! Choosing the size of statements: long computations on scalars become one, and the sums under
+//! one condition become several.
+
+use super::bodies::may_trap;
+use super::{Walk, Walker};
+use crate::ir::{BinaryOp, Expr, ExprKind, Stmt, StmtKind};
+use crate::scop::usage::{self, Fate, VarSet};
+
+/// The scheduler would keep a run together anyway, and from this length on it would take long to.
+const SHORTEST_RUN: usize = 6;
+
+impl Walker<'_> {
+    /// Models the statement at `at`, or a run that starts there, and says how many that was.
+    pub(super) fn statement_or_run(&mut self, stmts: &[Stmt], at: usize) -> Walk<usize> {
+        if self.facts.around.may_peel && self.place.depth > 0 && stmts.len() - at >= SHORTEST_RUN {
+            let (earlier, mut data) = (usage::assigned(&stmts[..at]), VarSet::new());
+            let run = stmts[at..].iter().take_while(|stmt| self.computes(stmt, &earlier, &mut data));
+            let length = run.count();
+            if length >= SHORTEST_RUN {
+                self.span = stmts[at].span;
+                return self.black_box(&stmts[at..at + length], None).map(|()| length);
+            }
+        }
+        self.statement(&stmts[at]).map(|()| 1)
+    }
+
+    /// Whether a statement only computes scalars that address nothing and accumulate nothing. If
+    /// so, it adds them to `data`.
+    fn computes(&self, stmt: &Stmt, earlier: &VarSet, data: &mut VarSet) -> bool {
+        let is_data = |e: &Expr| {
+            e.any(&mut |node| match node.kind() {
+                ExprKind::Var(var) if data.contains(var) => true,
+                kind => node.ty().is_float() || matches!(kind, ExprKind::Load(_)),
+            })
+        };
+        let is_other = |kind: &StmtKind| !matches!(kind, StmtKind::Assign(..) | StmtKind::If(..));
+        let is_computation = match &stmt.kind {
+            StmtKind::Assign(var, e) => is_data(e) || !self.facts.roles.tracked.contains(var),
+            StmtKind::If(test, ..) => is_data(test) && !usage::contains(stmt, &is_other),
+            _ => false,
+        };
+        let whole = std::slice::from_ref(stmt);
+        let is_fresh = |&var: &_| {
+            let is_carried = usage::fate(self.function, var, whole, &mut Vec::new()) == Fate::Read
+                && !(earlier.contains(&var) || data.contains(&var));
+            !is_carried && !self.facts.roles.addressing.contains(&var)
+        };
+        let assigned = if is_computation { usage::assigned(whole) } else { return false };
+        assigned.iter().all(is_fresh) && {
+            data.extend(assigned);
+            true
+        }
+    }
+
+    /// A branch that adds to several sums, with the condition repeated for each. They can then be
+    /// recognised as reductions. What only prepares their terms runs without the condition.
+    pub(super) fn sums_apart(&self, branch: &Stmt) -> Option<Vec<Stmt>> {
+        let StmtKind::If(test, then, otherwise) = &branch.kind else {
+            return None;
+        };
+        if !self.facts.around.may_peel || then.len() < 2 || !otherwise.is_empty() {
+            return None;
+        }
+        let alone = |stmt: &Stmt| {
+            let target = match &stmt.kind {
+                StmtKind::Assign(var, _) => self.function.read(*var),
+                StmtKind::Store(to, _) => self.function.load(to.clone()),
+                _ => return None,
+            };
+            let is_tested = test.any(&mut |node| match (node.kind(), target.kind()) {
+                (ExprKind::Load(a), ExprKind::Load(b)) => a.array == b.array,
+                _ => *node == target,
+            });
+            match &stmt.kind {
+                _ if is_tested => None,
+                StmtKind::Assign(_, value) | StmtKind::Store(_, value)
+                    if let ExprKind::Binary(BinaryOp::Add(_) | BinaryOp::Sub(_), sum, _) =
+                        value.kind()
+                        && *sum == target =>
+                {
+                    let guarded = StmtKind::If(test.clone(), vec![stmt.clone()], Vec::new());
+                    Some(Stmt::new(guarded, stmt.span))
+                }
+                StmtKind::Assign(var, value) => (!may_trap(value)
+                    && usage::fate(self.function, *var, then, &mut Vec::new()) == Fate::Lost
+                    && !self.is_read_outside(*var, then))
+                .then(|| stmt.clone()),
+                _ => None,
+            }
+        };
+        then.iter().map(alone).collect()
+    }
+}
