@@ -25,9 +25,11 @@ typed_index! {
     ArrayId;
     /// An entry of `Function::callees`.
     CalleeId;
-    /// Names a block, uniquely among the blocks around it.
-    Label;
 }
+
+/// Names a block, uniquely among the blocks around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Label(pub u32);
 
 /// A function in the loop IR.
 #[derive(Clone, Debug)]

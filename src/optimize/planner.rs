@@ -168,9 +168,8 @@ impl<'a> Planner<'a> {
             return Ok(Tree::Leaf);
         }
         let ordering = || dependences.iter().filter(|dependence| dependence.is_ordering());
-        let ties = dependences
-            .iter()
-            .filter(|d| !is_done && (self.is_tied(d) || self.binds_loop(d)));
+        let ties =
+            dependences.iter().filter(|d| !is_done && (self.is_tied(d) || self.binds_loop(d)));
         let arcs = ordering().map(|d| (d.source, d.sink)).chain(ties.map(|d| (d.sink, d.source)));
         let mut parts = Vec::new();
         for component in components(statements, arcs) {

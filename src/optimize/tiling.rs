@@ -93,8 +93,9 @@ impl Planner<'_> {
         if matches!(lanes.worst_stride, Stride::Far(_)) && total > self.settings.machine.l1 as f64 {
             return Some(Reason::Transposition);
         }
-        let rereads =
-            |axis: &&Axis| axis.place == Place::Outer && self.swept(&axis.row, |_| true) > 2.0 * self.cache();
+        let rereads = |axis: &&Axis| {
+            axis.place == Place::Outer && self.swept(&axis.row, |_| true) > 2.0 * self.cache()
+        };
         long.iter().any(rereads).then_some(Reason::Reuse)
     }
 

@@ -47,6 +47,11 @@ impl Set {
     single_space_methods!(set_space);
     common_methods!();
 
+    /// Its disjuncts, whose variables are the parameters and then the dimensions.
+    pub(crate) fn conjunctions(&self) -> impl ExactSizeIterator<Item = &Conjunction> + Clone {
+        self.0.iter()
+    }
+
     /// Its tuple. That of a set of parameter values is `[]`.
     pub fn tuple(&self) -> &Tuple {
         self.space().range_tuple()

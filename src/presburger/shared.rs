@@ -233,11 +233,6 @@ macro_rules! single_space_methods {
             self.0.maximum(objective, budget)
         }
 
-        /// Its disjuncts, whose variables are the parameters and then the dimensions.
-        pub(crate) fn conjunctions(&self) -> impl ExactSizeIterator<Item = &Conjunction> + Clone {
-            self.0.iter()
-        }
-
         /// The union of the conjunctions, each simplified.
         pub(crate) fn from_conjunctions(
             space: Space,

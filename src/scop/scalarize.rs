@@ -6,7 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::usage::{self, Fate, Roles, VarSet, contains};
-use crate::ir::{Access, ArrayId, Expr, ExprKind, Function, Span, Stmt, StmtKind, Value, VarId, eval};
+use crate::ir::{
+    Access, ArrayId, Expr, ExprKind, Function, Span, Stmt, StmtKind, Value, VarId, eval,
+};
 
 const MOST_ELEMENTS: i64 = 27;
 /// The most statements that may be made for one array.
@@ -168,7 +170,8 @@ impl<'f> Unroller<'f> {
 
     /// Whether a loop's iterations choose among the array's elements, and it may be written out.
     fn is_indexing(&self, test: &Expr, body: &[Stmt], known: &Constants) -> bool {
-        let declares = |kind: &StmtKind| matches!(kind, StmtKind::Block(..) | StmtKind::Local { .. });
+        let declares =
+            |kind: &StmtKind| matches!(kind, StmtKind::Block(..) | StmtKind::Local { .. });
         if self.elements.len() as i64 % SHORTEST_VECTOR == 0
             || body.iter().any(|stmt| contains(stmt, &declares))
         {
@@ -185,7 +188,10 @@ impl<'f> Unroller<'f> {
 
     fn element(&self, access: &Access, known: &Constants) -> Option<VarId> {
         let offset = eval::expr(&self.function.offset(access), &|var| known.get(&var).copied())?;
-        self.elements.get(usize::try_from(offset.bits()).ok()?).copied().filter(|_| !access.volatile)
+        self.elements
+            .get(usize::try_from(offset.bits()).ok()?)
+            .copied()
+            .filter(|_| !access.volatile)
     }
 
     /// `e` with the elements and the known values put in; none if it needs the array in memory.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{
-    Access, ArrayId, BinaryOp, CallArgument, Expr, ExprKind, Function, Label, Stmt, StmtKind, Type, VarId,
+    Access, ArrayId, BinaryOp, CallArgument, Expr, ExprKind, Function, Label, Stmt, StmtKind, Type,
+    VarId,
 };
 
 pub type VarSet = BTreeSet<VarId>;

@@ -37,3 +37,6 @@ mod files;
 
 #[cfg(feature = "jit")]
 mod limits;
+
+#[cfg(feature = "cli")]
+mod manual;

@@ -148,12 +148,9 @@ fn outer_loops_run_in_vectors() {
 
 #[test]
 fn inner_bounds_may_move_with_the_lanes() {
-    for range in [
-        "j = 0; j < i",
-        "j = i; j < n",
-        "j = MAX(0, i - m); j < MIN(n, i + 3)",
-        "j = 0; j < n - i",
-    ] {
+    for range in
+        ["j = 0; j < i", "j = i; j < n", "j = MAX(0, i - m); j < MIN(n, i + 3)", "j = 0; j < n - i"]
+    {
         let body = format!(
             "for (long i = 0; i < n; i++) {{ int s = 1; for (long {range}; j++) s += b[j] * b[i]; a[i] = s; }}"
         );

@@ -1,7 +1,9 @@
 //! Reshapes a vector loop whose iterations and elements do not pair off, as with the channels of a
 //! pixel or an enlarged image.
 
-use crate::ir::{Access, BinaryOp, Expr, ExprKind, For, Function, Plan, Span, Stmt, StmtKind, VarId};
+use crate::ir::{
+    Access, BinaryOp, Expr, ExprKind, For, Function, Plan, Span, Stmt, StmtKind, VarId,
+};
 use crate::lower::Lowering;
 use crate::lower::make::{Code, Range, add, ceil_div, counter, load, scale, substitute};
 use crate::lower::place::offset_of;

@@ -12,7 +12,8 @@ pub(super) fn without_breaks(stmts: &[Stmt], function: &mut Function) -> Vec<Stm
         if let StmtKind::Block(label, inner) = &stmt.kind
             && let [Stmt { kind: StmtKind::While(test, body), .. }] = inner.as_slice()
         {
-            let (goes_on, mut code) = (function.add_var("goes_on", Type::Bool, 1), Code::new(stmt.span));
+            let (goes_on, mut code) =
+                (function.add_var("goes_on", Type::Bool, 1), Code::new(stmt.span));
             let flag = function.read(goes_on);
             let stop = |condition: &Expr| StmtKind::Assign(goes_on, not(condition.clone()));
             let body = guarded(body, *label, &flag, &stop);
@@ -28,7 +29,12 @@ pub(super) fn without_breaks(stmts: &[Stmt], function: &mut Function) -> Vec<Stm
     out
 }
 
-fn guarded(body: &[Stmt], label: Label, flag: &Expr, stop: &dyn Fn(&Expr) -> StmtKind) -> Vec<Stmt> {
+fn guarded(
+    body: &[Stmt],
+    label: Label,
+    flag: &Expr,
+    stop: &dyn Fn(&Expr) -> StmtKind,
+) -> Vec<Stmt> {
     for (at, stmt) in body.iter().enumerate() {
         if let StmtKind::If(condition, then, otherwise) = &stmt.kind
             && let ([before @ .., last], []) = (then.as_slice(), otherwise.as_slice())

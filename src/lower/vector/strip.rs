@@ -279,10 +279,12 @@ impl<'a, 'b> Strips<'a, 'b> {
         self.safe.clear();
         let (function, lanes) = (&mut *self.lowering.function, self.shape.lanes);
         let goes_on = function.add_var("goes_on", Type::Bool, 1);
-        let staying = Vec::from_iter(masks.iter().map(|_| function.add_var("stays", Type::Bool, lanes)));
+        let staying =
+            Vec::from_iter(masks.iter().map(|_| function.add_var("stays", Type::Bool, lanes)));
         let stays = Vec::from_iter(staying.iter().map(|var| function.read(*var)));
         let inside = masks.iter().zip(&stays);
-        let inside = inside.map(|(mask, stays)| Mask { taken: Some(stays.clone()), ..mask.clone() });
+        let inside =
+            inside.map(|(mask, stays)| Mask { taken: Some(stays.clone()), ..mask.clone() });
         let inside: Vec<Mask> = inside.collect();
         let retest = |this: &mut Self, masks: &[Mask], code: &mut Code| {
             for ((var, holds), mask) in staying.iter().zip(this.wide(test, masks)).zip(masks) {

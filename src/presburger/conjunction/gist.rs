@@ -7,11 +7,6 @@ use crate::presburger::{Budget, Result};
 use smallvec::SmallVec;
 
 impl Conjunction {
-    /// A conjunction with fewer constraints that has the same points within `context`.
-    pub(crate) fn gist(&self, context: &Conjunction, budget: &Budget) -> Result<Conjunction> {
-        Ok(self.gist_in_union(&[context], budget)?.unwrap_or_else(|| Self::empty(self.n_vars)))
-    }
-
     /// The same for a union of contexts. `None` if it has no point in any.
     pub(in crate::presburger) fn gist_in_union(
         &self,

@@ -1,7 +1,6 @@
 //! One conjunction of constraints, without a space, and the algorithms on such.
 
 mod coalesce;
-mod congruence;
 mod context;
 mod gist;
 mod hull;
@@ -44,10 +43,6 @@ pub(crate) struct Conjunction {
 /// A row as machine integers.
 pub(crate) fn to_i64s(row: &[Int]) -> Result<Vec<i64>> {
     row.iter().map(Int::to_i64).collect()
-}
-
-fn exact(row: &[i64]) -> Row {
-    row.iter().map(|&a| Int::from(a)).collect()
 }
 
 impl Conjunction {
@@ -105,11 +100,6 @@ impl Conjunction {
             .then(|| (&self.definitions[k][..column], &self.definitions[k][column]))
     }
 
-    /// Whether a variable occurs in a constraint or a definition.
-    pub(crate) fn involves(&self, var: usize) -> bool {
-        self.matrices().iter().any(|matrix| matrix.uses(1 + var))
-    }
-
     #[inline]
     pub(crate) fn has_existentials(&self) -> bool {
         self.first_existential() < self.width()
@@ -156,24 +146,8 @@ impl Conjunction {
         Ok(())
     }
 
-    /// Requires `row = 0`. A short row is padded with zeros.
-    pub(crate) fn add_equality(&mut self, row: &[i64]) {
-        self.equalities.push(&exact(row));
-    }
-
-    /// Requires `row >= 0`. A short row is padded with zeros.
-    pub(crate) fn add_inequality(&mut self, row: &[i64]) {
-        self.inequalities.push(&exact(row));
-    }
-
     pub(super) fn push_equality(&mut self, row: &[Int]) {
         self.equalities.push(row);
-    }
-
-    /// The column of a local that equals `floor(numerator / denominator)`. The numerator must use
-    /// no existential, and the denominator must be positive. Existentials may move.
-    pub(crate) fn add_floor(&mut self, numerator: &[i64], denominator: i64) -> usize {
-        self.floor_column(&exact(numerator), &denominator.into())
     }
 
     fn floor_column(&mut self, numerator: &[Int], denominator: &Int) -> usize {

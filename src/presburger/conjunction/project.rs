@@ -167,20 +167,6 @@ impl Conjunction {
         Ok(())
     }
 
-    /// Frees `n` variables from `first`, giving a superset. The locals that depend on them, and
-    /// the existentials, go too.
-    pub(crate) fn eliminate_rational(
-        &mut self,
-        first: usize,
-        n: usize,
-        budget: &Budget,
-    ) -> Result<()> {
-        let mut result = self.hiding(first, n).without_existentials(budget)?;
-        result.insert_vars(first, n);
-        *self = result;
-        Ok(())
-    }
-
     /// Removes all locals, giving a superset.
     pub(crate) fn remove_locals(&mut self, budget: &Budget) -> Result<()> {
         if self.n_locals() > 0 {

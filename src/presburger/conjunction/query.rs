@@ -1,6 +1,6 @@
 //! Emptiness, samples, bounds and redundancy of one conjunction.
 
-use super::{Conjunction, Positions, exact};
+use super::{Conjunction, Positions};
 use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::solve::Solver;
 use crate::presburger::{Budget, Extremum, Result};
@@ -90,17 +90,6 @@ impl Conjunction {
             return Ok(None);
         };
         Ok(solver.point(budget)?.map(|point| point[1..self.first_local()].to_vec()))
-    }
-
-    /// Whether every integer point has `inequality >= 0`.
-    pub(crate) fn implies(&self, inequality: &[i64], budget: &Budget) -> Result<bool> {
-        self.solver(budget)?
-            .map_or(Ok(true), |mut solver| solver.implies(&exact(inequality), budget))
-    }
-
-    /// The least value of a row over the integer points.
-    pub(crate) fn minimum(&self, row: &[i64], budget: &Budget) -> Result<Extremum> {
-        self.minimum_of(&exact(row), budget)
     }
 
     pub(in crate::presburger) fn minimum_of(

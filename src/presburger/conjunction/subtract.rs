@@ -195,21 +195,6 @@ impl Walk {
 }
 
 impl Conjunction {
-    /// The points outside `other`, as disjoint conjunctions of which none is empty.
-    pub(crate) fn subtract(
-        &self,
-        other: &Conjunction,
-        budget: &Budget,
-    ) -> Result<Vec<Conjunction>> {
-        subtract_all(self, &other.compute_divs(budget)?.iter().collect::<Vec<_>>(), budget)
-    }
-
-    /// Whether all its points are in `other`.
-    pub(crate) fn is_subset(&self, other: &Conjunction, budget: &Budget) -> Result<bool> {
-        Ok(self.is_obviously_within(other)
-            || is_covered(self, &other.compute_divs(budget)?.iter().collect::<Vec<_>>(), budget)?)
-    }
-
     /// The least value that a parallel constraint allows `row`, which may be short.
     pub(super) fn obvious_minimum(&self, row: &[Int]) -> Option<Int> {
         let Some(last) = row::last_variable(row) else {

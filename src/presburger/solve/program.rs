@@ -38,13 +38,6 @@ impl IntegerProgram {
         Self { tableau, n_unknowns, equalities: Vec::new(), waiting: Vec::new(), infeasible: false }
     }
 
-    /// Requires `row = 0`.
-    pub(crate) fn add_equality(&mut self, row: &[i64]) {
-        let (sparse, exact) = self.normalized(row);
-        self.infeasible |= !exact;
-        self.equalities.push(sparse);
-    }
-
     /// Requires `row >= 0`.
     pub(crate) fn add_inequality(&mut self, row: &[i64]) {
         if row.iter().any(|&a| a < 0) {

@@ -1,59 +1,9 @@
-//! The operations on single conjunctions, and the integer programs, against enumeration.
+//! Integer programs and emptiness on plain rows, against enumeration.
 
-use super::generator::{Points, Shape, members, members_within, pick};
+use super::generator::pick;
 use super::{budget, check};
-use crate::presburger::{Conjunction, Int, IntegerProgram, Result, Set};
+use crate::presburger::{IntegerProgram, Result, Set};
 use quickcheck::{Arbitrary, Gen};
-
-fn points_of(like: &Set, pieces: impl IntoIterator<Item = Conjunction>) -> Points {
-    members(&Set::from_conjunctions(like.space().clone(), pieces))
-}
-
-#[test]
-fn rational_elimination_gives_a_superset_in_which_the_variable_is_free() {
-    fn property(shape: Shape<2>) -> Result<()> {
-        let set = shape.set();
-        for piece in set.conjunctions() {
-            let mut shadow = piece.clone();
-            shadow.eliminate_rational(2, 1, &budget())?;
-            assert!(!shadow.involves(2) && !shadow.has_existentials());
-            assert!(points_of(&set, [shadow]).is_superset(&points_of(&set, [piece.clone()])));
-        }
-        Ok(())
-    }
-    check(30, property as fn(_) -> _);
-}
-
-#[test]
-fn strides_hold_at_every_point() {
-    fn property(shape: Shape<2>) -> Result<()> {
-        for part in shape.set().disjuncts() {
-            let piece = part.conjunctions().next().unwrap();
-            for var in 1..3 {
-                let Some((stride, offset)) = piece.stride(var, 1, &budget())? else {
-                    continue;
-                };
-                for point in members_within(&part, 0) {
-                    assert_eq!(
-                        (offset.evaluate(&point[..1], &point[1..var])? - Int::from(point[var]))
-                            .mod_floor(&stride),
-                        0
-                    );
-                }
-            }
-        }
-        Ok(())
-    }
-    check(60, property as fn(_) -> _);
-}
-
-#[test]
-fn congruences_combine_into_one_stride() -> Result<()> {
-    let set: Set = "[n] -> { [i, j] : (i - n) mod 2 = 0 and 3j = i + 1 }".parse()?;
-    let (stride, offset) = set.conjunctions().next().unwrap().stride(1, 1, &budget())?.unwrap();
-    assert_eq!((stride.to_i64()?, offset.to_string()), (6, "3p0 + 2".into()));
-    Ok(())
-}
 
 /// Rows `[constant | three unknowns]`, each with whether it is an equality.
 #[derive(Clone, Debug)]
@@ -94,10 +44,9 @@ fn an_integer_program_follows_its_growing_system() {
     fn property(system: System) -> Result<()> {
         let mut program = IntegerProgram::new(3);
         for (i, (is_equality, row)) in system.0.iter().enumerate() {
+            program.add_inequality(row);
             if *is_equality {
-                program.add_equality(row)
-            } else {
-                program.add_inequality(row)
+                program.add_inequality(&row.map(|coefficient| -coefficient));
             }
             if i % 2 == 1 {
                 assert_eq!(program.lexmin(&budget())?, system.least(i + 1));

@@ -344,7 +344,8 @@ impl<'a> Walker<'a> {
                 [only] if let StmtKind::While(test, body) = &only.kind => {
                     self.any_loop(stmt, Some(*label), test, body)
                 }
-                _ => self.black_box(std::slice::from_ref(stmt), Some(self.refusal(Cause::LeavesEarly))),
+                _ => self
+                    .black_box(std::slice::from_ref(stmt), Some(self.refusal(Cause::LeavesEarly))),
             },
             StmtKind::Local { array, body, .. } => {
                 self.declare_local(*array)?;

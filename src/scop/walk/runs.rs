@@ -14,7 +14,8 @@ impl Walker<'_> {
     pub(super) fn statement_or_run(&mut self, stmts: &[Stmt], at: usize) -> Walk<usize> {
         if self.facts.around.may_peel && self.place.depth > 0 && stmts.len() - at >= SHORTEST_RUN {
             let (earlier, mut data) = (usage::assigned(&stmts[..at]), VarSet::new());
-            let run = stmts[at..].iter().take_while(|stmt| self.computes(stmt, &earlier, &mut data));
+            let run =
+                stmts[at..].iter().take_while(|stmt| self.computes(stmt, &earlier, &mut data));
             let length = run.count();
             if length >= SHORTEST_RUN {
                 self.span = stmts[at].span;

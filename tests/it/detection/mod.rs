@@ -6,3 +6,4 @@ mod irregular;
 mod loops;
 mod shapes;
 mod traps;
+mod vectors;

@@ -12,7 +12,7 @@ mod stmts;
 use fastrand::Rng;
 use polylift::ir::{Buffer, Type, Value};
 
-use compare::{Input, Passed};
+pub use compare::{Input, Passed};
 
 /// What each generated function needs before it.
 pub const PRELUDE: &str = "#include <math.h>

@@ -57,7 +57,8 @@ fn product(bits: u16, rows: i64, columns: i64) -> Function {
 }
 
 fn innermost_loop(function: &Function, vectors: Generator) -> Vec<Instruction> {
-    let target = Target { vectors, has_fma: true, has_rounding: true, permutes_bytes: false, threads: 1 };
+    let target =
+        Target { vectors, has_fma: true, has_rounding: true, permutes_bytes: false, threads: 1 };
     let program = ssa::build(function, target).unwrap();
     assert_eq!(program.units.len(), 1, "the whole function is one unit");
     let assembled = x86::assemble(&program, &program.units[0]).unwrap();

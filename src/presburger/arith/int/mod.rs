@@ -276,18 +276,6 @@ impl Int {
         (self.div_floor(&self.gcd(other)) * other).abs()
     }
 
-    /// `(g, x, y)` with `x * self + y * other = g`, the greatest common divisor.
-    pub(crate) fn bezout(&self, other: &Int) -> (Int, Int, Int) {
-        let mut old = (self.clone(), Int::ONE, Int::ZERO);
-        let mut new = (other.clone(), Int::ZERO, Int::ONE);
-        while !new.0.is_zero() {
-            let q = old.0.div_floor(&new.0);
-            let next = (old.0 - &q * &new.0, old.1 - &q * &new.1, old.2 - &q * &new.2);
-            (old, new) = (new, next);
-        }
-        if old.0.is_negative() { (-old.0, -old.1, -old.2) } else { old }
-    }
-
     /// The quotient, rounded down.
     ///
     /// # Panics

@@ -1,0 +1,125 @@
+//! Loops that run in vectors only once their arrays, subscripts or inner loops are reshaped.
+
+use polylift::ir::RemarkKind::Vectorized;
+use polylift::{FloatMode, Options};
+
+use super::harness::{Subject, parse};
+
+const SIZES: &[&str] = &["n=0 m=3", "n=1 m=1", "n=37 m=5", "n=19 m=150"];
+
+/// Asserts that a remark on vectors has `words`, and that each width of vectors is right.
+#[track_caller]
+fn runs_in_vectors(arguments: &str, body: &str, words: &str, data: &str) {
+    let function = parse(&format!("void f(int n, int m, {arguments}) {{ {body} }}"));
+    let calls: Vec<String> = SIZES.iter().map(|sizes| format!("{sizes} {data}")).collect();
+    for (bits, float) in
+        [(128, FloatMode::Strict), (256, FloatMode::Strict), (512, FloatMode::Relaxed)]
+    {
+        let options = Options::new().threads(2).max_vector_bits(bits).float(float).verify(true);
+        let subject = Subject::with(function.clone(), options);
+        let remarks = subject.remarks(Vectorized);
+        assert!(remarks.iter().any(|r| r.message().contains(words)), "{bits} bits: {remarks:#?}");
+        subject.agrees(&calls.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_small_local_array_becomes_scalars() {
+    let window = "for (int k = 0; k < 5; k++) p[k] = a[y][x + k];
+        for (int i = 0; i < 3; i++) for (int j = 0; j < 4 - i; j++)
+          if (p[j] > p[j + 1]) { uint8_t t = p[j]; p[j] = p[j + 1]; p[j + 1] = t; }
+        b[y][x] = p[2];";
+    let each = "for (int y = 0; y < n; y++) for (int x = 0; x < m; x++)";
+    for body in [
+        format!("{each} {{ uint8_t p[5]; {window} }}"),
+        format!("uint8_t p[5]; {each} {{ {window} }}"),
+    ] {
+        runs_in_vectors("uint8_t a[n][m + 4], uint8_t b[n][m]", &body, "`x`", "");
+    }
+}
+
+#[test]
+fn sums_under_one_condition_are_reductions() {
+    let body = "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) {
+        int d[3], r = 0;
+        for (int k = 0; k < 3; k++) { d[k] = p[k][i] - q[k][j]; r += d[k] * d[k]; }
+        if (r < 60) { int c = 60 - r; for (int k = 0; k < 3; k++) s[k][i] += c * d[k]; } }";
+    runs_in_vectors("int p[3][n], int q[3][m], int s[3][n]", body, "lanes", "");
+}
+
+#[test]
+fn a_small_block_stays_with_its_iteration() {
+    let body = "for (int b = 0; b < n; b++) { int t[8][8];
+        for (int i = 0; i < 8; i++) for (int j = 0; j < 8; j++) t[i][j] = a[b][i][j] * c[i][j];
+        for (int i = 0; i < 8; i++) for (int j = 0; j < 8; j++) {
+          int s = 0; for (int k = 0; k < 8; k++) s += c[i][k] * t[k][j]; a[b][i][j] = s; } }";
+    runs_in_vectors("int a[n][8][8], int c[8][8]", body, "`j`", "");
+}
+
+#[test]
+fn a_scattered_sum_is_finished_one_element_at_a_time() {
+    let body = "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) c[i + j] += a[i] * b[j];";
+    runs_in_vectors("float a[n], float b[m], float c[n + m]", body, "lanes", "");
+}
+
+#[test]
+fn subscripts_that_data_shift_or_choose() {
+    let rows =
+        "for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) b[i][j] += a[k[i]][j + k[i]];";
+    runs_in_vectors("int k[n], int a[4][m + 4], int b[n][m]", rows, "`j`", "k%4");
+    for (table, element) in [("t[4][4]", "t[k[j]][k[j + 1]]"), ("t[m + 4]", "t[k[j] + 1]")] {
+        let body = format!("for (int j = 0; j < m; j++) b[j] = (b[j] * 3 + j) * b[j] - {element};");
+        runs_in_vectors(&format!("short k[m + 1], float {table}, float b[m]"), &body, "`j`", "k%3");
+    }
+}
+
+#[test]
+fn channels_and_enlarged_images() {
+    let each = "for (int y = 0; y < n; y++) for (int x = 1; x < m; x++)";
+    for (channels, statement) in [
+        (3, "for (int c = 0; c < 3; c++) b[y][x][c] = a[y][x][c] - a[y][x - 1][c];"),
+        (4, "for (int c = 0; c < 4; c++) b[y][x][c] = a[y][x][3 - c] + c;"),
+        (2, "{ b[y][x][1] += a[y][x][0]; b[y][x][0] ^= b[y][x][1]; }"),
+        (1, "b[y][x][0] = a[y / 2][(x + 1) / 3][0] + x % 3;"),
+    ] {
+        for ty in ["uint8_t", "int"] {
+            let arguments = format!("{ty} a[n][m][{channels}], {ty} b[n][m][{channels}]");
+            runs_in_vectors(&arguments, &format!("{each} {statement}"), "`x`", "");
+        }
+    }
+}
+
+#[test]
+fn lanes_leave_an_inner_loop_one_by_one() {
+    for search in [
+        "while (k < n && v % 7 != 1) { v = v * 3 + k; k++; }",
+        "for (; k < n; k++) { v = v * 5 + 1; if (v % 11 == 2) { v = 0; break; } v ^= k; }",
+    ] {
+        let body = format!(
+            "for (int x = 0; x < m; x++) {{ unsigned v = a[x]; int k = 0; {search} a[x] = v + k; }}"
+        );
+        runs_in_vectors("unsigned a[m]", &body, "`x`", "");
+    }
+}
+
+#[test]
+fn alignments_of_several_statements_run_along_diagonals() {
+    let body = "for (int i = 1; i <= n; i++) for (int j = 1; j <= m; j++) {
+        int gap = h[i][j - 1] - 4; if (e[i][j - 1] - 1 > gap) gap = e[i][j - 1] - 1;
+        e[i][j] = gap;
+        int best = h[i - 1][j - 1] + s[a[i - 1]][b[j - 1]];
+        if (h[i - 1][j] - 4 > best) best = h[i - 1][j] - 4;
+        h[i][j] = best > gap ? best : gap; }";
+    let arguments = "char a[n], char b[m], int s[4][4], int h[n + 1][m + 1], int e[n + 1][m + 1]";
+    runs_in_vectors(arguments, body, "diagonals", "a%4 b%4");
+}
+
+#[test]
+fn the_best_of_several_costs_is_found_for_many_elements_at_once() {
+    let body = "for (int x = 0; x < m; x++) { int best = 999, at = 0;
+        for (int k = 0; k < n; k++) {
+          int s = 0; for (int j = 0; j < 3; j++) s += abs(a[x + j] - b[x + j + k]);
+          if (s < best) { best = s; at = k; } }
+        c[x] = at; }";
+    runs_in_vectors("int a[m + 2], int b[m + n + 2], int c[m]", body, "`x`", "");
+}
