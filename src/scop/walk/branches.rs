@@ -182,7 +182,7 @@ impl Walker<'_> {
         let mut choice = Choice { target: None, is_total: true };
         match choice.add(whole).and(choice.target) {
             _ if self.function.has_bare_pointers && guards_memory(stmt, choice.is_total) => {
-                self.black_box(stmt, Some(self.refusal(cause)))
+                self.black_box(std::slice::from_ref(stmt), Some(self.refusal(cause)))
             }
             Some(Target::Var(var)) => {
                 self.assign(var, &chosen_value(whole, &self.function.read(var)))
