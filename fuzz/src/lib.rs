@@ -14,6 +14,7 @@ pub mod scan;
 pub mod schedules;
 pub mod sets;
 mod tape;
+pub mod wgsl;
 
 #[path = "../../tests/it/random_c/mod.rs"]
 pub mod random_c;

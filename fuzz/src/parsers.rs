@@ -12,10 +12,10 @@ use crate::presburger::{Budget, Literal};
 use crate::schedules::harness::{BLUR, DOUBLE_CONVOLUTION, agrees, model};
 
 /// Small, so that a long run is a finding.
-const OPERATIONS: u64 = 1_000_000;
+pub const OPERATIONS: u64 = 1_000_000;
 
 /// The value, unless the input is refused.
-fn accepted<T>(result: Result<T, Error>) -> Option<T> {
+pub fn accepted<T>(result: Result<T, Error>) -> Option<T> {
     result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Internal, "{error}")).ok()
 }
 
@@ -63,6 +63,9 @@ pub fn c_source(text: &str) {
     }
     if text.len().is_multiple_of(5) {
         accepted(polylift::explain_html(&function, &options, text));
+    }
+    if text.len().is_multiple_of(7) {
+        crate::wgsl::validate(&function, &options);
     }
     accepted(polylift::emit(&function, &options.optimize(false), Stage::C));
 }

@@ -9,17 +9,18 @@ mod language;
 mod maths;
 mod random;
 mod runtime;
+mod validator;
 
 use std::io::Write;
 use std::sync::LazyLock;
 
 use polylift::frontend::c;
-use polylift::gpu::wgpu::naga;
 use polylift::gpu::{self, Device, DeviceError, Target};
 use polylift::ir::Function;
 use polylift::{Options, Stage};
 
 use crate::random_c::{Input, PRELUDE};
+use validator::validate;
 
 /// The device that most tests share, or `None` after a note that the caller skips its runs.
 fn device() -> Option<Device> {
@@ -41,17 +42,6 @@ fn device() -> Option<Device> {
 
 fn parse(source: &str) -> Function {
     c::parse(&format!("{PRELUDE}{source}"), Some("f")).unwrap_or_else(|e| panic!("{e}\n{source}"))
-}
-
-#[track_caller]
-fn validate(text: &str) {
-    let module = naga::front::wgsl::parse_str(text)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(text)));
-    let capabilities = naga::valid::Capabilities::FLOAT64 | naga::valid::Capabilities::SHADER_INT64;
-    let mut validator = naga::valid::Validator::new(Default::default(), capabilities);
-    if let Err(error) = validator.validate(&module) {
-        panic!("{}", error.emit_to_string(text));
-    }
 }
 
 /// A kernel that never falls back. Without a device, the shaders are only validated.
