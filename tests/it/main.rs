@@ -36,6 +36,9 @@ mod optimiser;
 mod files;
 
 #[cfg(feature = "jit")]
+mod findings;
+
+#[cfg(feature = "jit")]
 mod limits;
 
 #[cfg(feature = "cli")]

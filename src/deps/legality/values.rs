@@ -240,6 +240,20 @@ impl Comparison<'_> {
         original.is_some_and(|r| self.commuting[r.statement] && self.copies.old.reduces(r))
     }
 
+    /// Whether an old write is that of an `x = x` which the new program leaves out. In a loop it
+    /// would be a chain of copies without end.
+    fn is_dropped_self_copy(&self, write: &Reference) -> Result<bool> {
+        let old = self.copies.old;
+        let reads_itself = |r: &Reference| {
+            r.statement == write.statement && !r.writes && r.exact && r.element == write.element
+        };
+        if !is_copy(old.statement(write)) || !old.touching(write.array).any(reads_itself) {
+            return Ok(false);
+        }
+        let dropped = &self.copies.dropped[write.statement];
+        write.touches.is_subset(&dropped.with_tuple(write.touches.tuple().clone())?, old.budget)
+    }
+
     /// Adds what `reader` sees to `values`. `path`, if there is one, leads to its instances from
     /// the reads that are being compared.
     fn trace(
@@ -257,9 +271,14 @@ impl Comparison<'_> {
         let (budget, read) = (program.budget, &reader.reference);
         let is_old = std::ptr::eq(program, self.copies.old);
         let reach = |step: &Map| path.map_or(Ok(step.clone()), |p| p.apply_range(step, budget));
-        let (terms, writes): (Vec<&Reference>, _) = (program.touching(read.array))
-            .filter(|r| r.writes)
-            .partition(|r| self.is_term(program, r));
+        let (mut terms, mut writes) = (Vec::new(), Vec::new());
+        for write in program.touching(read.array).filter(|r| r.writes) {
+            if self.is_term(program, write) {
+                terms.push(write);
+            } else if !(is_old && self.is_dropped_self_copy(write)?) {
+                writes.push(write);
+            }
+        }
         let (sources, unwritten) = last_writes(program, reader, &writes)?;
         for term in terms {
             let entered = terms_since(program, reader, term, &sources, &unwritten)?;

@@ -1,6 +1,6 @@
 //! Schedules and layouts that a user brings, and recomputation that the optimiser finds.
 
-mod harness;
+pub mod harness;
 mod jscop;
 mod named;
 mod overlap;
