@@ -57,6 +57,15 @@ fn tiles_are_shrunk_and_overlap_is_grey() {
 }
 
 #[test]
+fn the_generated_loops_stand_without_those_as_written() {
+    let copy = "void f(int n, int a[n], int b[n]) { for (int i = 0; i < n; i++) a[i] = b[i]; }";
+    let page = page(copy, &Options::new().threads(1));
+    let stores = |listing: &str| listing.matches("a[i] = b[i];").count();
+    let listings = parts(&page, "<pre tabindex=\"0\">", "</pre>");
+    assert_eq!(listings.map(stores).collect::<Vec<_>>(), [1, 2]);
+}
+
+#[test]
 fn each_link_leads_to_a_line_of_the_page() {
     let page = page(&format!("{}{WAVE}", "// padding\n".repeat(500)), &Options::new());
     let links: BTreeSet<&str> = parts(&page, "href=\"", "\"").collect();

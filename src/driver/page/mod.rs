@@ -160,7 +160,9 @@ impl Page<'_> {
         let (mut new, mut lines) = (String::new(), self.loops.lines());
         while let Some(mark) = lines.find(|line| line.trim_start() == OPTIMISED_MARK) {
             let indent = mark.trim_end_matches(OPTIMISED_MARK);
-            for line in lines.by_ref().map_while(|line| line.strip_prefix(indent)) {
+            let block = lines.by_ref().map_while(|line| line.strip_prefix(indent));
+            // They end in a jump past the loops as written.
+            for line in block.take_while(|line| !line.starts_with("goto ")) {
                 new.extend([line, "\n"]);
             }
             new.push('\n');
