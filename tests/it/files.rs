@@ -47,6 +47,14 @@ fn each_kind_of_file_gives_the_clean_result() {
 }
 
 #[test]
+fn an_empty_file_is_called_so() {
+    let sandbox = Sandbox::new("");
+    sandbox.write("k.st", "# nothing yet\n");
+    sandbox.refuses("run k.c", &["k.c", "defines no function"]);
+    assert_eq!(sandbox.expect(1, "scan k.st"), "error: k.st: the schedule tree is empty\n");
+}
+
+#[test]
 fn three_dimensions_in_fortran_order_and_big_endian() {
     let sandbox = Sandbox::new("void f(short a[2][3][4], short *p) {}");
     let in_c_order = |at: i16| at % 2 * 12 + at / 2 % 3 * 4 + at / 6 + 300;

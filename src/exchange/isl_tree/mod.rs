@@ -29,7 +29,8 @@ pub(crate) fn read(text: &str, budget: &Budget) -> Result<Schedule> {
     if let Some(cause) = presburger::excess_length(text) {
         return Err(Error::Meaning(cause));
     }
-    let root: Node = serde_yaml_ng::from_str(text.trim_start_matches('\u{feff}'))?;
+    let root: Option<Node> = serde_yaml_ng::from_str(text.trim_start_matches('\u{feff}'))?;
+    let root = root.ok_or_else(|| Error::Meaning("the schedule tree is empty".into()))?;
     let Kind::Domain(domain) = &root.kind else {
         return Err(Error::Meaning("the root of a tree must be a `domain`".into()));
     };
