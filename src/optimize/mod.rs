@@ -21,10 +21,10 @@ mod splitting;
 mod storage;
 mod tiling;
 
-use self::planner::{Context, Planner};
+use self::planner::{Context, Expanded, Planner};
 use crate::ir::{FloatMode, Machine, Remark};
 use crate::presburger::{Budget, Result};
-use crate::scop::{MemoryId, Scop, StmtId};
+use crate::scop::{Scop, StmtId};
 use crate::tree::{Member, Tree};
 
 /// Scratch memory that is always acceptable, for each thread.
@@ -78,12 +78,15 @@ pub(crate) fn optimize(
         {
             return Ok(tree);
         }
-        let (mut attempt, mut notes) = (scop.clone(), Vec::new());
-        let expanded = scalars::expand(&mut attempt, budget, &mut notes)?;
-        if let Some(tree) = plan(&mut attempt, settings, Some(expanded), budget, &mut notes)? {
-            *scop = attempt;
-            remarks.append(&mut notes);
-            return Ok(tree);
+        for keeps_loops in [false, true] {
+            let (mut attempt, mut notes) = (scop.clone(), Vec::new());
+            let arrays = scalars::expand(&mut attempt, budget, &mut notes)?;
+            let expanded = Some(Expanded { arrays, keeps_loops });
+            if let Some(tree) = plan(&mut attempt, settings, expanded, budget, &mut notes)? {
+                *scop = attempt;
+                remarks.append(&mut notes);
+                return Ok(tree);
+            }
         }
     }
     let plain = plan(scop, settings, None, budget, remarks)?;
@@ -95,7 +98,7 @@ pub(crate) fn optimize(
 fn plan(
     scop: &mut Scop,
     settings: &Settings,
-    expanded: Option<Vec<MemoryId>>,
+    expanded: Option<Expanded>,
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Option<Tree>> {

@@ -5,7 +5,7 @@ use super::planner::{Context, Planner};
 use crate::deps::cone::{Vector, unit};
 use crate::deps::memory::Dependence;
 use crate::presburger::Result;
-use crate::scheduler::{Carries, Linear, Problem, Row, find_band_with};
+use crate::scheduler::{Carries, Linear, Problem, Row, find_band};
 use crate::scop::{MemoryId, StmtId};
 
 pub(super) struct Part {
@@ -78,7 +78,7 @@ impl Part {
             &[only] => rows_by_sum(planner, only),
             _ => Vec::new(),
         };
-        let rows = find_band_with(problem, wished, planner.budget)?;
+        let rows = find_band(problem, wished, planner.budget)?;
         // Each row is weighed inside all the others, against every dependence.
         let entries: usize = dependences.iter().flat_map(|d| d.cone.rays()).map(<[_]>::len).sum();
         planner.budget.spend((rows.len() * rows.len() * entries / 4) as u64)?;

@@ -29,10 +29,18 @@ pub(super) struct Planner<'a> {
     pub remarks: Vec<Remark>,
     progress: Vec<Progress>,
     tied: Vec<MemoryId>,
-    /// The expanded arrays that were small and of a constant size.
+    /// The expanded arrays whose loops stay whole, such as the small ones of a constant size.
     blocks: Vec<MemoryId>,
     /// The source loops that occur in no subscript of the source.
     pub repeating: Vec<LoopId>,
+}
+
+/// Temporaries that were given a subscript for each loop around them.
+#[derive(Default)]
+pub(super) struct Expanded {
+    pub arrays: Vec<MemoryId>,
+    /// No loop is distributed between the uses of one, so that each can shrink back.
+    pub keeps_loops: bool,
 }
 
 /// How far one statement has come.
@@ -77,7 +85,7 @@ impl<'a> Planner<'a> {
     pub fn new(
         scop: &'a mut Scop,
         settings: &'a Settings,
-        expanded: Option<Vec<MemoryId>>,
+        expanded: Option<Expanded>,
         budget: &'a Budget,
     ) -> Result<Planner<'a>> {
         let sizes = Sizes::new(scop, &settings.estimates);
@@ -91,10 +99,15 @@ impl<'a> Planner<'a> {
                 is_split: false,
             });
         }
-        let (may_add_arrays, expanded) = (expanded.is_some(), expanded.unwrap_or_default());
+        let may_add_arrays = expanded.is_some();
+        let Expanded { arrays: expanded, keeps_loops } = expanded.unwrap_or_default();
         let tied =
             expanded.iter().copied().filter(|&array| is_innermost_scalar(scop, array)).collect();
-        let blocks = expanded.iter().copied().filter(|&array| was_small(scop, array)).collect();
+        let blocks = expanded
+            .iter()
+            .copied()
+            .filter(|&array| keeps_loops || was_small(scop, array))
+            .collect();
         let repeating = repeating_loops(scop);
         Ok(Planner {
             blocks,

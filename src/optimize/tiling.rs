@@ -89,6 +89,12 @@ impl Planner<'_> {
             };
         }
         let lanes = long.iter().find(|axis| axis.place == Place::LanesLater)?;
+        // Inside a loop over time there may be parallel rows, which tiles of it would tie up.
+        if long.iter().all(|axis| axis.carries != Carries::Nothing)
+            && long[0].carries == Carries::Order
+        {
+            return None;
+        }
         let total = self.footprint(&cluster.statements, |_, _| false);
         if matches!(lanes.worst_stride, Stride::Far(_)) && total > self.settings.machine.l1 as f64 {
             return Some(Reason::Transposition);

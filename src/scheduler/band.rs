@@ -64,12 +64,8 @@ impl Problem<'_> {
 ///
 /// Most rows are loops of the source, which a few dot products confirm. Only skewing, shifting,
 /// reversal and the alignment of unlike nests need the integer program.
-pub(crate) fn find_band(problem: Problem, budget: &Budget) -> Result<Vec<Row>> {
-    find_band_with(problem, Vec::new(), budget)
-}
-
-/// The same, beginning with those of the `wished` rows that serve.
-pub(crate) fn find_band_with(
+/// Those of the `wished` rows that serve come first.
+pub(crate) fn find_band(
     mut problem: Problem,
     wished: Vec<Row>,
     budget: &Budget,

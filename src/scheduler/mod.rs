@@ -8,6 +8,6 @@ mod program;
 mod row;
 mod shift;
 
-pub(crate) use band::{Problem, find_band, find_band_with};
+pub(crate) use band::{Problem, find_band};
 pub(crate) use row::{Carries, Freedom, Linear, Row};
 pub(crate) use shift::{mirror, shift_after};

@@ -151,15 +151,17 @@ impl Roles {
 
     /// The variables that reach a subscript of `array`.
     pub fn subscripts_of(array: ArrayId, stmts: &[Stmt]) -> VarSet {
-        let (mut inputs, mut assignments) = (VarSet::new(), Vec::new());
+        let (mut inputs, mut assignments, mut tests) = (VarSet::new(), Vec::new(), Vec::new());
         let mut note = |access: &Access| {
             let subscripts = access.index.iter().filter(|_| access.array == array);
             subscripts.for_each(|e| add_inputs(e, &mut inputs));
         };
         for stmt in stmts {
             stmt.visit(&mut |inner| {
-                if let StmtKind::Assign(var, e) = &inner.kind {
-                    assignments.push((*var, e));
+                match &inner.kind {
+                    StmtKind::Assign(var, e) => assignments.push((*var, e)),
+                    StmtKind::While(test, _) => tests.push(test),
+                    _ => {}
                 }
                 for_each_target(inner, &mut note);
                 inner.for_each_expr(|e| {
@@ -173,6 +175,13 @@ impl Roles {
         }
         assignments.sort_by_key(|(var, _)| *var);
         close(&mut inputs, &assignments);
+        // What bounds a counter decides which values it takes.
+        for test in tests.into_iter().rev() {
+            if inputs.iter().any(|&var| test.uses(var)) {
+                add_inputs(test, &mut inputs);
+                close(&mut inputs, &assignments);
+            }
+        }
         inputs
     }
 

@@ -118,7 +118,8 @@ fn lanes_need_a_private_scalar_and_it_must_hold_its_whole_life() {
     children[1].1 = Tree::Local(sum, Box::new(children[1].1.clone()));
     band.members[0].plan = Plan::InOrder;
     let too_short = Tree::Band(band, Box::new(Tree::Sequence(children)));
-    assert!(matches!(fault(&scop, &scop, &too_short), Some(Fault::WrongValue { .. })));
+    let lost = fault(&scop, &scop, &too_short);
+    assert!(matches!(lost, Some(Fault::WrongValue { .. } | Fault::WrongTerms { .. })), "{lost:?}");
 }
 
 #[test]

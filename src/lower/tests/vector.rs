@@ -121,14 +121,15 @@ fn the_last_value_of_a_variable_survives() {
 fn a_refused_plan_runs_in_order_and_says_why() {
     for (body, reason) in [
         ("a[i] = a[i] / (b[i] | 1);", "may be zero"),
-        ("a[i] = b[(b[i] & 1) * i];", "data decide"),
-        ("a[i] = b[i / 2];", "evenly spaced"),
+        ("a[(b[i] & 1) * i] = b[i];", "data decide"),
+        ("a[i] = b[(b[i] & 1) * i];", "evenly spaced"),
         ("a[0] = b[i];", "one element"),
         ("for (long j = 0; j < i * i / n; j++) a[i] += b[j];", "bounds"),
         ("a[i] = erf(b[i]);", "`erf`"),
     ] {
         let case = line("int a[n], int b[n]", body);
-        assert!(case.compare(&[&[21]]).says(NotVectorized).contains(reason), "{body}");
+        let said = case.compare(&[&[21]]).says(NotVectorized);
+        assert!(said.contains(reason), "{body}: {said}");
     }
     let body = "int t = 0; for (long i = 0; i < n; i++) for (long j = 0; j < m; j++) { a[i][j] += t; t = a[i][j] & 7; }";
     let case = plane("int a[n][m]", body, &[("i", Jam(2)), ("j", Vector)]);

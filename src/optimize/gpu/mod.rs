@@ -11,7 +11,7 @@ mod copies;
 mod fusion;
 mod search;
 
-use super::planner::Planner;
+use super::planner::{Expanded, Planner};
 use super::{Settings, renumber, scalars, storage};
 use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark};
@@ -82,7 +82,8 @@ fn plan(
 ) -> Result<Option<Planned>> {
     let Attempt { scop, remarks, temporaries } = &mut attempt;
     let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
-    let planner = Planner::new(scop, settings, Some(temporaries.clone()), budget)?;
+    let expanded = Expanded { arrays: temporaries.clone(), keeps_loops: false };
+    let planner = Planner::new(scop, settings, Some(expanded), budget)?;
     let mut allowance = FREE_SCRATCH + 2.0 * planner.own_bytes(&statements);
     let mut search = Search::new(planner, mapping, keeps_temporaries);
     let dependences = search.planner.open_dependences(&statements)?;

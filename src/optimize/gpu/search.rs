@@ -154,9 +154,10 @@ impl<'a> Search<'a> {
             dependences,
             is_tied: &|dependence| planner.is_tied(dependence),
         };
-        let (grid, carrying): (Vec<Row>, Vec<Row>) = find_band(problem, planner.budget)?
-            .into_iter()
-            .partition(|row| row.carries(dependences) == Carries::Nothing);
+        let (grid, carrying): (Vec<Row>, Vec<Row>) =
+            find_band(problem, Vec::new(), planner.budget)?
+                .into_iter()
+                .partition(|row| row.carries(dependences) == Carries::Nothing);
         let serial_loops = planner.rank(statements).saturating_sub(grid.len());
         let kernel = self.kernel(statements, grid);
         // A change must pay well, since the model is rough.

@@ -79,12 +79,7 @@ fn pipelines_of_many_forms_run_in_overlapped_tiles() {
            t[y + 1][x + 1] = in[y][x] * in[y + 1][x + 1];
          for (int y = 1; y < h + 1; y++) for (int x = w; x > 0; x--)
            out[y - 1][x - 1] = t[y - 1][x] + t[y + 1][x] - t[y][x - 1] * t[y][x + 1];",
-        // Borders by clamping, and by guards.
-        "float t[h][w];
-         EACH(h, w)
-           t[y][x] = in[y][x] + in[y][x + 1];
-         EACH(h, w)
-           out[y][x] = t[y > 0 ? y - 1 : 0][x] - t[y < h - 1 ? y + 1 : h - 1][x];",
+        // Borders by guards.
         "float t[h][w];
          EACH(h, w)
            t[y][x] = in[y][x] + in[y][x + 1];
@@ -132,6 +127,12 @@ fn what_a_tile_cannot_compute_alone_stays_right() {
            t[y][x] = in[y][x] + in[y + 1][x + 1];
          EACH(h, w)
            in[y][x] = t[y][x] + t[y + 1][x + 1];",
+        // Clamped rows are not one affine access.
+        "float t[h][w];
+         EACH(h, w)
+           t[y][x] = in[y][x] + in[y][x + 1];
+         EACH(h, w)
+           out[y][x] = t[y > 0 ? y - 1 : 0][x] - t[y < h - 1 ? y + 1 : h - 1][x];",
         // Part of the temporary is never written.
         "float t[h + 1][w + 1];
          EACH(h, w)
