@@ -124,7 +124,7 @@ fn a_refused_plan_runs_in_order_and_says_why() {
         ("a[(b[i] & 1) * i] = b[i];", "data decide"),
         ("a[i] = b[(b[i] & 1) * i];", "evenly spaced"),
         ("a[0] = b[i];", "one element"),
-        ("for (long j = 0; j < i * i / n; j++) a[i] += b[j];", "bounds"),
+        ("for (long j = 0; j < i * i % 7; j++) a[i] += b[j];", "bounds"),
         ("a[i] = erf(b[i]);", "`erf`"),
     ] {
         let case = line("int a[n], int b[n]", body);

@@ -129,7 +129,7 @@ fn a_work_array_that_a_recurrence_fills_is_privatised() {
     let body = "for (int t = 0; t < steps; t++) { for (int i = 0; i < n; i++) {
         C[i][0] = 1;
         for (int j = 1; j < n; j++) C[i][j] = C[i][j - 1] * 3 + A[j][i];
-        for (int j = n - 1; j >= 0; j--) A[j][i] += C[i][j];
+        for (int j = n - 2; j >= 0; j--) A[j][i] = A[j + 1][i] * C[i][j];
     } for (int i = 0; i < n; i++) A[0][i] += A[i][0]; }";
     expect("unsigned", body, &[(Privatized, "`C`"), (Vectorized, "`i`")]);
 }
