@@ -294,8 +294,12 @@ impl Mapper<'_> {
             match &run[0].kind {
                 _ if !loops(&run[0]) => {
                     tile.note_stores(run);
+                    // Points outside the nest may compute what they like, as long as it touches nothing.
+                    let is_harmless = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(_, value) if value.is_plain());
+                    let domain =
+                        if run.iter().all(is_harmless) { &[] } else { tile.domain.as_slice() };
                     code.stmts.extend(
-                        tile.at_points(&[&tile.domain, guards].concat(), |point| point.copy(run)),
+                        tile.at_points(&[domain, guards].concat(), |point| point.copy(run)),
                     );
                 }
                 StmtKind::If(test, ..) if !test.is_plain() || tile.assigned.occurs_in(test) => {
