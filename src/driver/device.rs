@@ -8,11 +8,11 @@ use super::report::in_one_line;
 use super::{Error, ErrorKind};
 use crate::deps::flow::lifetime;
 use crate::ir::device::{Mapping, Program, Target};
-use crate::ir::{ArrayId, ExprKind, FloatMode, Stmt};
+use crate::ir::{ArrayId, ExprKind, FloatMode, Remark, RemarkKind, Stmt};
 use crate::lower::gpu;
 use crate::optimize;
 use crate::presburger::{self, Budget};
-use crate::scop::{self, Home, MemoryId, Region};
+use crate::scop::{self, Aim, Home, MemoryId, Region};
 
 impl Pipeline<'_> {
     /// Divides the function between the host and a device, or says why it stays on the CPU.
@@ -23,7 +23,36 @@ impl Pipeline<'_> {
         if !self.options.steps.is_empty() {
             return Ok(Err("a schedule that the user gives runs only on the CPU".into()));
         }
-        let regions = self.detect(true);
+        let (source, earlier) = (self.function.clone(), self.report.remarks.clone());
+        let has = |kind, remarks: &[Remark]| remarks.iter().any(|remark| remark.kind() == kind);
+        let mut best = self.map_regions(target, Aim::InnerGrids)?;
+        // The loops inside irregular code cost a dispatch each time they are reached, so those around
+        // it are better, if they turn out to be parallel. A loop that reads across its own border
+        // may be parallel only without it.
+        for aim in [Aim::OuterGrids, Aim::Vectors] {
+            let is_worth_trying = match aim {
+                Aim::OuterGrids => has(RemarkKind::NotModelled, &self.report.remarks),
+                _ => best.is_err(),
+            };
+            if !is_worth_trying {
+                continue;
+            }
+            self.function = source.clone();
+            let remarks = std::mem::replace(&mut self.report.remarks, earlier.clone());
+            match self.map_regions(target, aim)? {
+                Ok(other)
+                    if best.is_err() || !has(RemarkKind::NotThreaded, &self.report.remarks) =>
+                {
+                    best = Ok(other)
+                }
+                _ => self.report.remarks = remarks,
+            }
+        }
+        Ok(best)
+    }
+
+    fn map_regions(&mut self, target: &Target, aim: Aim) -> Result<Result<Program, String>, Error> {
+        let regions = self.detect_for(true, aim);
         let mut settings = gpu::Settings {
             target: *target,
             machine: self.machine,

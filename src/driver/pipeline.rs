@@ -8,7 +8,7 @@ use crate::deps::legality;
 use crate::ir::{self, Function, Machine, Remark, RemarkKind, Span, Stmt, VarId};
 use crate::optimize::Settings;
 use crate::presburger::{self, Allowance, Budget};
-use crate::scop::{self, Region, Scop};
+use crate::scop::{self, Aim, Region, Scop};
 use crate::transform::Model;
 use crate::tree::Tree;
 
@@ -122,6 +122,10 @@ impl Pipeline<'_> {
 
     /// The largest regions that fit the polyhedral model, in the order of the source.
     pub fn detect(&mut self, may_split_statements: bool) -> Vec<Region> {
+        self.detect_for(may_split_statements, Aim::Vectors)
+    }
+
+    pub fn detect_for(&mut self, may_split_statements: bool, aim: Aim) -> Vec<Region> {
         if self.report.left_alone.is_some() {
             return Vec::new();
         }
@@ -129,6 +133,7 @@ impl Pipeline<'_> {
             float: self.options.float,
             allowance: &self.options.allowance,
             may_split_statements,
+            aim,
         };
         self.report.time("detect", |report| {
             scop::detect(&mut self.function, settings, &mut report.remarks)

@@ -32,6 +32,30 @@ pub(crate) struct Settings<'a> {
     pub allowance: &'a Allowance,
     /// Whether borders may be peeled off loops. If not, each assignment is at most one statement.
     pub may_split_statements: bool,
+    pub aim: Aim,
+}
+
+/// What to prefer where irregular code leaves a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aim {
+    /// Regular inner loops are regions of their own, and lose their irregular borders.
+    Vectors,
+    /// They keep the borders at which only reads are irregular: each would be one more dispatch.
+    #[cfg(feature = "gpu")]
+    InnerGrids,
+    /// They also stay as written if the loops around them can then be modelled.
+    #[cfg(feature = "gpu")]
+    OuterGrids,
+}
+
+impl Aim {
+    pub(super) fn hides_loops(self) -> bool {
+        match self {
+            #[cfg(feature = "gpu")]
+            Aim::OuterGrids => true,
+            _ => false,
+        }
+    }
 }
 
 /// A list of statements, and the one in it that is being looked into.
@@ -372,6 +396,7 @@ impl<'f> Detector<'f> {
                 definitions: &self.definitions,
                 live_after: &self.live_after(list, items, &inside),
                 may_peel: self.settings.may_split_statements,
+                aim: self.settings.aim,
             },
             private: self.private_arrays(&inside),
             label: Label(self.census.next_label),

@@ -23,7 +23,7 @@ mod usage;
 mod walk;
 mod whole;
 
-pub(crate) use detect::{Settings, detect};
+pub(crate) use detect::{Aim, Settings, detect};
 pub(crate) use install::{Region, install};
 pub(crate) use model::{
     AccessKind, Array, Home, LoopId, MemoryAccess, MemoryId, Origin, Reduction, Scop, SourceLoop,

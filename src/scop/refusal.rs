@@ -55,7 +55,7 @@ impl Cause {
                 "record the condition in a variable and act on it after the loop",
             ),
             Cause::DataDependentBranch => (
-                "a branch on data encloses inner loops, which are optimised on their own",
+                "a branch on data encloses inner loops",
                 "move the branch inside the innermost loop, or drop it if it only saves work",
             ),
             Cause::IntricateCondition => (

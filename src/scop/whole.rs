@@ -30,6 +30,7 @@ pub fn detect(
         definitions: &FxHashMap::default(),
         live_after: &live_after,
         may_peel: settings.may_split_statements,
+        aim: settings.aim,
     };
     let candidate = Candidate { stmts: &stmts, around, private: Vec::new(), label };
     candidate.model(function, settings, remarks).unwrap_or_else(|refusal| {

@@ -249,8 +249,12 @@ impl Model {
 fn detect(function: &Function, float: FloatMode) -> Result<(Vec<Region>, Vec<Remark>), Error> {
     crate::ir::verify(function).map_err(|error| Error::invalid(function.name(), error))?;
     let mut remarks = Vec::new();
-    let settings =
-        scop::Settings { float, allowance: &Allowance::default(), may_split_statements: false };
+    let settings = scop::Settings {
+        float,
+        allowance: &Allowance::default(),
+        may_split_statements: false,
+        aim: scop::Aim::Vectors,
+    };
     let regions = scop::detect(&mut function.clone(), settings, &mut remarks);
     Ok((regions, remarks))
 }

@@ -21,6 +21,7 @@ fn model(source: &str) -> Scop {
         float: FloatMode::Strict,
         allowance: &Default::default(),
         may_split_statements: true,
+        aim: crate::scop::Aim::Vectors,
     };
     let mut regions = scop::detect(&mut function, settings, &mut Vec::new());
     regions.remove(0).scop

@@ -44,6 +44,7 @@ impl Walker<'_> {
             body.extend(w.boxed_list(whole)?);
             if let Some(why) = &why
                 && w.current.hides_regular_loop
+                && !w.facts.around.aim.hides_loops()
             {
                 return Err(Stop::Refused(why.clone()));
             }

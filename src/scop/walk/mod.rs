@@ -44,6 +44,7 @@ pub struct Surroundings<'a> {
     pub live_after: &'a VarSet,
     /// Whether one assignment may become several statements.
     pub may_peel: bool,
+    pub aim: super::Aim,
 }
 
 /// How a polynomial relates to the machine integer that it describes.
