@@ -60,7 +60,9 @@ pub(super) fn contract(
                 layout.push((k, shift.clone(), Some(*size), Aff::constant(*size)))
             }
             Extent::Whole if counts_repetitions(k) => return Ok(None),
-            Extent::Whole => match subscript_bounds(scop, &uses, k, sizes, budget)? {
+            Extent::Whole => match subscript_bounds(scop, &uses, k, sizes, budget)?
+                .or_else(|| declared_bounds(scop, array, k))
+            {
                 Some((least, greatest)) => layout.push((k, -&least, None, greatest - least + 1)),
                 None => return Ok(None),
             },
@@ -190,6 +192,23 @@ fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], arra
         Tree::Band(..) | Tree::Leaf => {}
     }
     *tree = Tree::Local(array.index(), Box::new(std::mem::take(tree)));
+}
+
+/// The bounds of the source's local array, if subscript `k` of its copy is one of its own. The
+/// run-time check keeps the accesses within them, though their domains may not.
+fn declared_bounds(scop: &Scop, array: MemoryId, k: usize) -> Option<(Aff, Aff)> {
+    let uses = || scop.statements.iter().flat_map(|s| &s.accesses).filter(|a| a.array == array);
+    let original = uses().next()?.original.0;
+    let is_kept = |&own: &usize| {
+        uses().all(|access| match (&access.index, &access.original) {
+            (Some(new), (from, Some(old))) => *from == original && old.get(own) == new.get(k),
+            _ => false,
+        })
+    };
+    let declared = Some(scop.array(original))
+        .filter(|declared| original != array && !declared.visible_after)?;
+    let extent = declared.extents[(0..declared.extents.len()).find(is_kept)?].as_ref()?;
+    Some((Aff::default(), extent - 1))
 }
 
 /// Bounds in the parameters on subscript `k` of all the uses.

@@ -16,7 +16,7 @@ use super::{Settings, renumber, scalars, storage};
 use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark};
 use crate::presburger::{Aff, Budget, Result};
-use crate::scop::{MemoryId, Scop, StmtId};
+use crate::scop::{Array, MemoryId, Scop, Statement, StmtId};
 use crate::tree::Tree;
 use search::Search;
 
@@ -32,25 +32,32 @@ pub(crate) fn map(
     remarks: &mut Vec<Remark>,
 ) -> Result<Tree> {
     let original = Attempt { scop: scop.clone(), remarks: Vec::new(), temporaries: Vec::new() };
-    let mut expanded = original.clone();
-    expanded.temporaries = scalars::expand(&mut expanded.scop, budget, &mut expanded.remarks)?;
+    let expanded = original.expanded(&|_| true, budget)?;
     let mut copied = expanded.clone();
     let copies = copies::copy_operands(&mut copied.scop, budget, &mut copied.remarks)?;
     copied.temporaries.extend(&copies);
 
     // Distribution finds the most parallel loops, but may need too much memory for temporaries.
-    let mut best = None;
-    for (attempt, keeps_temporaries) in
-        [(expanded.clone(), false), (expanded, true), (original, false)]
-    {
-        if best.is_none() {
-            best = plan(attempt, settings, keeps_temporaries, budget)?;
+    let mut plans = Vec::from_iter(plan(expanded.clone(), settings, false, budget)?);
+    if plans.is_empty() {
+        let local =
+            original.expanded(&|array| array.extents.is_empty() || !array.visible_after, budget)?;
+        let has_fewer = local.temporaries.len() < expanded.temporaries.len();
+        plans.extend(plan(expanded, settings, true, budget)?);
+        if has_fewer {
+            let distributed = plan(local.clone(), settings, false, budget)?;
+            plans.extend(if distributed.is_some() {
+                distributed
+            } else {
+                plan(local, settings, true, budget)?
+            });
         }
+        plans.extend(plan(original, settings, false, budget)?);
     }
     if !copies.is_empty() {
-        let plans = best.into_iter().chain(plan(copied, settings, false, budget)?);
-        best = plans.min_by(|a, b| a.time.total_cmp(&b.time));
+        plans.extend(plan(copied, settings, false, budget)?);
     }
+    let best = plans.into_iter().min_by(|a, b| a.time.total_cmp(&b.time));
     // The original form has no temporaries, so there is a plan.
     let Some(Planned { mut attempt, tree, .. }) = best else { return Ok(Tree::Leaf) };
     *scop = attempt.scop;
@@ -65,6 +72,27 @@ struct Attempt {
     remarks: Vec<Remark>,
     /// The arrays that have no extents yet.
     temporaries: Vec<MemoryId>,
+}
+
+impl Attempt {
+    /// This form with copies of the `wanted` arrays for each iteration, and without the statements
+    /// whose copies nobody reads, which would be kernels of their own.
+    fn expanded(&self, wanted: &dyn Fn(&Array) -> bool, budget: &Budget) -> Result<Attempt> {
+        let Attempt { mut scop, mut remarks, .. } = self.clone();
+        let temporaries = scalars::expand_where(&mut scop, wanted, budget, &mut remarks)?;
+        let mut unread = temporaries.clone();
+        for access in scop.statements.iter().flat_map(|statement| &statement.accesses) {
+            unread.retain(|&array| access.is_write() || access.array != array);
+        }
+        let is_dead = |statement: &Statement| {
+            let write = statement.assignment().filter(|_| !statement.pinned);
+            write.is_some_and(|(write, _)| unread.contains(&statement.accesses[write].array))
+        };
+        if scop.statements.iter().any(is_dead) && !scop.statements.iter().all(is_dead) {
+            scop.retain_statements(|_, statement| !is_dead(statement));
+        }
+        Ok(Attempt { scop, remarks, temporaries })
+    }
 }
 
 struct Planned {

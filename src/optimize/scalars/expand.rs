@@ -13,10 +13,20 @@ pub(in crate::optimize) fn expand(
     budget: &Budget,
     remarks: &mut Vec<Remark>,
 ) -> Result<Vec<MemoryId>> {
+    expand_where(scop, &|_| true, budget, remarks)
+}
+
+/// The same for only the `wanted` arrays.
+pub(in crate::optimize) fn expand_where(
+    scop: &mut Scop,
+    wanted: &dyn Fn(&Array) -> bool,
+    budget: &Budget,
+    remarks: &mut Vec<Remark>,
+) -> Result<Vec<MemoryId>> {
     let mut expanded = Vec::new();
     let mut final_copies = Vec::new();
     for array in (0..scop.arrays.len() as u32).map(MemoryId) {
-        if !may_be_temporary(scop, array) {
+        if !wanted(scop.array(array)) || !may_be_temporary(scop, array) {
             continue;
         }
         let Array { name, element, visible_after, extents, .. } = scop.array(array).clone();

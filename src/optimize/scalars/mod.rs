@@ -11,6 +11,8 @@ mod forward;
 mod lifetime;
 
 pub(super) use expand::expand;
+#[cfg(feature = "gpu")]
+pub(super) use expand::expand_where;
 pub(super) use forward::forward;
 #[cfg(feature = "gpu")]
 pub(super) use lifetime::touched;
