@@ -75,6 +75,13 @@ impl Fold {
         !(picks && ty.is_float() && self.result_first)
     }
 
+    /// The same fold as `result op term`, where the order of the operands changes nothing.
+    #[cfg(feature = "gpu")]
+    pub fn with_result_first(self, ty: Type) -> Fold {
+        let is_symmetric = !ty.is_float() || self.operator == Operator::Binary(ADD);
+        Fold { result_first: self.result_first || is_symmetric, ..self }
+    }
+
     /// The fold that joins partial results.
     pub fn joining(self) -> Fold {
         match self.operator {

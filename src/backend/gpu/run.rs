@@ -164,7 +164,8 @@ impl<'a> Call<'a> {
                 let is_alone = resident.is_some() && members.len() == 1 && size > 0;
                 let is_in_place = is_alone && !(transfer.copy_out && may_give_up);
                 places[member] = Place { offset: end, size, resident, is_in_place };
-                end += size;
+                // A load that is clamped to an empty array still reads an element.
+                end += size.max(size_of_array(buffer.element, 1));
                 let most = most_bytes.min(i32::MAX as u64 * buffer.element.bytes() as u64);
                 if end > most {
                     let name = &buffer.name;

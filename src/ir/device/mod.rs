@@ -14,7 +14,10 @@ use std::sync::Arc;
 
 pub(crate) use census::{Census, Spread, Work};
 
-use super::{CallError, Function, Span, Type, Value, VarId};
+use super::{
+    Access, ArrayId, BinaryOp, CallError, Expr, ExprKind, Function, Span, Stmt, StmtKind, Type,
+    Value, VarId,
+};
 
 /// What the mapping knows about the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +101,39 @@ pub(crate) struct Kernel {
     pub scalars: Vec<VarId>,
     /// Where each array of `function` lives.
     pub arrays: Vec<Space>,
+    /// The arrays to which each store is an `atomic_update`.
+    pub atomic: Vec<ArrayId>,
     pub census: Census,
     pub span: Span,
+}
+
+/// The operator and the term of `to = to op term`, if a device can do that in one step.
+pub(crate) fn atomic_update<'e>(to: &Access, value: &'e Expr) -> Option<(BinaryOp, &'e Expr)> {
+    use BinaryOp::*;
+    let ExprKind::Binary(op, old, term) = value.kind() else { return None };
+    let is_offered = matches!(
+        (op, value.ty()),
+        (Add(_) | Sub(_), Type::F32)
+            | (Add(_) | Sub(_) | Min | Max | And | Or | Xor, Type::I32 | Type::U32)
+    );
+    (is_offered && matches!(old.kind(), ExprKind::Load(from) if from == to)).then_some((*op, term))
+}
+
+impl Kernel {
+    /// The elements in each vector of an array: its inner extent, which only workgroup memory has.
+    pub fn width(&self, array: ArrayId) -> usize {
+        self.function.array(array).inner.first().and_then(Expr::as_int).unwrap_or(1) as usize
+    }
+
+    /// The element of a vector that `stmt` stores or only loads, and that vector's width.
+    pub fn vector_access<'s>(&self, stmt: &'s Stmt) -> Option<(&'s Access, usize)> {
+        let access = match &stmt.kind {
+            StmtKind::Store(to, _) => to,
+            StmtKind::Assign(_, value) if let ExprKind::Load(from) = value.kind() => from,
+            _ => return None,
+        };
+        Some((access, self.width(access.array))).filter(|(_, width)| *width > 1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

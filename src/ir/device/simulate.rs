@@ -21,8 +21,8 @@ impl Program {
         let mut memory = Vec::new();
         for (buffer, transfer) in self.buffers.iter().zip(&recording.buffers) {
             let (ty, mut contents) =
-                (buffer.element, junk(buffer.element, transfer.length as usize));
-            for k in (0..contents.len()).filter(|_| transfer.copy_in) {
+                (buffer.element, junk(buffer.element, transfer.length.max(1) as usize));
+            for k in (0..transfer.length as usize).filter(|_| transfer.copy_in) {
                 let value = match &buffer.origin {
                     // SAFETY: the buffer has the argument's type and length.
                     Origin::Argument(at) => unsafe {
@@ -64,7 +64,7 @@ impl Program {
         {
             match buffer.origin {
                 Origin::Argument(at) if transfer.copy_out => {
-                    for (k, value) in contents.values().enumerate() {
+                    for (k, value) in contents.values().enumerate().take(transfer.length as usize) {
                         // SAFETY: a kernel writes only arguments that the source function writes.
                         unsafe {
                             value.write(arguments[at].bits as usize + k * value.ty().bytes())

@@ -3,12 +3,15 @@
 //! - The host function stores nothing.
 //! - A kernel holds only `Assign`, `Store`, `If`, `For`, `While`, `Block`, `Exit` and `Barrier`. It
 //!   has no checked access, and asks for no array's length or address.
-//! - Each access has one subscript. Subscripts and bounds are constants, or `I32` cast to `I64`,
-//!   and a counter is read only through a cast to `I32`.
+//! - Subscripts and bounds are constants, or `I32` cast to `I64`, and a counter is read only through
+//!   a cast to `I32`.
+//! - Each access has one subscript, unless its array is one of vectors in workgroup memory. A vector
+//!   is moved whole, from or to variables, by one statement for each of its elements in order.
+//! - Each store to an atomic array is an update that a device can make in one step.
 //! - All invocations of a workgroup reach a barrier together: only `If` and `For` are around it,
 //!   and what they test is the same for all.
 
-use super::{Kernel, Program, Space};
+use super::{Kernel, Program, Space, atomic_update};
 use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind, Type, VarId, VerifyError, verify};
 
 impl Program {
@@ -53,13 +56,42 @@ fn is_narrow(index: &Expr) -> bool {
     }
 }
 
-fn is_flat(access: &Access) -> bool {
-    !access.checked && matches!(access.index.as_slice(), [only] if is_narrow(only))
-}
-
 impl Verifier<'_> {
-    fn body(&mut self, body: &[Stmt], is_convergent: bool) -> Result<(), VerifyError> {
-        for stmt in body {
+    fn is_flat(&self, access: &Access) -> bool {
+        let is_scalar = self.kernel.width(access.array) == 1;
+        is_scalar && !access.checked && matches!(access.index.as_slice(), [only] if is_narrow(only))
+    }
+
+    /// Whether `stmts` move all the elements of the vector that `first` is in.
+    fn moves_vector(&self, stmts: &[Stmt], first: &Access) -> bool {
+        let moves = |(k, stmt): (usize, &Stmt)| {
+            let element =
+                Access::proved(first.array, vec![first.index[0].clone(), Expr::int(k as i64)]);
+            let is_plain = match (&stmt.kind, &stmts[0].kind) {
+                (StmtKind::Store(_, value), StmtKind::Store(..)) => {
+                    matches!(value.kind(), ExprKind::Var(_))
+                }
+                (StmtKind::Assign(var, _), StmtKind::Assign(..)) => {
+                    !first.index[0].uses(*var) && !self.uniform.contains(var)
+                }
+                _ => false,
+            };
+            is_plain && self.kernel.vector_access(stmt).is_some_and(|(own, _)| *own == element)
+        };
+        matches!(self.kernel.arrays[first.array.index()], Space::Workgroup { .. })
+            && is_narrow(&first.index[0])
+            && stmts.iter().enumerate().all(moves)
+    }
+
+    fn body(&mut self, mut body: &[Stmt], is_convergent: bool) -> Result<(), VerifyError> {
+        while let [stmt, rest @ ..] = body {
+            if let Some((first, width)) = self.kernel.vector_access(stmt)
+                && body.get(..width).is_some_and(|stmts| self.moves_vector(stmts, first))
+            {
+                body = &body[width..];
+                continue;
+            }
+            body = rest;
             let mut is_uniform = is_convergent;
             stmt.for_each_expr(|e| is_uniform &= self.is_uniform(e));
             let fail = |problem: &str| Err(VerifyError::new(problem.into(), stmt.span));
@@ -101,9 +133,12 @@ impl Verifier<'_> {
         use StmtKind::*;
         let mut suits = match &stmt.kind {
             Assign(..) | If(..) | While(..) | Block(..) | Exit(_) | Barrier => true,
-            Store(to, _) => {
+            Store(to, value) => {
                 let space = self.kernel.arrays[to.array.index()];
-                is_flat(to) && !matches!(space, Space::Buffer { is_written: false, .. })
+                self.is_flat(to)
+                    && !matches!(space, Space::Buffer { is_written: false, .. })
+                    && (!self.kernel.atomic.contains(&to.array)
+                        || atomic_update(to, value).is_some())
             }
             For(counted) => {
                 counted.plan == Plan::InOrder
@@ -122,7 +157,7 @@ impl Verifier<'_> {
                 return true;
             }
             ExprKind::Var(var) => !self.counters.contains(var),
-            ExprKind::Load(from) => is_flat(from),
+            ExprKind::Load(from) => self.is_flat(from),
             ExprKind::Length(_) | ExprKind::Address(_) => false,
             _ => true,
         };

@@ -4,13 +4,15 @@ use super::Mapper;
 use super::nest::{Axis, Nest};
 use crate::ir::device::{Mapping, Spread};
 use crate::ir::{ArrayId, BinaryOp, Expr, Function, Span, Stmt, StmtKind, VarId};
-use crate::lower::make::{Code, clamp, counter, scale};
+use crate::lower::make::{Code, Range, clamp, counter, scale};
 use crate::lower::place::offset_of;
 use crate::lower::usage::{has_loop, touches};
 
 /// Invocations that a device runs in lockstep, and whose accesses it can merge.
 pub(super) const WARP: i64 = 32;
 pub(super) const WORKGROUP: i64 = 256;
+/// What every device allows along a workgroup's third dimension.
+const DEEPEST_WORKGROUP: i64 = 64;
 /// With fewer points than this, small workgroups keep more of a device busy.
 pub(super) const MANY_POINTS: i64 = 1 << 15;
 
@@ -126,11 +128,14 @@ impl Mapper<'_> {
         for stmt in stmts {
             touches(stmt, &mut |touch| {
                 let slope = offset_of(&self.function, touch.access).slope(counter);
-                total += match slope.and_then(|slope| slope.as_int()).map(i64::abs) {
-                    Some(0) => 1.0,
-                    Some(step) => step.min(16) as f64,
-                    None => 16.0,
-                };
+                // A cache can serve scattered loads, but scattered stores go through to memory.
+                let weight = if touch.is_store { 1.5 } else { 1.0 };
+                total += weight
+                    * match slope.and_then(|slope| slope.as_int()).map(i64::abs) {
+                        Some(0) => 1.0,
+                        Some(step) => step.min(16) as f64,
+                        None => 16.0,
+                    };
             });
             let repeats = if matches!(stmt.kind, StmtKind::For(_)) { 16.0 } else { 1.0 };
             total += repeats * stmt.bodies().map(|body| self.scatter(body, counter)).sum::<f64>();
@@ -156,21 +161,46 @@ impl Mapper<'_> {
         let is_sparse = is_tuned
             && (self.points(nest) < MANY_POINTS || (order.len() == 1 && has_loop(&nest.body)));
         let mut room = self.largest_workgroup().min(if is_sparse { 2 * WARP } else { WORKGROUP });
+        // Where the first two axes are short, a third fills the workgroup.
+        let mut tiled = 0;
+        while tiled < order.len().min(2) || (tiled == 2 && order.len() > 2 && room > 1) {
+            let axis = &nest.axes[order[tiled]];
+            let most = match tiled {
+                0 if order.len() > 1 => WARP,
+                2 => DEEPEST_WORKGROUP,
+                _ => WORKGROUP,
+            };
+            let length = axis.hull.length().as_int().unwrap_or(most);
+            let size = room.min(most).min(length.max(1));
+            (draft.size[tiled], room) = (size, 1 << (room / size).ilog2());
+            tiled += 1;
+        }
+        let mut outer: Vec<Axis> =
+            order.iter().skip(2).rev().map(|&k| nest.axes[k].clone()).collect();
         for (dimension, &k) in order.iter().enumerate().take(2) {
-            let axis = &nest.axes[k];
-            let mut size = if dimension == 0 && order.len() > 1 { WARP.min(room) } else { room };
-            if let Some(length) = axis.hull.length().as_int() {
-                size = size.min((length.clamp(1, WORKGROUP) as u64).next_power_of_two() as i64);
-            }
-            (draft.size[dimension], room) = (size, room / size);
-            let start = self.tile_axis(&mut draft, axis, dimension, size);
-            let place = start.plus(&draft.lane(dimension));
+            let (axis, size) = (&nest.axes[k], draft.size[dimension]);
+            let place =
+                self.tile_axis(&mut draft, axis, dimension, size).plus(&draft.lane(dimension));
             draft.code.assign(axis.counter, place);
         }
-        let outer: Vec<&Axis> = order.iter().skip(2).rev().map(|&k| &nest.axes[k]).collect();
-        self.point_axes(&mut draft, &outer, 2);
+        let third = outer.pop_if(|_| tiled > 2);
+        if let Some(axis) = &third {
+            let (name, hull) =
+                (self.named(axis.counter, "tile"), Range::below(axis.hull.trips(draft.size[2])));
+            outer.push(Axis {
+                counter: counter(&mut self.function, &name),
+                range: hull.clone(),
+                hull,
+            });
+        }
+        self.point_axes(&mut draft, &Vec::from_iter(&outer), 2);
+        if let Some((axis, tiles)) = third.zip(outer.last()) {
+            let start = self.pass(&mut draft, &self.named(axis.counter, "start"), axis.hull.start);
+            let place = scale(&Expr::counter(tiles.counter), draft.size[2]).plus(&draft.lane(2));
+            draft.code.assign(axis.counter, start.plus(&place));
+        }
         let mut nest = nest.clone();
-        for &k in order.iter().take(2) {
+        for &k in &order[..tiled] {
             // The host's value fits 32 bits even where the arithmetic behind it does not.
             let Axis { counter, range, hull } = &mut nest.axes[k];
             if range.end == hull.end {
@@ -178,7 +208,7 @@ impl Mapper<'_> {
                 hull.end = range.end.clone();
             }
         }
-        let domain = nest.domain(|k| order.iter().skip(2).any(|&other| other == k));
+        let domain = nest.domain(|k| order[tiled..].contains(&k));
         draft.code.when(Expr::all(domain), nest.body);
         draft
     }

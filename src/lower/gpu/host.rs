@@ -8,7 +8,7 @@ use super::{Mapper, Refusal, refusal};
 use crate::ir::device::Command;
 use crate::ir::{
     Access, ArrayDecl, ArrayId, BinaryOp, Event, Expr, ExprKind, For, Function, Plan, Span, Stmt,
-    StmtKind, Threads, Value,
+    StmtKind,
 };
 use crate::lower::make::{Code, Range, buffer, counter, less, load, not, number, replace_vars};
 use crate::lower::starts_region;
@@ -56,6 +56,14 @@ impl Mapper<'_> {
         let is_attempt = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Block(_, body) if body.iter().any(starts_region));
         if let Some(attempt) = stmts.iter().position(is_attempt) {
             stmts.truncate(attempt + 1);
+            // What comes first computes the values that the check tests, which is the host's job.
+            for stmt in &mut stmts[..attempt] {
+                stmt.visit_mut(&mut |inner| {
+                    if let StmtKind::For(counted) = &mut inner.kind {
+                        counted.plan = Plan::InOrder;
+                    }
+                });
+            }
         }
         if let [Stmt { kind: StmtKind::Event(Event::Fallback(_)), .. }, exit] = stmts.as_mut_slice()
         {
@@ -154,9 +162,7 @@ impl Mapper<'_> {
         let (k, mut body) = (counter(&mut self.function, "k"), code.nested());
         let place = Expr::counter(k);
         body.store(further(&self.function, start, &place), value(&self.function, &place));
-        let work = Expr::constant(Value::from(0.0));
-        let plan = Plan::Threads(Threads { work, reductions: Vec::new() });
-        code.planned(k, &Range::below(count), 1, plan, body.stmts);
+        code.planned(k, &Range::below(count), 1, Plan::threads(Vec::new()), body.stmts);
     }
 
     /// If one of the results comes from the device, they all go through a buffer.

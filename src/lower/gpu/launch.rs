@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grid::{Draft, product};
+use super::grid::{Draft, MANY_POINTS, product};
 use super::nest::Nest;
 use super::outline::Outliner;
 use super::{Mapper, Refusal};
@@ -19,10 +19,17 @@ use crate::lower::usage::{Usage, all_touches, has_loop, touches};
 impl Mapper<'_> {
     /// Adds the kernels for `nest`, and to `code` what launches them.
     pub(super) fn launch(&mut self, nest: Nest, code: &mut Code) -> Result<(), Refusal> {
-        match nest.axes.is_empty() {
-            true => self.launch_in_parts(&nest.body, code),
-            false => self.launch_whole(nest, code),
+        if nest.axes.is_empty() {
+            return self.launch_in_parts(&nest.body, code);
         }
+        let scattered = match nest.body.as_slice() {
+            [only] if self.points(&nest) < MANY_POINTS => self.scatter_nests(&nest, only),
+            _ => None,
+        };
+        scattered
+            .unwrap_or(vec![nest])
+            .into_iter()
+            .try_for_each(|nest| self.launch_whole(nest, code))
     }
 
     /// The same with one kernel.
@@ -32,6 +39,9 @@ impl Mapper<'_> {
         }
         code.span = nest.span;
         let draft = match self.settings.target.mapping {
+            _ if !nest.atomic.is_empty() => {
+                Draft { method: ", with atomic updates".into(), ..self.point_mapping(&nest) }
+            }
             Mapping::Plain => self.point_mapping(&nest),
             Mapping::Tuned => {
                 let nest = self.with_registers(&nest);
@@ -48,8 +58,12 @@ impl Mapper<'_> {
     fn describe(&mut self, nest: &Nest, draft: &Draft) {
         let names =
             nest.axes.iter().map(|axis| format!("`{}`", self.function.var(axis.counter).name));
-        let [x, y, _] = draft.size;
-        let shape = if y == 1 { x.to_string() } else { format!("{x} by {y}") };
+        let [x, y, z] = draft.size;
+        let shape = match (y, z) {
+            (1, 1) => x.to_string(),
+            (_, 1) => format!("{x} by {y}"),
+            _ => format!("{x} by {y} by {z}"),
+        };
         let is_parallel = x * y > 1;
         let (kind, message) = match nest.axes.len() {
             0 if is_parallel => {
@@ -80,14 +94,17 @@ impl Mapper<'_> {
         });
         let space = |&array: &ArrayId| {
             if draft.shared.contains(&array) {
-                return Space::Workgroup {
-                    length: self.length(array).as_int().unwrap_or(0) as u32,
-                };
+                let declared = self.function.array(array);
+                let extents = declared.rows.iter().chain(&declared.inner).filter_map(Expr::as_int);
+                return Space::Workgroup { length: extents.product::<i64>() as u32 };
             }
             let (buffer, is_written) = (self.buffer(array), stored.contains(&array));
             self.buffers[buffer].1.is_written |= is_written;
             Space::Buffer { buffer, is_written }
         };
+        let own = (0..).map(ArrayId).zip(&arrays);
+        let atomic =
+            own.filter(|(_, array)| nest.atomic.contains(array)).map(|(id, _)| id).collect();
         let arrays = arrays.iter().map(space).collect();
         let work = nest.work(&draft.spreads);
         let census = Census { inputs: inputs(&work), work };
@@ -124,6 +141,7 @@ impl Mapper<'_> {
             local_id,
             scalars,
             arrays,
+            atomic,
             census,
             span,
         });

@@ -16,6 +16,7 @@ mod parts;
 mod placement;
 mod registers;
 mod rows;
+mod scatter;
 mod stage;
 mod tile;
 mod tree;

@@ -141,8 +141,11 @@ impl Outliner<'_> {
     }
 
     pub fn access(&mut self, access: &Access) -> Access {
-        let offset = self.low(&self.host.offset(access));
-        Access::proved(self.array(access.array), vec![widen(offset)])
+        let index = match self.shared.contains(&access.array) {
+            true => access.index.iter().map(|at| widen(self.low(at))).collect(),
+            false => vec![widen(self.low(&self.host.offset(access)))],
+        };
+        Access::proved(self.array(access.array), index)
     }
 
     /// The same value of the same type, over the kernel's variables.

@@ -3,7 +3,7 @@
 use super::hull::widened;
 use super::placement::{has_parallel, is_parallel};
 use crate::ir::device::{Spread, Work};
-use crate::ir::{Expr, For, Span, Stmt, StmtKind, VarId};
+use crate::ir::{ArrayId, Expr, For, Span, Stmt, StmtKind, VarId};
 use crate::lower::make::{Range, ceil_div, less, not, scale, substitute};
 use crate::lower::usage::{Usage, VarSet, map_all};
 
@@ -13,6 +13,8 @@ pub(super) struct Nest {
     /// Conditions on the first so many counters.
     pub guards: Vec<(usize, Expr)>,
     pub body: Vec<Stmt>,
+    /// The arrays whose elements several points may update.
+    pub atomic: Vec<ArrayId>,
     pub span: Span,
 }
 
@@ -43,7 +45,7 @@ impl Nest {
 
     /// Parallel loops carry nothing, so they can be distributed over the statements in them unless
     /// those share a variable.
-    fn extend(&self, stmts: Vec<Stmt>, nests: &mut Vec<Nest>) {
+    pub fn extend(&self, stmts: Vec<Stmt>, nests: &mut Vec<Nest>) {
         let runs: Vec<&[Stmt]> =
             stmts.chunk_by(|a, b| !has_parallel(a) && !has_parallel(b)).collect();
         let (mut assigned, mut shares) = (VarSet::default(), false);

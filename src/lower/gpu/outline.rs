@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::grid::Draft;
 use super::narrow::{Size, widen};
 use super::{Refusal, refusal};
-use crate::ir::{
-    ArrayDecl, ArrayId, Expr, For, Formal, Function, Plan, Stmt, StmtKind, Storage, Type, VarId,
-};
+use crate::ir::{ArrayId, Expr, For, Formal, Function, Plan, Stmt, StmtKind, Storage, Type, VarId};
 use crate::lower::usage::{Usage, VarSet, visit_all};
 
 pub(super) struct Outliner<'a> {
     pub host: &'a Function,
     host_indices: &'a FxHashMap<VarId, i64>,
+    /// The arrays in workgroup memory, which keep their shapes. All others become flat.
+    pub shared: &'a [ArrayId],
     pub kernel: Function,
     /// The variables that the kernel assigns or counts with, and those that it assigns repeatedly.
     own: VarSet,
@@ -37,7 +37,7 @@ impl<'a> Outliner<'a> {
     pub fn run(
         host: &'a Function,
         host_indices: &'a FxHashMap<VarId, i64>,
-        draft: &Draft,
+        draft: &'a Draft,
         name: &str,
     ) -> Result<Outliner<'a>, Refusal> {
         let usage = Usage::of(&draft.code.stmts);
@@ -52,6 +52,7 @@ impl<'a> Outliner<'a> {
         let mut outliner = Outliner {
             host,
             host_indices,
+            shared: &draft.shared,
             kernel: Function::empty(name),
             own,
             reassigned,
@@ -140,16 +141,12 @@ impl<'a> Outliner<'a> {
         if let Some(known) = self.arrays.iter().position(|other| *other == array) {
             return ArrayId(known as u32);
         }
-        let ArrayDecl { name, element, span, .. } = self.host.array(array).clone();
-        let flat = ArrayDecl {
-            name,
-            element,
-            rows: None,
-            inner: Vec::new(),
-            storage: Storage::Argument,
-            span,
-        };
-        let new = self.kernel.add_array(flat);
+        let mut declared = self.host.array(array).clone();
+        (declared.rows, declared.storage) = (None, Storage::Argument);
+        if !self.shared.contains(&array) {
+            declared.inner.clear();
+        }
+        let new = self.kernel.add_array(declared);
         self.kernel.arguments.push(Formal::Array(new));
         self.arrays.push(array);
         new

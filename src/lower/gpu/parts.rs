@@ -30,7 +30,9 @@ impl Mapper<'_> {
         for (k, stmt) in stmts.iter().enumerate() {
             let own = std::slice::from_ref(stmt);
             let is_long = any_stmt(own, &mut |inner| {
-                self.long_reduction(inner).is_some() || self.is_long_nest(inner)
+                self.long_reduction(inner).is_some()
+                    || self.scatter_nests(&Nest::default(), inner).is_some()
+                    || self.is_long_nest(inner)
             });
             let is_cut = is_long && is_closed(own) && is_closed(&stmts[k + 1..]);
             match &stmt.kind {
@@ -46,6 +48,12 @@ impl Mapper<'_> {
                     let (parts, join) = self.parts(counted, folds, stmt.span, code);
                     self.launch_whole(parts, code)?;
                     waiting = join;
+                }
+                StmtKind::For(_)
+                    if is_cut && let Some(nests) = self.scatter_nests(&Nest::default(), stmt) =>
+                {
+                    self.launch_whole(Nest::serial(std::mem::take(&mut waiting)), code)?;
+                    nests.into_iter().try_for_each(|nest| self.launch_whole(nest, code))?;
                 }
                 StmtKind::For(counted)
                     if is_cut && self.is_long_nest(stmt) && is_closed(&counted.body) =>
@@ -155,6 +163,6 @@ impl Mapper<'_> {
         let all = Range::below(ceil_div(&range.length(), run).least(&Expr::int(PARTS)));
         after.repeat(part, &all, 1, join.stmts);
         let axes = vec![Axis { counter: part, range: all.clone(), hull: all }];
-        (Nest { axes, guards: Vec::new(), body: each.stmts, span }, after.stmts)
+        (Nest { axes, body: each.stmts, span, ..Nest::default() }, after.stmts)
     }
 }

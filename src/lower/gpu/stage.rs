@@ -9,21 +9,22 @@
 //! ```
 //!
 //! The body only assigns variables, so points outside the nest may compute whatever they like.
-//! Their loads need only stay inside the arrays, which one comparison of the offset ensures.
+//! Their loads need only stay inside the arrays, which a clamp of the offset ensures.
 
 use super::Mapper;
 use super::grid::WARP;
 use super::hull::{hull, widened};
-use super::tile::Tile;
-use crate::ir::{
-    Access, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId,
-};
+use super::tile::{Side, Tile};
+use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId};
 use crate::lower::facts::inequalities;
 use crate::lower::make::{
-    Code, Range, add, buffer, counter, less, number, replace_vars, scale, substitute,
+    Code, Range, add, buffer, counter, less, replace_vars, scale, substitute,
 };
 use crate::lower::place::offset_of;
 use crate::lower::usage::{any_stmt, has_load, is_plain_node, loads, map_all};
+
+/// The bytes that one access to workgroup memory can move.
+const WIDEST_ACCESS: i64 = 16;
 
 /// A part of the body that loads, and uses no variable of a point.
 struct Operand {
@@ -31,6 +32,8 @@ struct Operand {
     /// Stands for it in the body.
     var: VarId,
     role: Role,
+    /// Whether its elements lie closer together along the loop than along its side.
+    by_steps: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,12 +46,38 @@ enum Role {
     Staged(usize),
 }
 
-/// A staged operand's place in workgroup memory: a row for each step of a chunk.
+/// A staged operand's place in workgroup memory.
 struct Stage {
     var: VarId,
     side: usize,
     array: ArrayId,
-    pitch: i64,
+    row: Row,
+}
+
+/// The values of an operand at one step. Those for `width` successive points of an invocation make
+/// one vector, and the vectors of neighbouring invocations are neighbours.
+#[derive(Clone, Copy)]
+struct Row {
+    width: i64,
+    vectors: i64,
+}
+
+impl Row {
+    fn of(operand: &Operand, side: &Side) -> Row {
+        let width = side.count.min(WIDEST_ACCESS / stored_type(operand.value.ty()).bytes() as i64);
+        Row { width, vectors: side.lanes * side.count / width }
+    }
+
+    /// In vectors. The padding puts those of a column in different banks.
+    fn pitch(self) -> i64 {
+        self.vectors + 1
+    }
+
+    fn element(self, array: ArrayId, step: &Expr, vector: &Expr, component: i64) -> Access {
+        let mut index = vec![scale(step, self.pitch()).plus(vector)];
+        index.extend((self.width > 1).then(|| Expr::int(component)));
+        Access::proved(array, index)
+    }
 }
 
 /// The loop's counter and its chunks.
@@ -93,9 +122,7 @@ impl Mapper<'_> {
         let length = self.chunk_length(counted, &operands, tile).filter(|_| is_separable)?;
         let is_staged = |side| operands.iter().any(|operand| operand.role == Role::Staged(side));
         tile.pays |= match tile.sides.as_slice() {
-            [only] => operands
-                .iter()
-                .any(|operand| self.runs_along(&operand.value, counted.counter, only.counter)),
+            [_] => operands.iter().any(|operand| operand.by_steps),
             _ => is_staged(0) && is_staged(1),
         };
 
@@ -198,7 +225,9 @@ impl Mapper<'_> {
         }
         let name = self.function.array(*arrays.last()?).name.clone();
         let var = self.function.add_var(name, e.ty(), 1);
-        operands.push(Operand { value: e.clone(), var, role });
+        let by_steps =
+            matches!(role, Role::Staged(k) if self.runs_along(e, counter, tile.sides[k].counter));
+        operands.push(Operand { value: e.clone(), var, role, by_steps });
         Some(self.function.read(var))
     }
 
@@ -218,8 +247,8 @@ impl Mapper<'_> {
     fn chunk_length(&self, counted: &For, operands: &[Operand], tile: &Tile) -> Option<i64> {
         let row = |operand: &Operand| match operand.role {
             Role::Staged(k) => {
-                (tile.sides[k].tile() + tile.sides[k].run)
-                    * stored_type(operand.value.ty()).bytes() as i64
+                let row = Row::of(operand, &tile.sides[k]);
+                row.pitch() * row.width * stored_type(operand.value.ty()).bytes() as i64
             }
             _ => 0,
         };
@@ -234,18 +263,16 @@ impl Mapper<'_> {
             .find(|&length| length <= longest && bytes(length) <= tile.bytes)
     }
 
-    /// `e`, in which a load past the ends of its array gives zero.
+    /// `e`, in which a load past the ends of its array gives the last element. On the device every
+    /// array has one.
     fn within_bounds(&mut self, e: &Expr, tile: &mut Tile) -> Expr {
         let e = e.map_operands(|operand| self.within_bounds(operand, tile));
         let ExprKind::Load(from) = e.kind() else { return e };
-        let name = format!("{}_length", self.function.array(from.array).name);
-        let length = self.pass(&mut tile.draft, &name, self.length(from.array));
-        let is_inside = Expr::compare(
-            CompareOp::Lt,
-            self.function.offset(from).cast(Type::U32),
-            length.cast(Type::U32),
-        );
-        Expr::choose(is_inside, e.clone(), number(e.ty(), 1, 0))
+        let name = format!("{}_last", self.function.array(from.array).name);
+        let last = add(&self.length(from.array), -1).greatest(&Expr::int(0));
+        let last = self.pass(&mut tile.draft, &name, last).cast(Type::U32);
+        let offset = Expr::binary(BinaryOp::Min, self.function.offset(from).cast(Type::U32), last);
+        self.function.load(Access::proved(from.array, vec![offset.cast(Type::I64)]))
     }
 
     fn load_fixed(&mut self, operands: &[Operand], tile: &mut Tile, code: &mut Code) {
@@ -275,16 +302,12 @@ impl Mapper<'_> {
         [start, put, fetch]: [&mut Code; 3],
     ) -> Stage {
         let (side, ty) = (&tile.sides[k], stored_type(operand.value.ty()));
-        // The padding puts the elements of a column in different banks.
-        let pitch = side.tile() + side.run;
-        let name = self.function.var(operand.var).name.clone();
-        let array = buffer(
-            &mut self.function,
-            &format!("{name}_tile"),
-            ty,
-            Expr::int(chunks.length * pitch),
-            start.span,
-        );
+        let (row, name) = (Row::of(operand, side), self.function.var(operand.var).name.clone());
+        let length = Expr::int(chunks.length * row.pitch());
+        let array = buffer(&mut self.function, &format!("{name}_tile"), ty, length, start.span);
+        self.function.arrays[array.index()]
+            .inner
+            .extend((row.width > 1).then(|| Expr::int(row.width)));
         tile.draft.shared.push(array);
 
         let [columns, rows, _] = tile.draft.size;
@@ -294,40 +317,46 @@ impl Mapper<'_> {
         } else {
             scale(&tile.draft.lane(1), columns).plus(&tile.draft.lane(0))
         };
-        let by_steps = self.runs_along(&operand.value, chunks.counter, side.counter);
-        let width = if by_steps { chunks.length } else { side.tile() };
-        let minor = Expr::binary(BinaryOp::FloorMod, lane.clone(), Expr::int(width));
-        let minor = start.bind(&mut self.function, &format!("{name}_column"), minor);
-        let major = start.bind(&mut self.function, &format!("{name}_row"), lane.floor_div(width));
-        let elements = chunks.length * side.tile();
-        for pass in 0..(elements + invocations - 1) / invocations {
-            let major = add(&major, pass * invocations / width);
-            let (step, place) = if by_steps { (&minor, &major) } else { (&major, &minor) };
-            let at = |first: &Expr| {
-                let value = |var| match var {
-                    _ if var == chunks.counter => Some(first.plus(step)),
-                    _ => (var == side.counter).then(|| side.range.start.plus(place)),
+        let by_steps = operand.by_steps;
+        let across = if by_steps { chunks.length } else { row.vectors };
+        let modulo = |e: &Expr, by| Expr::binary(BinaryOp::FloorMod, e.clone(), Expr::int(by));
+        let (minor, major) = (modulo(&lane, across), lane.floor_div(across));
+        let (step, vector) = if by_steps { (minor, major) } else { (major, minor) };
+        let step = start.bind(&mut self.function, &format!("{name}_step"), step);
+        let vector = start.bind(&mut self.function, &format!("{name}_vector"), vector);
+        let place = match row.width {
+            1 => vector.clone(),
+            _ => scale(&vector.floor_div(side.lanes), side.lanes * row.width)
+                .plus(&modulo(&vector, side.lanes)),
+        };
+        let name_of_place = format!("{name}_{}", self.function.var(side.counter).name);
+        let place = start.bind(&mut self.function, &name_of_place, side.range.start.plus(&place));
+
+        let (vectors, mut stores) = (chunks.length * row.vectors, put.nested());
+        for pass in 0..(vectors + invocations - 1) / invocations {
+            // With vectors this is a multiple of the side's lanes, so that places move in step.
+            let moved = pass * invocations / across;
+            let (step, further) =
+                if by_steps { (step.clone(), moved) } else { (add(&step, moved), 0) };
+            for component in 0..row.width {
+                let place = add(&place, further * row.width + component * side.lanes);
+                let at = |first: &Expr| {
+                    let value = |var| match var {
+                        _ if var == chunks.counter => Some(first.plus(&step)),
+                        _ => (var == side.counter).then(|| place.clone()),
+                    };
+                    replace_vars(&operand.value, &value).cast(ty)
                 };
-                replace_vars(&operand.value, &value).cast(ty)
-            };
-            let next = self.function.add_var(format!("{name}_next"), ty, 1);
-            start.assign(next, at(&chunks.range.start));
-            fetch.assign(next, at(&add(&chunks.first, chunks.length)));
-            let mut store = put.nested();
-            store.store(
-                Access::proved(array, vec![scale(step, pitch).plus(place)]),
-                self.function.read(next),
-            );
-            put.when(
-                if elements < invocations {
-                    less(&lane, &Expr::int(elements))
-                } else {
-                    Expr::bool(true)
-                },
-                store.stmts,
-            );
+                let next = self.function.add_var(format!("{name}_next"), ty, 1);
+                start.assign(next, at(&chunks.range.start));
+                fetch.assign(next, at(&add(&chunks.first, chunks.length)));
+                let to = row.element(array, &step, &add(&vector, further), component);
+                stores.store(to, self.function.read(next));
+            }
         }
-        Stage { var: operand.var, side: k, array, pitch }
+        let has_vector = (vectors < invocations).then(|| less(&lane, &Expr::int(vectors)));
+        put.when(Expr::all(has_vector), stores.stmts);
+        Stage { var: operand.var, side: k, array, row }
     }
 
     /// The loop over the first `steps` of a chunk, which updates each point at which `conditions` hold.
@@ -347,16 +376,17 @@ impl Mapper<'_> {
         }
         for stage in stages {
             let (side, declared) = (&tile.sides[stage.side], self.function.var(stage.var).clone());
-            let row = scale(&Expr::counter(step), stage.pitch).plus(&side.place);
             let load = |k: i64| {
-                let value = self
-                    .function
-                    .load(Access::proved(stage.array, vec![add(&row, side.offset(k))]));
-                each.bind(
-                    &mut self.function,
-                    &format!("{}_{k}", declared.name),
-                    value.cast(declared.ty),
-                )
+                let Stage { row, array, .. } = *stage;
+                let vector = add(&side.place, k / row.width * side.lanes);
+                let value = self.function.load(row.element(
+                    array,
+                    &Expr::counter(step),
+                    &vector,
+                    k % row.width,
+                ));
+                each.bind(&mut self.function, &format!("{}_{k}", declared.name), value)
+                    .cast(declared.ty)
             };
             let values: Vec<Expr> = (0..side.count).map(load).collect();
             for point in &mut tile.points {

@@ -9,17 +9,17 @@ use rustc_hash::FxHashMap;
 use super::Mapper;
 use super::grid::{Draft, WARP};
 use super::hull::hull;
-use super::nest::{Axis, Nest};
+use super::nest::Nest;
 use crate::ir::device::Spread;
 use crate::ir::{ArrayId, Expr, Stmt, StmtKind, VarId};
 use crate::lower::facts::inequalities;
-use crate::lower::make::{Range, add, replace_vars, scale, substitute, twin};
+use crate::lower::make::{Range, add, replace_vars, substitute, twin};
 use crate::lower::usage::{Usage, VarSet, all_touches, has_loop, map_all, size, visit_all};
 
 /// Invocations along each side of a square workgroup.
 const SQUARE: i64 = 16;
-/// The bytes that one load from workgroup memory can bring.
-const WIDEST_LOAD: i64 = 16;
+/// An invocation's points along one side.
+const MOST_POINTS: i64 = 8;
 /// The bytes of registers that an invocation's points may fill, and the instructions of their copies.
 const REGISTER_BYTES: i64 = 256;
 const MOST_INSTRUCTIONS: i64 = 1024;
@@ -38,20 +38,8 @@ pub(super) struct Side {
     /// The counter at that point.
     first: Expr,
     pub lanes: i64,
-    /// An invocation has so many points, in runs of `run` neighbours.
+    /// An invocation has so many points, `lanes` apart, so that neighbours store to neighbours.
     pub count: i64,
-    pub run: i64,
-}
-
-impl Side {
-    pub fn tile(&self) -> i64 {
-        self.lanes * self.count
-    }
-
-    /// How far an invocation's point `k` is from its first.
-    pub fn offset(&self, k: i64) -> i64 {
-        k / self.run * self.lanes * self.run + k % self.run
-    }
 }
 
 /// One of an invocation's points.
@@ -180,55 +168,61 @@ impl Mapper<'_> {
         square.or_else(|| self.tile_over(&nest, &[x]))
     }
 
-    /// How many points an invocation takes along each side of a square tile, and the widest of its
-    /// variables in bytes.
-    fn register_tile(&self, nest: &Nest, tiled: &[usize]) -> (i64, i64) {
-        let (mut bytes, mut widest) = (1, 4);
+    /// How many points an invocation takes along each side of a square tile.
+    fn register_tile(&self, nest: &Nest, tiled: &[usize]) -> [i64; 2] {
+        let mut bytes = 1;
         visit_all(&nest.body, |stmt| {
             if let StmtKind::For(counted) = &stmt.kind {
                 let carried = Usage::of(&counted.body).carried();
-                let sizes =
-                    || carried.iter().map(|var| self.function.var(var).ty.bytes().max(4) as i64);
-                (bytes, widest) = (bytes.max(sizes().sum()), sizes().fold(widest, i64::max));
+                let size = |var| self.function.var(var).ty.bytes().max(4) as i64;
+                bytes = bytes.max(carried.iter().map(size).sum());
             }
         });
-        let suits = |&count: &i64| {
-            let tiles = |(k, axis): (usize, &Axis)| {
-                self.estimate(&axis.hull.trips(if tiled.contains(&k) { SQUARE * count } else { 1 }))
-            };
-            let workgroups = nest.axes.iter().enumerate().map(tiles).fold(1, i64::saturating_mul);
-            count * count * bytes <= REGISTER_BYTES
-                && count * count * size(&nest.body) as i64 <= MOST_INSTRUCTIONS
-                && (workgroups >= ENOUGH_WORKGROUPS || count <= 2)
+        let tiles = |k: usize, size| self.estimate(&nest.axes[k].hull.trips(size)).max(1);
+        let untiled = (0..nest.axes.len()).filter(|k| !tiled.contains(k));
+        let planes = untiled.map(|k| tiles(k, 1)).fold(1, i64::saturating_mul);
+        let suits = |[x, y]: [i64; 2]| {
+            let workgroups = planes
+                .saturating_mul(tiles(tiled[0], SQUARE * x))
+                .saturating_mul(tiles(tiled[1], SQUARE * y));
+            x * y * bytes <= REGISTER_BYTES
+                && x * y * size(&nest.body) as i64 <= MOST_INSTRUCTIONS
+                && (workgroups >= ENOUGH_WORKGROUPS || x.max(y) <= 2)
         };
-        ([8, 4, 2].into_iter().find(suits).unwrap_or(1), widest)
+        // No tile is much longer than its axis.
+        let longest = |k: usize| {
+            (tiles(tiled[k], SQUARE).clamp(1, MOST_POINTS) as u64).next_power_of_two() as i64
+        };
+        let mut counts = [longest(0), longest(1)];
+        while !suits(counts) && counts != [1, 1] {
+            counts[usize::from(counts[1] > counts[0])] /= 2;
+        }
+        counts
     }
 
     /// The mapping in which workgroups take tiles of the axes at the positions `tiled`.
     fn tile_over(&mut self, nest: &Nest, tiled: &[usize]) -> Option<Draft> {
         let mut draft = Draft::new(&mut self.function, nest.span);
-        let (lanes, (count, widest)) = match tiled.len() {
-            1 => (2 * WARP, (1, WIDEST_LOAD)),
+        let (lanes, counts) = match tiled.len() {
+            1 => (2 * WARP, [1, 1]),
             _ => (SQUARE, self.register_tile(nest, tiled)),
         };
-        let run = count.min(WIDEST_LOAD / widest);
         let mut sides = Vec::new();
         for (dimension, &k) in tiled.iter().enumerate() {
-            let axis = &nest.axes[k];
+            let (axis, count) = (&nest.axes[k], counts[dimension]);
             draft.size[dimension] = lanes;
             let start = self.tile_axis(&mut draft, axis, dimension, lanes * count);
             let end =
                 self.pass(&mut draft, &self.named(axis.counter, "end"), axis.hull.end.clone());
             let name = self.named(axis.counter, "tile");
             let start = draft.code.bind(&mut self.function, &name, start);
-            let place = scale(&draft.lane(dimension), run);
+            let place = draft.lane(dimension);
             let name = self.function.var(axis.counter).name.clone();
             let first = draft.code.bind(&mut self.function, &name, start.plus(&place));
             let range = Range::new(start.clone(), add(&start, lanes * count).least(&end));
-            sides.push(Side { counter: axis.counter, range, place, first, lanes, count, run });
-            let [invocations, run, period] =
-                [lanes, run, lanes * count].map(|number| number as u64);
-            draft.spreads.push((axis.counter, Spread { invocations, run, period }));
+            sides.push(Side { counter: axis.counter, range, place, first, lanes, count });
+            let [invocations, period] = [lanes, lanes * count].map(|number| number as u64);
+            draft.spreads.push((axis.counter, Spread { invocations, run: 1, period }));
         }
         let outer = nest.axes.iter().enumerate().filter(|(k, _)| !tiled.contains(k));
         self.point_axes(&mut draft, &outer.map(|(_, axis)| axis).collect::<Vec<_>>(), 2);
@@ -255,10 +249,10 @@ impl Mapper<'_> {
         let most = slanted.filter_map(|slack| Some(hull(&slack.expr(), &tile.bounds())?.1));
         let is_inhabited = Expr::all(most.map(|most| Expr::int(0).at_most(&most)));
         tile.draft.code.when(is_inhabited, body);
-        tile.draft.method = match count {
-            1 => ", with operands staged in workgroup memory".into(),
-            _ => format!(
-                ", with operands staged in workgroup memory and {count} by {count} points in each invocation's registers"
+        tile.draft.method = match counts {
+            [1, 1] => ", with operands staged in workgroup memory".into(),
+            [x, y] => format!(
+                ", with operands staged in workgroup memory and {x} by {y} points in each invocation's registers"
             ),
         };
         tile.pays.then_some(tile.draft)
@@ -271,11 +265,11 @@ impl Mapper<'_> {
             let counters = sides
                 .iter()
                 .zip(numbers)
-                .map(|(side, k)| (side.counter, add(&side.first, side.offset(k))));
+                .map(|(side, k)| (side.counter, add(&side.first, k * side.lanes)));
             let mut values: FxHashMap<VarId, Expr> = counters.collect();
             for var in assigned.iter() {
                 let own = twin(&mut self.function, var, 1);
-                if rows > 1 {
+                if rows * columns > 1 {
                     self.function.vars[own.index()].name +=
                         &format!("_{}_{}", numbers[1], numbers[0]);
                 }

@@ -58,7 +58,7 @@ fn reads(stmts: &[Stmt], var: VarId) -> usize {
     count
 }
 
-fn is_long(stmt: &Stmt) -> bool {
+pub(super) fn is_long(stmt: &Stmt) -> bool {
     let StmtKind::For(counted) = &stmt.kind else { return false };
     Range::of(counted).trips(counted.step).as_int().is_none_or(|trips| trips >= WARP)
 }

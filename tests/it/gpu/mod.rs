@@ -6,6 +6,7 @@
 mod cli;
 mod kernels;
 mod language;
+mod layouts;
 mod maths;
 mod random;
 mod runtime;

@@ -156,7 +156,7 @@ impl Printer<'_> {
                 let index = self.subscript(from);
                 let array = &self.arrays[from.array.index()];
                 match &array.accessors {
-                    Some((load, _)) => call(load, [atom(index)]),
+                    Some(accessors) => call(&accessors.load, [atom(index)]),
                     None => atom(format!("{}[{index}]", array.variable)),
                 }
             }
@@ -214,8 +214,8 @@ impl Printer<'_> {
     fn binary(&mut self, op: BinaryOp, a: &Expr, b: &Expr) -> Text {
         use BinaryOp::*;
         let ty = a.ty();
-        let divisor = known(b).and_then(Value::as_integer);
-        let power = divisor.filter(|d| d.count_ones() == 1).map(i128::trailing_zeros);
+        let constant = known(b).and_then(Value::as_integer);
+        let power = constant.filter(|d| d.count_ones() == 1).map(i128::trailing_zeros);
         match (op, power) {
             (FloorDiv, Some(power)) => return self.binary(Shr, a, &number(ty, power.into())),
             (FloorMod, Some(power)) => {
@@ -224,8 +224,14 @@ impl Printer<'_> {
             (Sub(_), _) if ty.is_signed() && a.as_int() == Some(0) => {
                 return self.unary(UnaryOp::Neg, b);
             }
+            (Add(overflow), _)
+                if let Some(step @ -0x7fff_ffff..0) = constant
+                    && ty.bytes() >= 4 =>
+            {
+                return self.binary(Sub(overflow), a, &number(ty, -step as i64));
+            }
             // It never runs, since nothing traps, but WGSL would refuse it.
-            (Div | Rem, _) if divisor == Some(0) => return self.expr(a),
+            (Div | Rem, _) if constant == Some(0) => return self.expr(a),
             _ => {}
         }
         let left = self.expr(a);

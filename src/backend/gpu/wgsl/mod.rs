@@ -6,17 +6,19 @@
 mod expr;
 mod library;
 mod stmt;
+mod storage;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use wgpu::naga::keywords;
 
-use super::layout::{self, Field, Layout, is_packed};
+use super::layout::{self, Field, Layout};
 use crate::backend::names::Names;
 use crate::ir::device::{Kernel, Program, Space};
-use crate::ir::{Label, StmtKind, Type, VarId};
+use crate::ir::{ArrayId, Label, StmtKind, Type, VarId};
 use library::Library;
+use storage::Accessors;
 
 /// A module with an entry point for each of some kernels.
 pub(super) struct Shader {
@@ -32,8 +34,8 @@ struct Array {
     variable: String,
     /// Where it starts in that variable, unless at 0.
     start: Option<String>,
-    /// For packed elements, the functions that load and store one.
-    accessors: Option<(String, String)>,
+    /// Unless its elements are plain variables.
+    accessors: Option<Accessors>,
 }
 
 /// What the kernels of one module share.
@@ -137,73 +139,6 @@ impl Module {
         }
         carrier(ty)
     }
-
-    fn declare_buffers(
-        &mut self,
-        program: &Program,
-        layout: &Layout,
-        kernels: &[Kernel],
-        text: &mut String,
-    ) -> BTreeMap<usize, Array> {
-        let (mut arrays, mut functions) = (BTreeMap::new(), String::new());
-        let bindings = layout::FIRST_POOL_BINDING..;
-        for (binding, (pool, is_written)) in bindings.zip(layout.pools_of(kernels)) {
-            let members = &layout.pools[pool];
-            let first = &program.buffers[members[0]];
-            let wanted = if members.len() == 1 { &first.name } else { "pool" };
-            let variable = claim(&mut self.names, wanted);
-            let element = match (is_packed(first.element), is_written) {
-                (true, true) => "atomic<u32>".into(),
-                (true, false) => "u32".into(),
-                (false, _) => self.use_type(first.element).to_string(),
-            };
-            let access = if is_written { "read_write" } else { "read" };
-            *text += &format!(
-                "@group(0) @binding({binding}) var<storage, {access}> {variable}: array<{element}>;\n"
-            );
-            for &member in members {
-                let (name, ty) = (&program.buffers[member].name, program.buffers[member].element);
-                let accessors = is_packed(ty).then(|| {
-                    let [load, store] = ["load", "store"]
-                        .map(|verb| claim(&mut self.names, &format!("{verb}_{name}")));
-                    let store_name = is_written.then_some(store.as_str());
-                    functions += &self.accessors(&variable, ty, &load, store_name);
-                    (load, store)
-                });
-                arrays.insert(member, Array { variable: variable.clone(), start: None, accessors });
-            }
-        }
-        *text += &functions;
-        arrays
-    }
-
-    /// The functions that load and store one packed element of `variable`.
-    fn accessors(&mut self, variable: &str, ty: Type, load: &str, store: Option<&str>) -> String {
-        let [at, value, shift, bits] = ["at", "value", "shift", "bits"]
-            .map(|name| if name == variable { format!("{name}_") } else { name.into() });
-        let (width, held) = (ty.bits(), carrier(ty));
-        let word = format!("{variable}[u32({at}) / {}u]", 32 / width);
-        let first_line = format!("let {shift} = u32({at}) % {}u * {width}u;", 32 / width);
-        let loaded = if store.is_some() { format!("atomicLoad(&{word})") } else { word.clone() };
-        let element = match ty {
-            Type::Bool => format!("extractBits({loaded}, {shift}, 8u) != 0u"),
-            _ => format!("extractBits({held}({loaded}), {shift}, {width}u)"),
-        };
-        let mut text = format!(
-            "\nfn {load}({at}: i32) -> {held} {{\n    {first_line}\n    return {element};\n}}\n"
-        );
-        if let Some(store) = store {
-            let mask = (1u32 << width) - 1;
-            text += &format!(
-                "\n// Other invocations may be writing the rest of the word.\n\
-                fn {store}({at}: i32, {value}: {held}) {{\n    {first_line}\n    \
-                let {bits} = (u32({value}) & {mask:#x}u) << {shift};\n    \
-                atomicAnd(&{word}, ~({mask:#x}u << {shift}) | {bits});\n    \
-                atomicOr(&{word}, {bits});\n}}\n"
-            );
-        }
-        text
-    }
 }
 
 impl<'a> Printer<'a> {
@@ -258,13 +193,16 @@ impl<'a> Printer<'a> {
         if kernel.span.line() > 0 {
             self.line(format!("// The loops at line {}.", kernel.span.line()));
         }
-        for (space, declared) in kernel.arrays.iter().zip(&kernel.function.arrays) {
+        for (id, space) in (0..).map(ArrayId).zip(&kernel.arrays) {
+            let declared = kernel.function.array(id);
             let array = match *space {
                 Space::Buffer { buffer, .. } => buffers[&buffer].clone(),
                 Space::Workgroup { length } => {
                     let variable = self.global(&declared.name);
-                    let element = self.module.use_type(declared.element);
-                    let length = length.max(1);
+                    let (ty, width) = (self.module.use_type(declared.element), kernel.width(id));
+                    let element =
+                        if width == 1 { ty.to_string() } else { format!("vec{width}<{ty}>") };
+                    let length = (length as usize / width).max(1);
                     self.line(format!("var<workgroup> {variable}: array<{element}, {length}>;"));
                     Array { variable, start: None, accessors: None }
                 }

@@ -1,7 +1,8 @@
 //! Statements as WGSL.
 
 use super::Printer;
-use crate::ir::{Expr, ExprKind, For, Label, Stmt, StmtKind, UnaryOp};
+use crate::ir::device::atomic_update;
+use crate::ir::{Access, BinaryOp, Expr, ExprKind, For, Label, Stmt, StmtKind, UnaryOp};
 
 const MOST_COPIES: usize = 64;
 const MOST_REPEATED_NODES: usize = 1536;
@@ -22,8 +23,36 @@ fn leaves_from_afar(body: &[Stmt], label: Label) -> bool {
 }
 
 impl Printer<'_> {
-    pub(super) fn body(&mut self, body: &[Stmt]) {
-        body.iter().for_each(|stmt| self.stmt(stmt));
+    pub(super) fn body(&mut self, mut body: &[Stmt]) {
+        while let Some(stmt) = body.first() {
+            let vector = self.kernel.vector_access(stmt);
+            let own;
+            (own, body) = body.split_at(vector.map_or(1, |(_, width)| width));
+            match vector {
+                Some((first, _)) => self.move_vector(own, first),
+                None => self.stmt(stmt),
+            }
+        }
+    }
+
+    /// One access for all the elements. WGSL lets a store to one of them overwrite the others.
+    fn move_vector(&mut self, stmts: &[Stmt], first: &Access) {
+        let index = self.subscript(first);
+        let vector = format!("{}[{index}]", self.arrays[first.array.index()].variable);
+        let name = |stmt: &Stmt| match &stmt.kind {
+            StmtKind::Assign(var, _) => Some(self.vars[var.index()].clone()),
+            StmtKind::Store(_, value) => Some(self.vars[value.read_vars()[0].index()].clone()),
+            _ => None,
+        };
+        let names: Vec<String> = stmts.iter().filter_map(name).collect();
+        if matches!(stmts[0].kind, StmtKind::Store(..)) {
+            return self.line(format!("{vector} = vec{}({});", names.len(), names.join(", ")));
+        }
+        let loaded = self.local("loaded");
+        self.line(format!("let {loaded} = {vector};"));
+        for (name, component) in names.iter().zip(["x", "y", "z", "w"]) {
+            self.line(format!("{name} = {loaded}.{component};"));
+        }
     }
 
     /// Prints `head`, and what `inside` prints between braces.
@@ -47,11 +76,17 @@ impl Printer<'_> {
                 let value = self.value(value);
                 self.line(format!("{} = {value};", self.vars[var.index()]));
             }
+            StmtKind::Store(to, value)
+                if self.kernel.atomic.contains(&to.array)
+                    && let Some((op, term)) = atomic_update(to, value) =>
+            {
+                self.update(to, op, term)
+            }
             StmtKind::Store(to, value) => {
                 let (value, index) = (self.value(value), self.subscript(to));
                 let array = &self.arrays[to.array.index()];
                 self.line(match &array.accessors {
-                    Some((_, store)) => format!("{store}({index}, {value});"),
+                    Some(accessors) => format!("{}({index}, {value});", accessors.store),
                     None => format!("{}[{index}] = {value};", array.variable),
                 });
             }
@@ -79,6 +114,25 @@ impl Printer<'_> {
             StmtKind::Barrier => self.line("workgroupBarrier();"),
             _ => unreachable!("the verifier of device programs admits no other statement"),
         }
+    }
+
+    fn update(&mut self, to: &Access, op: BinaryOp, term: &Expr) {
+        let name = match op {
+            BinaryOp::Add(_) => "Add",
+            BinaryOp::Sub(_) => "Sub",
+            BinaryOp::Min => "Min",
+            BinaryOp::Max => "Max",
+            BinaryOp::And => "And",
+            BinaryOp::Or => "Or",
+            _ => "Xor",
+        };
+        let (value, index) = (self.value(term), self.subscript(to));
+        let array = &self.arrays[to.array.index()];
+        self.line(match array.accessors.as_ref().filter(|_| term.ty().is_float()) {
+            Some(accessors) if name == "Add" => format!("{}({index}, {value});", accessors.add),
+            Some(accessors) => format!("{}({index}, -({value}));", accessors.add),
+            None => format!("atomic{name}(&{}[{index}], {value});", array.variable),
+        });
     }
 
     fn counted(&mut self, counted: &For) {

@@ -156,6 +156,69 @@ fn long_reductions_are_cut_into_parts() {
 }
 
 #[test]
+fn scattered_updates_are_atomic() {
+    let source = |body| {
+        format!("void f(int n, int at[n][n], int x[20], float y[20][n]) {{
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {{ int k = at[i][j] + 9; {body} }} }}")
+    };
+    for body in ["x[k]++;", "if (j > i) x[k] ^= i; else x[19 - k] ^= 5;"] {
+        check(&tuned(&source(body)), "atomic", &[&[0], &[13]]);
+    }
+    for body in ["y[k][0] -= j;", "y[k][j] += i;"] {
+        let relaxed = Options::new().float(FloatMode::Relaxed);
+        check(&map(&source(body), relaxed, Target::default()).unwrap(), "atomic", &[&[13]]);
+    }
+    for body in ["y[k][0] -= j;", "x[k]++; x[19 - k] ^= 5;", "x[k] += x[0] & 1;", "x[k] = i;"] {
+        let mapped = map(&source(body), Options::new(), Target::default());
+        assert!(!mapped.is_ok_and(|mapped| mapped.remarks.contains("atomic")), "{body}");
+    }
+}
+
+#[test]
+fn a_grid_takes_the_loop_around_a_branch_on_data() {
+    let source = "void f(int n, int a[n][n]) {
+        for (int i = 0; i < n; i++) if (a[i][0] > 0) for (int j = 0; j < n; j++) a[i][j] -= j; }";
+    assert_eq!(check(&tuned(source), "a grid runs `i`", &[&[21]]).dispatches.len(), 1);
+}
+
+#[test]
+fn a_periodic_border_is_no_kernel_of_its_own() {
+    let source = "void f(int n, int a[n][n], int b[n][n]) {
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
+            b[i][j] = a[(i + 1) % n][j] - a[i][(j + n - 1) % n]; }";
+    assert_eq!(check(&tuned(source), "`i`, `j`", &[&[1], &[21]]).dispatches.len(), 1);
+}
+
+#[test]
+fn a_third_loop_fills_a_workgroup() {
+    let source = "void f(int n, int a[2][n][3][4]) {
+        for (int b = 0; b < 2; b++) for (int i = 1; i < n; i++)
+            for (int j = 0; j < 3; j++) for (int k = 0; k < 4; k++) a[b][i][j][k] += b + i * j - k; }";
+    check(&tuned(source), "4 by 3 by 16", &[&[2], &[35]]);
+}
+
+#[test]
+fn temporaries_leave_the_loops_around_them_parallel() {
+    let sweeps = "void f(int n, int m, unsigned a[n][m]) {
+        for (int i = 0; i < n; i++) {
+            unsigned c[m];
+            c[0] = 1;
+            for (int j = 1; j < m; j++) c[j] = a[i][j] * c[j - 1] + 1;
+            for (int j = m - 2; j >= 0; j--) a[i][j] -= c[j] * a[i][j + 1]; } }";
+    let mapped = tuned(sweeps);
+    check(&mapped, "`c` becomes a temporary", &[&[3, 1], &[9, 7]]);
+    assert!(!mapped.remarks.contains("one invocation"), "{}", mapped.remarks);
+    // A copy of `b` for each step would not fit.
+    let steps = "void f(int steps, int n, float a[n][n], float b[n][n], float sums[steps]) {
+        for (int t = 0; t < steps; t++) {
+            float sum = 0;
+            for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) { b[i][j] = a[i - 1][j] - a[i][j]; sum += b[i][j]; }
+            sums[t] = sum;
+            for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) a[i][j] = b[i][j]; } }";
+    check(&tuned(steps), "a grid runs `i`, `j`", &[&[3, 7]]);
+}
+
+#[test]
 fn irregular_code_stays_on_the_device() {
     for body in [
         "for (int i = 0; i < n; i++) { int k = 0; while (k < 9 && a[i][k] < 5) k++; x[i] = k; }",

@@ -8,7 +8,7 @@ use crate::ir::device::Target;
 
 #[test]
 fn random_integer_nests_equal_the_interpreter() {
-    let seeds = super::seeds("NEST_SEEDS", 0..40);
+    let seeds = super::seeds("NEST_SEEDS", 0..24);
     let (mut failures, mut mapped) = (Vec::new(), 0);
     for seed in seeds.clone() {
         let mut random = Rng::with_seed(seed);

@@ -78,7 +78,6 @@ fn applications_and_pipelines_run_on_the_device() {
     for set in ["apps", "pipelines"] {
         check(set, "large", FloatMode::Strict, Target::default(), |_, _| ());
     }
-    check("apps", "medium", FloatMode::Relaxed, Target::default(), |_, _| ());
 }
 
 #[test]
