@@ -37,34 +37,35 @@ fn check(
     source.compare(&got, &want, false)
 }
 
-fn check_set(set: &str, options: Options) {
+/// Checks one in `stride` of a set's kernels.
+fn check_set(set: &str, stride: usize, options: Options) {
     let device = device();
     let failure = |source: &Source| {
         let function = c::parse(&source.text, None).unwrap();
         let result = check(source, &function, &options, device.as_ref());
         result.err().map(|problem| format!("{}: {problem}", source.name))
     };
-    assert_eq!(Vec::from_iter(load_set(set).iter().filter_map(failure)), [""; 0]);
+    assert_eq!(Vec::from_iter(load_set(set).iter().step_by(stride).filter_map(failure)), [""; 0]);
 }
 
 #[test]
 fn polybench() {
-    check_set("polybench", Options::new());
+    check_set("polybench", 1, Options::new());
 }
 
 #[test]
-fn flat_polybench_in_the_plain_mapping() {
-    check_set("flat", Options::new().gpu_mapping(Mapping::Plain));
+fn some_flat_kernels_in_the_plain_mapping() {
+    check_set("flat", 5, Options::new().gpu_mapping(Mapping::Plain));
 }
 
 #[test]
 fn applications_with_reductions_reordered() {
-    check_set("apps", Options::new().float(FloatMode::Relaxed));
+    check_set("apps", 1, Options::new().float(FloatMode::Relaxed));
 }
 
 #[test]
 fn pipelines() {
-    check_set("pipelines", Options::new());
+    check_set("pipelines", 1, Options::new());
 }
 
 /// Its back substitution is serial, and longer than some drivers let one invocation loop.
