@@ -7,6 +7,7 @@ mod chart;
 mod compiler;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod lifted;
 mod memory;
 mod ours;
 mod peers;
@@ -103,6 +104,8 @@ enum Variant {
     NoRecompute,
     /// For a kernel with flat pointers, the same one with arrays
     Arrays,
+    /// Lowered to flat, bounds-checked Cranelift IR, and lifted again
+    Clif,
 }
 
 struct Bench {
@@ -250,15 +253,16 @@ impl Bench {
         let peers = self.peers.times(case, &reference);
         progress(format_args!("{}: running polylift", source.name));
         let exact = self.float == FloatMode::Strict;
+        let timing = |result: Result<f64, String>| match result {
+            Ok(seconds) => Timing::Seconds(seconds),
+            Err(cause) => {
+                complain(format_args!("{}: polylift failed: {cause}", source.name));
+                Timing::Failed("FAILED".into())
+            }
+        };
         let time = |compiled: &Result<Compiled, String>, runs| {
             let run = |c: &Compiled| c.time(case, &reference, exact, runs);
-            match compiled.as_ref().map_err(String::clone).and_then(run) {
-                Ok(seconds) => Timing::Seconds(seconds),
-                Err(cause) => {
-                    complain(format_args!("{}: polylift failed: {cause}", source.name));
-                    Timing::Failed("FAILED".into())
-                }
-            }
+            timing(compiled.as_ref().map_err(String::clone).and_then(run))
         };
         let compile = |source, options: Options| Compiled::new(source, &case.sizes, options);
         let compiled = compile(source, self.options.clone());
@@ -277,6 +281,10 @@ impl Bench {
                 Variant::NoOpt => compile(source, options.optimize(false)),
                 Variant::NoRecompute => compile(source, options.recompute(false)),
                 Variant::Arrays => compile(case.source, options),
+                Variant::Clif => {
+                    let runs = self.arguments.runs;
+                    return timing(ours::time_lifted(source, case, options, &reference, exact, runs));
+                }
             };
             time(&compiled, self.arguments.runs)
         };

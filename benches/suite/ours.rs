@@ -7,6 +7,7 @@ use polylift::ir::Buffer;
 use polylift::{Kernel, Options};
 
 use crate::catalog::{Sizes, Source};
+use crate::lifted::Lifted;
 use crate::peers::{Case, Reference};
 use crate::{memory, timing};
 
@@ -58,20 +59,48 @@ impl<'a> Compiled<'a> {
     }
 
     fn run(&self, inputs: &[Buffer], most_runs: u32) -> Result<(f64, Vec<Buffer>), String> {
-        let mut buffers = inputs.to_vec();
-        let seconds = timing::fastest(most_runs, || {
-            for (position, parameter) in self.source.parameters.iter().enumerate() {
-                if parameter.is_output() {
-                    buffers[position].clone_from(&inputs[position]);
-                }
-            }
-            let arguments = self.source.arguments(&mut buffers);
-            let start = Instant::now();
-            let result = self.kernel.call(arguments);
-            result.map(|_| start.elapsed().as_secs_f64())
-        });
-        Ok((seconds.map_err(|error| error.to_string())?, buffers))
+        run(self.source, inputs, most_runs, |buffers| {
+            let result = self.kernel.call(self.source.arguments(buffers));
+            result.map(drop).map_err(|error| error.to_string())
+        })
     }
+}
+
+/// The seconds of the fastest call, and the results.
+fn run(
+    source: &Source,
+    inputs: &[Buffer],
+    most_runs: u32,
+    call: impl Fn(&mut [Buffer]) -> Result<(), String>,
+) -> Result<(f64, Vec<Buffer>), String> {
+    let mut buffers = inputs.to_vec();
+    let seconds = timing::fastest(most_runs, || {
+        for (position, parameter) in source.parameters.iter().enumerate() {
+            if parameter.is_output() {
+                buffers[position].clone_from(&inputs[position]);
+            }
+        }
+        let start = Instant::now();
+        call(&mut buffers).map(|()| start.elapsed().as_secs_f64())
+    });
+    Ok((seconds?, buffers))
+}
+
+/// As [`Compiled::time`], by way of Cranelift IR.
+pub fn time_lifted(
+    source: &Source,
+    case: &Case,
+    options: Options,
+    reference: &Reference,
+    exact: bool,
+    most_runs: u32,
+) -> Result<f64, String> {
+    let lifted = Lifted::new(source, &case.sizes, options).map_err(|error| error.to_string())?;
+    let (seconds, results) = run(source, &case.inputs, most_runs, |buffers| {
+        lifted.call(source, buffers);
+        Ok(())
+    })?;
+    source.compare(&results, &reference.results, exact).map(|()| seconds)
 }
 
 /// Without gcc, the reference is polylift's own code for the loops as written.

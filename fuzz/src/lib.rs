@@ -7,6 +7,7 @@ pub use tape::{Arbitrary, Rng, Rng as Gen};
 
 use polylift::presburger;
 
+pub mod clif;
 pub mod encoder;
 pub mod parsers;
 pub mod programs;

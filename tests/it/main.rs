@@ -11,6 +11,9 @@ mod cli;
 #[cfg(feature = "jit")]
 mod detection;
 
+#[cfg(feature = "jit")]
+mod embed;
+
 #[cfg(feature = "gpu")]
 mod gpu;
 

@@ -1,7 +1,10 @@
 //! Every benchmark kernel, optimised in each way, against the loops as written.
 
+#[macro_use]
 #[path = "../../benches/suite/catalog.rs"]
 pub mod catalog;
+#[path = "../../benches/suite/lifted.rs"]
+mod lifted;
 
 use polylift::frontend::c;
 use polylift::ir::{Argument, Buffer, CallError, Function, Outcome};
@@ -114,6 +117,19 @@ impl Subject {
         result.is_ok_and(|outcome| outcome.optimized())
     }
 
+    /// The same bits by way of bounds-checked Cranelift IR, with no loop left as written.
+    fn check_lifted(&self, trials: &[Trial]) {
+        let (source, options) = (&self.source, Options::new().verify(true).threads(2));
+        let lifted = lifted::Lifted::new(source, &source.sizes("large"), options).unwrap();
+        for (position, trial) in trials.iter().enumerate().filter(|(_, t)| t.error.is_none()) {
+            let mut buffers = trial.inputs.clone();
+            let fallback = lifted.call(source, &mut buffers);
+            let difference = source.compare(&buffers, &trial.results, true);
+            assert_eq!(difference, Ok(()), "lifted, at {:?}", trial.sizes);
+            assert_eq!(fallback.filter(|_| position < 3), None, "lifted, at {:?}", trial.sizes);
+        }
+    }
+
     fn options(&self, estimates: &str, threads: usize, bits: u16) -> Options {
         let options = Options::new().verify(true).threads(threads).max_vector_bits(bits);
         let sizes = self.source.sizes(estimates).into_iter();
@@ -150,6 +166,10 @@ fn equals_the_loops_as_written(set: &str, name: &str) {
     let optimized = polylift::optimize(&subject.function, &options).unwrap();
     let interpret = |arguments: Vec<Argument>| optimized.function().interpret(arguments);
     subject.check("optimised and interpreted", &trials[0], true, interpret);
+
+    if set == "polybench" {
+        subject.check_lifted(&trials);
+    }
 }
 
 fn identifier(name: &str) -> String {

@@ -32,6 +32,8 @@ enum Stage {
     Lowered,
     /// Cranelift IR
     Clif,
+    /// The loops as written, as a `.clif` file with flat arrays and bounds checks
+    PortableClif,
     /// Assembly for this processor
     Asm,
     /// The GPU kernels as one WGSL module; needs no device
@@ -50,12 +52,16 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         Stage::C => polylift::Stage::C,
         Stage::Lowered => polylift::Stage::Lowered,
         Stage::Clif => polylift::Stage::Clif,
+        Stage::PortableClif => polylift::Stage::PortableClif,
         Stage::Asm => polylift::Stage::Asm,
         #[cfg(feature = "gpu")]
         Stage::Wgsl => polylift::Stage::Wgsl,
     };
-    let text = polylift::emit(&program.function, &program.options, stage)
-        .map_err(|error| program.source.compile_error(error))?;
+    let text = match &program.clif {
+        Some(file) => file.emit(&program, stage)?,
+        None => polylift::emit(&program.function, &program.options, stage)
+            .map_err(|error| program.source.compile_error(error))?,
+    };
     writeln!(io::stdout(), "{}", text.trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

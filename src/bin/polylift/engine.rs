@@ -4,19 +4,24 @@ use std::time::{Duration, Instant};
 
 #[cfg(feature = "gpu")]
 use polylift::gpu;
-use polylift::ir::{Argument, CallError, Outcome};
+use polylift::ir::{CallError, Outcome, Value};
 use polylift::{Kernel, Options, Report};
 
-use crate::Failure;
+use crate::inputs::{self, Input};
 use crate::program::{self, Program, Target};
+use crate::{Failure, clif};
 
 #[cfg(not(feature = "gpu"))]
 const NO_GPU: &str = "this polylift was built without the feature `gpu`";
+
+const CLIF_ON_CPU: &str = "Cranelift IR runs only as machine code for the CPU";
 
 pub enum Engine {
     Interpreter,
     /// With the reason why it stands in for a GPU, if it does.
     Cpu(Box<Kernel>, Option<&'static str>),
+    /// With the reason why it stands in for another target, if it does.
+    Clif(clif::Compiled, Option<&'static str>),
     #[cfg(feature = "gpu")]
     Gpu(Box<gpu::Kernel>),
 }
@@ -24,6 +29,7 @@ pub enum Engine {
 /// A call that has ended without an error.
 pub struct Finished {
     pub outcome: Outcome,
+    pub returned: Option<Value>,
     /// Where the work really ran.
     pub target: Target,
     pub reason: Option<String>,
@@ -44,6 +50,10 @@ impl Engine {
             Ok((compile()?, start.elapsed()))
         };
         match asked.target {
+            Target::Gpu if program.clif.is_some() && asked.no_fallback => Err(CLIF_ON_CPU.into()),
+            Target::Gpu | Target::Interp if program.clif.is_some() => {
+                timed(&|| Engine::cpu(program, &program.options, Some(CLIF_ON_CPU)))
+            }
             Target::Interp => Ok((Engine::Interpreter, Duration::ZERO)),
             Target::Cpu => timed(&|| Engine::cpu(program, &program.options, None)),
             #[cfg(feature = "gpu")]
@@ -66,6 +76,9 @@ impl Engine {
         options: &Options,
         reason: Option<&'static str>,
     ) -> Result<Engine, Failure> {
+        if let Some(file) = &program.clif {
+            return Ok(Engine::Clif(file.compile(&program.source, options)?, reason));
+        }
         let kernel = polylift::compile(&program.function, options);
         Ok(Engine::Cpu(Box::new(kernel.map_err(|e| program.source.compile_error(e))?), reason))
     }
@@ -74,6 +87,7 @@ impl Engine {
         match self {
             Engine::Interpreter => None,
             Engine::Cpu(kernel, _) => Some(kernel.report()),
+            Engine::Clif(compiled, _) => compiled.reports.first(),
             #[cfg(feature = "gpu")]
             Engine::Gpu(kernel) => Some(kernel.report()),
         }
@@ -83,14 +97,19 @@ impl Engine {
     pub fn reason(&self) -> Option<&str> {
         match self {
             Engine::Interpreter => None,
-            Engine::Cpu(_, reason) => *reason,
+            Engine::Cpu(_, reason) | Engine::Clif(_, reason) => *reason,
             #[cfg(feature = "gpu")]
             Engine::Gpu(kernel) => kernel.reason(),
         }
     }
 
-    pub fn call(&self, program: &Program, arguments: Vec<Argument>) -> Result<Finished, CallError> {
-        let on_host = |outcome, time, target, reason| Finished {
+    pub fn call(&self, program: &Program, inputs: &mut [Input]) -> Result<Finished, CallError> {
+        let both = |instead: &Option<&str>, fallback| {
+            let reasons = instead.map(String::from).into_iter().chain(fallback);
+            reasons.reduce(|first, second| format!("{first}; {second}"))
+        };
+        let on_host = |outcome: Outcome, time, target, reason| Finished {
+            returned: outcome.value(),
             outcome,
             target,
             reason,
@@ -98,23 +117,27 @@ impl Engine {
             transfer_time: None,
             parallel_share: Box::new(|| None),
         };
-        let start = Instant::now();
         match self {
+            Engine::Clif(compiled, instead) => {
+                let (outcome, returned, time) = compiled.call(program, inputs)?;
+                let reason = both(instead, compiled.fallback_reason(&outcome));
+                Ok(Finished { returned, ..on_host(outcome, time, Target::Cpu, reason) })
+            }
             Engine::Interpreter => {
+                let (arguments, start) = (inputs::arguments(inputs), Instant::now());
                 let outcome = program.function.interpret(arguments)?;
                 let reason = Some("the interpreter runs the loops as written".into());
                 Ok(on_host(outcome, start.elapsed(), Target::Interp, reason))
             }
             Engine::Cpu(kernel, no_gpu) => {
+                let (arguments, start) = (inputs::arguments(inputs), Instant::now());
                 let (outcome, time) = (kernel.call(arguments)?, start.elapsed());
-                let reasons = no_gpu.map(String::from).into_iter();
-                let reasons = reasons.chain(kernel.report().fallback_reason(&outcome));
-                let reason = reasons.reduce(|first, second| format!("{first}; {second}"));
+                let reason = both(no_gpu, kernel.report().fallback_reason(&outcome));
                 Ok(on_host(outcome, time, Target::Cpu, reason))
             }
             #[cfg(feature = "gpu")]
             Engine::Gpu(kernel) => {
-                let run = kernel.call(arguments)?;
+                let run = kernel.call(inputs::arguments(inputs))?;
                 let reason = run.reason().map(String::from);
                 let finished = on_host(run.outcome().clone(), run.time(), Target::Cpu, reason);
                 Ok(match finished.reason {

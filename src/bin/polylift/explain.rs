@@ -71,6 +71,9 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
 
 fn write_page(program: &Program, path: Option<&Path>) -> Result<(), Failure> {
     let Program { function, options, source, .. } = program;
+    if program.clif.is_some() {
+        return Err(source.error(None, "--html draws only C source"));
+    }
     let page = polylift::explain_html(function, options, source.text())
         .map_err(|error| source.compile_error(error))?;
     let Some(path) = path else { return Ok(io::stdout().write_all(page.as_bytes())?) };

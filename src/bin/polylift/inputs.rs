@@ -86,6 +86,23 @@ struct Sources<'a> {
 }
 
 impl Arguments {
+    /// The arguments that are given an array, with the type of its elements.
+    pub fn pointers(&self) -> Result<Vec<(String, Type)>, Failure> {
+        let mut pointers = Vec::new();
+        for (name, file) in &self.files {
+            let unreadable = |error| format!("`{name}` cannot be read from {file}: {error}");
+            pointers.push((name.clone(), npy::element_type(Path::new(file)).map_err(unreadable)?));
+        }
+        let direct = pointers.clone();
+        for (name, ..) in &self.alias {
+            let target = |name: &&String| self.alias.iter().find(|a| a.0 == **name).map(|a| &a.1);
+            let mut chain = std::iter::successors(Some(name), target).take(self.alias.len() + 1);
+            let base = chain.find_map(|name| direct.iter().find(|(other, _)| other == name));
+            pointers.push((name.clone(), base.map_or(Type::U8, |base| base.1)));
+        }
+        Ok(pointers)
+    }
+
     pub fn load(&self, program: &Program) -> Result<Vec<Input>, Failure> {
         let count = program.signature.parameters().len();
         let mut sources = Sources {

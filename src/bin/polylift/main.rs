@@ -1,12 +1,15 @@
 //! The `polylift` command, built on the library's public API alone.
 
+#[macro_use]
+mod npy;
+
 mod calc;
 mod check;
+mod clif;
 mod emit;
 mod engine;
 mod explain;
 mod inputs;
-mod npy;
 mod program;
 mod run;
 mod scan;

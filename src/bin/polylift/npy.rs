@@ -23,9 +23,21 @@ macro_rules! for_type {
             Type::U64 => $function::<u64>($($argument),*),
             Type::F32 => $function::<f32>($($argument),*),
             Type::F64 => $function::<f64>($($argument),*),
-            other => Err(io::Error::other(format!("NumPy has no type for {other}"))),
+            other => Err(std::io::Error::other(format!("NumPy has no type for {other}"))),
         }
     };
+}
+
+/// The type of the numbers in a file.
+pub fn element_type(path: &Path) -> io::Result<Type> {
+    fn holds<T: npyz::Deserialize>(dtype: &npyz::DType) -> io::Result<bool> {
+        Ok(T::reader(dtype).is_ok())
+    }
+    use Type::*;
+    let dtype = NpyFile::new(BufReader::new(File::open(path)?))?.dtype();
+    let mut types = [F64, F32, I64, I32, I16, I8, U64, U32, U16, U8].into_iter();
+    let found = types.find(|&ty| for_type!(ty, holds(&dtype)).unwrap_or(false));
+    found.ok_or_else(|| io::Error::other(format!("it holds {}, not numbers", dtype.descr())))
 }
 
 /// The elements in row-major order, and the shape.

@@ -10,13 +10,13 @@ use polylift::ir::{Function, Parameter, Signature, Type, Value};
 use polylift::transform::Transformation;
 use polylift::{FloatMode, Options};
 
-use crate::Failure;
 use crate::source::Source;
+use crate::{Failure, clif};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// C source, preprocessed or not
+    /// C source, preprocessed or not, or Cranelift IR in a `.clif` file
     file: PathBuf,
     /// Which function; not needed when there is one, or only one holds `#pragma scop`
     #[arg(long, value_name = "NAME")]
@@ -115,7 +115,9 @@ fn vector_bits() -> impl TypedValueParser<Value = u16> {
 /// A parsed function, ready to compile.
 pub struct Program {
     pub source: Source,
+    /// For Cranelift IR, an empty function with the same arguments.
     pub function: Function,
+    pub clif: Option<clif::File>,
     pub signature: Signature,
     /// What `--set` gives, by the parameters' positions.
     pub scalars: Vec<Option<Value>>,
@@ -125,13 +127,28 @@ pub struct Program {
 
 impl Arguments {
     pub fn load(&self) -> Result<Program, Failure> {
-        let source = Source::read(&self.file)?;
-        if self.file.extension().is_some_and(|end| end == "clif") {
-            return Err(source.error(None, "Cranelift IR is not supported yet as input"));
-        }
+        self.load_with(|| Ok(Vec::new()))
+    }
+
+    /// Only `pointers` can tell which arguments of a Cranelift function point to what.
+    pub fn load_with(
+        &self,
+        pointers: impl FnOnce() -> Result<Vec<(String, Type)>, Failure>,
+    ) -> Result<Program, Failure> {
+        let (source, name) = (Source::read(&self.file)?, self.function.as_deref());
+        let is_clif = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("clif"));
+        let pointers = is_clif.then(pointers).transpose()?.unwrap_or_default();
         let start = Instant::now();
-        let function = c::parse(source.text(), self.function.as_deref())
-            .map_err(|error| source.compile_error(error))?;
+        let clif = is_clif.then(|| clif::File::parse(&source, name)).transpose()?;
+        let is_unsigned = |name: &str, ty| {
+            let is_too_large =
+                |text: &str| parse(ty, text).is_none() && text.parse::<u64>().is_ok();
+            self.set.iter().any(|(other, text)| other == name && is_too_large(text))
+        };
+        let function = match &clif {
+            Some(file) => file.stand_in(&source, &pointers, is_unsigned)?,
+            None => c::parse(source.text(), name).map_err(|error| source.compile_error(error))?,
+        };
         let parse_time = start.elapsed();
         let signature = function.signature();
         let mut program = Program {
@@ -139,6 +156,7 @@ impl Arguments {
             options: self.options()?,
             source,
             function,
+            clif,
             signature,
             parse_time,
         };

@@ -60,7 +60,7 @@ struct Run {
 
 impl Run {
     fn new(program: &Program, engine: &Engine, mut inputs: Vec<Input>) -> Run {
-        Run { result: engine.call(program, inputs::arguments(&mut inputs)), inputs }
+        Run { result: engine.call(program, &mut inputs), inputs }
     }
 
     /// The milliseconds of the work and, on a GPU, of the transfers.
@@ -76,7 +76,7 @@ impl Run {
     }
 
     fn returned(&self) -> Option<Buffer> {
-        let value = self.result.as_ref().ok()?.outcome.value()?;
+        let value = self.result.as_ref().ok()?.returned?;
         let mut buffer = Buffer::zeroed(value.ty(), 1)?;
         buffer.set(0, value);
         Some(buffer)
@@ -84,7 +84,7 @@ impl Run {
 }
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
-    let program = arguments.program.load()?;
+    let program = arguments.program.load_with(|| arguments.inputs.pointers())?;
     let inputs = arguments.inputs.load(&program)?;
     let (engine, compile_time) = Engine::new(&program, &arguments.program)?;
 
@@ -105,7 +105,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         optimized: finished.outcome.optimized(),
         target: finished.target,
         reason: finished.reason.clone(),
-        returned: finished.outcome.value().as_ref().map(Value::to_string),
+        returned: finished.returned.as_ref().map(Value::to_string),
         as_written_ms,
     };
     if arguments.json {
@@ -149,7 +149,7 @@ fn compare(
     inputs: Vec<Input>,
 ) -> Result<Option<f64>, Failure> {
     // Under --no-opt, only the interpreter is a second opinion.
-    let engine = match arguments.program.is_as_written() {
+    let engine = match arguments.program.is_as_written() && program.clif.is_none() {
         true => Engine::Interpreter,
         false => Engine::cpu(program, &Options::new().optimize(false), None)?,
     };

@@ -38,6 +38,14 @@ impl Source {
         own.is_some() && own == path.canonicalize().ok()
     }
 
+    pub fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    pub fn error_on_line(&self, line: usize, message: impl AsRef<str>) -> Failure {
+        format!("{}:{line}: {}", self.name(), message.as_ref()).into()
+    }
+
     pub fn text(&self) -> &str {
         self.0.source()
     }
@@ -90,8 +98,12 @@ impl Source {
 
     /// The part of `span` on its first line: of a loop, its head.
     fn first_line(&self, span: Span) -> Option<Range<usize>> {
-        let start = span.bytes().start;
-        let text = self.text().get(span.bytes()).filter(|_| span.line() > 0)?;
+        // In Cranelift IR, a span names only a line.
+        let bytes = match span.bytes().end {
+            0 => self.0.line_range((), (span.line() as usize).checked_sub(1)?).ok()?,
+            _ => span.bytes(),
+        };
+        let (start, text) = (bytes.start, self.text().get(bytes).filter(|_| span.line() > 0)?);
         let line = self.0.line_range((), self.0.line_index((), start).ok()?).ok()?;
         let head = start..start + text.lines().next().map_or(0, str::len);
         (line.len() <= LONGEST_EXCERPT).then_some(head)
