@@ -13,16 +13,16 @@ macro_rules! for_type {
     ($ty:expr, $function:ident($($argument:expr),*)) => {
         match $ty {
             Type::Bool => $function::<bool>($($argument),*),
-            Type::I8 => $function::<i8>($($argument),*),
-            Type::I16 => $function::<i16>($($argument),*),
-            Type::I32 => $function::<i32>($($argument),*),
-            Type::I64 => $function::<i64>($($argument),*),
-            Type::U8 => $function::<u8>($($argument),*),
-            Type::U16 => $function::<u16>($($argument),*),
-            Type::U32 => $function::<u32>($($argument),*),
-            Type::U64 => $function::<u64>($($argument),*),
-            Type::F32 => $function::<f32>($($argument),*),
-            Type::F64 => $function::<f64>($($argument),*),
+            polylift::ir::Type::I8 => $function::<i8>($($argument),*),
+            polylift::ir::Type::I16 => $function::<i16>($($argument),*),
+            polylift::ir::Type::I32 => $function::<i32>($($argument),*),
+            polylift::ir::Type::I64 => $function::<i64>($($argument),*),
+            polylift::ir::Type::U8 => $function::<u8>($($argument),*),
+            polylift::ir::Type::U16 => $function::<u16>($($argument),*),
+            polylift::ir::Type::U32 => $function::<u32>($($argument),*),
+            polylift::ir::Type::U64 => $function::<u64>($($argument),*),
+            polylift::ir::Type::F32 => $function::<f32>($($argument),*),
+            polylift::ir::Type::F64 => $function::<f64>($($argument),*),
             other => Err(std::io::Error::other(format!("NumPy has no type for {other}"))),
         }
     };
