@@ -46,7 +46,8 @@ impl Lifted {
             let signature = &function.dfg.signatures[data.signature];
             let id = module.declare_function(&name, Linkage::Import, signature)?;
             embedder = embedder.math_function(id, &name)?;
-            let name = function.declare_imported_user_function(UserExternalName::new(0, id.as_u32()));
+            let name =
+                function.declare_imported_user_function(UserExternalName::new(0, id.as_u32()));
             function.dfg.ext_funcs[callee].name = ExternalName::user(name);
         }
         let report = embedder.optimize(&mut module, &mut function)?;
@@ -57,7 +58,8 @@ impl Lifted {
         module.finalize_definitions()?;
         let address = module.get_finalized_function(id);
         // SAFETY: `take_words` gives it this signature, and the module is never freed.
-        let code = unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(*const u64)>(address) };
+        let code =
+            unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(*const u64)>(address) };
         Ok(Lifted { code, words, report })
     }
 
@@ -71,7 +73,8 @@ impl Lifted {
                 });
                 words.extend([start as u64, buffer.len() as u64]);
             } else {
-                words.push(bytes(buffer).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+                words
+                    .push(bytes(buffer).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
             }
         }
         // No kernel's local array is longer than all its arguments.
@@ -92,7 +95,8 @@ fn take_words(function: &mut Function) {
     let (old, new) = (function.layout.entry_block().unwrap(), function.dfg.make_block());
     function.layout.insert_block(new, old);
     let words = function.dfg.append_block_param(new, types::I64);
-    let parameters = std::mem::replace(&mut function.signature.params, vec![AbiParam::new(types::I64)]);
+    let parameters =
+        std::mem::replace(&mut function.signature.params, vec![AbiParam::new(types::I64)]);
     let mut at = FuncCursor::new(function).at_bottom(new);
     let load = |(k, parameter): (i32, AbiParam)| {
         at.ins().load(parameter.value_type, MemFlagsData::trusted(), words, 8 * k).into()

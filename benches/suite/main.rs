@@ -283,7 +283,9 @@ impl Bench {
                 Variant::Arrays => compile(case.source, options),
                 Variant::Clif => {
                     let runs = self.arguments.runs;
-                    return timing(ours::time_lifted(source, case, options, &reference, exact, runs));
+                    return timing(ours::time_lifted(
+                        source, case, options, &reference, exact, runs,
+                    ));
                 }
             };
             time(&compiled, self.arguments.runs)

@@ -57,7 +57,9 @@ impl Program {
         let address = module.get_finalized_function(id);
         // SAFETY: the function has this signature, and dropping the module leaves its code.
         let code = unsafe {
-            std::mem::transmute::<*const u8, unsafe extern "C" fn(*const Descriptor, i64) -> u32>(address)
+            std::mem::transmute::<*const u8, unsafe extern "C" fn(*const Descriptor, i64) -> u32>(
+                address,
+            )
         };
         Ok(Program { code, report })
     }

@@ -19,7 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         elements: (0..SIZE * SIZE).map(|k| (k * seed % 97) as f64 / 97.0).collect(),
     };
     let mut results = Vec::new();
-    for (name, options) in [("Cranelift alone", None), ("with polylift", Some(Default::default()))] {
+    for (name, options) in [("Cranelift alone", None), ("with polylift", Some(Default::default()))]
+    {
         let mut matrices = [3, 5, 7, 11].map(matrix);
         let start = Instant::now();
         let program = Program::compile(&source, options.as_ref())?;

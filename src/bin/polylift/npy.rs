@@ -12,7 +12,7 @@ use polylift::ir::{Buffer, Element, Type};
 macro_rules! for_type {
     ($ty:expr, $function:ident($($argument:expr),*)) => {
         match $ty {
-            Type::Bool => $function::<bool>($($argument),*),
+            polylift::ir::Type::Bool => $function::<bool>($($argument),*),
             polylift::ir::Type::I8 => $function::<i8>($($argument),*),
             polylift::ir::Type::I16 => $function::<i16>($($argument),*),
             polylift::ir::Type::I32 => $function::<i32>($($argument),*),

@@ -27,7 +27,8 @@ fn messages(report: &Report, kind: RemarkKind) -> Vec<&str> {
 
 #[test]
 fn the_verifiers_message_is_the_error_and_the_module_stays_usable() {
-    let text = "function %f(i64, f64) { \n block0(v0: i64, v1: f64): \n v2 = iadd v0, v1 \n return \n }";
+    let text =
+        "function %f(i64, f64) { \n block0(v0: i64, v1: f64): \n v2 = iadd v0, v1 \n return \n }";
     let (mut jit, mut broken) = (Jit::new(), parse_functions(text).unwrap().remove(0));
     for function in [&mut broken, &mut Function::new()] {
         let before = function.clone();
@@ -43,7 +44,8 @@ fn the_verifiers_message_is_the_error_and_the_module_stays_usable() {
 fn cancelling_or_spending_the_budget_leaves_the_function_as_it_was() {
     let (mut jit, flag) = (Jit::new(), Arc::new(AtomicBool::new(false)));
     let mut function = write(&mut jit, product);
-    let (before, embedder) = (function.clone(), Embedder::new(Options::new().cancel_on(flag.clone())));
+    let (before, embedder) =
+        (function.clone(), Embedder::new(Options::new().cancel_on(flag.clone())));
     let prepared = embedder.prepare(jit.module().isa(), &function).unwrap();
     flag.store(true, Ordering::Relaxed);
     let late = prepared.install(jit.module(), &mut function).unwrap_err();
@@ -61,7 +63,7 @@ fn a_function_prepared_on_another_thread_is_the_same() {
     let (mut near, mut far, embedder) = (Jit::new(), Jit::new(), Embedder::new(Options::new()));
     let (mut first, mut second) = (write(&mut near, product), write(&mut far, product));
     embedder.optimize(near.module(), &mut first).unwrap();
-    let isa = far.module().isa();
+    let isa = Module::isa(far.module());
     let prepared = std::thread::scope(|s| s.spawn(|| embedder.prepare(isa, &second)).join());
     prepared.unwrap().unwrap().install(far.module(), &mut second).unwrap();
     assert_eq!(first.to_string(), second.to_string());
@@ -127,7 +129,8 @@ fn what_cannot_be_lifted_stays_between_the_nests_that_can() {
         repeat(host, 0, n, |host, i| _ = host.builder.ins().call(callees.log, &[i]));
         product(host, callees);
         repeat(host, 0, n, |host, i| {
-            let (address, one) = (host.address(4, None, i), host.builder.ins().iconst(types::I32, 1));
+            let (address, one) =
+                (host.address(4, None, i), host.builder.ins().iconst(types::I32, 1));
             host.builder.ins().atomic_rmw(types::I32, FLAGS, AtomicRmwOp::Add, address, one);
         });
         let [first, second, after] = [(); 3].map(|()| host.builder.create_block());

@@ -68,7 +68,8 @@ fn overlapping_arrays_run_as_written() {
 #[test]
 fn a_trap_or_a_stray_access_gives_status_1() {
     let sandbox = sandbox(TWICE);
-    let fail = |sizes| sandbox.expect(1, &format!("run k.clif --in v0=a.npy --in v1=a.npy {sizes}"));
+    let fail =
+        |sizes| sandbox.expect(1, &format!("run k.clif --in v0=a.npy --in v1=a.npy {sizes}"));
     assert!(fail("--set v2=40 --set v3=39").contains("k.clif:11: `twice` traps with heap_oob"));
     assert!(fail("--set v2=5000 --set v3=5000").contains("is out of bounds"));
     assert!(fail("--set v2=40").contains("v3"));
@@ -88,7 +89,9 @@ fn bad_files_are_refused_with_their_line() {
 fn explain_and_emit_show_the_lifted_loops() {
     let sandbox = sandbox(TWICE);
     assert!(sandbox.expect(0, "explain k.clif").contains("k.clif:7"));
-    for (stage, part) in [("ir", "while"), ("scop", "S0["), ("c", "for ("), ("clif", "call_indirect")] {
+    for (stage, part) in
+        [("ir", "while"), ("scop", "S0["), ("c", "for ("), ("clif", "call_indirect")]
+    {
         let text = sandbox.expect(0, &format!("emit k.clif --stage {stage}"));
         assert!(text.contains(part), "{text}");
     }

@@ -20,7 +20,8 @@ fn the_one_call_changes_neither_results_nor_errors() {
         let (result, outcome) = observe(|| program.run(&mut matrices, 45));
         ((result, matrices), program.report.fallback_reason(&outcome))
     };
-    for (rows, result) in [([45; 4], Ok(())), ([45, 44, 45, 45], Err(2)), ([45, 45, 45, 9], Err(3))] {
+    for (rows, result) in [([45; 4], Ok(())), ([45, 44, 45, 45], Err(2)), ([45, 45, 45, 9], Err(3))]
+    {
         let (got, fallback) = run(&lifted, rows);
         assert_eq!((got.0, fallback.is_none()), (result, result.is_ok()), "{fallback:?}");
         assert!(got == run(&plain, rows).0);

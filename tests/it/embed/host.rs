@@ -286,7 +286,8 @@ impl<'a> Host<'a> {
                     types::I64 => part,
                     _ => self.builder.ins().sextend(types::I64, part),
                 });
-                let [pitch, bytes] = [width, column].map(|v| self.builder.ins().imul_imm_s(v, size));
+                let [pitch, bytes] =
+                    [width, column].map(|v| self.builder.ins().imul_imm_s(v, size));
                 let before = self.builder.ins().imul(row, pitch);
                 let start = self.builder.ins().iadd(base, before);
                 return self.builder.ins().iadd(start, bytes);

@@ -264,11 +264,20 @@ impl Writer<'_, '_> {
             }
             (5, _) => {
                 let (address, one) = (self.host.address(5, None, counter), self.leaf(types::I32));
-                self.host.builder.ins().atomic_rmw(types::I32, FLAGS, AtomicRmwOp::Add, address, one);
+                self.host.builder.ins().atomic_rmw(
+                    types::I32,
+                    FLAGS,
+                    AtomicRmwOp::Add,
+                    address,
+                    one,
+                );
             }
             (6, _) => {
                 let mut switch = Switch::new();
-                [first, second, first].into_iter().zip(0..).for_each(|(to, k)| switch.set_entry(k, to));
+                [first, second, first]
+                    .into_iter()
+                    .zip(0..)
+                    .for_each(|(to, k)| switch.set_entry(k, to));
                 switch.emit(&mut self.host.builder, counter, after);
                 for block in [first, second] {
                     self.host.builder.switch_to_block(block);
@@ -318,13 +327,15 @@ impl Writer<'_, '_> {
 /// With short arrays or overlapping ones, in turn.
 fn input(random: &mut Rng, round: usize) -> Input {
     let (n, most) = (random.i64(0..40), [3, 20, 40][round % 3]);
-    let mut input = Input::new(n % most, if random.bool() { n % most } else { random.i64(0..most) });
+    let mut input =
+        Input::new(n % most, if random.bool() { n % most } else { random.i64(0..most) });
     let array = random.usize(..ARRAYS.len());
     match round % 4 {
         2 => input.lengths[array] = random.i64(0..=input.lengths[array] / 2),
         3 => {
             let alike = (0..ARRAYS.len()).filter(|&other| ARRAYS[other] == ARRAYS[array]);
-            input.places[array] = (random.choice(alike.collect::<Vec<_>>()).unwrap(), random.i64(-3..4));
+            input.places[array] =
+                (random.choice(alike.collect::<Vec<_>>()).unwrap(), random.i64(-3..4));
         }
         _ => {}
     }
@@ -343,7 +354,8 @@ pub fn check_function(seed: u64) -> (bool, bool) {
     // Shown if the check fails.
     println!("seed {seed}, {style:?}\n{function}");
     let bits = [512, 256, 128, 0][seed as usize % 4];
-    let embedder = jit.embedder(Options::new().max_vector_bits(bits).threads(1 + seed as usize % 3));
+    let embedder =
+        jit.embedder(Options::new().max_vector_bits(bits).threads(1 + seed as usize % 3));
     let twins = jit.twins(&embedder, function);
     let runs: Vec<_> = (0..24).map(|round| twins.run(&input(&mut random, round))).collect();
     let traps = runs.iter().any(|run| run.returned >> 8 == TRAPPED >> 8);
@@ -354,5 +366,8 @@ pub fn check_function(seed: u64) -> (bool, bool) {
 fn random_functions_keep_their_results_traps_and_memory() {
     let found: Vec<(bool, bool)> = (0..48).map(check_function).collect();
     assert!(found.iter().filter(|(optimized, _)| *optimized).count() > 24, "{found:?}");
-    assert!(found.iter().filter(|(optimized, traps)| *optimized && *traps).count() > 8, "{found:?}");
+    assert!(
+        found.iter().filter(|(optimized, traps)| *optimized && *traps).count() > 8,
+        "{found:?}"
+    );
 }

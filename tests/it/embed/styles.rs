@@ -42,7 +42,8 @@ pub fn product(host: &mut Host, _: Callees) {
 fn stencil(host: &mut Host, _: Callees) {
     for (to, from) in [(0, 1), (2, 0)] {
         each_element(host, 1, |host, i, j| {
-            let [above, right] = [(i, -1), (j, 1)].map(|(v, k)| host.builder.ins().iadd_imm_s(v, k));
+            let [above, right] =
+                [(i, -1), (j, 1)].map(|(v, k)| host.builder.ins().iadd_imm_s(v, k));
             let (a, b) = (host.load(from, Some(above), j), host.load(from, Some(i), right));
             let sum = host.builder.ins().fadd(a, b);
             host.store(to, Some(i), j, sum);
@@ -76,7 +77,8 @@ fn in_many_styles(kernel: fn(&mut Host, Callees), seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
     for round in 0..12 {
         // The first rounds take each choice once.
-        let style = Style::new(|count| if round < 6 { round % count } else { random.usize(..count) });
+        let style =
+            Style::new(|count| if round < 6 { round % count } else { random.usize(..count) });
         let mut jit = Jit::new();
         let function = jit.write(style, |host, callees| {
             kernel(host, callees);
@@ -86,10 +88,15 @@ fn in_many_styles(kernel: fn(&mut Host, Callees), seed: u64) {
         let twins = jit.twins(&embedder, function);
         let remarks = twins.report.remarks();
         let has = |kind| remarks.iter().any(|remark| remark.kind() == kind);
-        assert!(has(RemarkKind::Vectorized) && has(RemarkKind::Threaded), "{style:?}: {remarks:#?}");
+        assert!(
+            has(RemarkKind::Vectorized) && has(RemarkKind::Threaded),
+            "{style:?}: {remarks:#?}"
+        );
         assert!(!has(RemarkKind::NotModelled), "{style:?}: {remarks:#?}");
         assert_eq!(twins.fallback(&Input::new(130, 141)), None, "{style:?}");
-        [(0, 0), (0, 5), (5, 0), (1, 1), (3, 17)].map(|(n, m)| twins.run(&Input::new(n, m)));
+        for (n, m) in [(0, 0), (0, 5), (5, 0), (1, 1), (3, 17)] {
+            twins.run(&Input::new(n, m));
+        }
 
         let (mut short, mut overlapping) = (Input::new(20, 20), Input::new(20, 20));
         (short.lengths[0], short.lengths[6]) = (300, 300);
