@@ -147,6 +147,6 @@ fn at_loop(obstacle: &Remark, span: Span) -> Remark {
 fn for_the_host(inner: &Remark) -> Remark {
     let span = inner.span();
     let place = if span.line == 0 { format!("block{}: ", span.start) } else { String::new() };
-    let message = format!("{place}{}", inner.message());
+    let message = format!("{place}{}", inner.message().replace("line 0 ", "a statement "));
     remark(inner.kind(), Span { start: 0, end: 0, ..span }, message, inner.help())
 }

@@ -290,6 +290,7 @@ impl Lowering<'_> {
         }
 
         let updated = self.updated_offsets(array, counted, usage);
+        let updated = updated.ok_or_else(|| format!("its updates of `{name}` may lie anywhere"))?;
         let first = chunks.before.bind(self.function, "first", updated.start);
         let length = updated.end.minus(&first).greatest(&Expr::int(0));
         let length = chunks.before.bind(self.function, "length", length);
@@ -317,11 +318,17 @@ impl Lowering<'_> {
         let own = copy(&Expr::counter(element));
         let shared = Access::proved(array, vec![first.plus(&Expr::counter(element))]);
         let joined = join.apply(load(shared.clone(), ty, 1), load(own.clone(), ty, 1));
-        for (code, to, value) in
-            [(&mut chunks.start, own, join.identity(ty)), (&mut chunks.join, shared, joined)]
-        {
+        let (mut start, mut merge) = (Code::new(UNREMARKED), Code::new(UNREMARKED));
+        start.store(own.clone(), join.identity(ty));
+        merge.store(shared, joined);
+        if self.function.has_bare_pointers {
+            // The range may reach past the array, so only what a chunk has changed is touched.
+            let [new, old] = [load(own, ty, 1), join.identity(ty)].map(bits);
+            let always = std::mem::take(&mut merge.stmts);
+            merge.when(Expr::compare(CompareOp::Ne, new, old), always);
+        }
+        for (code, body) in [(&mut chunks.start, start.stmts), (&mut chunks.join, merge.stmts)] {
             let mut helper = Code::new(UNREMARKED);
-            let body = vec![Stmt::new(StmtKind::Store(to, value), code.span)];
             helper.planned(element, &elements, 1, Plan::Vector, body);
             code.stmts.extend(helper.stmts);
         }
@@ -329,7 +336,7 @@ impl Lowering<'_> {
     }
 
     /// A range of offsets within `array` that holds all that the loop stores to.
-    fn updated_offsets(&self, array: ArrayId, counted: &For, usage: &Usage) -> Range {
+    fn updated_offsets(&self, array: ArrayId, counted: &For, usage: &Usage) -> Option<Range> {
         let mut hull = Hull { counters: Vec::new(), changing: usage.changing(counted.counter) };
         hull.enter(counted);
         let mut stores = Vec::new();
@@ -337,11 +344,22 @@ impl Lowering<'_> {
         let whole = Range::below(Expr::new(Type::I64, 1, ExprKind::Length(array)));
         let stores: Option<Vec<_>> = stores.into_iter().collect();
         let widest = |a: (Expr, Expr), b: (Expr, Expr)| (a.0.least(&b.0), a.1.greatest(&b.1));
-        match stores.and_then(|stores| stores.into_iter().reduce(widest)) {
-            Some((least, greatest)) => {
-                Range::new(least.greatest(&whole.start), add(&greatest, 1).least(&whole.end))
+        let hull = stores.and_then(|stores| stores.into_iter().reduce(widest));
+        match hull.map(|(least, greatest)| Range::new(least, add(&greatest, 1))) {
+            hull if self.function.has_bare_pointers => hull,
+            Some(hull) => {
+                Some(Range::new(hull.start.greatest(&whole.start), hull.end.least(&whole.end)))
             }
-            None => whole,
+            None => Some(whole),
         }
+    }
+}
+
+/// A number as an integer, which tells the two zeros apart.
+fn bits(e: Expr) -> Expr {
+    match e.ty() {
+        Type::F32 => Expr::new(Type::I32, 1, ExprKind::Bitcast(e)),
+        Type::F64 => Expr::new(Type::I64, 1, ExprKind::Bitcast(e)),
+        _ => e,
     }
 }

@@ -3,9 +3,11 @@
 use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
-use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstructionData, Opcode, Value};
+use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, Opcode, Value};
 use cranelift_codegen::loop_analysis::{Loop, LoopAnalysis};
 
+use super::alike::Alike;
+use super::prune::is_pure;
 use super::ssa::destinations;
 use crate::ir::Span;
 
@@ -26,6 +28,7 @@ pub(crate) struct Flow<'f> {
     /// The blocks that a cycle is entered at, where that is not its only entry.
     pub irreducible: Vec<Block>,
     pub users: SecondaryMap<Value, Vec<Inst>>,
+    pub(super) alike: Alike,
     /// Whether a value ends a long chain of integer arithmetic.
     pub(super) is_heavy: SecondaryMap<Value, bool>,
 }
@@ -60,6 +63,7 @@ impl<'f> Flow<'f> {
             outermost: Vec::new(),
             irreducible: Vec::new(),
             users: SecondaryMap::new(),
+            alike: Alike::new(function, &blocks),
             is_heavy: SecondaryMap::new(),
         };
         for (position, &block) in blocks.iter().enumerate().rev() {
@@ -154,14 +158,8 @@ impl<'f> Flow<'f> {
         }
     }
 
-    /// Whether an instruction may run anywhere that its operands exist, and gives the same there.
     pub(super) fn is_pure(&self, inst: Inst) -> bool {
-        let opcode = self.opcode(inst);
-        let touches = opcode.can_load() || opcode.can_store() || opcode.is_call();
-        let reads_state = self.function.dfg.inst_args(inst).is_empty()
-            && matches!(self.function.dfg.insts[inst], InstructionData::NullAry { .. });
-        !(touches || reads_state || opcode.can_trap() || opcode.other_side_effects())
-            && !opcode.is_terminator()
+        is_pure(self.function, inst)
     }
 
     pub(super) fn opcode(&self, inst: Inst) -> Opcode {

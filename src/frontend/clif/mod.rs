@@ -3,9 +3,11 @@
 //! `simplify` rewrites a copy of the function, `flow` finds its loops, `section` picks a run of
 //! them, `lift` translates that, and `tidy` makes the result read as a person would have written it.
 
+mod alike;
 mod flow;
 mod lift;
 mod make;
+mod prune;
 mod section;
 mod simplify;
 pub(crate) mod ssa;
@@ -68,7 +70,7 @@ pub(crate) enum Source {
     Loaded(Expr, Type),
 }
 
-/// A load that is made only if `guard` holds, which shows that the section would make it too.
+/// A load that is made only if `guard` holds, which shows that it cannot fault.
 pub(crate) struct EarlyLoad {
     pub var: VarId,
     pub guard: Vec<Expr>,

@@ -14,6 +14,7 @@ use cranelift_codegen::ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::prune::{fold_constants, remove_unused};
 use super::scalar_type;
 use super::ssa::{Variable, edit_edges, remove_needless_parameters};
 
@@ -23,6 +24,8 @@ pub fn simplify(function: &mut Function) {
     let cfg = ControlFlowGraph::with_function(function);
     promote_slots(function, &cfg);
     remove_needless_parameters(function, &cfg);
+    fold_constants(function, &cfg);
+    remove_unused(function, &cfg);
     skip_empty_blocks(function);
     add_preheaders(function);
 }

@@ -109,6 +109,29 @@ impl<'a, F: Fn(Block) -> Option<Value>> Variable<'a, F> {
     }
 }
 
+/// Takes from the edges into `block` the arguments of the parameters that are about to go.
+pub fn keep_arguments(
+    function: &mut Function,
+    cfg: &ControlFlowGraph,
+    block: Block,
+    stays: impl Fn(usize) -> bool,
+) {
+    let count = function.dfg.num_block_params(block);
+    if (0..count).all(&stays) {
+        return;
+    }
+    for from in cfg.pred_iter(block) {
+        edit_edges(function, from.inst, block, |call, pool| {
+            // Branches may share a jump table.
+            if call.len(pool) == count {
+                let kept = call.args(pool).enumerate().filter(|&(k, _)| stays(k));
+                let kept: Vec<BlockArg> = kept.map(|(_, argument)| argument).collect();
+                *call = BlockCall::new(block, kept, pool);
+            }
+        });
+    }
+}
+
 /// Removes each block parameter that only ever receives one value.
 pub fn remove_needless_parameters(function: &mut Function, cfg: &ControlFlowGraph) {
     let dominators = DominatorTree::with_function(function, cfg);
@@ -119,18 +142,7 @@ pub fn remove_needless_parameters(function: &mut Function, cfg: &ControlFlowGrap
     for &block in &blocks {
         let parameters = function.dfg.block_params(block).to_vec();
         let stays = |position: usize| equals[&parameters[position]] == Some(parameters[position]);
-        if (0..parameters.len()).all(stays) {
-            continue;
-        }
-        for from in cfg.pred_iter(block) {
-            edit_edges(function, from.inst, block, |call, pool| {
-                if call.len(pool) == parameters.len() {
-                    let kept = call.args(pool).enumerate().filter(|&(k, _)| stays(k));
-                    let kept: Vec<BlockArg> = kept.map(|(_, argument)| argument).collect();
-                    *call = BlockCall::new(block, kept, pool);
-                }
-            });
-        }
+        keep_arguments(function, cfg, block, stays);
         for &parameter in parameters.iter().rev() {
             if let Some(only) = equals[&parameter].filter(|&only| only != parameter) {
                 function.dfg.remove_block_param(parameter);

@@ -32,6 +32,8 @@ struct Table {
     pitch: Poly,
     direction: i64,
     reads: Vec<(Access, Behind)>,
+    /// Whether every iteration makes all those reads.
+    is_certain: bool,
     /// A vector for each place behind the store. It ends up in registers.
     history: ArrayId,
 }
@@ -72,7 +74,11 @@ impl Table {
             (&down.last(), &across.start, (0, back)),
         ];
         let length = Expr::new(Type::I64, 1, ExprKind::Length(self.array));
-        let inside = corners.into_iter().flat_map(|(row, column, behind)| {
+        let is_read = |behind| self.reads.iter().any(|read| read.1 == behind);
+        let is_all_read =
+            self.is_certain && self.kept().all(is_read) && (up == 0 || is_read((1, 0)));
+        let corners = corners.into_iter().filter(|_| !is_all_read);
+        let inside = corners.flat_map(|(row, column, behind)| {
             let at = moved(
                 &self.offset_behind(behind),
                 [(rows.counter, row), (columns.counter, column)],
@@ -197,13 +203,14 @@ impl Lowering<'_> {
             if direction.abs() != 1 || is_narrow || offset.any(&mut |e| assigned.occurs_in(e)) {
                 return None;
             }
-            let mut reads = Vec::new();
+            let (mut reads, mut is_certain) = (Vec::new(), true);
             for touch in touches.iter().filter(|touch| touch.access.array == to.array) {
                 let distance = offset.clone().minus(&Place::of(self.function, *touch)?.offset);
                 let behind = (0..=1).find_map(|up| {
                     let back = distance.clone().plus(&pitch, -up).as_int()? * direction;
                     (0..=MOST_BEHIND).contains(&back).then_some((up, back))
                 })?;
+                is_certain &= touch.is_certain;
                 match (behind, touch.is_store) {
                     ((0, 0), _) => {}
                     (_, true) => return None,
@@ -213,7 +220,16 @@ impl Lowering<'_> {
             let length = Expr::int(2 * (MOST_BEHIND + 1) * i64::from(MOST_TRANSPOSED));
             let (array, element) = (to.array, value.ty());
             let history = buffer(self.function, "history", element, length, span);
-            tables.push(Table { array, element, offset, pitch, direction, reads, history });
+            tables.push(Table {
+                array,
+                element,
+                offset,
+                pitch,
+                direction,
+                reads,
+                is_certain,
+                history,
+            });
         }
         tables.iter().any(|table| table.reach(0).is_some()).then_some(tables)
     }

@@ -9,7 +9,7 @@ use crate::lower::math::{has_call, has_vector_form};
 use crate::lower::place::offset_of;
 use crate::lower::poly::Poly;
 use crate::lower::reduction::{Fold, carried_folds, may_reorder};
-use crate::lower::usage::{Touch, Usage, VarSet, is_plain_node, size, touches};
+use crate::lower::usage::{Touch, Usage, VarSet, has_load, is_plain_node, size, touches};
 use crate::lower::{Lowering, Refusal};
 
 /// A gather loads its lanes one by one, so it pays only beside more instructions than this.
@@ -236,7 +236,18 @@ impl Lowering<'_> {
                 survey.accumulators += 1;
                 return Ok(());
             }
-            Some(0) => return Ok(()),
+            Some(0) => {
+                // With no length to test, each lane makes the load under its own mask.
+                if self.function.has_bare_pointers && (is_masked || !touch.is_certain) {
+                    let mut note = |node: &Expr| {
+                        if has_load(node) {
+                            survey.widest = survey.widest.max(node.ty().bytes());
+                        }
+                    };
+                    stmt.for_each_expr(|e| e.visit(&mut note));
+                }
+                return Ok(());
+            }
             Some(1) if touch.is_store && is_top => {
                 survey.leading_store.get_or_insert_with(|| access.clone());
             }

@@ -90,7 +90,7 @@ pub(super) fn counter_comparison(
 impl Widener<'_> {
     pub fn expr(&self, e: &Expr, mask: &Mask) -> Expr {
         let lanes = self.shape.lanes;
-        if !is_wide(e, self.varying) {
+        if !is_wide(e, self.varying) && !self.needs_mask(e, mask) {
             return splat(self.uniform(e, mask), lanes);
         }
         match e.kind() {
@@ -109,6 +109,9 @@ impl Widener<'_> {
                 let wide = self.access(access, mask);
                 match wide.lanes {
                     Some(_) => load(wide, e.ty(), lanes),
+                    None if self.needs_mask(e, mask) => {
+                        load(with_lanes(wide, Expr::int(0), mask.active()), e.ty(), lanes)
+                    }
                     None => splat(self.uniform(&load(wide, e.ty(), 1), mask), lanes),
                 }
             }
@@ -124,7 +127,9 @@ impl Widener<'_> {
                 self.compare_counter(op, limit)
             }
             ExprKind::Select(condition, a, b)
-                if !self.varying.occurs_in(condition) && !has_call(e) =>
+                if !self.varying.occurs_in(condition)
+                    && !has_call(e)
+                    && !self.needs_mask(condition, mask) =>
             {
                 Expr::choose(self.uniform(condition, mask), self.expr(a, mask), self.expr(b, mask))
             }
@@ -159,6 +164,12 @@ impl Widener<'_> {
             }
             _ => with_lanes(first, self.uniform(&stride.expr(), mask), mask.active()),
         }
+    }
+
+    /// Whether `e` has a load that no lane may take, and there is no length to test it against.
+    fn needs_mask(&self, e: &Expr, mask: &Mask) -> bool {
+        let is_unsafe = &mut |node: &Expr| matches!(node.kind(), ExprKind::Load(access) if !self.safe.contains(access));
+        self.function.has_bare_pointers && mask.taken.is_some() && e.any(is_unsafe)
     }
 
     /// A scalar that may be evaluated even if no lane takes it.

@@ -86,7 +86,12 @@ impl Walker<'_> {
     }
 
     fn boxed_list(&mut self, stmts: &[Stmt]) -> Walk<Vec<Stmt>> {
-        stmts.iter().map(|stmt| self.boxed(stmt)).collect()
+        let mut list = stmts.iter().map(|stmt| self.boxed(stmt)).collect::<Walk<Vec<Stmt>>>()?;
+        // Those are the bounds checks that have been ruled out.
+        list.retain(
+            |stmt| !matches!(&stmt.kind, StmtKind::If(_, a, b) if a.is_empty() && b.is_empty()),
+        );
+        Ok(list)
     }
 
     /// Translates a statement inside a black box.

@@ -2,9 +2,13 @@
 //!
 //! Such a test is no constraint of a domain, but the run-time check can bound its two sides.
 
+use super::values::MOST_PIECES;
 use super::{Claim, Need, Walker};
 use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, UnaryOp};
-use crate::scop::symbolic::{Poly, UNBOUNDED};
+use crate::scop::symbolic::{Cond, Hidden, Poly, UNBOUNDED};
+
+/// A table with an element for each value of an index has no more than this.
+const LARGEST_TABLE: i128 = 1 << 16;
 
 impl Walker<'_> {
     /// The obligations under which `test` is never true, if it compares offsets.
@@ -12,17 +16,24 @@ impl Walker<'_> {
         let mut margins = Vec::new();
         let (found, mut needs) = self.collect(false, |w| w.margins(test, false, &mut margins));
         // A domain says as much, but costs more where every access has a check.
-        found
-            .filter(|()| self.function.has_bare_pointers || !margins.iter().all(Poly::is_affine))?;
-        for margin in margins {
+        found.filter(|()| {
+            self.function.has_bare_pointers || !margins.iter().all(|(_, margin)| margin.is_affine())
+        })?;
+        for (case, margin) in margins {
+            let domain = self.draft.symbols.narrow(self.place.domain, case);
             let claim = Claim::Within(margin, (0, UNBOUNDED), "a bounds check may fail");
-            needs.push(self.oblige(self.place.domain, claim, false));
+            needs.push(self.oblige(domain, claim, false));
         }
         Some(needs)
     }
 
-    /// Adds polynomials that, where none is negative, make `test` come out as `wanted`.
-    fn margins(&mut self, test: &Expr, wanted: bool, margins: &mut Vec<Poly>) -> Option<()> {
+    /// Adds polynomials that, where none is negative in its case, make `test` come out as `wanted`.
+    fn margins(
+        &mut self,
+        test: &Expr,
+        wanted: bool,
+        margins: &mut Vec<(Cond, Poly)>,
+    ) -> Option<()> {
         match test.kind() {
             ExprKind::Unary(UnaryOp::Not, inner) => self.margins(inner, !wanted, margins),
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b)
@@ -40,11 +51,30 @@ impl Walker<'_> {
                     _ => return None,
                 };
                 let (low, high) = (self.exact_value(low), self.exact_value(high));
-                let margin = (high.single()? - low.single()?) - gap;
-                let is_flat = self.draft.symbols.atoms.is_static(&margin) && margin.is_modest();
-                is_flat.then(|| margins.push(margin))
+                if low.size() * high.size() > MOST_PIECES {
+                    return None;
+                }
+                let cases = high.minus(&low).offset(-gap).cases();
+                let is_flat = |(case, margin): &(Cond, Poly)| self.can_bound(case, margin);
+                cases.iter().all(is_flat).then(|| margins.extend(cases))
             }
             _ => None,
         }
+    }
+
+    /// Data may enter a margin if a type, a mask or a clamp keeps it small.
+    fn can_bound(&self, case: &Cond, margin: &Poly) -> bool {
+        let atoms = &self.draft.symbols.atoms;
+        let is_small = |data: &Hidden| {
+            data.range.1 - data.range.0 < LARGEST_TABLE
+                || !data.facts.is_empty()
+                || !self.is_static_condition(case)
+        };
+        let mut hidden = margin.atoms().filter_map(|atom| atoms.as_hidden(atom));
+        margin.is_modest()
+            && match self.function.has_bare_pointers {
+                true => hidden.all(|hidden| !hidden.depends_on_data || is_small(hidden)),
+                false => *case == Cond::TRUE && atoms.is_static(margin),
+            }
     }
 }

@@ -80,7 +80,7 @@ fn the_code_runs_on_the_hosts_pool_and_outlives_it() {
     let embedder = jit.embedder(Options::new().threads(3)).pool(Arc::new(pool.build().unwrap()));
     let function = write(&mut jit, product);
     let twins = jit.twins(&embedder, function);
-    assert_eq!(messages(&twins.report, RemarkKind::Threaded).is_empty(), false);
+    assert_ne!(messages(&twins.report, RemarkKind::Threaded), [""; 0]);
     assert_eq!(twins.fallback(&Input::new(200, 200)), None);
     drop(embedder);
     // Another thread's call may still hold the pool for a moment.
@@ -102,23 +102,31 @@ fn one_thread_means_no_pool() {
 
 #[test]
 fn loops_with_declared_calls_are_optimised() {
-    let mut jit = Jit::new();
-    let function = write(&mut jit, |host, Callees { mix, bump, .. }| {
-        let [n, m] = host.sizes;
-        repeat(host, 0, m, |host, j| {
-            repeat(host, 0, n, |host, i| {
-                let value = host.load(1, Some(i), j);
-                let call = host.builder.ins().call(mix, &[value]);
-                host.store(0, Some(i), j, host.builder.inst_results(call)[0]);
-                let address = host.address(0, Some(i), j);
-                host.builder.ins().call(bump, &[address]);
+    for writes in [false, true] {
+        let mut jit = Jit::new();
+        let function = write(&mut jit, |host, Callees { mix, bump, .. }| {
+            let [n, m] = host.sizes;
+            repeat(host, 0, m, |host, j| {
+                repeat(host, 0, n, |host, i| {
+                    let value = host.load(1, Some(i), j);
+                    let call = host.builder.ins().call(mix, &[value]);
+                    host.store(0, Some(i), j, host.builder.inst_results(call)[0]);
+                    if writes {
+                        let address = host.address(2, Some(i), j);
+                        host.builder.ins().call(bump, &[address]);
+                    }
+                });
             });
         });
-    });
-    let undeclared = Embedder::new(Options::new()).prepare(jit.module().isa(), &function).unwrap();
-    assert!(messages(undeclared.report(), RemarkKind::NotModelled)[0].contains("any effect"));
-    let embedder = jit.embedder(Options::new().threads(2));
-    assert_eq!(jit.twins(&embedder, function).fallback(&Input::new(150, 150)), None);
+        let undeclared = Embedder::new(Options::new()).prepare(jit.module().isa(), &function);
+        let report = undeclared.as_ref().unwrap().report();
+        assert!(messages(report, RemarkKind::NotModelled)[0].contains("any effect"));
+        let embedder = jit.embedder(Options::new().threads(2));
+        let twins = jit.twins(&embedder, function);
+        assert_eq!(messages(&twins.report, RemarkKind::NotModelled), [""; 0]);
+        let fallback = twins.fallback(&Input::new(150, 150));
+        assert!(writes || fallback.is_none(), "{fallback:?}");
+    }
 }
 
 #[test]

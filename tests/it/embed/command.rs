@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use crate::cli::Sandbox;
 
-/// Sets `v0[i] = 2 * v1[i]` for `i < v2`, checks `i < v3`, and returns the last value.
+/// Sets `v0[i] = 2 * v1[i]` for `i < v2`, checks `i < v3`, and returns the sum of all `i`.
 const TWICE: &str = "\
-function %twice(i64, i64, i32, i32) -> f64 {
+function %twice(i64, i64, i32, i32) -> i32 {
 block0(v0: i64, v1: i64, v2: i32, v3: i32):
     v4 = iconst.i32 0
-    v5 = f64const 0.0
+    v5 = iconst.i32 0
     jump block1(v4, v5)
-block1(v6: i32, v7: f64):
+block1(v6: i32, v7: i32):
     v8 = icmp slt v6, v2
     brif v8, block2, block3
 block2:
@@ -27,7 +27,8 @@ block2:
     store v15, v16
     v17 = iconst.i32 1
     v18 = iadd v6, v17
-    jump block1(v18, v15)
+    v19 = iadd v7, v6
+    jump block1(v18, v19)
 block3:
     return v7
 }
@@ -52,7 +53,7 @@ fn arguments_are_named_as_in_the_entry_block() {
         let sandbox = sandbox(&text);
         assert_eq!(run(&sandbox, "--in v1=a.npy --set v2=39 --set v3=40")["optimized"], true);
         assert_eq!(sandbox.read_npy::<f64>("o/v0.npy").1[37..], [2.0, 2.0, 1.0]);
-        assert_eq!(sandbox.read_npy::<f64>("o/return.npy").1, [2.0]);
+        assert_eq!(sandbox.read_npy::<i32>("o/return.npy").1, [741]);
     }
 }
 

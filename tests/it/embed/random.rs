@@ -362,9 +362,14 @@ pub fn check_function(seed: u64) -> (bool, bool) {
     (runs.iter().any(|run| run.outcome.optimized()), traps)
 }
 
+/// `POLYLIFT_SEEDS=100..5000` runs more.
 #[test]
 fn random_functions_keep_their_results_traps_and_memory() {
-    let found: Vec<(bool, bool)> = (0..48).map(check_function).collect();
+    let seeds = std::env::var("POLYLIFT_SEEDS").ok().and_then(|range| {
+        let (first, end) = range.split_once("..")?;
+        Some(first.parse().ok()?..end.parse().ok()?)
+    });
+    let found: Vec<(bool, bool)> = seeds.unwrap_or(0..64).map(check_function).collect();
     assert!(found.iter().filter(|(optimized, _)| *optimized).count() > 24, "{found:?}");
     assert!(
         found.iter().filter(|(optimized, traps)| *optimized && *traps).count() > 8,

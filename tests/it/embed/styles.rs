@@ -1,10 +1,11 @@
 //! The same loops, however a front end writes them, run in vectors and on threads.
 
 use polylift::Options;
+use polylift::embed::cranelift::codegen::ir::condcodes::{FloatCC, IntCC};
 use polylift::embed::cranelift::codegen::ir::{InstBuilder, Value, types};
 use polylift::ir::RemarkKind;
 
-use super::host::{Check, FLAGS, Host, Style};
+use super::host::{Bases, Check, FLAGS, Host, Style};
 use super::twins::{Callees, Input, Jit};
 
 /// Loops from `margin` to that far before `end`.
@@ -68,6 +69,21 @@ fn widen(host: &mut Host, _: Callees) {
     });
 }
 
+/// `a[i][j] *= b[i]` where `a[i][j] > 0`: a load that all lanes share, behind a branch.
+fn scale_positive(host: &mut Host, _: Callees) {
+    each_element(host, 0, |host, i, j| {
+        let target = host.address(0, Some(i), j);
+        let old = host.builder.ins().load(types::F64, FLAGS, target, 0);
+        let (zero, after) = (host.builder.ins().f64const(0.0), host.builder.create_block());
+        let is_positive = host.builder.ins().fcmp(FloatCC::GreaterThan, old, zero);
+        host.only_if(is_positive, after);
+        let factor = host.load(1, None, i);
+        let new = host.builder.ins().fmul(old, factor);
+        host.builder.ins().store(FLAGS, new, target, 0);
+        host.jump(after, after);
+    });
+}
+
 pub fn finish(host: &mut Host) {
     let zero = host.builder.ins().iconst(types::I64, 0);
     host.builder.ins().return_(&[zero]);
@@ -119,4 +135,108 @@ fn two_stencils() {
 #[test]
 fn a_walking_pointer() {
     in_many_styles(widen, 3);
+}
+
+#[test]
+fn a_branch_on_data() {
+    in_many_styles(scale_positive, 4);
+}
+
+/// The remarks on a kernel that is optimised, and right, in the plainest style.
+fn remarks_on(kernel: impl FnOnce(&mut Host)) -> String {
+    let mut jit = Jit::new();
+    let function = jit.write(Style { bases: Bases::AtEachUse, ..Style::new(|_| 0) }, |host, _| {
+        kernel(host);
+        finish(host);
+    });
+    let embedder = jit.embedder(Options::new().threads(2));
+    let twins = jit.twins(&embedder, function);
+    for (n, m) in [(900, 777), (5, 70), (70, 5)] {
+        assert_eq!(twins.fallback(&Input::new(n, m)), None);
+    }
+    format!("{:#?}", twins.report.remarks())
+}
+
+#[test]
+fn a_base_loaded_before_the_loop_and_in_it_is_one_array() {
+    let remarks = remarks_on(|host| {
+        let zero = host.number(0);
+        let start = host.address(0, None, zero);
+        let pointer = host.variable(start);
+        repeat(host, 0, host.sizes[1], |host, j| {
+            let (old, to) = (host.load(0, None, j), host.get(pointer));
+            let new = host.builder.ins().fadd(old, old);
+            host.builder.ins().store(FLAGS, new, to, 0);
+            host.step(pointer, 8);
+        });
+    });
+    assert!(remarks.contains("kind: Vectorized"), "{remarks}");
+}
+
+#[test]
+fn threads_sum_into_an_array_of_unknown_length() {
+    let remarks = remarks_on(|host| {
+        each_element(host, 0, |host, i, j| {
+            let (old, term) = (host.load(5, None, j), host.load(4, Some(i), j));
+            let new = host.builder.ins().iadd(old, term);
+            host.store(5, None, j, new);
+        });
+    });
+    assert!(remarks.contains("kind: Threaded"), "{remarks}");
+}
+
+#[test]
+fn a_recurrence_in_an_array_of_unknown_length_runs_along_diagonals() {
+    let remarks = remarks_on(|host| {
+        each_element(host, 1, |host, i, j| {
+            let [up, back] = [i, j].map(|counter| host.builder.ins().iadd_imm_s(counter, -1));
+            let [a, b, c] = [(up, back), (up, j), (i, back)].map(|(i, j)| host.load(4, Some(i), j));
+            let best = host.builder.ins().smax(b, c);
+            let new = host.builder.ins().bxor(a, best);
+            host.store(4, Some(i), j, new);
+        });
+    });
+    assert!(remarks.contains("along diagonals"), "{remarks}");
+}
+
+#[test]
+fn checks_of_clamped_and_masked_subscripts_are_ruled_out() {
+    let remarks = remarks_on(|host| {
+        each_element(host, 0, |host, i, j| {
+            let (back, zero) = (host.builder.ins().iadd_imm_s(j, -1), host.number(0));
+            let clamped = host.builder.ins().smax(back, zero);
+            let value = host.load(1, Some(i), clamped);
+            host.store(0, Some(i), j, value);
+        });
+        each_element(host, 0, |host, i, j| {
+            let byte = host.load(6, Some(i), j);
+            let wide = host.builder.ins().uextend(types::I64, byte);
+            let index = host.builder.ins().band_imm_u(wide, 15);
+            let value = host.load(1, None, index);
+            host.store(2, Some(i), j, value);
+        });
+    });
+    assert!(remarks.contains("kind: Threaded") && !remarks.contains("NotModelled"), "{remarks}");
+}
+
+#[test]
+fn a_short_circuit_through_a_variable_guards_the_border() {
+    let remarks = remarks_on(|host| {
+        each_element(host, 0, |host, i, j| {
+            let [joined, after] = [(); 2].map(|()| host.builder.create_block());
+            let first = host.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, i, 0);
+            let both = host.variable(first);
+            host.only_if(first, joined);
+            let second = host.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, j, 0);
+            host.set(both, second);
+            host.jump(joined, joined);
+            let both = host.get(both);
+            host.only_if(both, after);
+            let [up, back] = [i, j].map(|counter| host.builder.ins().iadd_imm_s(counter, -1));
+            let value = host.load(1, Some(up), back);
+            host.store(0, Some(i), j, value);
+            host.jump(after, after);
+        });
+    });
+    assert!(remarks.contains("kind: Vectorized"), "{remarks}");
 }

@@ -157,6 +157,9 @@ pub struct Input {
     pub places: [(usize, i64); ARRAYS.len()],
 }
 
+#[repr(align(128))]
+struct OnOnePage([[i64; 2]; ARRAYS.len()]);
+
 /// What a call left behind.
 pub struct Run {
     pub returned: i64,
@@ -195,10 +198,12 @@ impl Input {
             let start = memory[owner].as_mut_ptr().expose_provenance() as i64;
             [start + (reach + offset) * i64::from(ARRAYS[owner].bytes()), length]
         };
-        let descriptors: Vec<_> = self.places.iter().zip(self.lengths).map(descriptor).collect();
+        let mut descriptors = OnOnePage([[0; 2]; ARRAYS.len()]);
+        let all = self.places.iter().zip(self.lengths).map(descriptor);
+        descriptors.0.iter_mut().zip(all).for_each(|(place, descriptor)| *place = descriptor);
         let [n, m] = self.sizes;
         // SAFETY: every access is checked against its length or lies within `reach`.
-        let (returned, outcome) = embed::observe(|| unsafe { code(descriptors.as_ptr(), n, m) });
+        let (returned, outcome) = embed::observe(|| unsafe { code(descriptors.0.as_ptr(), n, m) });
         Run { returned, outcome, logged: LOGGED.take(), memory }
     }
 }

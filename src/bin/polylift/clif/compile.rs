@@ -231,8 +231,10 @@ impl Compiled {
     }
 
     pub fn fallback_reason(&self, outcome: &Outcome) -> Option<String> {
-        match self.reports.as_slice() {
-            [only] => only.fallback_reason(outcome),
+        // An outcome does not say which function a reason belongs to.
+        let mut with_loops = self.reports.iter().filter(|report| !report.remarks().is_empty());
+        match (with_loops.next().or(self.reports.first()), with_loops.next()) {
+            (Some(only), None) => only.fallback_reason(outcome),
             _ => (!outcome.optimized())
                 .then(|| "no function that was called ran transformed loops".into()),
         }

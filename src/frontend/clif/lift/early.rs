@@ -1,4 +1,5 @@
-//! When an early load may be made: only if the section as written would make it too.
+//! When an early load may be made: only if the section as written would make it too, or another
+//! on the same page.
 //!
 //! The first iterations of each loop are run symbolically. The conditions on the way to a load are
 //! its guard. A triangular nest reaches its inner loops only in its second or third iteration.
@@ -7,15 +8,17 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::frontend::clif::make::{gives_up, not};
+use crate::frontend::clif::make::{ADD, binary, compare, gives_up, not};
 use crate::frontend::clif::tidy::{assigned, contains, escapes};
 use crate::frontend::clif::{EarlyLoad, Obstacle, Source};
-use crate::ir::{BinaryOp, Expr, ExprKind, Function, Span, Stmt, StmtKind, VarId, eval};
+use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, Function, Span, Stmt, StmtKind, VarId, eval};
 
 const ITERATIONS: usize = 3;
 /// The statements that may be visited before each loop is run only once.
 const FUEL: usize = 20_000;
 const LARGEST_VALUE: usize = 96;
+const SMALLEST_PAGE: u32 = 4096;
+const MOST_NEIGHBOURS: usize = 16;
 
 /// What all the loads from one address have in common.
 pub struct Load {
@@ -75,6 +78,8 @@ pub fn plan(
         fuel: FUEL,
     };
     walker.walk(body);
+    let beside = loads.keys().filter_map(|&var| on_a_known_page(var, &walker.plan, sources));
+    walker.plan.extend(beside.collect::<Vec<_>>());
     let is_planned = |var: &VarId| walker.plan.iter().any(|load| load.var == *var);
     if let Some((_, load)) = loads.iter().find(|(var, _)| !is_planned(var)) {
         return Err(Obstacle {
@@ -89,6 +94,34 @@ pub fn plan(
     strip(body);
     body.iter_mut().for_each(|stmt| stmt.visit_mut(&mut |s| s.bodies_mut().for_each(strip)));
     Ok(walker.plan)
+}
+
+/// For a field that is not planned: a load that is made if the field lies on the same page as one
+/// that is, so that it cannot fault.
+fn on_a_known_page(
+    var: VarId,
+    plan: &[EarlyLoad],
+    sources: &FxHashMap<VarId, Source>,
+) -> Option<EarlyLoad> {
+    let Source::Loaded(address, ty) = &sources[&var] else {
+        return None;
+    };
+    let page =
+        |at: &Expr| binary(BinaryOp::Shr, at.clone(), Expr::int(SMALLEST_PAGE.ilog2().into()));
+    let ends = [address.clone(), binary(ADD, address.clone(), Expr::int(ty.bytes() as i64 - 1))];
+    let shares_a_page = |known: &EarlyLoad| match &sources[&known.var] {
+        Source::Loaded(other, ty) if other.read_vars() == address.read_vars() => {
+            let same = ends.iter().map(|end| compare(CompareOp::Eq, page(end), page(other)));
+            // Reading the other makes the guard depend on its having been loaded.
+            let value = Expr::new(*ty, 1, ExprKind::Var(known.var));
+            Some(Expr::all(same.chain([Expr::compare(CompareOp::Eq, value.clone(), value)])))
+        }
+        _ => None,
+    };
+    plan.iter().all(|load| load.var != var).then_some(())?;
+    let neighbours = plan.iter().filter_map(shares_a_page).take(MOST_NEIGHBOURS);
+    let guard = neighbours.reduce(|a, b| Expr::binary(BinaryOp::Or, a, b))?;
+    Some(EarlyLoad { var, guard: vec![guard] })
 }
 
 impl Walker<'_> {

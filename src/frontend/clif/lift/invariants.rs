@@ -7,6 +7,7 @@
 use cranelift_codegen::ir::{Block, Inst, InstructionData, Opcode, Value};
 use rustc_hash::FxHashSet;
 
+use crate::frontend::clif::alike::place;
 use crate::frontend::clif::ssa::incoming;
 use crate::frontend::clif::{Flow, Section};
 
@@ -23,8 +24,9 @@ impl Invariants {
         let (dfg, layout) = (&flow.function.dfg, &flow.function.layout);
         let insts: Vec<Inst> = section.blocks.iter().flat_map(|&b| layout.block_insts(b)).collect();
         let stores = insts.iter().filter(|&&inst| flow.opcode(inst).can_store());
-        let stored: FxHashSet<_> = stores.filter_map(|&inst| place(flow, inst)).collect();
-        let is_unwritten = |inst| place(flow, inst).is_some_and(|place| !stored.contains(&place));
+        let stored: FxHashSet<_> =
+            stores.map(|&inst| flow.alike.place(flow.function, inst)).collect();
+        let is_unwritten = |inst| !stored.contains(&flow.alike.place(flow.function, inst));
         let hopeful = Invariants::find(flow, &insts, members, is_unwritten);
         if hopeful.early_loads.is_empty() {
             return hopeful;
@@ -33,13 +35,13 @@ impl Invariants {
         for &inst in &insts {
             let operands = dfg.inst_args(inst).iter().copied();
             match flow.opcode(inst) {
-                Opcode::Brif | Opcode::Trapz | Opcode::Trapnz => {
+                Opcode::Brif | Opcode::Trapz | Opcode::Trapnz | Opcode::Call => {
                     pending.extend(operands.filter(|value| !hopeful.is_data(*value)));
                 }
                 Opcode::Sdiv | Opcode::Udiv | Opcode::Srem | Opcode::Urem => {
                     pending.extend(operands.skip(1));
                 }
-                _ => pending.extend(place(flow, inst).map(|(address, _)| address)),
+                _ => pending.extend(place(flow.function, inst).map(|(address, _)| address)),
             }
         }
         let mut steering = FxHashSet::default();
@@ -100,14 +102,5 @@ impl Invariants {
 
     pub fn is_data(&self, value: Value) -> bool {
         self.data.contains(&value)
-    }
-}
-
-/// The address operand and the offset of a load or a store.
-pub fn place(flow: &Flow, inst: Inst) -> Option<(Value, i64)> {
-    match flow.function.dfg.insts[inst] {
-        InstructionData::Load { arg, offset, .. } => Some((arg, offset.into())),
-        InstructionData::Store { args, offset, .. } => Some((args[1], offset.into())),
-        _ => None,
     }
 }

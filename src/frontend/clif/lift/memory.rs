@@ -11,8 +11,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Endianness, Inst, InstructionData, MemFlagsData, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use super::invariants::place;
 use super::{Lift, Lifter, early};
+use crate::frontend::clif::alike::place;
 use crate::frontend::clif::make::{ADD, MUL, SUB, binary, cast, compare, unsigned};
 use crate::frontend::clif::ssa::incoming;
 use crate::frontend::clif::{Passed, Source};
@@ -127,7 +127,7 @@ impl Lifter<'_> {
     fn movable_place(&self, inst: Inst) -> Lift<(Value, i64)> {
         let dfg = &self.flow.function.dfg;
         let (Some(flags), Some(place)) =
-            (dfg.insts[inst].memflags_data(dfg), place(self.flow, inst))
+            (dfg.insts[inst].memflags_data(dfg), place(self.flow.function, inst))
         else {
             return self.unsupported(inst);
         };
@@ -152,7 +152,7 @@ impl Lifter<'_> {
         let dfg = &self.flow.function.dfg;
         let (var, (pointer, offset)) =
             (self.variable(dfg.first_result(inst))?, self.movable_place(inst)?);
-        self.memory.pointers.entry(pointer).or_insert(1);
+        self.memory.pointers.entry(self.flow.alike.first(pointer)).or_insert(1);
         let flags = dfg.insts[inst].memflags_data(dfg).unwrap_or(MemFlagsData::new());
         let size = self.element(inst)?.bytes() as i64;
         let in_slot = self.definition(pointer).is_some_and(|inst| match dfg.insts[inst] {
@@ -190,7 +190,12 @@ impl Lifter<'_> {
             split.base = base.read_vars();
         }
         split.bytes = split.bytes.wrapping_add(offset);
-        let split = split.rounded(unit);
+        let mut split = split.rounded(unit);
+        for var in &mut split.base {
+            *var = self.first_alike(*var)?;
+        }
+        split.base.sort_unstable();
+        split.elements = self.unified(&split.elements)?;
         let key = (split.base.clone(), split.bytes, unit);
         if !self.memory.arrays.contains_key(&key) {
             let names = split.base.iter().map(|&var| self.function.var(var).name.as_str());
@@ -250,7 +255,7 @@ impl Lifter<'_> {
             None => self.take_apart(value, unit)?,
         };
         if !split.base.is_empty() {
-            let known = self.memory.pointers.entry(value).or_insert(unit);
+            let known = self.memory.pointers.entry(self.flow.alike.first(value)).or_insert(unit);
             *known = unit.max(*known);
         }
         Ok(split)
@@ -463,7 +468,9 @@ impl Lifter<'_> {
     /// The size of the elements that a value points to, if the section goes through it.
     pub(super) fn element_size(&self, value: Value) -> Option<i64> {
         match self.parts(value) {
-            _ if let Some(&unit) = self.memory.pointers.get(&value) => Some(unit),
+            _ if let Some(&unit) = self.memory.pointers.get(&self.flow.alike.first(value)) => {
+                Some(unit)
+            }
             Some((Opcode::Iadd, &[a, b])) => self.element_size(a).or_else(|| self.element_size(b)),
             Some((Opcode::Isub, &[a, _])) => self.element_size(a),
             _ => None,

@@ -10,18 +10,20 @@ mod early;
 mod invariants;
 mod memory;
 mod operations;
+mod unify;
 
 use cranelift_codegen::ir::{Block, Inst, InstructionData, Opcode, Value, ValueDef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::make::{self, cast, give_up_if};
-use super::{Flow, Lifted, Obstacle, Passed, Promises, Section, Source, scalar_type, tidy};
+use super::{Flow, Lifted, Obstacle, Passed, Promises, Section, Source, prune, scalar_type, tidy};
 use crate::ir::{
     Access, ArrayDecl, ArrayId, CompareOp, Expr, Formal, Function, Label, Span, Stmt, StmtKind,
     Storage, Type, VarId,
 };
 use invariants::Invariants;
 use memory::Memory;
+use unify::Kinship;
 
 /// No section has more instructions.
 const MOST_INSTRUCTIONS: usize = 40_000;
@@ -38,6 +40,7 @@ struct Lifter<'a> {
     taken: &'a FxHashSet<Block>,
     invariants: Invariants,
     memory: Memory,
+    kinship: Kinship,
     function: Function,
     /// The expressions of the values that are not written out at each use.
     named: FxHashMap<Value, Expr>,
@@ -77,6 +80,7 @@ pub(crate) fn lift(
         members: &members,
         taken,
         memory: Memory::default(),
+        kinship: Kinship::default(),
         function: Function::empty("section"),
         named: FxHashMap::default(),
         temporaries: FxHashSet::default(),
@@ -167,11 +171,7 @@ impl Lifter<'_> {
     }
 
     fn constant(&self, value: Value) -> Option<i64> {
-        let dfg = &self.flow.function.dfg;
-        let InstructionData::UnaryImm { imm, .. } = dfg.insts[self.definition(value)?] else {
-            return None;
-        };
-        make::number(scalar_type(dfg.value_type(value))?, imm.bits()).as_int()
+        prune::constant(self.flow.function, value)
     }
 
     fn type_of(&self, value: Value) -> Lift<Type> {
@@ -228,7 +228,11 @@ impl Lifter<'_> {
             return self.operation(value);
         }
         let named = match self.is_fixed(value) {
-            true => self.invariant(value)?,
+            true => {
+                let named = self.invariant(value)?;
+                self.kinship.note_value(&named, self.flow.alike.first(value));
+                named
+            }
             false => {
                 let var = self.new_var(value)?;
                 self.temporaries.extend(self.definition(value).map(|_| var));
@@ -295,6 +299,7 @@ impl Lifter<'_> {
             return self.refuse("it holds a long chain of values that it does not change", help);
         }
         let var = self.function.add_var(name, ty, 1);
+        self.kinship.note_source(var, &source);
         self.sources.insert(source, var);
         self.chains.insert(var, chain);
         Ok(self.function.read(var))

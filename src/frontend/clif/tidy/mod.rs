@@ -3,6 +3,7 @@
 //! Only code behind the run-time check runs, so distinct arrays are taken not to overlap.
 
 mod coalesce;
+mod conditions;
 mod forward;
 mod loops;
 
@@ -17,7 +18,14 @@ pub type VarSet = BTreeSet<VarId>;
 
 pub fn tidy(body: &mut Vec<Stmt>, function: &Function, temporaries: &FxHashSet<VarId>) {
     coalesce::remove_dead(body);
-    forward::forward(body, function, temporaries);
+    let flags = conditions::join_flags(body);
+    forward::forward(body, function, &(temporaries | &flags));
+    if !flags.is_empty() {
+        each_list(body, &mut |list| {
+            list.iter_mut().for_each(|s| s.map_exprs(conditions::plain_truths))
+        });
+    }
+    each_list(body, &mut conditions::hoist_checks);
     coalesce::coalesce(body, function);
     each_list(body, &mut join_branches);
     loops::test_at_the_top(body, function);
