@@ -87,3 +87,8 @@ pub use ir::FloatMode;
 #[cfg(all(doctest, feature = "jit"))]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Runs the examples of the page on embedding as tests.
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;

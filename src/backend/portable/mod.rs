@@ -128,17 +128,13 @@ impl Writer<'_> {
             StmtKind::For(counted) => {
                 let (var, counter) =
                     (self.vars[counted.counter.index()], Expr::counter(counted.counter));
-                let end = ir::VarId(self.vars.len() as u32);
-                self.vars.push(self.builder.declare_var(types::I64));
-                self.assign(self.vars[end.index()], &counted.end)?;
+                let (limit, end) = self.counter();
+                self.assign(limit, &counted.end)?;
                 self.assign(var, &counted.start)?;
-                self.repeat(
-                    &Expr::compare(CompareOp::Lt, counter.clone(), Expr::counter(end)),
-                    |this| {
-                        this.list(&counted.body)?;
-                        this.assign(var, &counter.plus(&Expr::int(counted.step)))
-                    },
-                )?;
+                self.repeat(&Expr::compare(CompareOp::Lt, counter.clone(), end), |this| {
+                    this.list(&counted.body)?;
+                    this.assign(var, &counter.plus(&Expr::int(counted.step)))
+                })?;
             }
             StmtKind::Block(label, body) => {
                 let after = self.builder.create_block();
@@ -156,11 +152,38 @@ impl Writer<'_> {
                 let unreachable = self.builder.create_block();
                 self.builder.switch_to_block(unreachable);
             }
-            StmtKind::Local { zeroed: false, body, .. } => self.list(body)?,
+            StmtKind::Local { array, zeroed, body } => {
+                if *zeroed {
+                    self.clear(*array)?;
+                }
+                self.list(body)?;
+            }
             StmtKind::Call { .. } => return Err("a call to the host"),
             _ => return Err("an array that is filled or copied as a whole"),
         }
         Ok(())
+    }
+
+    fn clear(&mut self, array: ArrayId) -> Written {
+        let declared = self.function.array(array);
+        let extents = declared.rows.iter().chain(&declared.inner);
+        let size = extents.fold(Expr::int(1), |size, extent| size.times(extent));
+        let (var, counter) = self.counter();
+        self.assign(var, &Expr::int(0))?;
+        self.repeat(&Expr::compare(CompareOp::Lt, counter.clone(), size), |this| {
+            let address = this.address(&Access::checked(array, vec![counter.clone()]))?;
+            let zero =
+                constant(&mut this.builder.cursor(), ir::Value::from_int(declared.element, 0));
+            this.builder.ins().store(MemFlagsData::trusted(), zero, address, 0);
+            this.assign(var, &counter.plus(&Expr::int(1)))
+        })
+    }
+
+    /// A new `I64` variable, and the expression that reads it.
+    fn counter(&mut self) -> (Variable, Expr) {
+        let (id, var) = (ir::VarId(self.vars.len() as u32), self.builder.declare_var(types::I64));
+        self.vars.push(var);
+        (var, Expr::counter(id))
     }
 
     fn address(&mut self, access: &Access) -> Written<Value> {

@@ -41,6 +41,8 @@ pub(crate) struct Nest {
     pub children: Vec<Loop>,
     /// Where it goes when it ends in the ordinary way.
     pub(super) follow: Option<Block>,
+    /// The block whose test ends it in that way.
+    pub(super) tester: Option<Block>,
     /// For a loop tested at the bottom: the block with the test, and the edge back to the header.
     pub(super) tail: Option<(Block, BlockCall)>,
 }
@@ -133,12 +135,13 @@ impl<'f> Flow<'f> {
         };
         let best = exits.iter().map(rank).max();
         exits.retain(|exit| Some(rank(exit)) == best);
-        let (Some(&(_, first)), Some(&(from, last))) = (exits.first(), exits.last()) else {
+        let (Some(&first), Some(&(from, last))) = (exits.first(), exits.last()) else {
             return;
         };
         let back = self.straight_back(from, lp);
         let is_only = exits.iter().filter(|(_, to)| *to == last).count() == 1;
-        self.nests[lp].follow = Some(if back.is_some() { last } else { first });
+        let (tester, follow) = if back.is_some() { (from, last) } else { first };
+        (self.nests[lp].tester, self.nests[lp].follow) = (Some(tester), Some(follow));
         self.nests[lp].tail = back.filter(|_| is_only).map(|back| (from, back));
     }
 

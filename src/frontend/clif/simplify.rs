@@ -1,13 +1,14 @@
 //! Rewrites a copy of the host's function into fewer forms, with the same meaning.
 //!
 //! Afterwards there are no aliases, unreachable blocks, blocks that only jump, needless block
-//! parameters or variables in stack slots, and one block with one jump leads into each loop.
+//! parameters or variables in stack slots, one block with one jump leads into each loop, and one
+//! edge goes back.
 
 use std::collections::BTreeMap;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::dominator_tree::DominatorTree;
-use cranelift_codegen::flowgraph::ControlFlowGraph;
+use cranelift_codegen::flowgraph::{BlockPredecessor, ControlFlowGraph};
 use cranelift_codegen::ir::{
     Block, BlockArg, BlockCall, Endianness, Function, Inst, InstBuilder, InstructionData, Opcode,
     StackSlot, Type, Value, types,
@@ -16,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::prune::{fold_constants, remove_unused};
 use super::scalar_type;
-use super::ssa::{Variable, edit_edges, remove_needless_parameters};
+use super::ssa::{Variable, edit_edges, incoming, keep_arguments, remove_needless_parameters};
 
 pub fn simplify(function: &mut Function) {
     function.dfg.resolve_all_aliases();
@@ -27,7 +28,10 @@ pub fn simplify(function: &mut Function) {
     fold_constants(function, &cfg);
     remove_unused(function, &cfg);
     skip_empty_blocks(function);
-    add_preheaders(function);
+    funnel_edges(function);
+    let cfg = ControlFlowGraph::with_function(function);
+    remove_needless_parameters(function, &cfg);
+    share_steps(function, &cfg);
 }
 
 fn remove_unreachable(function: &mut Function) {
@@ -137,7 +141,8 @@ fn skip_empty_blocks(function: &mut Function) {
     remove_unreachable(function);
 }
 
-fn add_preheaders(function: &mut Function) {
+/// Gives each loop one block that leads into it, and one edge back.
+fn funnel_edges(function: &mut Function) {
     let cfg = ControlFlowGraph::with_function(function);
     let dominators = DominatorTree::with_function(function, &cfg);
     for &header in dominators.cfg_rpo() {
@@ -146,18 +151,66 @@ fn add_preheaders(function: &mut Function) {
             sources.partition(|from| dominators.block_dominates(header, from.block));
         let has_one = matches!(entries.as_slice(),
             [only] if function.dfg.insts[only.inst].opcode() == Opcode::Jump);
-        if latches.is_empty() || has_one {
-            continue;
+        if !latches.is_empty() && !has_one {
+            funnel(function, header, &entries);
         }
-        let preheader = function.dfg.make_block();
-        function.layout.insert_block(preheader, header);
-        let types: Vec<Type> = function.dfg.block_param_types(header).collect();
-        let pass = |ty| function.dfg.append_block_param(preheader, ty).into();
-        let arguments: Vec<BlockArg> = types.into_iter().map(pass).collect();
-        FuncCursor::new(function).at_bottom(preheader).ins().jump(header, &arguments);
-        for from in entries {
-            edit_edges(function, from.inst, header, |call, pool| call.set_block(preheader, pool));
+        if latches.len() > 1 {
+            funnel(function, header, &latches);
         }
     }
-    remove_needless_parameters(function, &ControlFlowGraph::with_function(function));
+}
+
+/// Sends some edges into a block through a new one.
+fn funnel(function: &mut Function, to: Block, edges: &[BlockPredecessor]) {
+    let through = function.dfg.make_block();
+    function.layout.insert_block(through, to);
+    let types: Vec<Type> = function.dfg.block_param_types(to).collect();
+    let pass = |ty| function.dfg.append_block_param(through, ty).into();
+    let arguments: Vec<BlockArg> = types.into_iter().map(pass).collect();
+    FuncCursor::new(function).at_bottom(through).ins().jump(to, &arguments);
+    for from in edges {
+        edit_edges(function, from.inst, to, |call, pool| call.set_block(through, pool));
+    }
+}
+
+/// Where every path to a block adds one constant to one value, the block does that itself.
+fn share_steps(function: &mut Function, cfg: &ControlFlowGraph) {
+    let dominators = DominatorTree::with_function(function, cfg);
+    for &block in dominators.cfg_rpo() {
+        if cfg.pred_iter(block).any(|from| dominators.block_dominates(block, from.block)) {
+            continue;
+        }
+        for position in (0..function.dfg.num_block_params(block)).rev() {
+            let Some((opcode, old, by)) = shared_step(function, cfg, block, position) else {
+                continue;
+            };
+            let parameter = function.dfg.block_params(block)[position];
+            let ty = function.dfg.value_type(parameter);
+            keep_arguments(function, cfg, block, |other| other != position);
+            function.dfg.remove_block_param(parameter);
+            let mut at = FuncCursor::new(function).at_first_insertion_point(block);
+            let by = at.ins().iconst(ty, by);
+            at.ins().with_result(parameter).Binary(opcode, ty, old, by);
+        }
+    }
+}
+
+fn shared_step(
+    function: &Function,
+    cfg: &ControlFlowGraph,
+    block: Block,
+    position: usize,
+) -> Option<(Opcode, Value, i64)> {
+    let definition = |value| Some(function.dfg.insts[function.dfg.value_def(value).inst()?]);
+    let mut steps = incoming(function, cfg, block, position).map(|(_, value)| {
+        let InstructionData::Binary { opcode, args: [old, by] } = definition(value?)? else {
+            return None;
+        };
+        let InstructionData::UnaryImm { imm, .. } = definition(by)? else {
+            return None;
+        };
+        matches!(opcode, Opcode::Iadd | Opcode::Isub).then_some((opcode, old, imm.bits()))
+    });
+    let first = steps.next()?;
+    first.filter(|_| steps.all(|step| step == first))
 }

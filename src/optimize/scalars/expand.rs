@@ -71,8 +71,16 @@ pub(in crate::optimize) fn expand_where(
     for copy in final_copies {
         scop.add_statement(copy);
     }
-    if scop.statements.iter().any(copies_onto_itself) {
-        scop.retain_statements(|_, statement| !copies_onto_itself(statement));
+    // Where data decide what is written, every write must keep its place.
+    let all = scop.statements.iter().flat_map(|statement| &statement.accesses);
+    let uncertain: Vec<MemoryId> = all
+        .filter(|access| access.kind == AccessKind::MayWrite)
+        .map(|access| access.array)
+        .collect();
+    let is_idle =
+        |s: &Statement| copies_onto_itself(s) && !uncertain.contains(&s.accesses[0].array);
+    if scop.statements.iter().any(is_idle) {
+        scop.retain_statements(|_, statement| !is_idle(statement));
     }
     Ok(expanded)
 }

@@ -269,7 +269,11 @@ impl Walker<'_> {
             let is_tame = poly.terms().iter().all(|(_, c)| c.abs() <= 1 << 22);
             let can_test = match self.draft.symbols.atoms.is_static(&poly) {
                 true => fit == Fit::Promised || is_tame,
-                false => self.is_addressing && self.can_scan(&poly.clone().into()),
+                false => {
+                    self.is_addressing
+                        && self.can_scan(&poly.clone().into())
+                        && !self.has_only_fixed_ranges(&poly)
+                }
             };
             if !can_test {
                 self.needs.truncate(mark);
@@ -280,6 +284,16 @@ impl Walker<'_> {
             self.needs.push(need);
         }
         value
+    }
+
+    /// Whether no test can learn more of a value than the types of its data say.
+    fn has_only_fixed_ranges(&self, poly: &Poly) -> bool {
+        poly.atoms().all(|atom| {
+            self.draft.symbols.atoms.as_hidden(atom).is_some_and(|data| {
+                let is_constant = |fact: &Poly| fact.terms().len() == 1;
+                data.source.is_none() && data.floor.is_none() && data.facts.iter().all(is_constant)
+            })
+        })
     }
 
     /// Whether all the data in a value comes from arrays that the check can scan for their range.

@@ -33,7 +33,7 @@ choices! {
     /// Where and how a loop is tested.
     Test { Top, TopUnsigned, TopUnequal, Bottom, BottomUnequal, CountDown }
     /// What an index out of bounds does.
-    Check { Trapnz, Trapz, BranchToTrap, BranchToReturn, EachDimension, None }
+    Check { Trapnz, Trapz, BranchToTrap, BranchToReturn, SharedReturn, EachDimension, None }
     /// How an index becomes an address.
     Scale { Multiply, Shift, BeforeExtending, ByRows }
     /// When an array's descriptor is read.
@@ -96,6 +96,8 @@ pub struct Host<'a> {
     pub int: Type,
     pub sizes: [Value; 2],
     context: Value,
+    /// Returns its parameter.
+    exit: Block,
     descriptors: Vec<[Value; 2]>,
 }
 
@@ -110,11 +112,21 @@ impl<'a> Host<'a> {
             types::I64 => size,
             _ => builder.ins().ireduce(int, size),
         });
-        let mut host = Host { builder, style, int, sizes, context, descriptors: Vec::new() };
+        let exit = builder.create_block();
+        builder.append_block_param(exit, types::I64);
+        let mut host = Host { builder, style, int, sizes, context, exit, descriptors: Vec::new() };
         if style.bases == Bases::OnEntry {
             host.descriptors = (0..ARRAYS.len()).map(|array| host.descriptor(array)).collect();
         }
         host
+    }
+
+    /// Ends the function.
+    pub fn finish(&mut self, result: Value) {
+        self.builder.ins().jump(self.exit, &[result.into()]);
+        self.builder.switch_to_block(self.exit);
+        let result = self.builder.block_params(self.exit)[0];
+        self.builder.ins().return_(&[result]);
     }
 
     fn descriptor(&mut self, array: usize) -> [Value; 2] {
@@ -215,16 +227,21 @@ impl<'a> Host<'a> {
 
     pub fn end(&mut self, lp: Loop) {
         self.jump(lp.next, lp.next);
+        self.go_round(lp, lp.after);
+    }
+
+    /// Ends an iteration with an edge of its own, and goes on in `next`.
+    pub fn go_round(&mut self, lp: Loop, next: Block) {
         let counter = self.step(lp.counter, 1);
         lp.remaining.into_iter().for_each(|remaining| _ = self.step(remaining, -1));
         let condition = match self.style.test {
             Test::Bottom => IntCC::SignedLessThan,
             Test::BottomUnequal => IntCC::NotEqual,
-            _ => return self.jump(lp.head, lp.after),
+            _ => return self.jump(lp.head, next),
         };
         let stays = self.builder.ins().icmp(condition, counter, lp.end);
         self.builder.ins().brif(stays, lp.head, &[], lp.after, &[]);
-        self.builder.switch_to_block(lp.after);
+        self.builder.switch_to_block(next);
     }
 
     /// Traps or returns unless `index` lies below `end`.
@@ -238,6 +255,11 @@ impl<'a> Host<'a> {
                 let outside =
                     self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, end);
                 self.builder.ins().trapnz(outside, code);
+            }
+            Check::SharedReturn => {
+                let (rest, index) = (self.builder.create_block(), self.wide(index));
+                self.builder.ins().brif(inside, rest, &[], self.exit, &[index.into()]);
+                self.builder.switch_to_block(rest);
             }
             Check::BranchToTrap | Check::BranchToReturn => {
                 let [rest, fails] = [(); 2].map(|()| self.builder.create_block());

@@ -218,7 +218,10 @@ impl Writer<'_, '_> {
                 let holds = self.condition(on_data);
                 self.host.only_if(holds, otherwise);
                 self.statement(depth - 1);
-                self.host.jump(after, otherwise);
+                match self.loops.last() {
+                    Some(&lp) if self.random.u32(..4) == 0 => self.host.go_round(lp, otherwise),
+                    _ => self.host.jump(after, otherwise),
+                }
                 if self.random.bool() {
                     self.statement(depth - 1);
                 }
@@ -320,7 +323,7 @@ impl Writer<'_, '_> {
             let shifted = self.host.builder.ins().imul_imm_s(digest, 31);
             digest = self.host.builder.ins().iadd(shifted, value);
         }
-        self.host.builder.ins().return_(&[digest]);
+        self.host.finish(digest);
     }
 }
 

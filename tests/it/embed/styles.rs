@@ -86,7 +86,7 @@ fn scale_positive(host: &mut Host, _: Callees) {
 
 pub fn finish(host: &mut Host) {
     let zero = host.builder.ins().iconst(types::I64, 0);
-    host.builder.ins().return_(&[zero]);
+    host.finish(zero);
 }
 
 fn in_many_styles(kernel: fn(&mut Host, Callees), seed: u64) {
@@ -94,7 +94,7 @@ fn in_many_styles(kernel: fn(&mut Host, Callees), seed: u64) {
     for round in 0..12 {
         // The first rounds take each choice once.
         let style =
-            Style::new(|count| if round < 6 { round % count } else { random.usize(..count) });
+            Style::new(|count| if round < 7 { round % count } else { random.usize(..count) });
         let mut jit = Jit::new();
         let function = jit.write(style, |host, callees| {
             kernel(host, callees);
@@ -239,4 +239,43 @@ fn a_short_circuit_through_a_variable_guards_the_border() {
         });
     });
     assert!(remarks.contains("kind: Vectorized"), "{remarks}");
+}
+
+#[test]
+fn each_arm_of_a_branch_may_step_the_counter_itself() {
+    let remarks = remarks_on(|host| {
+        let first = host.number(0);
+        let lp = host.begin(first, host.sizes[1], true);
+        let (j, otherwise) = (host.get(lp.counter), host.builder.create_block());
+        let (value, zero) = (host.load(0, None, j), host.builder.ins().f64const(0.0));
+        let is_negative = host.builder.ins().fcmp(FloatCC::LessThan, value, zero);
+        host.only_if(is_negative, otherwise);
+        host.store(0, None, j, zero);
+        host.go_round(lp, otherwise);
+        host.end(lp);
+    });
+    assert!(remarks.contains("kind: Vectorized"), "{remarks}");
+}
+
+#[test]
+fn fmin_and_fmax_order_zeros_and_pass_on_nans() {
+    let special = [0.0, -0.0, 1.0, -1.0, 1e-310, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+    remarks_on(|host| {
+        for (at, number) in (0..).zip(special) {
+            let (at, number) = (host.number(at), host.builder.ins().f64const(number));
+            host.store(1, None, at, number);
+        }
+        let (count, zero) = (host.number(8), host.number(0));
+        repeat(host, 0, count, |host, i| {
+            repeat(host, 0, count, |host, j| {
+                let [a, b] = [i, j].map(|at| host.load(1, Some(zero), at));
+                let (least, greatest) =
+                    (host.builder.ins().fmin(a, b), host.builder.ins().fmax(a, b));
+                let row = host.builder.ins().imul_imm_s(i, 8);
+                let at = host.builder.ins().iadd(row, j);
+                host.store(0, None, at, least);
+                host.store(2, None, at, greatest);
+            });
+        });
+    });
 }

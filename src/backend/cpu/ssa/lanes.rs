@@ -262,9 +262,38 @@ impl<'a> Builder<'a> {
     }
 
     fn load_masked_lanes(&mut self, access: &Strided, mask: Reg) -> Reg {
+        if access.stride.as_constant() == Some(0) {
+            return self.load_if_any(access, mask);
+        }
         let zero = self.bits(access.ty, 0);
         let buffer = self.move_masked_lanes(access, mask, zero, true);
         self.fetch(access.ty, Address::word(buffer, 0), Origin::Data)
+    }
+
+    /// One element in every lane. If no lane is on, the stack is read in its place.
+    fn load_if_any(&mut self, access: &Strided, mask: Reg) -> Reg {
+        let (buffer, flags) = (self.stack_slot(64), self.flags_of(mask));
+        self.put(Address::word(buffer, 0), flags);
+        let bytes = self.ty(flags).bytes();
+        let word = Ty::scalar(super::unsigned(bytes.min(8)));
+        let mut any = self.fetch(word, Address::word(buffer, 0), Origin::Data);
+        for at in 1..bytes / 8 {
+            let next = self.fetch(word, Address::word(buffer, at), Origin::Data);
+            any = self.op(Op::Or, word, &[any, next]);
+        }
+        let (is_on, first) =
+            (self.compare_with(CompareOp::Ne, any, 0), self.pointer(&access.first));
+        let from = Address::word(self.select(is_on, first, buffer), 0);
+        let element = self.fetch(Ty::scalar(access.ty.element), from, Origin::Data);
+        self.splat(element, access.ty.lanes)
+    }
+
+    /// A mask in a form that can be stored.
+    fn flags_of(&mut self, mask: Reg) -> Reg {
+        match self.ty(mask).element {
+            Type::Bool => self.truth_to_number(mask, Type::U8),
+            _ => mask,
+        }
     }
 
     fn store_masked_lanes(&mut self, access: &Strided, mask: Reg, value: Reg) {
@@ -275,10 +304,7 @@ impl<'a> Builder<'a> {
     /// Puts `value` in a buffer, then loops to move each lane that is on to or from the array.
     fn move_masked_lanes(&mut self, access: &Strided, mask: Reg, value: Reg, load: bool) -> Reg {
         let buffer = self.stack_slot(128);
-        let flags = match self.ty(mask).element {
-            Type::Bool => self.truth_to_number(mask, Type::U8),
-            _ => mask,
-        };
+        let flags = self.flags_of(mask);
         self.put(Address::word(buffer, 0), value);
         self.put(Address::word(buffer, 8), flags);
         let (flag, element) = (self.ty(flags).element, access.ty.element);

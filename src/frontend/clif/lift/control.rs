@@ -27,6 +27,8 @@ struct Level<'a> {
     end: Option<(Block, Label)>,
     /// The variables that an edge to `end` assigns, if they are not assigned after the level.
     carriers: Option<&'a [VarId]>,
+    /// The blocks whose edges to `end` report an error, and count as leaving the section.
+    checks: Vec<Block>,
     /// The label that ends an iteration.
     again: Label,
     /// The blocks with several edges into them, and those by the node that they follow.
@@ -88,8 +90,8 @@ impl Lifter<'_> {
         depth: usize,
     ) -> Level<'l> {
         let (flow, again) = (self.flow, self.label());
-        let (labels, merges) = Default::default();
-        let mut level = Level { lp, end, carriers: None, again, labels, merges, depth };
+        let (checks, labels, merges) = Default::default();
+        let mut level = Level { lp, end, carriers: None, checks, again, labels, merges, depth };
         let edges = blocks.flat_map(|block| flow.edges(block)).map(|edge| flow.target(edge));
         let mut targets: Vec<Block> =
             edges.chain(inner.iter().filter_map(|&lp| flow.nests[lp].follow)).collect();
@@ -328,6 +330,7 @@ impl Lifter<'_> {
         // Whatever leaves comes first, so that the rest need not nest.
         let urgency = |edge: &BlockCall| match self.way(self.flow.target(edge), level) {
             Way::Out => 2,
+            Way::End if level.checks.contains(&block) => 2,
             Way::End => usize::from(level.lp.is_some()),
             _ => 0,
         };
@@ -351,6 +354,23 @@ impl Lifter<'_> {
         Ok(None)
     }
 
+    /// The blocks that go where the loop ends, on a test of counters, with values of their own.
+    fn checks_with_codes(&self, lp: Loop) -> Vec<Block> {
+        let (flow, nest) = (self.flow, &self.flow.nests[lp]);
+        let passed = |block| {
+            let mut edges = flow.edges(block).iter();
+            edges.find(|edge| Some(flow.target(edge)) == nest.follow).map(|e| self.arguments(e))
+        };
+        let usual = nest.tester.and_then(passed);
+        let is_check = |&block: &Block| match flow.function.dfg.insts[flow.terminator(block)] {
+            InstructionData::Brif { arg, .. } => {
+                !self.invariants.is_data(arg) && passed(block).is_some_and(|own| Some(own) != usual)
+            }
+            _ => false,
+        };
+        nest.blocks.iter().copied().filter(is_check).collect()
+    }
+
     /// Adds a loop, and gives where it ends with what it passes there.
     fn nest(
         &mut self,
@@ -360,7 +380,9 @@ impl Lifter<'_> {
     ) -> Lift<Option<(Block, Moves)>> {
         let (flow, header) = (self.flow, self.flow.loops.loop_header(lp));
         let (nest, span, label) = (&flow.nests[lp], flow.span(header), self.label());
-        let edges = nest.blocks.iter().flat_map(|&block| flow.edges(block));
+        let checks = self.checks_with_codes(lp);
+        let leaving = nest.blocks.iter().filter(|block| !checks.contains(block));
+        let edges = leaving.flat_map(|&block| flow.edges(block));
         let exits: Vec<_> = edges.filter(|edge| Some(flow.target(edge)) == nest.follow).collect();
         let (Some(follow), Some(&first)) = (nest.follow, exits.first()) else {
             self.span = span;
@@ -379,6 +401,7 @@ impl Lifter<'_> {
         let blocks = nest.blocks.iter().copied();
         let mut level =
             self.level(Some(lp), Some((follow, label)), blocks, &nest.children, depth + 1);
+        level.checks = checks;
         level.carriers = (!agree).then_some(&carriers);
         let body = self.tree(header, true, &level, 0)?;
         self.span = span;

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{Block, Inst, InstructionData, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use crate::frontend::clif::alike::place;
-use crate::frontend::clif::ssa::incoming;
+use crate::frontend::clif::ssa::{destinations, incoming};
 use crate::frontend::clif::{Flow, Section};
 
 #[derive(Default)]
@@ -36,7 +36,14 @@ impl Invariants {
             let operands = dfg.inst_args(inst).iter().copied();
             match flow.opcode(inst) {
                 Opcode::Brif | Opcode::Trapz | Opcode::Trapnz | Opcode::Call => {
-                    pending.extend(operands.filter(|value| !hopeful.is_data(*value)));
+                    // A check of an index that is data still has a length.
+                    let stays = |edge| members.contains(&flow.target(edge));
+                    let edges = destinations(flow.function, inst);
+                    let is_check = edges.is_empty() || !edges.iter().all(stays);
+                    let tests = operands.clone().filter_map(|value| dfg.value_def(value).inst());
+                    let tests = tests.filter(|&test| is_check && flow.opcode(test) == Opcode::Icmp);
+                    let values = operands.chain(tests.flat_map(|t| dfg.inst_args(t)).copied());
+                    pending.extend(values.filter(|value| !hopeful.is_data(*value)));
                 }
                 Opcode::Sdiv | Opcode::Udiv | Opcode::Srem | Opcode::Urem => {
                     pending.extend(operands.skip(1));

@@ -414,6 +414,7 @@ impl Lifter<'_> {
         let sources = std::mem::take(&mut self.sources).into_iter();
         let sources: FxHashMap<VarId, Source> =
             sources.map(|(source, var)| (var, source)).collect();
+        self.temporaries.extend(tidy::join_flags(&mut body));
         let early_loads = early::plan(&mut body, &sources, &self.memory.early)?;
         let watches = self.watch_early_loads(&sources);
         let mut function_body = vec![self.stmt(StmtKind::Block(Label(0), body))];

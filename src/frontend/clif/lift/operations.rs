@@ -48,10 +48,7 @@ fn compare_floats(condition: FloatCC, a: Expr, b: Expr) -> Expr {
 
 /// `fmin` and `fmax`, which give a NaN for a NaN and put -0 below +0.
 fn extreme(is_max: bool, a: Expr, b: Expr) -> Expr {
-    let (wins, joins) = match is_max {
-        true => (CompareOp::Ge, BinaryOp::And),
-        false => (CompareOp::Le, BinaryOp::Or),
-    };
+    let wins = if is_max { CompareOp::Ge } else { CompareOp::Le };
     for (limit, other) in [(&a, &b), (&b, &a)] {
         if let ExprKind::Const(value) = limit.kind()
             && let Some(number) = value.as_float().filter(|number| !number.is_nan())
@@ -61,15 +58,14 @@ fn extreme(is_max: bool, a: Expr, b: Expr) -> Expr {
             return Expr::choose(holds, limit.clone(), other.clone());
         }
     }
-    let bits = if a.ty() == Type::F32 { Type::I32 } else { Type::I64 };
-    let pick = |x: &Expr, y: &Expr| {
-        let op = if is_max { BinaryOp::Max } else { BinaryOp::Min };
-        reinterpret(Expr::binary(op, x.clone(), y.clone()), bits)
-    };
-    // The two orders differ only for zeros of both signs.
-    let ordered = reinterpret(Expr::binary(joins, pick(&a, &b), pick(&b, &a)), a.ty());
-    let are_numbers = compare_floats(FloatCC::Ordered, a.clone(), b.clone());
-    Expr::choose(are_numbers, ordered, Expr::binary(ADD, a, b))
+    let mirror = |e: Expr| if is_max { e } else { Expr::unary(UnaryOp::Neg, e) };
+    let (a, b) = (mirror(a), mirror(b));
+    let real = |number| Expr::constant(ir::Value::from_float(a.ty(), number));
+    // `Max` gives `b` for two zeros or a NaN. Adding a zero with the sign of `a`, or its NaN, mends that.
+    let finite =
+        Expr::binary(BinaryOp::Max, real(-1.0), Expr::binary(BinaryOp::Min, real(1.0), a.clone()));
+    let zero = Expr::binary(MUL, finite, real(0.0));
+    mirror(Expr::binary(ADD, Expr::binary(BinaryOp::Max, a, b), zero))
 }
 
 /// The operation of an instruction that reports overflow, and whether it is signed.
@@ -198,6 +194,14 @@ impl Lifter<'_> {
             InstructionData::Ternary { opcode: Opcode::Select, args } => {
                 Expr::choose(self.condition(args[0])?, self.expr(args[1])?, self.expr(args[2])?)
             }
+            // An accumulator waits less as the second operand.
+            InstructionData::Binary {
+                opcode: opcode @ (Opcode::Fmin | Opcode::Fmax),
+                mut args,
+            } => {
+                args.sort_by_key(|&operand| self.definition(operand).is_none());
+                extreme(opcode == Opcode::Fmax, self.expr(args[0])?, self.expr(args[1])?)
+            }
             data => {
                 let operands = dfg.inst_args(inst).iter().map(|&operand| self.expr(operand));
                 let operands = operands.collect::<Lift<Vec<Expr>>>()?;
@@ -249,7 +253,6 @@ fn of_two(opcode: Opcode, a: Expr, b: Expr) -> Option<Expr> {
         Fmul => Expr::binary(MUL, a, b),
         Fdiv => Expr::binary(BinaryOp::Div, a, b),
         Fcopysign => math(MathFn::Copysign, vec![a, b]),
-        Fmin | Fmax => extreme(opcode == Fmax, a, b),
         _ if ty.is_float() => return None,
         Iadd => binary(ADD, a, b),
         Isub => binary(SUB, a, b),

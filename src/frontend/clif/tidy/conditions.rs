@@ -24,7 +24,9 @@ pub fn join_flags(body: &mut Vec<Stmt>) -> FxHashSet<VarId> {
     });
     let mut seen = FxHashSet::default();
     let mut note = |stmt: &Stmt| {
-        target(&stmt.kind).filter(|&var| !seen.insert(var)).map(|var| flags.remove(&var));
+        if let Some(again) = target(&stmt.kind).filter(|&var| !seen.insert(var)) {
+            flags.remove(&again);
+        }
     };
     body.iter().for_each(|stmt| stmt.visit(&mut note));
     flags

@@ -11,6 +11,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+pub use conditions::join_flags;
+
 use super::make::{has_load, not};
 use crate::ir::{BinaryOp, Expr, Function, Label, Span, Stmt, StmtKind, VarId};
 
@@ -18,13 +20,9 @@ pub type VarSet = BTreeSet<VarId>;
 
 pub fn tidy(body: &mut Vec<Stmt>, function: &Function, temporaries: &FxHashSet<VarId>) {
     coalesce::remove_dead(body);
-    let flags = conditions::join_flags(body);
-    forward::forward(body, function, &(temporaries | &flags));
-    if !flags.is_empty() {
-        each_list(body, &mut |list| {
-            list.iter_mut().for_each(|s| s.map_exprs(conditions::plain_truths))
-        });
-    }
+    forward::forward(body, function, temporaries);
+    let plain = |stmt: &mut Stmt| stmt.map_exprs(conditions::plain_truths);
+    each_list(body, &mut |list| list.iter_mut().for_each(plain));
     each_list(body, &mut conditions::hoist_checks);
     coalesce::coalesce(body, function);
     each_list(body, &mut join_branches);
