@@ -26,7 +26,8 @@ fn check(
     device: Option<&Device>,
 ) -> Result<(), String> {
     let estimate = |options: Options, (name, size)| options.estimate(name, size);
-    let options = source.sizes("medium").into_iter().fold(options.clone(), estimate);
+    // Small estimates make small shaders. The library's own tests simulate the plans for large ones.
+    let options = odd_sizes(source).into_iter().fold(options.clone(), estimate);
     let Some(kernel) = compile(function, &options, device).map_err(|e| e.to_string())? else {
         return Ok(());
     };

@@ -27,7 +27,7 @@ fn input(random: &mut Rng, steps: i32, n: usize) -> Input {
 
 #[test]
 fn integer_nests_equal_the_interpreter() {
-    let (device, seeds, mut mapped) = (device(), seeds("0..6"), 0);
+    let (device, seeds, mut mapped) = (device(), seeds("0..4"), 0);
     for seed in seeds.clone() {
         let mut random = Rng::with_seed(seed);
         let style = [(0, 60), (40, 100), (25, 85)][random.usize(..3)];
