@@ -10,8 +10,11 @@ use rustc_hash::FxHashSet;
 use super::Embedder;
 use crate::backend::cpu::Guest;
 use crate::frontend::clif::{Flow, Lifted, Obstacle, Section, lift};
-use crate::ir::{Remark, RemarkKind, Span};
+use crate::ir::{CompareOp, ExprKind, Remark, RemarkKind, Span, Stmt, StmtKind};
 use crate::{Error, Options, Report};
+
+/// With fewer statements than this, the call costs more than it can gain.
+const WORTH_A_CALL: u64 = 128;
 
 /// A section with its optimised code.
 pub struct Found {
@@ -103,6 +106,10 @@ impl Search<'_> {
             let reason = "the functions that it calls may need the pinned register";
             return Ok(Err(left_alone(reason, None, Span::default())));
         }
+        let is_repeated = self.flow.loops.innermost_loop(section.start).is_some();
+        if is_repeated && fixed_work(&lifted.function.body).is_some_and(|work| work < WORTH_A_CALL) {
+            return Ok(Err(left_alone("it has too little work for a call", None, Span::default())));
+        }
         let lowered = match self.report.optimize_section(&lifted.function, self.options)? {
             Ok(lowered) => lowered,
             Err(obstacle) => return Ok(Err(obstacle)),
@@ -121,6 +128,23 @@ impl Search<'_> {
             lifted,
         }))
     }
+}
+
+/// About how many statements run, if every loop counts up to a constant.
+fn fixed_work(list: &[Stmt]) -> Option<u64> {
+    list.iter().try_fold(0u64, |total, stmt| {
+        let inside = stmt.bodies().map(|body| fixed_work(body)).max_by_key(|work| work.unwrap_or(u64::MAX));
+        let work = match &stmt.kind {
+            StmtKind::While(test, _) => {
+                let ExprKind::Compare(CompareOp::Lt | CompareOp::Le, _, end) = test.kind() else {
+                    return None;
+                };
+                inside??.saturating_mul(end.as_int().filter(|&end| end > 0)? as u64)
+            }
+            _ => inside.unwrap_or(Some(1))?,
+        };
+        Some(total.saturating_add(work))
+    })
 }
 
 fn remark(kind: RemarkKind, span: Span, message: String, help: Option<&str>) -> Remark {

@@ -12,7 +12,7 @@ use polylift::{ErrorKind, Options, Report};
 
 use super::host::{Bases, FLAGS, Host, Style};
 use super::styles::{finish, product, repeat};
-use super::twins::{Callees, Input, Jit};
+use super::twins::{Callees, Input, Jit, TRAPPED};
 
 fn write(jit: &mut Jit, body: impl FnOnce(&mut Host, Callees)) -> Function {
     jit.write(Style { bases: Bases::AtEachUse, ..Style::new(|_| 0) }, |host, callees| {
@@ -158,4 +158,55 @@ fn what_cannot_be_lifted_stays_between_the_nests_that_can() {
         assert_eq!(missed.iter().filter(|m| m.contains(cause)).count(), 1, "{missed:?}");
     }
     assert_eq!(twins.fallback(&Input::new(21, 21)), None);
+}
+
+#[test]
+fn a_short_loop_inside_one_that_stays_is_not_worth_a_call() {
+    let mut jit = Jit::new();
+    let function = write(&mut jit, |host, callees| {
+        repeat(host, 0, host.sizes[0], |host, i| {
+            host.builder.ins().call(callees.log, &[i]);
+            let three = host.number(3);
+            repeat(host, 0, three, |host, j| {
+                let value = host.load(1, Some(i), j);
+                host.store(0, Some(i), j, value);
+            });
+        });
+    });
+    let prepared = jit.embedder(Options::new()).prepare(jit.module().isa(), &function).unwrap();
+    let missed = messages(prepared.report(), RemarkKind::NotModelled);
+    assert!(missed.iter().any(|message| message.contains("too little work")), "{missed:?}");
+}
+
+#[test]
+fn descriptors_are_not_read_by_loops_that_do_not_run() {
+    let mut jit = Jit::new();
+    let mut function = write(&mut jit, product);
+    jit.embedder(Options::new()).optimize(jit.module(), &mut function).unwrap();
+    let code = jit.define(function);
+    for (n, m) in [(0, 0), (0, 7), (7, 0), (-3, 7)] {
+        // SAFETY: as written, it makes no access with these sizes.
+        assert_eq!(unsafe { code(std::ptr::null(), n, m) }, 0);
+    }
+}
+
+#[test]
+fn a_loop_that_overwrites_a_length_runs_as_written() {
+    let mut jit = Jit::new();
+    let mut function = write(&mut jit, |host, _| {
+        repeat(host, 0, host.sizes[0], |host, i| {
+            let zero = host.builder.ins().iconst(types::I32, 0);
+            host.store(4, None, i, zero);
+        });
+    });
+    jit.embedder(Options::new()).optimize(jit.module(), &mut function).unwrap();
+    let code = jit.define(function);
+    let mut descriptors = [[7; 2]; 7];
+    let start = descriptors.as_mut_ptr();
+    // SAFETY: the array is the descriptors themselves, from the length of the fifth on.
+    let returned = unsafe {
+        *start.add(4) = [start.add(4).expose_provenance() as i64 + 8, 10];
+        code(start, 10, 0)
+    };
+    assert_eq!((returned, descriptors[4][1], descriptors[5]), (TRAPPED + 5, 0, [7; 2]));
 }

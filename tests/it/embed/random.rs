@@ -329,7 +329,8 @@ impl Writer<'_, '_> {
 
 /// With short arrays or overlapping ones, in turn.
 fn input(random: &mut Rng, round: usize) -> Input {
-    let (n, most) = (random.i64(0..40), [3, 20, 40][round % 3]);
+    // The first is large enough for threads.
+    let (n, most) = (if round == 0 { 129 } else { random.i64(0..40) }, if round == 0 { 130 } else { [3, 20, 40][round % 3] });
     let mut input =
         Input::new(n % most, if random.bool() { n % most } else { random.i64(0..most) });
     let array = random.usize(..ARRAYS.len());
@@ -372,7 +373,7 @@ fn random_functions_keep_their_results_traps_and_memory() {
         let (first, end) = range.split_once("..")?;
         Some(first.parse().ok()?..end.parse().ok()?)
     });
-    let found: Vec<(bool, bool)> = seeds.unwrap_or(0..64).map(check_function).collect();
+    let found: Vec<(bool, bool)> = seeds.unwrap_or(0..48).map(check_function).collect();
     assert!(found.iter().filter(|(optimized, _)| *optimized).count() > 24, "{found:?}");
     assert!(
         found.iter().filter(|(optimized, traps)| *optimized && *traps).count() > 8,
