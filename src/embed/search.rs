@@ -107,7 +107,8 @@ impl Search<'_> {
             return Ok(Err(left_alone(reason, None, Span::default())));
         }
         let is_repeated = self.flow.loops.innermost_loop(section.start).is_some();
-        if is_repeated && fixed_work(&lifted.function.body).is_some_and(|work| work < WORTH_A_CALL) {
+        if is_repeated && fixed_work(&lifted.function.body).is_some_and(|work| work < WORTH_A_CALL)
+        {
             return Ok(Err(left_alone("it has too little work for a call", None, Span::default())));
         }
         let lowered = match self.report.optimize_section(&lifted.function, self.options)? {
@@ -133,7 +134,8 @@ impl Search<'_> {
 /// About how many statements run, if every loop counts up to a constant.
 fn fixed_work(list: &[Stmt]) -> Option<u64> {
     list.iter().try_fold(0u64, |total, stmt| {
-        let inside = stmt.bodies().map(|body| fixed_work(body)).max_by_key(|work| work.unwrap_or(u64::MAX));
+        let inside =
+            stmt.bodies().map(|body| fixed_work(body)).max_by_key(|work| work.unwrap_or(u64::MAX));
         let work = match &stmt.kind {
             StmtKind::While(test, _) => {
                 let ExprKind::Compare(CompareOp::Lt | CompareOp::Le, _, end) = test.kind() else {

@@ -51,7 +51,10 @@ impl Engine {
         };
         match asked.target {
             Target::Gpu if program.clif.is_some() && asked.no_fallback => Err(CLIF_ON_CPU.into()),
-            Target::Gpu | Target::Interp if program.clif.is_some() => {
+            Target::Interp if program.clif.is_some() => {
+                timed(&|| Engine::cpu(program, &Options::new().optimize(false), Some(CLIF_ON_CPU)))
+            }
+            Target::Gpu if program.clif.is_some() => {
                 timed(&|| Engine::cpu(program, &program.options, Some(CLIF_ON_CPU)))
             }
             Target::Interp => Ok((Engine::Interpreter, Duration::ZERO)),

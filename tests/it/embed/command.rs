@@ -58,6 +58,12 @@ fn arguments_are_named_as_in_the_entry_block() {
 }
 
 #[test]
+fn the_reference_target_runs_the_function_as_written() {
+    let report = run(&sandbox(TWICE), "--in v1=a.npy --set v2=39 --set v3=40 --target interp");
+    assert_eq!((&report["optimized"], &report["returned"]), (&false.into(), &"741".into()));
+}
+
+#[test]
 fn overlapping_arrays_run_as_written() {
     let sandbox = sandbox(TWICE);
     let report = run(&sandbox, "--alias v1=v0+1 --set v2=39 --set v3=40");
@@ -83,6 +89,9 @@ fn bad_files_are_refused_with_their_line() {
     assert!(verifier.contains("k.clif:15") && verifier.contains("has type i32"), "{verifier}");
     assert!(refusal("fadd", "plus").contains("k.clif:17"));
     assert!(refusal("v18", "v4000000000").contains("k.clif:21"));
+    if cfg!(target_arch = "x86_64") {
+        assert!(refusal("-> i32", "-> i32 apple_aarch64").contains("cannot compile"));
+    }
     assert!(refusal(TWICE, "").contains("no function"));
 }
 

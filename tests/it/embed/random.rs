@@ -330,7 +330,10 @@ impl Writer<'_, '_> {
 /// With short arrays or overlapping ones, in turn.
 fn input(random: &mut Rng, round: usize) -> Input {
     // The first is large enough for threads.
-    let (n, most) = (if round == 0 { 129 } else { random.i64(0..40) }, if round == 0 { 130 } else { [3, 20, 40][round % 3] });
+    let (n, most) = (
+        if round == 0 { 129 } else { random.i64(0..40) },
+        if round == 0 { 130 } else { [3, 20, 40][round % 3] },
+    );
     let mut input =
         Input::new(n % most, if random.bool() { n % most } else { random.i64(0..most) });
     let array = random.usize(..ARRAYS.len());

@@ -1,5 +1,6 @@
 //! Compiling the chosen function with all that it calls, and calling it.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
 use cranelift_codegen::Context;
@@ -104,7 +105,16 @@ impl File {
         }
     }
 
+    /// Cranelift panics on some IR that its verifier accepts, such as another machine's convention.
     pub fn compile(&self, source: &Source, options: &Options) -> Result<Compiled, Failure> {
+        let hook = panic::take_hook();
+        panic::set_hook(Box::new(|_| {}));
+        let result = panic::catch_unwind(AssertUnwindSafe(|| self.define(source, options)));
+        panic::set_hook(hook);
+        result.map_err(|_| source.error(None, "Cranelift cannot compile it for this machine"))?
+    }
+
+    fn define(&self, source: &Source, options: &Options) -> Result<Compiled, Failure> {
         let Linked { mut module, embedder, functions } = self.link(source, options)?;
         let (main, signature) = (functions[0].0, functions[0].1.signature.clone());
         let (mut reports, mut traps) = (Vec::new(), Vec::new());
