@@ -15,8 +15,8 @@ pub fn is_pure(function: &Function, inst: Inst) -> bool {
     let opcode = data.opcode();
     let touches = opcode.can_load() || opcode.can_store() || opcode.is_call();
     let reads_state = matches!(data, InstructionData::NullAry { .. });
-    !(touches || reads_state || opcode.can_trap() || opcode.other_side_effects())
-        && !opcode.is_terminator()
+    let has_effect = opcode.can_trap() || opcode.other_side_effects() || opcode.is_terminator();
+    !(touches || reads_state || has_effect)
 }
 
 /// The value of an integer constant, with its sign.
