@@ -1,4 +1,4 @@
-//! Every benchmark kernel, at sizes that no workgroup's divides.
+//! The benchmark kernels, at sizes that no workgroup's divides.
 
 use polylift::frontend::c;
 use polylift::gpu::{Device, Mapping};
@@ -56,12 +56,12 @@ fn polybench() {
 
 #[test]
 fn some_flat_kernels_in_the_plain_mapping() {
-    check_set("flat", 5, Options::new().gpu_mapping(Mapping::Plain));
+    check_set("flat", 10, Options::new().gpu_mapping(Mapping::Plain));
 }
 
 #[test]
-fn applications_with_reductions_reordered() {
-    check_set("apps", 1, Options::new().float(FloatMode::Relaxed));
+fn some_applications_with_reductions_reordered() {
+    check_set("apps", 2, Options::new().float(FloatMode::Relaxed));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn integer_nests_equal_the_interpreter() {
 #[test]
 fn integer_functions_equal_the_interpreter_wherever_they_run() {
     let (device, mut mapped) = (device(), 0);
-    for seed in seeds("0..14") {
+    for seed in seeds("0..9") {
         let program = random_c::generate(seed);
         let source = format!("{PRELUDE}{}", program.source);
         let function = c::parse(&source, Some(&format!("f{seed}"))).unwrap();

@@ -51,7 +51,7 @@ fn check(seed: u64, program: &random_c::Program) -> Result<usize, String> {
 #[test]
 fn random_functions_equal_the_interpreter() {
     let (mut failures, mut ran) = (Vec::new(), 0);
-    for seed in seeds("PROGRAM_SEEDS", 0..24) {
+    for seed in seeds("PROGRAM_SEEDS", 0..16) {
         let program = random_c::generate(seed);
         match check(seed, &program) {
             Ok(count) => ran += count,

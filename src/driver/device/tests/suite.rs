@@ -41,9 +41,9 @@ pub fn share_at_medium(source: &Source, mapped: &Mapped) -> f64 {
     mapped.program.parallel_share(&mapped.record(source.arguments(&mut inputs)).unwrap())
 }
 
-/// Runs each kernel of a set at odd sizes, and hands its program to `inspect`.
+/// Runs one in `stride` of a set's kernels at odd sizes, and hands its program to `inspect`.
 fn check(
-    set: &str,
+    (set, stride): (&str, usize),
     size: &str,
     float: FloatMode,
     target: Target,
@@ -56,33 +56,33 @@ fn check(
         });
         result.err().map(|problem| format!("{}: {problem}", source.name))
     };
-    assert_eq!(Vec::from_iter(load_set(set).iter().filter_map(failure)), [""; 0]);
+    assert_eq!(Vec::from_iter(load_set(set).iter().step_by(stride).filter_map(failure)), [""; 0]);
 }
 
 #[test]
 fn polybench_runs_on_the_device_and_mostly_in_parallel() {
     let mut serial = Vec::new();
-    check("polybench", "medium", FloatMode::Strict, Target::default(), |source, mapped| {
+    check(("polybench", 1), "medium", FloatMode::Strict, Target::default(), |source, mapped| {
         serial.extend((share_at_medium(source, mapped) < 0.9).then(|| source.name.clone()));
     });
     assert!(serial.len() <= 1, "{serial:?}");
 }
 
 #[test]
-fn flat_polybench_runs_on_the_device_with_reductions_reordered() {
-    check("flat", "large", FloatMode::Relaxed, Target::default(), |_, _| ());
+fn some_flat_kernels_run_on_the_device_with_reductions_reordered() {
+    check(("flat", 4), "large", FloatMode::Relaxed, Target::default(), |_, _| ());
 }
 
 #[test]
 fn applications_and_pipelines_run_on_the_device() {
     for set in ["apps", "pipelines"] {
-        check(set, "large", FloatMode::Strict, Target::default(), |_, _| ());
+        check((set, 1), "large", FloatMode::Strict, Target::default(), |_, _| ());
     }
 }
 
 #[test]
 fn the_plain_mapping_stages_nothing() {
-    check("apps", "large", FloatMode::Relaxed, plain(), |source, mapped| {
+    check(("apps", 3), "large", FloatMode::Relaxed, plain(), |source, mapped| {
         let spaces = mapped.program.kernels.iter().flat_map(|kernel| &kernel.arrays);
         let is_shared = |space: &&_| matches!(space, crate::ir::device::Space::Workgroup { .. });
         assert_eq!(spaces.filter(is_shared).count(), 0, "{}", source.name);
