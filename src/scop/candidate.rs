@@ -6,16 +6,32 @@ use super::install::Region;
 use super::normalize::normalize;
 use super::refusal::{Cause, Refusal};
 use super::scalarize::scalarize;
-use super::usage::{has_loop, loop_depth, weight};
+use super::usage::{has_loop, loads, loop_depth, weight};
 use super::walk::{self, DEEPEST_NEST, Draft, Memory, Surroundings};
 use super::{Scop, Settings};
 use crate::ir::{ArrayId, Function, Label, Remark, RemarkKind, Span, Stmt};
 
 /// No region has more statements.
 const MOST_STATEMENTS: usize = 160;
+/// Nor more reads of arrays, which later phases compare in pairs.
+const MOST_LOADS: usize = 2048;
 /// How many loops over whole matrices may become nests.
 const MOST_FLAT_WALKS: usize = 6;
 
+/// Refuses statements that are too many to model. It comes first, as it alone takes linear time.
+pub fn check_size(stmts: &[Stmt]) -> Result<(), Refusal> {
+    let (mut statements, mut reads) = (0, 0);
+    for (item, stmt) in stmts.iter().enumerate() {
+        statements += weight(stmt);
+        reads += loads(stmt);
+        if statements > MOST_STATEMENTS || reads > MOST_LOADS || loop_depth(stmt) > DEEPEST_NEST {
+            return Err(Refusal { cause: Cause::TooLarge, span: stmt.span, item });
+        }
+    }
+    Ok(())
+}
+
+/// Statements that have passed [`check_size`].
 pub struct Candidate<'a> {
     pub stmts: &'a [Stmt],
     pub around: Surroundings<'a>,
@@ -32,15 +48,8 @@ impl Candidate<'_> {
         settings: Settings,
         remarks: &mut Vec<Remark>,
     ) -> Result<Option<Region>, Refusal> {
-        let (mut parts, mut total) = (Vec::new(), 0);
-        for (item, stmt) in self.stmts.iter().enumerate() {
-            total += weight(stmt);
-            if total > MOST_STATEMENTS || loop_depth(stmt) > DEEPEST_NEST {
-                let (cause, span) = (Cause::TooLarge, stmt.span);
-                return Err(Refusal { cause, span, item });
-            }
-            parts.push(normalize(function, std::slice::from_ref(stmt)));
-        }
+        let mut parts: Vec<_> =
+            self.stmts.chunks(1).map(|stmt| normalize(function, stmt)).collect();
         if settings.may_split_statements {
             scalarize(function, &mut parts, &self.private);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, check_size};
 use super::install::Region;
 use super::refusal::{Cause, Refusal};
 use super::usage::{self, Fate, VarSet, contains, has_loop, is_lead_in, weight};
@@ -389,6 +389,7 @@ impl<'f> Detector<'f> {
 
     /// Gives no region for loops that hold no statement.
     fn model(&mut self, list: &'f [Stmt], items: Range<usize>) -> Result<Option<Region>, Refusal> {
+        check_size(&list[items.clone()])?;
         let inside = Census::of(self.function, &list[items.clone()]);
         let candidate = Candidate {
             stmts: &list[items.clone()],

@@ -247,3 +247,11 @@ pub fn weight(stmt: &Stmt) -> usize {
     });
     weight
 }
+
+/// How many reads of arrays it holds.
+pub fn loads(stmt: &Stmt) -> usize {
+    let mut loads = 0;
+    let mut count = |node: &Expr| loads += usize::from(matches!(node.kind(), ExprKind::Load(_)));
+    stmt.visit(&mut |inner| inner.for_each_expr(|e| e.visit(&mut count)));
+    loads
+}

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, check_size};
 use super::usage::{self, Fate, VarSet};
 use super::walk::Surroundings;
 use super::{Region, Settings};
@@ -33,7 +33,8 @@ pub fn detect(
         aim: settings.aim,
     };
     let candidate = Candidate { stmts: &stmts, around, private: Vec::new(), label };
-    candidate.model(function, settings, remarks).unwrap_or_else(|refusal| {
+    let region = check_size(&stmts).and_then(|()| candidate.model(function, settings, remarks));
+    region.unwrap_or_else(|refusal| {
         remarks.push(refusal.remark(refusal.span, "this loop runs as written"));
         None
     })

@@ -29,6 +29,10 @@ fn statements_and_dimensions() {
         let statements = list(n, "", |k| format!("a[i0][{k}] = 1;"));
         modelled("int a[n][200]", &format!("{} {{ {statements} }}", loops(1)))
     });
+    up_to(2048, "too large", |n| {
+        let sum = list(n, "+", |_| "b[i0]".into());
+        modelled("float a[n], float b[n]", &format!("{} a[i0] = {sum};", loops(1)))
+    });
     up_to(16, "too large", |n| modelled("int a[n]", &format!("{} a[i0]++;", loops(n))));
     up_to(7, "runs as written", |n| {
         let element = list(n, "", |k| format!("[i{k}]"));
