@@ -286,7 +286,7 @@ impl<'a> Lowering<'a> {
             }
             Plan::Threads(_) if self.in_threads || self.machine.threads < 2 => None,
             Plan::Threads(_) => {
-                let result = self.share_out(counted, span);
+                let result = self.share_out(counted, span, live);
                 let missed = (RemarkKind::NotThreaded, format!("{name} stays on one thread"));
                 let (mut code, reduces) = self.unless_refused(result, span, missed)?;
                 if reduces {

@@ -168,11 +168,17 @@ impl Lowering<'_> {
         &mut self,
         counted: &For,
         span: Span,
+        live_after: &VarSet,
     ) -> Result<(Vec<Stmt>, bool), Refusal> {
         let Plan::Threads(threads) = &counted.plan else {
             return Err("it has no plan for threads".into());
         };
         let usage = Usage::of(&counted.body);
+        // A variable that one iteration assigns carries no dependence, but a thread's copy is lost.
+        let is_lost = |&var: &VarId| live_after.contains(var) && !usage.exposed.contains(var);
+        if let Some(var) = usage.assigned.iter().find(is_lost) {
+            return Err(self.outlives(var));
+        }
         let mut code = Code::new(span);
         let mut estimate = Estimate {
             middles: Vec::new(),

@@ -279,3 +279,26 @@ fn fmin_and_fmax_order_zeros_and_pass_on_nans() {
         });
     });
 }
+
+#[test]
+fn a_variable_that_one_iteration_assigns_outlives_the_loop() {
+    remarks_on(|host| {
+        let [n, m] = host.sizes;
+        let first = host.builder.ins().f64const(7.0);
+        let last = host.variable(first);
+        repeat(host, 0, n, |host, i| {
+            let after = host.builder.create_block();
+            let is_second = host.builder.ins().icmp_imm_s(IntCC::Equal, i, 1);
+            host.only_if(is_second, after);
+            let value = host.load(1, None, i);
+            host.set(last, value);
+            host.jump(after, after);
+            repeat(host, 0, m, |host, j| {
+                let value = host.load(1, Some(i), j);
+                host.store(0, Some(i), j, value);
+            });
+        });
+        let (zero, last) = (host.number(0), host.get(last));
+        host.store(2, None, zero, last);
+    });
+}
