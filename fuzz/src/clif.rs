@@ -5,6 +5,7 @@ pub mod host;
 #[path = "../../tests/it/embed/random.rs"]
 mod random;
 #[path = "../../tests/it/embed/twins.rs"]
+#[allow(clippy::new_without_default, reason = "public only here")]
 pub mod twins;
 
 pub fn check(bytes: &[u8]) {

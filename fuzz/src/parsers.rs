@@ -73,7 +73,8 @@ pub fn c_source(text: &str) {
 /// A JSCoP file, or transformations by name, one a line: whatever is accepted for one of two
 /// programs must give that program's result.
 pub fn jscop(text: &str) {
-    static PROGRAMS: LazyLock<[((Function, Model), &[i32]); 2]> =
+    type Program = ((Function, Model), &'static [i32]);
+    static PROGRAMS: LazyLock<[Program; 2]> =
         LazyLock::new(|| [(model(DOUBLE_CONVOLUTION), &[21]), (model(BLUR), &[7, 19])]);
     trace(Loops::from_jscop(text, &Budget::new(OPERATIONS)));
     for ((function, model), sizes) in &*PROGRAMS {
@@ -85,7 +86,8 @@ pub fn jscop(text: &str) {
             continue;
         }
         let options = Options::new().threads(2).verify(true).budget(OPERATIONS);
-        if let Some(kernel) = accepted(polylift::compile(function, &options.transformed_as(&model))) {
+        if let Some(kernel) = accepted(polylift::compile(function, &options.transformed_as(&model)))
+        {
             agrees(function, &kernel, sizes);
         }
     }

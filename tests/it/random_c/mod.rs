@@ -4,6 +4,9 @@
 //! range of each counter and the magnitude of each integer, and writes only subscripts that are in
 //! bounds and signed arithmetic that cannot overflow.
 
+// The arms of a random choice are cumulative chances.
+#![allow(clippy::match_overlapping_arm)]
+
 pub mod compare;
 mod exprs;
 mod idioms;
@@ -208,7 +211,7 @@ impl Generator {
         }
         let arguments = self.objects.clone();
         self.returns =
-            self.chance(50).then(|| if self.uses_floats { Type::F64 } else { Type::U64 });
+            self.chance(50).then_some(if self.uses_floats { Type::F64 } else { Type::U64 });
         self.line(format!("{} f{seed}({parameters}) {{", self.returns.map_or("void", c_type)));
         for _ in 0..self.random.usize(..3) {
             self.declare_scalar();

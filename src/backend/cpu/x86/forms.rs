@@ -1,5 +1,8 @@
 //! The table of instruction forms. Families are indexed by the size or kind of their elements.
 
+// An opcode's digits are grouped as prefix, map and byte.
+#![allow(clippy::unusual_byte_groupings, clippy::mistyped_literal_suffixes)]
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     /// With REX, for general registers.
