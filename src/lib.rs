@@ -31,7 +31,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | none | sets, the C front end, the interpreter, [`optimize()`] and [`emit`] |
-//! | `jit` | [`compile`] and [`Kernel`], on Cranelift |
+//! | `jit` | [`compile`], [`Kernel`] and [`embed`], on Cranelift |
 //! | `gpu` | [`gpu::compile`], on wgpu |
 //! | `cli` | the `polylift` command |
 

@@ -1,4 +1,4 @@
-//! The `backend` module.
+//! From the loop IR to what runs: machine code, WGSL, Cranelift IR and C text.
 
 pub(crate) mod c;
 #[cfg(feature = "jit")]

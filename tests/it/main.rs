@@ -46,3 +46,6 @@ mod limits;
 
 #[cfg(feature = "cli")]
 mod manual;
+
+#[cfg(feature = "jit")]
+mod compiling;

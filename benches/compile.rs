@@ -1,0 +1,71 @@
+//! How compile time grows with a function, and memory with the compiles of a process.
+
+use std::time::Instant;
+use std::{env, fs};
+
+use polylift::frontend::c;
+use polylift::{Effort, Kernel, Options, args};
+
+const COMPILES: usize = 100_000;
+
+const NESTS: [&str; 4] = [
+    "EACH(i) EACH(j) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1] * K;",
+    "EACH(i) EACH(j) EACH(k) c[i][j] += b[i][k] * a[k][j];",
+    "EACH(j) EACH(i) a[i][j] = c[i][j] - K * b[i][j];",
+    "EACH(i) { double sum = K; EACH(j) sum += a[i][j]; c[i][0] = sum; }",
+];
+
+fn compile(source: &str, options: &Options) -> Kernel {
+    let function = c::parse(source, None).expect("the source to parse");
+    polylift::compile(&function, options).expect("the function to compile")
+}
+
+fn function_of(nests: usize) -> String {
+    let nest = |k: usize| NESTS[k % NESTS.len()].replace('K', &k.to_string());
+    format!(
+        "#define EACH(x) for (int x = 1; x < n - 1; x++)
+         void f(int n, double a[n][n], double b[n][n], double c[n][n]) {{ {} }}",
+        (0..nests).map(nest).collect::<Vec<_>>().join("\n")
+    )
+}
+
+fn fastest_milliseconds(source: &str, options: &Options) -> f64 {
+    let once = |_| {
+        let start = Instant::now();
+        compile(source, options);
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    (0..3).map(once).fold(f64::INFINITY, f64::min)
+}
+
+/// The resident and the mapped memory of this process, where Linux tells them.
+fn memory() -> String {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let lines =
+        status.lines().filter(|line| line.starts_with("VmRSS") || line.starts_with("VmSize"));
+    lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+fn main() {
+    if !env::args().any(|argument| argument == "--bench") {
+        return;
+    }
+    println!("| nests | as written, ms | in order, ms | full, ms |\n| ---: | ---: | ---: | ---: |");
+    for nests in [8, 80, 800] {
+        let source = function_of(nests);
+        let [written, in_order, full] = [Effort::AsWritten, Effort::InOrder, Effort::Full]
+            .map(|effort| fastest_milliseconds(&source, &Options::new().effort(effort)));
+        println!("| {nests} | {written:.1} | {in_order:.1} | {full:.1} |");
+    }
+
+    let mut a = vec![0; 1000];
+    for k in 1..=COMPILES {
+        let source =
+            format!("void f(int n, int a[n]) {{ for (int i = 0; i < n; i++) a[i] = i + {k}; }}");
+        compile(&source, &Options::new()).call(args![1000, &mut a]).expect("the call to succeed");
+        assert_eq!(a[7], 7 + k as i32);
+        if k == COMPILES / 100 || k == COMPILES {
+            println!("after {k} compiles, calls and drops: {}", memory());
+        }
+    }
+}
