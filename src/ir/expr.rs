@@ -96,6 +96,24 @@ pub(crate) enum BinaryOp {
     Shr,
 }
 
+impl BinaryOp {
+    /// The term that leaves a reduction by this operator as it is.
+    pub(crate) fn neutral(self, ty: Type) -> Expr {
+        let float = |value: f64| Value::from_float(ty, value);
+        let integer = |value: i128| Value::from_int(ty, value as i64);
+        Expr::constant(match (self, ty.is_float()) {
+            (BinaryOp::Mul(_), _) => integer(1),
+            (BinaryOp::Min, true) => float(f64::INFINITY),
+            (BinaryOp::Max, true) => float(f64::NEG_INFINITY),
+            (BinaryOp::Add(_), true) => float(-0.0),
+            (BinaryOp::Min, false) => integer(ty.range().1),
+            (BinaryOp::Max, false) => integer(ty.range().0),
+            (BinaryOp::And, false) => integer(-1),
+            _ => integer(0),
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum CompareOp {
     Eq,

@@ -94,19 +94,10 @@ impl Fold {
 
     /// The partial result of no terms.
     pub fn identity(self, ty: Type) -> Expr {
-        let float = |value: f64| Value::from_float(ty, value);
-        let integer = |value: i128| Value::from_int(ty, value as i64);
-        Expr::constant(match (self.operator, ty.is_float()) {
-            (Operator::Math(_), _) => float(f64::NAN),
-            (Operator::Binary(BinaryOp::Mul(_)), _) => integer(1),
-            (Operator::Binary(BinaryOp::Min), true) => float(f64::INFINITY),
-            (Operator::Binary(BinaryOp::Max), true) => float(f64::NEG_INFINITY),
-            (_, true) => float(-0.0),
-            (Operator::Binary(BinaryOp::Min), false) => integer(ty.range().1),
-            (Operator::Binary(BinaryOp::Max), false) => integer(ty.range().0),
-            (Operator::Binary(BinaryOp::And), false) => integer(-1),
-            (_, false) => integer(0),
-        })
+        match self.operator {
+            Operator::Math(_) => Expr::constant(Value::from_float(ty, f64::NAN)),
+            Operator::Binary(op) => op.neutral(ty),
+        }
     }
 
     /// Joins the partial results in the lanes of `vectors` into a scalar.

@@ -6,7 +6,7 @@ use crate::deps::cone::{Vector, unit};
 use crate::deps::memory::Dependence;
 use crate::presburger::Result;
 use crate::scheduler::{Carries, Linear, Problem, Row, find_band};
-use crate::scop::{MemoryId, StmtId};
+use crate::scop::{MemoryAccess, MemoryId, StmtId};
 
 pub(super) struct Part {
     pub statements: Vec<StmtId>,
@@ -128,6 +128,9 @@ impl Part {
                 for (axis, is_inner) in self.band.iter().zip(&mut inner) {
                     *is_inner |= self.sums_nearby(planner, axis);
                 }
+                if let Some(across) = self.transposed_row(lanes).filter(|_| context.is_tiled) {
+                    inner[across] = true;
+                }
             }
             Some(_) => {}
             None if is_whole && !context.in_vector => {
@@ -191,20 +194,40 @@ impl Part {
             .then_some(best)
     }
 
+    /// A parallel row that is contiguous where the lanes are not. Inside the vector loop, it lets
+    /// square blocks be transposed in registers.
+    fn transposed_row(&self, lanes: usize) -> Option<usize> {
+        let is_contiguous = |next: &Move| matches!(&next.steps[..], [outer @ .., 1 | -1] if outer.iter().all(|&s| s == 0));
+        let is_crossed = |array: MemoryId| {
+            self.band[lanes].moves.iter().any(|next| next.array == array && !is_contiguous(next))
+        };
+        let is_far = matches!(self.band[lanes].worst_stride, Stride::Far(_));
+        (0..self.band.len()).filter(|&k| is_far && k != lanes).find(|&k| {
+            let axis = &self.band[k];
+            axis.carries == Carries::Nothing
+                && axis.moves.iter().any(|next| is_contiguous(next) && is_crossed(next.array))
+        })
+    }
+
     /// Whether a row only accumulates, from memory close by. Inside the vector loop it then keeps
     /// the sums in registers.
     fn sums_nearby(&self, planner: &Planner, axis: &Axis) -> bool {
-        let accumulates = |&id: &StmtId| {
-            let statement = planner.scop.statement(id);
+        let stays = |id: StmtId, access: &MemoryAccess| {
             let freedom = &planner.progress(id).freedom;
             let direction = axis.row.get(id).and_then(|function| freedom.along(function));
-            let stays = |access| {
-                direction.as_ref().is_none_or(|d| stride(planner.scop, access, d) == Stride::Zero)
-            };
-            planner.stored_accesses(id).filter(|access| access.is_write()).all(stays)
-                && !statement.pinned
+            direction.is_none_or(|d| stride(planner.scop, access, &d) == Stride::Zero)
         };
-        axis.worst_stride <= Stride::Near && self.statements.iter().all(accumulates)
+        let stores_in_place = |&id: &StmtId| {
+            planner.stored_accesses(id).all(|access| !access.is_write() || stays(id, access))
+                && !planner.scop.statement(id).pinned
+        };
+        let accumulates = |&id: &StmtId| {
+            let mut accesses = planner.scop.statement(id).accesses.iter();
+            accesses.any(|access| access.is_write() && stays(id, access))
+        };
+        axis.worst_stride <= Stride::Near
+            && self.statements.iter().all(stores_in_place)
+            && self.statements.iter().any(accumulates)
     }
 }
 

@@ -44,6 +44,9 @@ impl Statement {
         let written = &self.accesses[write];
         let is_reused = |k| written.index.iter().flatten().all(|aff| !aff.involves_dim(k));
         let may_regroup = reorderable && (0..self.depth()).any(is_reused);
+        if may_regroup && let Some(update) = self.with_condition_inside(&value, write) {
+            value = update;
+        }
         let found = self.as_update(&value, write, may_regroup);
         if let Some((op, x, e)) = &found {
             value = Expr::binary(*op, x.clone(), e.clone());
@@ -63,6 +66,28 @@ impl Statement {
         } else {
             self.reduction = self.float_extremum(reorderable);
         }
+    }
+
+    /// `test ? x op e : x` as `x op (test ? e : nothing)`.
+    fn with_condition_inside(&self, value: &Expr, write: usize) -> Option<Expr> {
+        let ExprKind::Select(test, then, otherwise) = value.kind() else {
+            return None;
+        };
+        let target = |e: &Expr| {
+            let read = &self.accesses[slot_read(e)?];
+            same_element(read, &self.accesses[write]).then_some(read)
+        };
+        let is_inverted = target(then).is_some();
+        let (update, x) = if is_inverted { (otherwise, then) } else { (then, otherwise) };
+        if target(x)?.guarded || test.any(&mut |node| target(node).is_some()) {
+            return None;
+        }
+        let update = self.with_condition_inside(update, write).unwrap_or_else(|| update.clone());
+        let (op, _, term) = self.as_update(&update, write, true)?;
+        let nothing = op.neutral(value.ty());
+        let (a, b) = if is_inverted { (nothing, term) } else { (term, nothing) };
+        let picks_float = value.ty().is_float() && matches!(op, BinaryOp::Min | BinaryOp::Max);
+        (!picks_float).then(|| Expr::binary(op, x.clone(), Expr::choose(test.clone(), a, b)))
     }
 
     /// `x = e < x ? e : x`, `x = fmin(x, e)` and the like. These skip a NaN term wherever it comes,

@@ -16,7 +16,7 @@ use super::{Settings, renumber, scalars, storage};
 use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark};
 use crate::presburger::{Aff, Budget, Result};
-use crate::scop::{Array, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{Array, MemoryId, Scop, StmtId};
 use crate::tree::Tree;
 use search::Search;
 
@@ -75,22 +75,10 @@ struct Attempt {
 }
 
 impl Attempt {
-    /// This form with copies of the `wanted` arrays for each iteration, and without the statements
-    /// whose copies nobody reads, which would be kernels of their own.
+    /// This form with copies of the `wanted` arrays for each iteration.
     fn expanded(&self, wanted: &dyn Fn(&Array) -> bool, budget: &Budget) -> Result<Attempt> {
         let Attempt { mut scop, mut remarks, .. } = self.clone();
         let temporaries = scalars::expand_where(&mut scop, wanted, budget, &mut remarks)?;
-        let mut unread = temporaries.clone();
-        for access in scop.statements.iter().flat_map(|statement| &statement.accesses) {
-            unread.retain(|&array| access.is_write() || access.array != array);
-        }
-        let is_dead = |statement: &Statement| {
-            let write = statement.assignment().filter(|_| !statement.pinned);
-            write.is_some_and(|(write, _)| unread.contains(&statement.accesses[write].array))
-        };
-        if scop.statements.iter().any(is_dead) && !scop.statements.iter().all(is_dead) {
-            scop.retain_statements(|_, statement| !is_dead(statement));
-        }
         Ok(Attempt { scop, remarks, temporaries })
     }
 }

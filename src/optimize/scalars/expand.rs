@@ -71,18 +71,30 @@ pub(in crate::optimize) fn expand_where(
     for copy in final_copies {
         scop.add_statement(copy);
     }
+    drop_idle_statements(scop, &expanded);
+    Ok(expanded)
+}
+
+/// Drops copies of an element onto itself, and assignments to `expanded` arrays that nothing reads.
+fn drop_idle_statements(scop: &mut Scop, expanded: &[MemoryId]) {
     // Where data decide what is written, every write must keep its place.
     let all = scop.statements.iter().flat_map(|statement| &statement.accesses);
     let uncertain: Vec<MemoryId> = all
         .filter(|access| access.kind == AccessKind::MayWrite)
         .map(|access| access.array)
         .collect();
-    let is_idle =
-        |s: &Statement| copies_onto_itself(s) && !uncertain.contains(&s.accesses[0].array);
-    if scop.statements.iter().any(is_idle) {
+    let mut unread = expanded.to_vec();
+    for access in scop.statements.iter().flat_map(|statement| &statement.accesses) {
+        unread.retain(|&array| access.is_write() || access.array != array);
+    }
+    let is_idle = |statement: &Statement| {
+        let write = statement.assignment().filter(|_| !statement.pinned);
+        write.is_some_and(|(write, _)| unread.contains(&statement.accesses[write].array))
+            || (copies_onto_itself(statement) && !uncertain.contains(&statement.accesses[0].array))
+    };
+    if scop.statements.iter().any(is_idle) && !scop.statements.iter().all(is_idle) {
         scop.retain_statements(|_, statement| !is_idle(statement));
     }
-    Ok(expanded)
 }
 
 /// The subscripts of an expanded array: the loops around its lifetime, and its own.

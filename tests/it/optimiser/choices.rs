@@ -133,3 +133,19 @@ fn a_work_array_that_a_recurrence_fills_is_privatised() {
     } for (int i = 0; i < n; i++) A[0][i] += A[i][0]; }";
     expect("unsigned", body, &[(Privatized, "`C`"), (Vectorized, "`i`")]);
 }
+
+#[test]
+fn a_count_under_a_condition_is_a_product() {
+    let body = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { unsigned count = 0;
+        for (int k = 0; k < n; k++) if (A[i][k] % 3 != B[j][k] % 3) count++;
+        C[i][j] = count; }";
+    expect("unsigned", body, &[(Tiled, "as one product")]);
+}
+
+#[test]
+fn a_short_sum_stays_in_a_register_and_its_rows_stay_outside() {
+    let body = "for (int i = 0; i < n - 1; i++) for (int j = 0; j < n - 1; j++) { double sum = 0;
+        for (int p = 0; p < 2; p++) for (int q = 0; q < 2; q++) sum += A[i + p][j + q];
+        B[i][j] = sum / 4; }";
+    expect("double", body, &[(Threaded, "iterations of loop `i`"), (Vectorized, "`j`")]);
+}
