@@ -277,6 +277,12 @@ fn merge_axes(
         return Axis { row, carries, moves, ..busy.clone() };
     }
     let place = match (a.place, b.place) {
+        // `keep_lanes_parallel` finds other lanes.
+        (Place::LanesLater, Place::Inner) | (Place::Inner, Place::LanesLater)
+            if carries == Carries::Order =>
+        {
+            Place::LanesLater
+        }
         (Place::Inner, _) | (_, Place::Inner) => Place::Inner,
         (Place::LanesLater, _) | (_, Place::LanesLater) => Place::LanesLater,
         (Place::Lanes, Place::Lanes) => Place::Lanes,
