@@ -82,8 +82,11 @@ fn translate(seed: u64, program: &Program) -> Result<Function, String> {
 
 /// The seed picks the vector width and the threads.
 fn options(seed: u64, program: &Program) -> Options {
-    let float =
-        if program.uses_floats || seed % 5 == 0 { FloatMode::Strict } else { FloatMode::Relaxed };
+    let float = if program.uses_floats || seed.is_multiple_of(5) {
+        FloatMode::Strict
+    } else {
+        FloatMode::Relaxed
+    };
     let bits = [512, 256, 128, 512, 256, 512, 0][seed as usize % 7];
     Options::new().float(float).max_vector_bits(bits).threads([1, 2, 5][seed as usize % 3])
 }

@@ -199,15 +199,19 @@ fn differ((a, b): (Value, Value)) -> bool {
     a != b && !(is_nan(a) && is_nan(b))
 }
 
+fn widen(x: impl Into<f64>) -> f64 {
+    x.into()
+}
+
 /// The first element that is off by more than `tolerance` of its own size plus the typical size.
 fn first_far(got: &Buffer, want: &Buffer, tolerance: f64) -> Option<usize> {
     with_element!(want.ty(), T => {
         let (got, want) = (got.as_slice::<T>()?, want.as_slice::<T>()?);
         let sample = want.iter().step_by((want.len() / 10_000) | 1);
-        let total: f64 = sample.clone().map(|&x| f64::from(x).abs()).sum();
+        let total: f64 = sample.clone().map(|&x| widen(x).abs()).sum();
         let typical = total / sample.count() as f64;
         (0..want.len()).find(|&index| {
-            let (a, b) = (f64::from(got[index]), f64::from(want[index]));
+            let (a, b) = (widen(got[index]), widen(want[index]));
             let close = a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * (b.abs() + typical);
             !close
         })

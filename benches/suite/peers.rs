@@ -133,12 +133,20 @@ impl Peers {
     /// The seconds that clang with Polly takes to compile the kernel, less clang's start-up.
     pub fn compile_baseline(&self, source: &Source) -> Option<f64> {
         let clang = self.baseline.as_ref()?;
-        let seconds = |name, text| match match self.measure {
+        let once = |name, text: &str| match match self.measure {
             Measure::Nothing => clang.built(&self.cache, name, text)?,
             _ => clang.build(&self.cache, name, text),
         } {
             Build::Done(seconds) | Build::Stopped(seconds) => Some(seconds),
             Build::Failed => None,
+        };
+        // A quick compile is repeated, as polylift's is. The blank lines keep the cache from answering.
+        let seconds = |name, text: &str| {
+            let first = once(name, text)?;
+            let repeats = if first < 1.0 { 3 } else { 0 };
+            let again =
+                (1..=repeats).filter_map(|k| once(name, &format!("{text}{}", "\n".repeat(k))));
+            Some(again.fold(first, f64::min))
         };
         let text = compiler::with_restrict(source);
         Some(seconds(&source.name, &text)? - seconds("empty", "")?)

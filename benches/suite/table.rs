@@ -24,11 +24,13 @@ struct Column {
     content: Content,
 }
 
+type Cell<T> = Box<dyn Fn(&Row) -> Option<T>>;
+
 enum Content {
     /// A time, or why there is none.
-    Time(Box<dyn Fn(&Row) -> Option<Timing>>),
+    Time(Cell<Timing>),
     /// The last row gives its geometric mean.
-    Number(Box<dyn Fn(&Row) -> Option<f64>>),
+    Number(Cell<f64>),
 }
 
 impl Row {

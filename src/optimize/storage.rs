@@ -46,7 +46,7 @@ pub(super) fn contract(
     };
     let mut kept = vec![Extent::Whole; scop.array(array).extents.len()];
     let members = deepest_place(tree, &uses, &mut kept);
-    declare(tree, first, members, &uses, array);
+    declare(tree, members, &uses, array);
 
     let counts_repetitions = |k: usize| {
         let mut loops = scop.statements[first].loops.iter().enumerate();
@@ -172,10 +172,10 @@ fn narrow(member: &Member, uses: &[Use], kept: &mut [Extent]) -> bool {
 }
 
 /// Puts a `Local` node below the first `members` members, and as low as the uses allow.
-fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], array: MemoryId) {
+fn declare(tree: &mut Tree, members: usize, uses: &[Use], array: MemoryId) {
     match tree {
         Tree::Band(band, child) if members >= band.members.len() => {
-            return declare(child, statement, members - band.members.len(), uses, array);
+            return declare(child, members - band.members.len(), uses, array);
         }
         Tree::Band(band, child) if members > 0 => {
             let inner =
@@ -183,10 +183,10 @@ fn declare(tree: &mut Tree, statement: usize, members: usize, uses: &[Use], arra
             **child = Tree::Local(array.index(), Box::new(inner));
             return;
         }
-        Tree::Local(_, child) => return declare(child, statement, members, uses, array),
+        Tree::Local(_, child) => return declare(child, members, uses, array),
         Tree::Sequence(children) => {
             if let Some(k) = only_child(children, uses) {
-                return declare(&mut children[k].1, statement, members, uses, array);
+                return declare(&mut children[k].1, members, uses, array);
             }
         }
         Tree::Band(..) | Tree::Leaf => {}

@@ -106,8 +106,9 @@ impl<'a> Generator<'a> {
                 pieces.first().into_iter().flat_map(move |first| first.bounds(self.depth, side));
             own.filter_map(|bound| loosest(pieces, bound))
         };
-        let is_close =
-            |a: &Condition, b| a.slack(b).is_some_and(|slack| slack < Int::from(MAX_FRINGE));
+        let is_close = |a: &Condition, b| {
+            a.slack(b).is_some_and(|slack| (slack - Int::from(MAX_FRINGE)).is_negative())
+        };
         shared(Side::Lower).any(|lower| shared(Side::Upper).any(|upper| is_close(lower, upper)))
     }
 

@@ -22,13 +22,15 @@ pub(super) enum Defined<'a> {
     Wide(&'a x86::Assembled),
 }
 
+type Observer<'a> = &'a mut dyn FnMut(usize, Defined<'_>);
+
 /// Defines every unit, shows each to `observe`, and gives the main one.
 ///
 /// The code refers to nothing outside itself, so the module needs no symbols.
 pub(super) fn define(
     module: &mut impl Module,
     program: &Program,
-    mut observe: Option<&mut dyn FnMut(usize, Defined<'_>)>,
+    mut observe: Option<Observer<'_>>,
 ) -> Result<FuncId, Error> {
     let signature = clif::unit_signature(module.isa());
     let mut ids = Vec::new();

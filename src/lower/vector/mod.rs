@@ -129,8 +129,8 @@ impl Lowering<'_> {
             });
             let fit = usize::from(self.machine.vector_registers) / 2 / written.max(1);
             fit.min(400 / size).min(if survey.is_dense { 4 } else { survey.widest / 4 })
-        } else if survey.accumulators > 0 {
-            (8 / survey.accumulators).min(48 / size).min(4)
+        } else if let Some(each) = 8usize.checked_div(survey.accumulators) {
+            each.min(48 / size).min(4)
         } else {
             1
         };

@@ -152,13 +152,16 @@ impl Axis {
     }
 }
 
+/// The least and the greatest value.
+type Ends = (i64, i64);
+
 struct Search<'a> {
     scop: &'a Scop,
     pipeline: &'a Pipeline,
     later: usize,
     axis: Axis,
     /// The answers of `range` so far, by statement and expression without its constant.
-    ranges: Vec<(usize, Aff, Option<(i64, i64)>)>,
+    ranges: Vec<(usize, Aff, Option<Ends>)>,
     budget: &'a Budget,
 }
 

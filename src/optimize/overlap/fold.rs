@@ -7,7 +7,7 @@
 use super::stages::accesses_to;
 use crate::ir::Plan;
 use crate::optimize::given_private::declare;
-use crate::presburger::{Aff, Budget, Extremum, Int, Result, Term};
+use crate::presburger::{Aff, Budget, Extremum, Result, Term};
 use crate::scop::{MemoryId, Scop};
 use crate::tree::{Member, Tree};
 
@@ -131,7 +131,7 @@ fn window(
         };
         for end in ends {
             match end {
-                Extremum::Value(end) if end.abs() < Int::from(WIDEST) => {
+                Extremum::Value(end) if end.abs().to_i64().is_ok_and(|end| end < WIDEST) => {
                     (least, greatest) = (least.min(end.to_i64()?), greatest.max(end.to_i64()?));
                 }
                 Extremum::Empty => {}

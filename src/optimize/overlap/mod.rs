@@ -87,7 +87,7 @@ pub(super) fn recompute_in_tiles(
             }
             assembly.add_plain(&stages.nests[last + 1..].concat())?;
             remarks.push(recomputed(scop, &pipeline, &shape, &tiles, bytes));
-            remarks.append(&mut assembly.remarks);
+            remarks.extend(assembly.remarks.drain(..).filter(|r| r.kind() != RemarkKind::NotTiled));
             let tree = assembly.tree();
             *scop = assembly.scop;
             return Ok(Some(tree));

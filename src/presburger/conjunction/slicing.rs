@@ -13,6 +13,7 @@ use crate::presburger::{Budget, Extremum, Result};
 /// How many floors the cuts may add, and then how many slices are worth merging afterwards.
 const ATTEMPTS: [(usize, i64); 3] = [(2, 4), (4, 16), (6, 128)];
 
+#[expect(clippy::large_enum_variant, reason = "it is returned once and matched at once")]
 pub(super) enum Plan {
     /// Solutions whose contexts are disjoint.
     Solved(Vec<Solution>),

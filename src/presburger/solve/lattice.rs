@@ -53,10 +53,10 @@ fn solve_triangular(equalities: &Matrix, room: usize) -> Option<Matrix> {
     let n_free = width - 1 - equalities.len();
     let mut rows = Matrix::with_capacity(FIRST + n_free, width + room);
     let mut next_free = FIRST;
-    for j in 1..width {
+    for (j, solver) in solved_by.iter().enumerate().skip(1) {
         let row = rows.push_zeros();
         row[DENOMINATOR] = Int::ONE;
-        let Some(k) = solved_by[j] else {
+        let Some(k) = *solver else {
             row[next_free] = Int::ONE;
             next_free += 1;
             continue;

@@ -272,9 +272,7 @@ impl Generator {
 
     pub fn at_next_line(&mut self, kind: StmtKind) -> Stmt {
         self.line += 1;
-        let mut span = Span::default();
-        span.line = self.line;
-        Stmt::new(kind, span)
+        Stmt::new(kind, Span { line: self.line, ..Span::default() })
     }
 
     fn store(&mut self, value: Expr) -> StmtKind {
