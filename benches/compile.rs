@@ -50,14 +50,12 @@ fn main() {
     if !env::args().any(|argument| argument == "--bench") {
         return;
     }
-    println!("| nests | as written, ms | in order, ms | full, ms |\n| ---: | ---: | ---: | ---: |");
-    for nests in [8, 80, 800] {
-        let source = function_of(nests);
-        let [written, in_order, full] = [Effort::AsWritten, Effort::InOrder, Effort::Full]
-            .map(|effort| fastest_milliseconds(&source, &Options::new().effort(effort)));
-        println!("| {nests} | {written:.1} | {in_order:.1} | {full:.1} |");
-    }
+    compile_and_drop();
+    grow();
+}
 
+/// This comes first, while no freed memory could hide a leak.
+fn compile_and_drop() {
     let mut a = vec![0; 1000];
     for k in 1..=COMPILES {
         let source =
@@ -67,5 +65,15 @@ fn main() {
         if k == COMPILES / 100 || k == COMPILES {
             println!("after {k} compiles, calls and drops: {}", memory());
         }
+    }
+}
+
+fn grow() {
+    println!("| nests | as written, ms | in order, ms | full, ms |\n| ---: | ---: | ---: | ---: |");
+    for nests in [8, 80, 800] {
+        let source = function_of(nests);
+        let [written, in_order, full] = [Effort::AsWritten, Effort::InOrder, Effort::Full]
+            .map(|effort| fastest_milliseconds(&source, &Options::new().effort(effort)));
+        println!("| {nests} | {written:.1} | {in_order:.1} | {full:.1} |");
     }
 }

@@ -159,7 +159,7 @@ fn a_bad_tree_is_refused_with_its_cause() {
     let under = |child: &str| format!("domain: \"{{ S[i] : 0 <= i < 4 }}\"\nchild:\n  {child}\n");
     let deep = format!("{}{}", "{ mark: m, child: ".repeat(500), "}".repeat(500));
     let cases = [
-        (String::new(), "expected a node"),
+        (String::new(), "is empty"),
         ("domain: \"{ S[i] : i >= 0 }\"".into(), "S[_] has unboundedly many"),
         ("filter: \"{ S[] }\"".into(), "must be a `domain`"),
         (under("filter: \"{ S[i] : i < }\""), "line 3"),
