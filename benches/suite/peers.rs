@@ -149,7 +149,9 @@ impl Peers {
             Some(again.fold(first, f64::min))
         };
         let text = compiler::with_restrict(source);
-        Some(seconds(&source.name, &text)? - seconds("empty", "")?)
+        // The start-up is timed beside each kernel, since a machine's speed drifts.
+        let start_up = format!("{}-start-up", source.name);
+        Some(seconds(&source.name, &text)? - seconds(&start_up, "")?)
     }
 
     /// The cached time, or a new one, as `measure` says.

@@ -1,5 +1,6 @@
 //! Compiled code against the interpreter.
 
+mod aarch64;
 mod calls;
 mod generator;
 mod random;
