@@ -52,13 +52,12 @@ fn solve_triangular(equalities: &Matrix, room: usize) -> Option<Matrix> {
     }
     let n_free = width - 1 - equalities.len();
     let mut rows = Matrix::with_capacity(FIRST + n_free, width + room);
-    let mut next_free = FIRST;
+    let mut free_columns = FIRST..;
     for (j, solver) in solved_by.iter().enumerate().skip(1) {
         let row = rows.push_zeros();
         row[DENOMINATOR] = Int::ONE;
         let Some(k) = *solver else {
-            row[next_free] = Int::ONE;
-            next_free += 1;
+            row[free_columns.next()?] = Int::ONE;
             continue;
         };
         let equality = &equalities[k as usize];
