@@ -17,6 +17,7 @@ macro_rules! typed_index {
         }
     )*};
 }
+pub(crate) use typed_index;
 
 typed_index! {
     /// An entry of `Function::vars`.

@@ -39,7 +39,9 @@ pub use buffer::{Buffer, Element};
 pub(crate) use call::RawArgument;
 pub use call::{Argument, CallError, Outcome, Parameter, Signature};
 pub(crate) use expr::{Access, BinaryOp, CompareOp, Expr, ExprKind, Lanes, Overflow, UnaryOp};
-pub(crate) use function::{ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarId};
+pub(crate) use function::{
+    ArrayDecl, ArrayId, Callee, CalleeId, Formal, Label, Storage, VarId, typed_index,
+};
 pub use function::{Effect, Function};
 pub(crate) use host::Host;
 pub use host::HostCall;

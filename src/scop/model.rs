@@ -1,21 +1,9 @@
 //! The polyhedral model of one region: statements, their domains and times, and what they touch.
 
-use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, Span, Stmt, StmtKind, Type, VarId};
+use crate::ir::{
+    Access, ArrayId, BinaryOp, Expr, ExprKind, Span, Stmt, StmtKind, Type, VarId, typed_index,
+};
 use crate::presburger::{Aff, Budget, Constraint, Map, Params, Result, Set, Space, Tuple};
-
-macro_rules! typed_index {
-    ($(#[$doc:meta] $name:ident;)*) => {$(
-        #[$doc]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub(crate) struct $name(pub u32);
-
-        impl $name {
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    )*};
-}
 
 typed_index! {
     /// An entry of `Scop::statements`.

@@ -36,6 +36,14 @@ pub struct Refusal {
 }
 
 impl Cause {
+    /// A subscript of `array` that no check can keep in bounds.
+    pub fn stray_subscript(array: &str, is_exact: bool) -> Cause {
+        match is_exact {
+            true => Cause::OutOfBounds(array.into()),
+            false => Cause::UnboundedSubscript(array.into()),
+        }
+    }
+
     fn explain(&self) -> (String, Option<&'static str>) {
         let (reason, help) = match self {
             Cause::DataDependentExit => (

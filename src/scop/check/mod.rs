@@ -265,14 +265,7 @@ impl Checker<'_> {
             };
             let demand = Demand {
                 failure: &|| with_line(&format!("a subscript of `{name}` {failure}"), span),
-                refusal: &|| Refusal {
-                    cause: match is_exact {
-                        true => Cause::OutOfBounds(name.clone()),
-                        false => Cause::UnboundedSubscript(name.clone()),
-                    },
-                    span,
-                    item,
-                },
+                refusal: &|| Refusal { cause: Cause::stray_subscript(&name, is_exact), span, item },
                 is_urgent: !is_exact,
             };
             for variant in access.variants.clone() {

@@ -98,14 +98,7 @@ impl Checker<'_> {
             let (span, item, is_exact) = (access.span, access.item, access.is_exact);
             let demand = Demand {
                 failure: &|| with_line(&format!("a subscript of `{name}` is out of bounds"), span),
-                refusal: &|| Refusal {
-                    cause: match is_exact {
-                        true => Cause::OutOfBounds(name.clone()),
-                        false => Cause::UnboundedSubscript(name.clone()),
-                    },
-                    span,
-                    item,
-                },
+                refusal: &|| Refusal { cause: Cause::stray_subscript(&name, is_exact), span, item },
                 is_urgent: !is_exact,
             };
             let mut fresh = access.variants.clone();
