@@ -98,7 +98,7 @@ impl Planner<'_> {
                 && self.is_one_loop(member)
                 && row
                     .leaves_open(&dependence)
-                    .filter(|_| is_vector || !rest.is_empty() || tree.has_band())
+                    .filter(|_| is_vector || !rest.is_empty() || !is_loop_body(member, tree))
                     .is_none_or(|open| self.is_kept(open, rest, tree, is_vector));
         }
         match tree {
@@ -132,5 +132,17 @@ impl Planner<'_> {
         domain.n_disjuncts() == 1
             && statements
                 .all(|(other, its)| its == value && other.conjunctions().eq(domain.conjunctions()))
+    }
+}
+
+/// Whether `tree` is the straight body of `member`'s loop, whose jammed copies then run in order.
+/// A statement with only one value of the member leaves the loop, and is jammed on its own.
+fn is_loop_body(member: &Member, tree: &Tree) -> bool {
+    match tree {
+        Tree::Sequence(children) if !tree.has_band() => {
+            let mut statements = children.iter().flat_map(|(filter, _)| filter);
+            statements.all(|&k| member.value(k).as_constant().is_none())
+        }
+        _ => false,
     }
 }

@@ -50,7 +50,11 @@ impl<'a> Outline<'a> {
                         });
                     }
                 }
-                if !child.has_band() {
+                // A statement with only one value of the last member is not inside its loop.
+                let moves = |last: &Member| {
+                    statements.iter().all(|&s| last.value(s).as_constant().is_none())
+                };
+                if !child.has_band() && band.members.last().is_some_and(moves) {
                     self.bodies.push((row + band.members.len(), statements.to_vec()));
                 }
                 self.visit(child, row + band.members.len(), statements);

@@ -149,3 +149,17 @@ fn a_short_sum_stays_in_a_register_and_its_rows_stay_outside() {
         B[i][j] = sum / 4; }";
     expect("double", body, &[(Threaded, "iterations of loop `i`"), (Vectorized, "`j`")]);
 }
+
+#[test]
+fn a_jam_keeps_an_update_before_an_inner_loop_after_the_last_read() {
+    for element in ["0", "3", "n - 1"] {
+        let body = format!(
+            "for (int i = 0; i < n; i++) {{ if (n > 3) x[{element}]++;
+               for (int j = 0; j < n; j++) y[i] = A[i][j] * x[j] + y[i]; }}"
+        );
+        expect("double", &body, &[]);
+    }
+    let body = "for (int i = 0; i < n; i++) { x[0]++;
+        for (int j = 0; j + 2 < n; j++) y[i] = A[i][j] * x[j] + y[i]; }";
+    expect("double", body, &[]);
+}
