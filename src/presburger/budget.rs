@@ -56,6 +56,22 @@ impl Budget {
         }
     }
 
+    /// The result of `work`, unless that needs more than so many of the operations left.
+    pub(crate) fn within<T>(
+        &self,
+        operations: u64,
+        work: impl FnOnce(&Budget) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let limit = operations.min(self.limit.saturating_sub(self.spent()));
+        let part = Budget { limit, spent: AtomicU64::new(0), cancelled: self.cancelled.clone() };
+        let result = work(&part);
+        self.spend(part.spent())?;
+        match result {
+            Err(Error::BudgetExhausted) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     /// The operations counted so far.
     pub fn spent(&self) -> u64 {
         self.spent.load(Relaxed)

@@ -2,7 +2,7 @@
 
 use super::conjunction::{Direction, Piece};
 use super::relation::Relation;
-use super::{Aff, Budget, Map, Result, Set, Space};
+use super::{Aff, Budget, Map, Result, Set, Space, floors};
 
 /// A function given by quasi-affine expressions on each of some disjoint sets.
 ///
@@ -39,8 +39,9 @@ impl PwMultiAff {
                     .push((Set(Relation::from_simple(domain_space.clone(), [domain])), values)),
             }
         }
-        for (set, _) in &mut pieces {
+        for (set, values) in &mut pieces {
             *set = set.coalesce(budget)?;
+            *values = floors::shortened(values);
         }
         Ok(Self { space, pieces })
     }

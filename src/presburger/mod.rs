@@ -25,6 +25,7 @@ mod budget;
 mod compose;
 mod conjunction;
 mod error;
+mod floors;
 mod flow;
 mod function;
 mod map;

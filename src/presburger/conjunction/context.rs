@@ -1,7 +1,8 @@
 //! The parameter values for which one branch of a parametric program is being solved.
 
 use super::Conjunction;
-use crate::presburger::arith::{Int, Matrix, row};
+use crate::presburger::arith::row::{self, Row};
+use crate::presburger::arith::{Int, Matrix};
 use crate::presburger::solve::Solver;
 use crate::presburger::{Budget, Result};
 
@@ -56,16 +57,11 @@ impl Context {
         Ok(true)
     }
 
-    /// The column of `floor(numerator / denominator)`, which may be a new last one.
-    pub fn floor(
-        &mut self,
-        numerator: &[Int],
-        denominator: &Int,
-        budget: &Budget,
-    ) -> Result<usize> {
+    /// The row of `floor(numerator / denominator)`, which may use a new last column.
+    pub fn floor(&mut self, numerator: &[Int], denominator: &Int, budget: &Budget) -> Result<Row> {
         let (width, n_locals) = (self.set.width(), self.set.n_locals());
-        let column = self.set.floor_column(numerator, denominator);
-        if column == width {
+        let floor = self.set.floor_row(numerator, denominator);
+        if let Some((numerator, denominator)) = self.set.local(n_locals) {
             self.set.charge(budget)?;
             self.solver.add_variable();
             self.set.push_local_bounds(&mut self.solver, n_locals, budget)?;
@@ -74,6 +70,6 @@ impl Context {
                 point[width] = row::dot(numerator, point).div_floor(denominator);
             }
         }
-        Ok(column)
+        Ok(floor)
     }
 }

@@ -1,7 +1,7 @@
 //! The lexicographic optimum of a union: that of each conjunction, and then the best of those.
 
 use super::parametric::Solution;
-use super::slicing::{Plan, solve_or_divide};
+use super::slicing::{Method, Plan, by_either_method, solve_or_divide};
 use super::{Conjunction, subtract_all};
 use crate::presburger::arith::{Int, row};
 use crate::presburger::{Aff, Budget, Constraint, Result};
@@ -87,7 +87,7 @@ impl Search<'_> {
         let mut best = Vec::new();
         let mut unbounded = Vec::new();
         for &piece in pieces {
-            match self.least_of_one(piece, MAX_LAYERS)? {
+            match self.least_of_one(piece)? {
                 Ok(own) => best = self.merge(best, own)?,
                 Err(output) => unbounded.push((output, piece)),
             }
@@ -98,7 +98,7 @@ impl Search<'_> {
             let mut prefix = piece.clone();
             let first = self.n_inputs + output;
             prefix.project_out(first, piece.n_vars - first, self.budget)?;
-            let Ok(starts) = self.least_of_one(&prefix, MAX_LAYERS)? else {
+            let Ok(starts) = self.least_of_one(&prefix)? else {
                 return Ok(Optimum::Unbounded(output));
             };
             for start in &starts {
@@ -110,8 +110,16 @@ impl Search<'_> {
         Ok(Optimum::Found(best))
     }
 
-    fn least_of_one(
+    /// The optimum of one conjunction, or the first output that has none.
+    fn least_of_one(&self, piece: &Conjunction) -> Result<Result<Vec<Piece>, usize>> {
+        by_either_method(self.budget, |method, budget| {
+            Search { budget, ..*self }.least_by(method, piece, MAX_LAYERS)
+        })
+    }
+
+    fn least_by(
         &self,
+        method: Method,
         piece: &Conjunction,
         layers_left: usize,
     ) -> Result<Result<Vec<Piece>, usize>> {
@@ -129,7 +137,7 @@ impl Search<'_> {
             simple.remove_redundancies(self.budget)?;
             piece = Cow::Owned(simple);
         }
-        match solve_or_divide(&piece, self.n_inputs, layers_left > 0, self.budget)? {
+        match solve_or_divide(&piece, self.n_inputs, method, layers_left > 0, self.budget)? {
             Plan::Solved(solutions) => {
                 solutions
                     .iter()
@@ -162,7 +170,8 @@ impl Search<'_> {
         parts.iter().try_fold(best, |best, part| {
             self.merge(
                 best,
-                self.least_of_one(part, layers_left)?.expect("a part is bounded if the whole is"),
+                self.least_by(Method::Slices, part, layers_left)?
+                    .expect("a part is bounded if the whole is"),
             )
         })
     }

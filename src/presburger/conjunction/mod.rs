@@ -172,6 +172,24 @@ impl Conjunction {
         column
     }
 
+    /// `floor(numerator / denominator)` as a row up to the last defined local. Floors that differ
+    /// only in sign and by an affine term get one local.
+    pub(super) fn floor_row(&mut self, numerator: &[Int], denominator: &Int) -> Row {
+        let known = self.first_existential();
+        let mut definition = row::copy(numerator);
+        definition.resize_with(known, Int::default);
+        definition.push(denominator.clone());
+        row::tighten(&mut definition);
+        let mut result = simplify::reduce_floor(&mut definition);
+        let sign = result.pop().expect("the floor has the last entry");
+        if !sign.is_zero() {
+            let column = self.floor_column(&definition[..known], &definition[known]);
+            result.resize_with(self.first_existential(), Int::default);
+            result[column] += sign;
+        }
+        result
+    }
+
     fn insert_columns(&mut self, at: usize, count: usize) {
         for matrix in self.matrices_mut() {
             matrix.insert_columns(at, count);

@@ -176,12 +176,13 @@ impl Branch {
         );
         (0..n_unknowns).for_each(|i| rows.push_zeros()[FIRST + i] = Int::ONE);
         problem.inequalities().filter(has_unknown).for_each(|row| rows.push_scattered(row, &map));
-        let n_rows = rows.len();
+        let mut n_rows = rows.len();
         problem.equalities().filter(has_unknown).for_each(|row| rows.push_scattered(row, &map));
         rows.iter_mut().for_each(|row| row[DENOMINATOR] = Int::ONE);
         // Each equality fixes one column, where the parameters let it be an integer.
         let mut columns: Positions = (0..parameters).collect();
-        for r in (n_rows..rows.len()).rev() {
+        while rows.len() > n_rows || pin_floor(&mut rows, &mut n_rows, n_unknowns, &mut set) {
+            let r = rows.len() - 1;
             budget.charge(rows.len())?;
             let column = rows.gather_gcd(r, FIRST..parameters, |_, _, _| {});
             let mut rest = parametric_part(&rows[r], parameters);
@@ -344,24 +345,16 @@ impl Branch {
                 continue;
             }
             // How far the numerator is below a multiple of the denominator.
-            let mut shortfall: Row =
-                self.value(unknown).iter().map(|a| (-a).mod_floor(&denominator)).collect();
-            if row::is_zero(&shortfall) {
+            let mut shortfall = row::negated(&self.value(unknown));
+            if shortfall.iter().all(|a| a.is_multiple_of(&denominator)) {
                 continue;
             }
-            if !row::is_zero(&shortfall[1..]) {
-                let mut definition = shortfall.clone();
-                definition.push(denominator.clone());
-                row::tighten(&mut definition);
-                let (own_denominator, numerator) =
-                    definition.split_last().expect("it was just added");
-                let floor = self.context.floor(numerator, own_denominator, budget)?;
-                if floor == shortfall.len() {
-                    shortfall.push(Int::ZERO);
-                    self.tableau.rows.insert_columns(self.tableau.rows.width(), 1);
-                }
-                shortfall[floor] -= denominator;
+            let floor = self.context.floor(&shortfall, &denominator, budget)?;
+            if floor.len() > shortfall.len() {
+                shortfall.push(Int::ZERO);
+                self.tableau.rows.insert_columns(self.tableau.rows.width(), 1);
             }
+            row::add_multiple(&mut shortfall, &-denominator, &floor);
             if !self.context.allows(&row::shifted(&shortfall, &Int::MINUS_ONE), budget)? {
                 add_parametric_part(
                     &mut self.tableau.rows[unknown],
@@ -395,6 +388,43 @@ impl Branch {
         }
         Solution { context: self.context.set, values }
     }
+}
+
+/// Looks among the inequalities, which follow a row for each unknown, for `0 <= f + g * u < g`,
+/// where `f` is of the parameters and `u` of the unknowns. That is how a set says
+/// `u + floor(f / g) = 0`, and the equality is added, with the floor as a local of `set`. Cuts would
+/// find the same value, but in many pieces once two such floors meet in one unknown.
+fn pin_floor(
+    rows: &mut Matrix,
+    n_rows: &mut usize,
+    n_unknowns: usize,
+    set: &mut Conjunction,
+) -> bool {
+    let parameters = FIRST + n_unknowns;
+    let narrow = (n_unknowns..rows.len()).find_map(|l| {
+        let lower = &rows[l];
+        let step = Some(row::gcd(&lower[FIRST..parameters])).filter(|step| *step > Int::ONE)?;
+        let closes = |&u: &usize| {
+            row::are_opposite(&lower[FIRST..], &rows[u][FIRST..])
+                && &lower[CONSTANT] + &rows[u][CONSTANT] < step
+        };
+        (l + 1..rows.len()).find(closes).map(|u| (l, u, step))
+    });
+    let Some((l, u, step)) = narrow else { return false };
+    let width = set.width();
+    let floor = set.floor_row(&parametric_part(&rows[l], parameters), &step);
+    rows.insert_columns(rows.width(), set.width() - width);
+    let mut equality = row::unit(rows.width(), DENOMINATOR);
+    for j in FIRST..parameters {
+        equality[j] = rows[l][j].div_floor(&step);
+    }
+    add_parametric_part(&mut equality, parameters, &Int::ONE, &floor);
+    // The floor's own bounds now say the lower one, and the upper one unless it is tighter.
+    let is_whole = &rows[l][CONSTANT] + &rows[u][CONSTANT] + Int::ONE == step;
+    rows.retain(|r, _| r != l && !(r == u && is_whole));
+    *n_rows = rows.len();
+    rows.push(&equality);
+    true
 }
 
 /// Brings the first `n_unknowns` rows to Hermite form by operations on the `n_columns` columns, and

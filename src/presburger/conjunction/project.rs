@@ -1,6 +1,6 @@
 //! Removing variables: exactly, rationally, or by turning existentials into floors.
 
-use super::slicing::{Plan, solve_or_divide};
+use super::slicing::{Method, Plan, by_either_method, solve_or_divide};
 use super::{Conjunction, Positions};
 use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::{Budget, Result};
@@ -247,6 +247,10 @@ impl Conjunction {
         if !self.has_existentials() {
             return Ok(vec![self.clone()]);
         }
+        by_either_method(budget, |method, budget| self.compute_divs_by(method, budget))
+    }
+
+    fn compute_divs_by(&self, method: Method, budget: &Budget) -> Result<Vec<Conjunction>> {
         let mut rest = self.clone();
         loop {
             let Some(simple) = rest.projected(budget)? else {
@@ -273,14 +277,14 @@ impl Conjunction {
                 None => break,
             }
         }
-        match solve_or_divide(&rest, rest.n_vars, false, budget)? {
+        match solve_or_divide(&rest, rest.n_vars, method, false, budget)? {
             Plan::Solved(solutions) => Ok(solutions
                 .into_iter()
                 .filter_map(|solution| solution.context.simplified())
                 .collect()),
             Plan::Slices(slices) => Ok(slices
                 .iter()
-                .map(|slice| slice.compute_divs(budget))
+                .map(|slice| slice.compute_divs_by(method, budget))
                 .collect::<Result<Vec<_>>>()?
                 .concat()),
             Plan::Unbounded(_) | Plan::Layers(..) => unreachable!("there are no outputs"),

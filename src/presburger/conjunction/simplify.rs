@@ -198,32 +198,9 @@ impl Conjunction {
         {
             return false;
         }
-        // The old local in terms of the new one.
-        let mut old = row::unit(column + 1, column);
         let mut new = row::copy(definition);
-        for round in 0..2 {
-            for j in 0..column {
-                let whole = if j == 0 {
-                    new[j].div_floor(&denominator)
-                } else {
-                    new[j].div_nearest(&denominator)
-                };
-                new[j] -= &whole * &denominator;
-                let sign = old[column].clone();
-                old[j].add_product(&sign, &whole);
-            }
-            if round == 1 || !leans_negative(&new[..column], &denominator) {
-                break;
-            }
-            // floor(f / d) = -floor((d - 1 - f) / d)
-            row::negate(&mut new[..column]);
-            new[0] += &denominator - Int::ONE;
-            old[column] = Int::MINUS_ONE;
-        }
+        let old = reduce_floor(&mut new);
         definition.fill(Int::ZERO);
-        if denominator.is_one() {
-            old[column] = Int::ZERO;
-        }
         self.substitute(column, &old);
         if !denominator.is_one() {
             self.definitions[k][..=column].clone_from_slice(&new);
@@ -320,6 +297,34 @@ fn normalize_equality(equality: &mut [Int]) -> Result<Option<usize>, Contradicti
         }
     }
     Ok(Some(column))
+}
+
+/// Brings a tightened definition, whose denominator is last, to the form that equal floors share.
+/// Returns the old floor in terms of the new one, which is not used if its denominator is 1.
+pub(super) fn reduce_floor(definition: &mut [Int]) -> row::Row {
+    let column = definition.len() - 1;
+    let (numerator, denominator) = definition.split_at_mut(column);
+    let denominator = &denominator[0];
+    let mut old = row::unit(column + 1, column);
+    for round in 0..2 {
+        for (j, a) in numerator.iter_mut().enumerate().filter(|(_, a)| !a.is_zero()) {
+            let whole = if j == 0 { a.div_floor(denominator) } else { a.div_nearest(denominator) };
+            *a -= &whole * denominator;
+            let sign = old[column].clone();
+            old[j].add_product(&sign, &whole);
+        }
+        if round == 1 || !leans_negative(numerator, denominator) {
+            break;
+        }
+        // floor(f / d) = -floor((d - 1 - f) / d)
+        row::negate(numerator);
+        numerator[0] += denominator - Int::ONE;
+        old[column] = Int::MINUS_ONE;
+    }
+    if denominator.is_one() {
+        old[column] = Int::ZERO;
+    }
+    old
 }
 
 fn reduce_symmetrically(a: &mut Int, modulus: &Int) {

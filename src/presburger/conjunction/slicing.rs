@@ -3,6 +3,9 @@
 //! Gomory's cuts approach an integer point in small steps when coefficients are large and the set is
 //! thin, and with parameters each step adds a floor and splits cases. The search without
 //! parameters has no such trouble, so it is used to take the set apart into simpler ones.
+//!
+//! Tiled sets are the opposite case: they need a floor for each tile size and then end, while their
+//! slices are many. Nothing cheap tells the two kinds apart, so the methods take turns.
 
 use super::Conjunction;
 use super::parametric::{self, Outcome, Solution};
@@ -12,6 +15,32 @@ use crate::presburger::{Budget, Extremum, Result};
 
 /// How many floors the cuts may add, and then how many slices are worth merging afterwards.
 const ATTEMPTS: [(usize, i64); 3] = [(2, 4), (4, 16), (6, 128)];
+
+/// The work of the first turn, which is enough for most tiled sets of three loops.
+const FIRST_TURN: u64 = 500_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    Cuts,
+    Slices,
+}
+
+/// The result of whichever method ends first, when each in turn gets ever more work. That costs a
+/// small multiple of what the better one needs.
+pub(super) fn by_either_method<T>(
+    budget: &Budget,
+    attempt: impl Fn(Method, &Budget) -> Result<T>,
+) -> Result<T> {
+    let mut turn = FIRST_TURN;
+    loop {
+        for (method, work) in [(Method::Cuts, turn), (Method::Slices, turn / 2)] {
+            if let Some(result) = budget.within(work, |part| attempt(method, part))? {
+                return Ok(result);
+            }
+        }
+        turn = turn.saturating_mul(4);
+    }
+}
 
 #[expect(clippy::large_enum_variant, reason = "it is returned once and matched at once")]
 pub(super) enum Plan {
@@ -30,10 +59,11 @@ pub(super) enum Plan {
 pub(super) fn solve_or_divide(
     set: &Conjunction,
     n_params: usize,
+    method: Method,
     may_layer: bool,
     budget: &Budget,
 ) -> Result<Plan> {
-    let mut attempts = ATTEMPTS.into_iter();
+    let mut attempts = ATTEMPTS.into_iter().filter(|_| method == Method::Slices);
     let mut thinnest = None;
     loop {
         let (patience, max_slices) = attempts.next().unwrap_or((usize::MAX, 0));

@@ -257,3 +257,33 @@ fn values_can_be_shared_between_threads() {
         std::thread::scope(|scope| scope.spawn(|| shared.0.count(&shared.1)).join().unwrap());
     assert_eq!(count.unwrap().to_string(), ((1u128 << 70) + 1).to_string());
 }
+
+#[test]
+fn floors_stay_floors() -> Result<()> {
+    for outputs in [
+        "floor(i/32)",
+        "floor((t - i)/16), floor((-t)/4), floor((i + 3)/4), floor((t - 1)/8)",
+        "floor((5i)/8), i - 32*floor(i/32)",
+        "floor(t/32) + floor((t + i)/32), floor((t + i)/32), t, i",
+        "floor((2t - i + 1)/14720) + floor((2t + i + 1)/14720), floor((2t + i + 1)/14720), t, 1, i",
+        "3*floor(t/3) + 2*floor(i/5)",
+        "floor((t + floor(i/4))/8), floor(i/4)",
+    ] {
+        let text = format!("[n] -> {{ [t, i] -> [{outputs}] : 0 <= t < n and i >= 0 }}");
+        assert_eq!(map(&text).as_function(&budget())?.to_string(), text);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_last_of_skewed_tiles_takes_little_work() -> Result<()> {
+    let wavefront = map("{ [t, i] -> [floor(i/16) + floor((t - i)/16), floor((i + t)/16), t, i] }");
+    let times =
+        set("[T, N] -> { [t, i] : 0 <= t < T and 0 <= i < N }").apply(&wavefront, &budget())?;
+    let last = times.lexmax(&Budget::new(500_000))?;
+    for (steps, len) in [(1, 1), (7, 40), (16, 16), (33, 21), (40, 3)] {
+        let points = |set: &Set| set.fix_param("T", steps).fix_param("N", len).points(&budget());
+        assert_eq!(points(&last)?, [points(&times)?.pop().unwrap()]);
+    }
+    Ok(())
+}
