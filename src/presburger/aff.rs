@@ -119,7 +119,7 @@ impl Aff {
         self.mentions(&|term| *term == Term::Param(position))
     }
 
-    fn mentions(&self, test: &dyn Fn(&Term) -> bool) -> bool {
+    pub(super) fn mentions(&self, test: &dyn Fn(&Term) -> bool) -> bool {
         self.terms.iter().any(|(term, _)| match term {
             Term::Floor(numerator, _) => numerator.mentions(test),
             _ => test(term),
@@ -133,6 +133,15 @@ impl Aff {
             _ => 1,
         };
         self.terms.iter().map(size).sum()
+    }
+
+    /// How deeply its floors nest.
+    pub(super) fn depth(&self) -> usize {
+        let depth = |(term, _): &(Term, Int)| match term {
+            Term::Floor(numerator, _) => 1 + numerator.depth(),
+            _ => 0,
+        };
+        self.terms.iter().map(depth).max().unwrap_or(0)
     }
 
     /// Fails if it uses a position beyond these.

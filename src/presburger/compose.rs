@@ -4,7 +4,8 @@
 //! last dimension is projected out.
 
 use super::arith::{Int, row};
-use super::conjunction::{Conjunction, Positions};
+use super::conjunction::{Conjunction, Piece, Positions};
+use super::dimensions::Rearrangement;
 use super::relation::Relation;
 use super::{Aff, Budget, Constraint, Error, Params, Result, Space, Tuple};
 use std::ops::Range;
@@ -37,19 +38,14 @@ impl Relation {
         n_hidden: usize,
         budget: &Budget,
     ) -> Result<Self> {
-        let (position, n_vars) = (self.positions(&space.params, runs), space.n_vars());
-        let mut result = Self::empty(space);
-        for piece in self.iter() {
-            result.push_projected(
-                Conjunction::assemble(n_vars, n_hidden, &[(piece, &position)]),
-                budget,
-            )?;
-        }
-        Ok(result)
+        self.rearranged(
+            &Rearrangement { position: self.positions(&space.params, runs), space, n_hidden },
+            budget,
+        )
     }
 
     #[inline]
-    fn push_projected(&mut self, piece: Conjunction, budget: &Budget) -> Result<()> {
+    pub fn push_projected(&mut self, piece: Conjunction, budget: &Budget) -> Result<()> {
         if let Some(piece) = piece.projected(budget)? {
             self.push(piece);
         }
@@ -136,6 +132,10 @@ impl Relation {
         self.gist(&Self::universe(self.space.clone()).intersect_domain(set, budget)?, budget)
     }
 
+    pub fn gist_range(&self, set: &Self, budget: &Budget) -> Result<Self> {
+        self.gist(&Self::universe(self.space.clone()).intersect_range(set, budget)?, budget)
+    }
+
     /// `{ A -> C }` from `{ A -> B }` and `{ B -> C }`; for a set `{ B }`, the set `{ C }`.
     pub fn apply_range(&self, other: &Self, budget: &Budget) -> Result<Self> {
         let name = if self.space.domain.is_some() { "apply_range" } else { "apply" };
@@ -200,6 +200,43 @@ impl Relation {
         )
     }
 
+    /// `{ [A -> B] -> C }`, or with one flat input tuple, from `{ A -> C }` and `{ B -> C }`.
+    pub fn domain_product(&self, other: &Self, flat: bool, budget: &Budget) -> Result<Self> {
+        self.space.require(
+            self.space.range == other.space.range,
+            "domain_product",
+            &other.space,
+        )?;
+        Ok(self.reverse().range_product(&other.reverse(), flat, budget)?.reverse())
+    }
+
+    /// Each output plus each output that `other` has for the same input.
+    pub fn sum(&self, other: &Self, budget: &Budget) -> Result<Self> {
+        self.space.require_same("sum", &other.space)?;
+        let (pairs, n) = (self.range_product(other, true, budget)?, self.space.n_out());
+        let sums = Vec::from_iter((0..n).map(|i| Aff::dim(i) + Aff::dim(n + i)));
+        let space = Space::map(
+            Params::default(),
+            pairs.space.range_tuple().clone(),
+            self.space.range_tuple().clone(),
+        );
+        pairs.apply_range(&Self::graph(space, sums), budget)
+    }
+
+    /// The function with these outputs, which fit its space.
+    pub fn graph(space: Space, values: Vec<Aff>) -> Self {
+        let piece =
+            Piece { domain: Conjunction::universe(space.n_params() + space.n_in()), values };
+        let graph = piece.graph(space.n_params());
+        Self::new(space, [graph])
+    }
+
+    /// Negates the outputs.
+    pub fn neg(&self) -> Self {
+        let first = self.space.n_params() + self.space.n_in();
+        Self::new(self.space.clone(), self.iter().map(|piece| piece.mirrored(first)))
+    }
+
     pub fn from_domain_and_range(domain: &Self, range: &Self) -> Self {
         let tuples =
             (Some(domain.space.range_tuple().clone()), Some(range.space.range_tuple().clone()));
@@ -226,7 +263,7 @@ impl Relation {
         Space::set(self.space.params.clone(), tuple.clone())
     }
 
-    fn wrapped_tuple(&self) -> Tuple {
+    pub fn wrapped_tuple(&self) -> Tuple {
         Tuple::wrapping(self.space.domain_tuple().clone(), self.space.range_tuple().clone())
     }
 
@@ -281,18 +318,23 @@ impl Relation {
 
     /// `{ out - in }`.
     pub fn deltas(&self, budget: &Budget) -> Result<Self> {
-        if self.space.domain != self.space.range {
-            return Err(Error::SpaceMismatch(format!(
-                "deltas: the tuples of {} differ",
-                self.space
-            )));
-        }
+        self.space.require_one_tuple("deltas")?;
         let (n_params, n) = (self.space.n_params(), self.space.n_in());
         let mut result = Self::empty(self.set_space(self.space.domain_tuple()));
         for piece in self.iter() {
             result.push_projected(piece.differences(n_params, n), budget)?;
         }
         Ok(result)
+    }
+
+    /// `{ [in -> out] -> out - in }`.
+    pub fn deltas_map(&self, budget: &Budget) -> Result<Self> {
+        self.space.require_one_tuple("deltas_map")?;
+        let n = self.space.n_in();
+        let space =
+            Space::map(Params::default(), self.wrapped_tuple(), self.space.range_tuple().clone());
+        Self::graph(space, (0..n).map(|i| Aff::dim(n + i) - Aff::dim(i)).collect())
+            .intersect_domain(&self.wrap(), budget)
     }
 
     /// `{ A -> C }` where the image of `A` here is lexicographically before that of `C` in `other`.

@@ -1,11 +1,12 @@
 //! Relations in one space.
 
-use super::conjunction::{Conjunction, Direction, Piece};
+use super::conjunction::{Conjunction, Direction};
+use super::dimensions::{dimension_methods, kind_of};
 use super::relation::Relation;
-use super::set::check_range;
 use super::shared::{common_methods, map_methods, single_space_methods};
 use super::{
-    Aff, Budget, Constraint, Error, Extremum, Params, PwMultiAff, Result, Set, Space, Tuple,
+    Aff, Budget, Constraint, DimType, Error, Extremum, Params, PwMultiAff, Result, Set, Space,
+    Tuple,
 };
 
 /// A relation between integer tuples of two shapes, which may depend on parameters.
@@ -40,6 +41,7 @@ impl Map {
     single_space_methods!(map_space);
     common_methods!();
     map_methods!(Set);
+    dimension_methods!(kind, other_kind);
 
     /// The function that has one expression of the inputs for each output.
     pub fn from_affs(space: Space, outputs: &[Aff]) -> Result<Map> {
@@ -52,12 +54,7 @@ impl Map {
         outputs
             .iter()
             .try_for_each(|output| output.check_positions(space.n_params(), space.n_in()))?;
-        let piece = Piece {
-            domain: Conjunction::universe(space.n_params() + space.n_in()),
-            values: outputs.to_vec(),
-        };
-        let graph = piece.graph(space.n_params());
-        Ok(Self::from_conjunctions(space, [graph]))
+        Ok(Map(Relation::graph(map_space(space), outputs.to_vec())))
     }
 
     /// Each point of `domain` paired with each point of `range`.
@@ -108,7 +105,8 @@ impl Map {
             .map(Map)
     }
 
-    /// `{ x -> y }` where `x -> function(y)` is in it. The function's dimensions are those of `range`.
+    /// `{ x -> y }` where `x -> function(y)` is in it. The function's dimensions are those of
+    /// `range`.
     pub fn preimage_range(&self, range: Tuple, function: &[Aff]) -> Result<Map> {
         let outputs = self.n_in()..self.space().n_dims();
         self.0
@@ -118,23 +116,34 @@ impl Map {
 
     /// Removes `n` outputs from `first`. The output tuple becomes anonymous.
     pub fn project_out_outputs(&self, first: usize, n: usize, budget: &Budget) -> Result<Map> {
-        check_range(first, n, self.n_out())?;
-        let range = self.range_tuple().select((0..first).chain(first + n..self.n_out()).map(Some));
-        self.0
-            .project_out(
-                self.space_of(self.domain_tuple().clone(), range),
-                self.n_in() + first,
-                n,
-                budget,
-            )
-            .map(Map)
+        self.project_out(DimType::Out, first, n, budget)
     }
 
-    /// A single-valued relation as a piecewise quasi-affine function.
-    pub fn as_function(&self, budget: &Budget) -> Result<PwMultiAff> {
-        if !self.is_single_valued(budget)? {
-            return Err(Error::NotSingleValued);
-        }
-        PwMultiAff::optimum(&self.0, Direction::Least, budget)
+    /// `{ x -> y }` where `function(x) -> y` is in it.
+    pub fn preimage_domain_pw_multi_aff(
+        &self,
+        function: &PwMultiAff,
+        budget: &Budget,
+    ) -> Result<Map> {
+        self.space().require(
+            self.space().domain == function.space().range,
+            "preimage_domain",
+            function.space(),
+        )?;
+        self.apply_domain(&function.to_map().reverse(), budget)
+    }
+
+    /// `{ x -> y }` where `x -> function(y)` is in it.
+    pub fn preimage_range_pw_multi_aff(
+        &self,
+        function: &PwMultiAff,
+        budget: &Budget,
+    ) -> Result<Map> {
+        self.space().require(
+            self.space().range == function.space().range,
+            "preimage_range",
+            function.space(),
+        )?;
+        self.apply_range(&function.to_map().reverse(), budget)
     }
 }

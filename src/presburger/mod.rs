@@ -21,14 +21,17 @@
 mod aff;
 mod allowance;
 mod arith;
+mod boxes;
 mod budget;
+mod closure;
 mod compose;
 mod conjunction;
+mod dimensions;
 mod error;
-mod floors;
 mod flow;
 mod function;
 mod map;
+mod nesting;
 mod notation;
 mod points;
 mod relation;
@@ -44,11 +47,15 @@ mod union_map;
 pub use aff::{Aff, Constraint, Term};
 pub(crate) use allowance::Allowance;
 pub use arith::Int;
+pub use boxes::{FixedBox, StrideInfo};
 pub use budget::Budget;
 pub(crate) use conjunction::{Conjunction, Probe, to_i64s};
+pub use dimensions::DimType;
 pub use error::{Error, Result};
 pub use flow::{Flow, dataflow};
-pub use function::PwMultiAff;
+pub use function::{
+    PwAff, PwMultiAff, PwQPolynomial, QPolynomial, UnionPwMultiAff, UnionPwQPolynomial,
+};
 pub use map::Map;
 pub use notation::Literal;
 pub(crate) use notation::{excess_length, is_keyword};

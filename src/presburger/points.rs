@@ -1,9 +1,13 @@
 //! Sampling, listing and counting points.
 
 use super::arith::{Int, row};
-use super::relation::Relation;
+use super::conjunction::count_factors;
+use super::relation::{Relation, all};
 use super::solve::Solver;
-use super::{Budget, Conjunction, Error, Extremum, Result, Space};
+use super::{
+    Aff, Budget, Conjunction, Constraint, Error, Extremum, PwQPolynomial, QPolynomial, Result,
+    Space,
+};
 
 /// One point of a set, with the values of the parameters.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -38,7 +42,8 @@ impl Relation {
     pub fn points(&self, budget: &Budget) -> Result<Vec<Point>> {
         let mut all = Vec::new();
         for piece in self.iter() {
-            let Some(mut solver) = self.bounded_solver(piece, budget)? else {
+            self.require_bounded(piece, 0, budget)?;
+            let Some(mut solver) = piece.nonempty_solver(budget)? else {
                 continue;
             };
             for_each_prefix(&mut solver, piece.n_vars(), budget, |_, values| {
@@ -54,33 +59,113 @@ impl Relation {
     pub fn count(&self, budget: &Budget) -> Result<Int> {
         let mut total = Int::ZERO;
         for piece in self.make_disjoint(budget)?.iter() {
-            if self.bounded_solver(piece, budget)?.is_none() {
-                continue;
-            }
-            let mut product = Int::ONE;
-            for factor in piece.independent_factors() {
-                product *= count_connected(&factor, budget)?;
-            }
-            total += product;
+            self.require_bounded(piece, 0, budget)?;
+            total += either_way(200_000, budget, |tally, part| match tally {
+                Tally::Formula => count_by_formula(piece, part),
+                Tally::Walk => count_by_walking(piece, part),
+            })?;
         }
         Ok(total)
     }
 
-    /// The solver of a piece, if it has points. Fails if they are infinitely many.
-    fn bounded_solver(&self, piece: &Conjunction, budget: &Budget) -> Result<Option<Solver>> {
-        if let Some(var) = piece.unbounded_variable(0, budget)? {
-            let what = match var.checked_sub(self.space.n_params()) {
-                Some(dim) => self.space.describe_dim(dim),
-                None => format!("parameter {}", self.space.params.name(var)),
-            };
-            return Err(Error::Unbounded(format!("{what} takes infinitely many values")));
+    /// The number of outputs, as a function of the parameters and the inputs.
+    pub fn card(&self, budget: &Budget) -> Result<PwQPolynomial> {
+        let n_inputs = self.space.n_params() + self.space.n_in();
+        self.iter().try_for_each(|piece| self.require_bounded(piece, n_inputs, budget))?;
+        if !all(self.iter(), |piece| Ok(piece.unbounded_variable(0, budget)?.is_none()))? {
+            return self.card_by_formula(budget);
         }
-        piece.nonempty_solver(budget)
+        either_way(1_000_000, budget, |tally, part| match tally {
+            Tally::Formula => self.card_by_formula(part),
+            Tally::Walk => self.card_by_walking(part),
+        })
+    }
+
+    /// A case for each input, of which there are finitely many.
+    fn card_by_walking(&self, budget: &Budget) -> Result<PwQPolynomial> {
+        let (inputs, mut cases) = (self.space.of_inputs(), Vec::new());
+        for input in self
+            .project_out(inputs.clone(), inputs.n_dims(), self.space.n_out(), budget)?
+            .points(budget)?
+        {
+            let at = |(var, value): (usize, &Int)| {
+                Constraint::eq(inputs.aff_of(var), Aff::constant(value))
+            };
+            let fixed = Vec::from_iter(input.values.iter().enumerate().map(at));
+            let count = QPolynomial::from(&Aff::constant(self.constrain(&fixed)?.count(budget)?));
+            cases.extend(
+                Self::universe(inputs.clone())
+                    .constrain(&fixed)?
+                    .iter()
+                    .map(|set| (set.clone(), count.clone())),
+            );
+        }
+        PwQPolynomial::from_cases(&inputs, cases, budget)
+    }
+
+    fn card_by_formula(&self, budget: &Budget) -> Result<PwQPolynomial> {
+        let inputs = self.space.of_inputs();
+        let mut total = PwQPolynomial::zero(inputs.clone());
+        for piece in self.compute_divs(budget)?.coalesce(budget)?.make_disjoint(budget)?.iter() {
+            let mut product = None::<PwQPolynomial>;
+            for cases in count_factors(piece, inputs.n_params(), inputs.n_vars(), budget)? {
+                let factor = PwQPolynomial::from_cases(&inputs, cases, budget)?;
+                product = Some(match product {
+                    Some(product) => product.mul(&factor, budget)?,
+                    None => factor,
+                });
+            }
+            total = match product {
+                Some(product) if total.pieces().is_empty() => product,
+                Some(product) => total.add(&product, budget)?,
+                None => total,
+            };
+        }
+        total.coalesce(budget)
+    }
+
+    /// Fails if a piece has infinitely many points for some value of the variables before `first`.
+    fn require_bounded(&self, piece: &Conjunction, first: usize, budget: &Budget) -> Result<()> {
+        let Some(var) = piece.unbounded_variable(first, budget)? else { return Ok(()) };
+        let what = match var.checked_sub(self.space.n_params()) {
+            Some(dim) => self.space.describe_dim(dim),
+            None => format!("parameter {}", self.space.params.name(var)),
+        };
+        Err(Error::Unbounded(format!("{what} takes infinitely many values")))
     }
 }
 
+#[derive(Clone, Copy)]
+enum Tally {
+    Formula,
+    Walk,
+}
+
+/// The result of whichever way ends first, when each in turn gets ever more work. A few points
+/// under many constraints and floors are sooner walked than the vertices are.
+fn either_way<T>(
+    mut work: u64,
+    budget: &Budget,
+    attempt: impl Fn(Tally, &Budget) -> Result<T>,
+) -> Result<T> {
+    loop {
+        for (tally, share) in [(Tally::Formula, work), (Tally::Walk, work / 4)] {
+            if let Some(result) = budget.within(share, |part| attempt(tally, part))? {
+                return Ok(result);
+            }
+        }
+        work = work.saturating_mul(4);
+    }
+}
+
+fn count_by_formula(piece: &Conjunction, budget: &Budget) -> Result<Int> {
+    count_factors(piece, 0, 0, budget)?.iter().try_fold(Int::ONE, |product, cases| {
+        Ok(product * cases.first().map_or(Ok(Int::ZERO), |(_, count)| count.evaluate(&[], &[]))?)
+    })
+}
+
 /// Counts the points of a bounded conjunction. Without locals, a whole innermost run is one step.
-fn count_connected(piece: &Conjunction, budget: &Budget) -> Result<Int> {
+fn count_by_walking(piece: &Conjunction, budget: &Budget) -> Result<Int> {
     let Some(mut solver) = piece.nonempty_solver(budget)? else {
         return Ok(Int::ZERO);
     };

@@ -312,15 +312,13 @@ impl Relation {
         Ok(Self::from_simple(self.space.clone(), conjunction::coalesce(&self.pieces, budget)?))
     }
 
-    pub fn affine_hull(&self, budget: &Budget) -> Result<Self> {
-        Ok(Self::from_simple(self.space.clone(), conjunction::affine_hull(self.iter(), budget)?))
-    }
-
-    pub fn simple_hull(&self, budget: &Budget) -> Result<Self> {
-        Ok(Self::from_simple(
-            self.space.clone(),
-            conjunction::simple_hull(&self.borrowed(), budget)?,
-        ))
+    /// The one conjunction, or none, that `hull` puts around its pieces.
+    pub fn hull(
+        &self,
+        hull: impl Fn(&[&Conjunction], &Budget) -> Result<Option<Conjunction>>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        Ok(Self::from_simple(self.space.clone(), hull(&self.borrowed(), budget)?))
     }
 
     /// The optimum of the outputs as a function of the parameters and the inputs.

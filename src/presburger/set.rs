@@ -1,11 +1,12 @@
 //! Sets in one space.
 
-use super::conjunction::{Conjunction, Direction, Positions};
+use super::conjunction::{Conjunction, Direction, valid_constraints};
+use super::dimensions::{check_range, dimension_methods, kind_of};
 use super::relation::Relation;
 use super::shared::{common_methods, single_space_methods};
 use super::{
-    Aff, Budget, Constraint, Error, Extremum, Int, Map, Params, Point, PwMultiAff, Result, Space,
-    Tuple,
+    Aff, Budget, Constraint, DimType, Error, Extremum, Int, Map, Params, Point, PwMultiAff, Result,
+    Space, Tuple,
 };
 
 /// A set of integer tuples of one shape, which may depend on parameters.
@@ -33,19 +34,10 @@ fn set_space(space: Space) -> Space {
     }
 }
 
-/// Fails unless `n` dimensions from `first` lie among `len`.
-pub(super) fn check_range(first: usize, n: usize, len: usize) -> Result<()> {
-    if first.checked_add(n).is_some_and(|end| end <= len) {
-        return Ok(());
-    }
-    Err(Error::InvalidArgument(format!(
-        "{n} dimensions from position {first} do not lie in a tuple of {len}"
-    )))
-}
-
 impl Set {
     single_space_methods!(set_space);
     common_methods!();
+    dimension_methods!();
 
     /// Its disjuncts, whose variables are the parameters and then the dimensions.
     pub(crate) fn conjunctions(&self) -> impl ExactSizeIterator<Item = &Conjunction> + Clone {
@@ -83,35 +75,6 @@ impl Set {
         self.0.preimage(self.space_of(domain), 0..self.n_dims(), function).map(Set)
     }
 
-    /// Removes `n` dimensions from `first`. The tuple becomes anonymous.
-    pub fn project_out(&self, first: usize, n: usize, budget: &Budget) -> Result<Set> {
-        check_range(first, n, self.n_dims())?;
-        let tuple = self.tuple().select((0..first).chain(first + n..self.n_dims()).map(Some));
-        self.0.project_out(self.space_of(tuple), first, n, budget).map(Set)
-    }
-
-    /// Lets `n` dimensions from `first` take any value.
-    pub fn eliminate(&self, first: usize, n: usize, budget: &Budget) -> Result<Set> {
-        check_range(first, n, self.n_dims())?;
-        let first = self.space().n_params() + first;
-        let free = |piece: &mut Conjunction| {
-            piece.project_out(first, n, budget).map(|()| piece.insert_vars(first, n))
-        };
-        self.0.edit(self.space().clone(), free).map(Set)
-    }
-
-    /// Adds `n` unconstrained dimensions before position `at`. The tuple becomes anonymous.
-    pub fn insert_dims(&self, at: usize, n: usize) -> Result<Set> {
-        check_range(at, 0, self.n_dims())?;
-        let dims =
-            (0..at).map(Some).chain((0..n).map(|_| None)).chain((at..self.n_dims()).map(Some));
-        let insert = |piece: &mut Conjunction| {
-            piece.insert_vars(self.space().n_params() + at, n);
-            Ok(())
-        };
-        self.0.edit(self.space_of(self.tuple().select(dims)), insert).map(Set)
-    }
-
     /// Makes dimension `order[k]` the dimension `k`. The tuple becomes anonymous.
     pub fn permute_dims(&self, order: &[usize]) -> Result<Set> {
         let place = |old: usize| order.iter().position(|&dim| dim == old).map(|new| new..new + 1);
@@ -130,34 +93,16 @@ impl Set {
             .arrange(self.space_of(self.tuple().select(order.iter().copied().map(Some))), &runs)))
     }
 
-    /// The points at which a dimension has this value.
-    pub fn fix_dim(&self, position: usize, value: i64) -> Result<Set> {
-        check_range(position, 1, self.n_dims())?;
-        Ok(Set(self.0.fix_var(self.space().n_params() + position, value)))
-    }
-
     /// Turns the dimensions from `first` on into new last parameters with these names. The tuple
     /// becomes anonymous.
     pub fn dims_to_params(&self, first: usize, names: &[&str]) -> Result<Set> {
-        let (n, n_params, n_vars) = (names.len(), self.space().n_params(), self.space().n_vars());
-        check_range(first, n, self.n_dims())?;
-        let params = Params::new(self.parameters().iter().chain(names.iter().copied()));
-        if let Some(i) =
-            (n_params..params.len()).find(|&i| params.position(params.name(i)) != Some(i))
-        {
-            return Err(Error::InvalidArgument(format!(
-                "there is already a parameter {}",
-                params.name(i)
-            )));
-        }
-        let tuple = self.tuple().select((0..first).chain(first + n..self.n_dims()).map(Some));
-        let (dims, rest) = (n_params + n, n_params + n + first);
-        let position: Positions =
-            (0..n_params).chain(dims..rest).chain(n_params..dims).chain(rest..n_vars).collect();
-        Ok(Set(Relation::new(
-            Space::set(params, tuple),
-            self.0.iter().map(|piece| piece.remap(n_vars, &position)),
-        )))
+        check_range(first, names.len(), self.n_dims())?;
+        let name = |dim: usize| {
+            let given = dim.checked_sub(first).and_then(|k| names.get(k).copied());
+            given.or_else(|| self.tuple().dim_name(dim)).unwrap_or("")
+        };
+        let named = self.with_tuple(self.tuple().with_dim_names((0..self.n_dims()).map(name)))?;
+        named.move_dims(DimType::Param, self.space().n_params(), DimType::Out, first, names.len())
     }
 
     /// The relation `{ A -> B }` of a set `{ [A -> B] }`.
@@ -165,6 +110,39 @@ impl Set {
         self.0.unwrap().map(Map).ok_or_else(|| {
             Error::SpaceMismatch(format!("unwrap: {} does not wrap a relation", self.space()))
         })
+    }
+
+    /// The points that `function` takes into it.
+    pub fn preimage_pw_multi_aff(&self, function: &PwMultiAff, budget: &Budget) -> Result<Set> {
+        self.space().require(
+            self.space().range == function.space().range,
+            "preimage",
+            function.space(),
+        )?;
+        let inputs = self.apply(&function.to_map().reverse(), budget)?;
+        Ok(Set(inputs
+            .0
+            .in_space(function.space().of_inputs().with_params(inputs.parameters().clone()))))
+    }
+
+    /// `{ coefficients[[constant, parameters] -> [dimensions]] }` of the inequalities that hold on
+    /// its [polyhedral hull](Self::polyhedral_hull), as Farkas' lemma gives them.
+    pub fn coefficients(&self, budget: &Budget) -> Result<Set> {
+        let prefixed = |names: Vec<Option<&str>>| {
+            let names =
+                names.iter().map(|name| name.map_or(String::new(), |name| format!("c_{name}")));
+            Tuple::anonymous(names.len()).with_dim_names(names)
+        };
+        let fixed =
+            prefixed(["cst"].into_iter().chain(self.parameters().iter()).map(Some).collect());
+        let dims = prefixed((0..self.n_dims()).map(|dim| self.tuple().dim_name(dim)).collect());
+        let space =
+            Space::set(Params::default(), Tuple::wrapping(fixed, dims).with_name("coefficients"));
+        let pieces = Vec::from_iter(self.conjunctions());
+        Ok(Set::from_conjunctions(
+            space,
+            [valid_constraints(&pieces, self.space().n_vars(), budget)?],
+        ))
     }
 
     /// The relation that takes each of its points to itself.
@@ -200,23 +178,5 @@ impl Set {
     /// The number of [`points`](Self::points), found without listing them all.
     pub fn count(&self, budget: &Budget) -> Result<Int> {
         self.0.count(budget)
-    }
-
-    /// The least value of a dimension, as a function of the parameters.
-    pub fn dim_min(&self, position: usize, budget: &Budget) -> Result<PwMultiAff> {
-        PwMultiAff::optimum(&self.one_dim(position, budget)?, Direction::Least, budget)
-    }
-
-    /// The greatest value of a dimension, as a function of the parameters.
-    pub fn dim_max(&self, position: usize, budget: &Budget) -> Result<PwMultiAff> {
-        PwMultiAff::optimum(&self.one_dim(position, budget)?, Direction::Greatest, budget)
-    }
-
-    fn one_dim(&self, position: usize, budget: &Budget) -> Result<Relation> {
-        check_range(position, 1, self.n_dims())?;
-        Ok(self
-            .project_out(position + 1, self.n_dims() - position - 1, budget)?
-            .project_out(0, position, budget)?
-            .0)
     }
 }

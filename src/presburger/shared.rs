@@ -33,6 +33,11 @@ macro_rules! common_methods {
             self.0.is_subset(&other.0, budget)
         }
 
+        /// Whether all its points are in `other`, which has more.
+        pub fn is_strict_subset(&self, other: &Self, budget: &Budget) -> Result<bool> {
+            Ok(self.is_subset(other, budget)? && !other.is_subset(self, budget)?)
+        }
+
         /// Whether no point is in both.
         pub fn is_disjoint(&self, other: &Self, budget: &Budget) -> Result<bool> {
             self.0.is_disjoint(&other.0, budget)
@@ -81,14 +86,36 @@ macro_rules! common_methods {
                 .map(Self)
         }
 
-        /// The equalities that hold of all its integer points. Strides are dropped.
+        /// The equalities that hold of all its integer points, and its strides, each made as coarse
+        /// as it must be to hold of them all.
         pub fn affine_hull(&self, budget: &Budget) -> Result<Self> {
-            self.0.each(|own| own.affine_hull(budget)).map(Self)
+            self.0
+                .each(|own| own.hull($crate::presburger::conjunction::affine_hull, budget))
+                .map(Self)
         }
 
-        /// One conjunction around it, made of its own constraints, each moved out as far as needed.
+        /// One conjunction around it: its [affine hull](Self::affine_hull) and its own constraints,
+        /// each moved out as far as needed.
         pub fn simple_hull(&self, budget: &Budget) -> Result<Self> {
-            self.0.each(|own| own.simple_hull(budget)).map(Self)
+            self.0
+                .each(|own| own.hull($crate::presburger::conjunction::simple_hull, budget))
+                .map(Self)
+        }
+
+        /// The least closed polyhedron around its disjuncts, taken as rational polyhedra without
+        /// their floors and strides. Parameters count as dimensions.
+        pub fn polyhedral_hull(&self, budget: &Budget) -> Result<Self> {
+            self.0
+                .each(|own| own.hull($crate::presburger::conjunction::polyhedral_hull, budget))
+                .map(Self)
+        }
+
+        /// The [polyhedral hull](Self::polyhedral_hull), with the strides of the
+        /// [affine hull](Self::affine_hull).
+        pub fn convex_hull(&self, budget: &Budget) -> Result<Self> {
+            self.0
+                .each(|own| own.hull($crate::presburger::conjunction::convex_hull, budget))
+                .map(Self)
         }
 
         /// The same points, without the inequalities that follow from others in their disjunct.
@@ -147,7 +174,44 @@ macro_rules! common_methods {
             self.0.project_out_params(budget).map(Self)
         }
 
-        /// `{ [A -> B] }` for sets, and `{ [A -> C] -> [B -> D] }` for `{ A -> B }` and `{ C -> D }`.
+        /// The points that it has for some value of one parameter, if it has that.
+        pub fn project_out_param(&self, name: &str, budget: &Budget) -> Result<Self> {
+            let Some(at) = self.parameters().position(name) else { return Ok(self.clone()) };
+            self.0.project_out_param(at, budget).map(Self)
+        }
+
+        /// The same points, without the parameters that no constraint mentions.
+        pub fn drop_unused_params(&self, budget: &Budget) -> Result<Self> {
+            let is_unused = |&at: &usize| !self.0.members().any(|own| own.involves(at..at + 1));
+            let mut unused = (0..self.parameters().len()).rev().filter(is_unused);
+            unused.try_fold(self.clone(), |rest, at| rest.0.project_out_param(at, budget).map(Self))
+        }
+
+        /// Each point plus each point of `other`; for relations, each output plus each output that
+        /// `other` has for the same input.
+        pub fn sum(&self, other: &Self, budget: &Budget) -> Result<Self> {
+            self.0.sum(&other.0, budget).map(Self)
+        }
+
+        /// Its points, or a relation's outputs, negated.
+        #[must_use]
+        pub fn neg(&self) -> Self {
+            Self(self.0.each_infallibly(Relation::neg))
+        }
+
+        /// The same points, with nested tuples made flat and anonymous.
+        #[must_use]
+        pub fn flatten(&self) -> Self {
+            Self(self.0.each_infallibly(|own| own.flatten(true, true)))
+        }
+
+        /// The [`product`](Self::product), with flat anonymous tuples.
+        pub fn flat_product(&self, other: &Self, budget: &Budget) -> Result<Self> {
+            Ok(self.product(other, budget)?.flatten())
+        }
+
+        /// `{ [A -> B] }` for sets, and `{ [A -> C] -> [B -> D] }` for `{ A -> B }` and
+        /// `{ C -> D }`.
         pub fn product(&self, other: &Self, budget: &Budget) -> Result<Self> {
             self.0.product(&other.0, budget).map(Self)
         }
@@ -233,6 +297,60 @@ macro_rules! single_space_methods {
             self.0.maximum(objective, budget)
         }
 
+        /// The least value of a dimension, or of an output, as a function of the parameters and of
+        /// any inputs.
+        pub fn dim_min(&self, position: usize, budget: &Budget) -> Result<PwMultiAff> {
+            PwMultiAff::optimum(&self.0.one_output(position, budget)?, Direction::Least, budget)
+        }
+
+        /// Like [`dim_min`](Self::dim_min), for the greatest.
+        pub fn dim_max(&self, position: usize, budget: &Budget) -> Result<PwMultiAff> {
+            PwMultiAff::optimum(&self.0.one_output(position, budget)?, Direction::Greatest, budget)
+        }
+
+        /// [`lexmin`](Self::lexmin) as a function.
+        pub fn lexmin_pw_multi_aff(&self, budget: &Budget) -> Result<PwMultiAff> {
+            PwMultiAff::optimum(&self.0, Direction::Least, budget)
+        }
+
+        /// [`lexmax`](Self::lexmax) as a function.
+        pub fn lexmax_pw_multi_aff(&self, budget: &Budget) -> Result<PwMultiAff> {
+            PwMultiAff::optimum(&self.0, Direction::Greatest, budget)
+        }
+
+        /// A single-valued relation, or a set with at most one point for each value of the
+        /// parameters, as a piecewise quasi-affine function.
+        pub fn as_function(&self, budget: &Budget) -> Result<PwMultiAff> {
+            PwMultiAff::from_graph(&self.0, budget)
+        }
+
+        /// The number of its points, or of a relation's outputs for each input, as a formula.
+        ///
+        /// The work grows with the number of dimensions, constraints and floors and with the digits
+        /// of the coefficients, and not with the count.
+        pub fn card(&self, budget: &Budget) -> Result<$crate::presburger::PwQPolynomial> {
+            self.0.card(budget)
+        }
+
+        /// The stride of a dimension, or of an output, that its [affine hull](Self::affine_hull)
+        /// shows.
+        pub fn stride_info(
+            &self,
+            position: usize,
+            budget: &Budget,
+        ) -> Result<$crate::presburger::StrideInfo> {
+            self.0.stride_info(position, budget)
+        }
+
+        /// A box of constant size around its points, or around a relation's outputs for each input.
+        /// `None` if none of its lower bounds is the corner of such a box.
+        pub fn simple_fixed_box_hull(
+            &self,
+            budget: &Budget,
+        ) -> Result<Option<$crate::presburger::FixedBox>> {
+            self.0.fixed_box(budget)
+        }
+
         /// The union of the conjunctions, each simplified.
         pub(crate) fn from_conjunctions(
             space: Space,
@@ -291,6 +409,52 @@ macro_rules! map_methods {
         /// Like [`lex_lt`](Self::lex_lt), with equal outputs too.
         pub fn lex_le(&self, other: &Self, budget: &Budget) -> Result<Self> {
             self.0.lex_before(&other.0, true, budget).map(Self)
+        }
+
+        /// Like [`lex_lt`](Self::lex_lt), where the output of the first is greater.
+        pub fn lex_gt(&self, other: &Self, budget: &Budget) -> Result<Self> {
+            Ok(other.lex_lt(self, budget)?.reverse())
+        }
+
+        /// Like [`lex_gt`](Self::lex_gt), with equal outputs too.
+        pub fn lex_ge(&self, other: &Self, budget: &Budget) -> Result<Self> {
+            Ok(other.lex_le(self, budget)?.reverse())
+        }
+
+        /// `{ [A -> B] -> B - A }`. A union leaves out the maps whose two tuples differ.
+        pub fn deltas_map(&self, budget: &Budget) -> Result<Self> {
+            self.0.each_fitting(|own| own.deltas_map(budget)).map(Self)
+        }
+
+        /// The pairs that one or more steps join, or a superset, and whether it is known to be
+        /// just those. The exact closure need not be a Presburger relation.
+        pub fn transitive_closure(&self, budget: &Budget) -> Result<(Self, bool)> {
+            self.0.transitive_closure(budget).map(|(closure, is_exact)| (Self(closure), is_exact))
+        }
+
+        /// The pairs that just so many steps join, backwards if that is negative. It must not be 0.
+        pub fn fixed_power(&self, exponent: i64, budget: &Budget) -> Result<Self> {
+            if exponent == 0 {
+                return Err($crate::presburger::Error::InvalidArgument(
+                    "the exponent is zero".into(),
+                ));
+            }
+            let step = if exponent < 0 { self.reverse() } else { self.clone() };
+            let (mut power, exponent) = (step.clone(), exponent.unsigned_abs());
+            for bit in (0..exponent.ilog2()).rev() {
+                power = power.apply_range(&power, budget)?.coalesce(budget)?;
+                if exponent >> bit & 1 == 1 {
+                    power = power.apply_range(&step, budget)?.coalesce(budget)?;
+                }
+            }
+            Ok(power)
+        }
+
+        $crate::presburger::nesting::nesting_methods!();
+
+        /// A simpler description that has the same pairs for the outputs in `set`.
+        pub fn gist_range(&self, set: &$set, budget: &Budget) -> Result<Self> {
+            self.0.gist_range(&set.0, budget).map(Self)
         }
 
         /// The pairs whose input is in `set`.
@@ -360,7 +524,7 @@ macro_rules! map_methods {
 pub(super) use {common_methods, map_methods, single_space_methods};
 
 use super::relation::Relation;
-use super::{Params, Result};
+use super::{Budget, DimType, Params, Result};
 
 /// One relation is a union of one member, as far as the macros above need.
 impl Relation {
@@ -374,6 +538,17 @@ impl Relation {
 
     pub fn each(&self, operation: impl FnOnce(&Relation) -> Result<Relation>) -> Result<Relation> {
         operation(self)
+    }
+
+    pub fn each_fitting(
+        &self,
+        operation: impl FnOnce(&Relation) -> Result<Relation>,
+    ) -> Result<Relation> {
+        operation(self)
+    }
+
+    pub fn project_out_param(&self, position: usize, budget: &Budget) -> Result<Relation> {
+        self.rearranged(&self.space.removing(DimType::Param, position, 1)?, budget)
     }
 
     pub fn each_infallibly(&self, operation: impl FnOnce(&Relation) -> Relation) -> Relation {

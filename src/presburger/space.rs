@@ -291,6 +291,19 @@ impl Space {
         )))
     }
 
+    /// Fails unless its input and output tuples are the same.
+    pub(super) fn require_one_tuple(&self, operation: &str) -> Result<()> {
+        if self.domain == self.range {
+            return Ok(());
+        }
+        Err(Error::SpaceMismatch(format!("{operation}: the tuples of {self} differ")))
+    }
+
+    /// The space of the inputs, or of the parameters if this is a set's.
+    pub(super) fn of_inputs(&self) -> Space {
+        Space { params: self.params.clone(), domain: None, range: self.domain.clone() }
+    }
+
     /// Fails unless the tuples are the same.
     #[inline]
     pub(super) fn require_same(&self, operation: &str, other: &Space) -> Result<()> {

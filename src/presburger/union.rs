@@ -1,7 +1,7 @@
 //! Relations in several spaces: what a union set and a union map both are.
 
 use super::relation::{Relation, all};
-use super::{Budget, Params, Result, Space, Tuple};
+use super::{Budget, Error, Params, Result, Space, Tuple};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
@@ -91,6 +91,14 @@ impl Union {
     #[inline]
     pub fn each_infallibly(&self, operation: impl FnMut(&Relation) -> Relation) -> Self {
         Self::new(self.params.clone(), self.members.iter().map(operation).collect())
+    }
+
+    /// The results for the members whose space the operation accepts.
+    pub fn each_fitting(&self, operation: impl Fn(&Relation) -> Result<Relation>) -> Result<Self> {
+        self.each(|own| match operation(own) {
+            Err(Error::SpaceMismatch(_)) => Ok(Relation::empty(own.space.clone())),
+            result => result,
+        })
     }
 
     /// The results for each member and each of its `partners`.
@@ -222,6 +230,36 @@ impl Union {
         ))
     }
 
+    pub fn project_out_param(&self, position: usize, budget: &Budget) -> Result<Self> {
+        let others = self.params.iter().enumerate().filter(|(at, _)| *at != position);
+        let members = self.members().map(|own| own.project_out_param(position, budget));
+        Ok(Self::new(Params::new(others.map(|(_, name)| name)), members.collect::<Result<_>>()?))
+    }
+
+    pub fn sum(&self, other: &Self, budget: &Budget) -> Result<Self> {
+        self.pairwise(
+            other,
+            |space| other.get(space.tuples()),
+            |own, theirs| own.sum(theirs, budget),
+        )
+    }
+
+    pub fn domain_product(&self, other: &Self, flat: bool, budget: &Budget) -> Result<Self> {
+        self.pairwise(
+            other,
+            |space| other.members().filter(|theirs| theirs.space.range == space.range),
+            |own, theirs| own.domain_product(theirs, flat, budget),
+        )
+    }
+
+    pub fn gist_range(&self, set: &Self, budget: &Budget) -> Result<Self> {
+        self.pairwise(
+            set,
+            |space| set.set_for(space.range()),
+            |own, set| own.gist_range(set, budget),
+        )
+    }
+
     pub fn product(&self, other: &Self, budget: &Budget) -> Result<Self> {
         self.pairwise(other, |_| other.members(), |own, theirs| own.product(theirs, budget))
     }
@@ -273,7 +311,7 @@ impl Union {
     }
 
     /// The member that constrains `tuple`: its own, or a lone set of parameter values.
-    fn set_for(&self, tuple: Option<&Tuple>) -> Option<&Relation> {
+    pub fn set_for(&self, tuple: Option<&Tuple>) -> Option<&Relation> {
         self.as_params().or_else(|| self.get((None, tuple)))
     }
 

@@ -3,7 +3,10 @@
 use super::relation::Relation;
 use super::shared::{common_methods, map_methods};
 use super::union::Union;
-use super::{Budget, Int, Map, Params, Point, Result, Set, Tuple};
+use super::{
+    Budget, Int, Map, Params, Point, PwQPolynomial, Result, Set, Space, Tuple, UnionPwMultiAff,
+    UnionPwQPolynomial,
+};
 use std::ptr;
 
 /// Sets in any number of spaces, with the same parameters.
@@ -28,7 +31,7 @@ pub struct UnionSet(pub(super) Union);
 #[derive(Clone)]
 pub struct UnionMap(pub(super) Union);
 
-fn as_set(relation: &Relation) -> &Set {
+pub(super) fn as_set(relation: &Relation) -> &Set {
     // SAFETY: `Set` is a transparent wrapper of `Relation`.
     unsafe { &*ptr::from_ref(relation).cast() }
 }
@@ -91,6 +94,12 @@ impl UnionSet {
     pub fn count(&self, budget: &Budget) -> Result<Int> {
         self.sets().try_fold(Int::ZERO, |sum, set| Ok(sum + set.count(budget)?))
     }
+
+    /// The number of its points in all spaces, as a formula of the parameters.
+    pub fn card(&self, budget: &Budget) -> Result<PwQPolynomial> {
+        let zero = PwQPolynomial::zero(Space::params_only(self.parameters().clone()));
+        self.sets().try_fold(zero, |sum, set| sum.add(&set.card(budget)?, budget))
+    }
 }
 
 impl UnionMap {
@@ -111,6 +120,24 @@ impl UnionMap {
     /// Its part in each space, in order of their input and then their output tuples.
     pub fn maps(&self) -> impl ExactSizeIterator<Item = &Map> + Clone {
         self.0.members().map(as_map)
+    }
+
+    /// A single-valued union as piecewise quasi-affine functions.
+    pub fn as_function(&self, budget: &Budget) -> Result<UnionPwMultiAff> {
+        UnionPwMultiAff::from_graph(self, budget)
+    }
+
+    /// The number of outputs in all spaces for each input, as formulas.
+    pub fn card(&self, budget: &Budget) -> Result<UnionPwQPolynomial> {
+        let mut parts = Vec::<PwQPolynomial>::new();
+        for map in self.maps() {
+            let count = map.card(budget)?;
+            match parts.last_mut().filter(|last| last.domain_space() == count.domain_space()) {
+                Some(last) => *last = last.add(&count, budget)?,
+                None => parts.push(count),
+            }
+        }
+        Ok(UnionPwQPolynomial { params: self.parameters().clone(), parts })
     }
 
     /// Its part with these tuples, unless that is obviously empty.

@@ -202,6 +202,44 @@ impl Matrix {
         }
     }
 
+    /// For a square matrix that has an inverse: that times the absolute value of the determinant,
+    /// and this value. Bareiss's elimination keeps every entry a minor, and so an integer.
+    pub fn scaled_inverse(&self) -> (Matrix, Int) {
+        let n = self.rows;
+        let mut both = Matrix::with_capacity(2 * n, n);
+        for (i, row) in self.iter().enumerate() {
+            both.push(row);
+            both[i][n + i] = Int::ONE;
+        }
+        let mut minor = Int::ONE;
+        for k in 0..n {
+            let pivot = (k..n).find(|&i| !both[i][k].is_zero()).expect("the rows are independent");
+            both.swap(k, pivot);
+            if both[k][k].is_negative() {
+                row::negate(&mut both[k]);
+            }
+            for i in (0..n).filter(|&i| i != k) {
+                let (row, pivot) = both.pair(i, k);
+                let factor = -&row[k];
+                row::combine(row, &pivot[k], &factor, pivot);
+                row::divide(row, &minor);
+            }
+            minor = both[k][k].clone();
+        }
+        both.keep_columns(&Vec::from_iter(n..2 * n));
+        (both, minor)
+    }
+
+    /// The sum of its rows, each times its weight.
+    pub fn combination(&self, weights: &[Int]) -> row::Row {
+        let mut sum = row::zeros(self.width);
+        weights
+            .iter()
+            .zip(self.iter())
+            .for_each(|(weight, row)| row::add_multiple(&mut sum, weight, row));
+        sum
+    }
+
     /// Euclid's algorithm on the entries of row `i` in `columns`, by unimodular operations on whole
     /// columns, each reported to `also`. Returns the one column left that is not zero there.
     pub fn gather_gcd(

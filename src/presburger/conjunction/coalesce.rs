@@ -13,7 +13,7 @@
 use super::Conjunction;
 use crate::presburger::arith::row::{self, Row};
 use crate::presburger::arith::{Int, Matrix};
-use crate::presburger::solve::Solver;
+use crate::presburger::solve::{Lattice, Solver};
 use crate::presburger::{Budget, Result};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -61,6 +61,8 @@ struct Candidate {
     rows: Matrix,
     solver: Solver,
     point: Row,
+    /// None where all equalities have unit coefficients, and steps are taken to be 1.
+    lattice: Option<Lattice>,
 }
 
 enum Fusion {
@@ -101,21 +103,38 @@ impl Candidate {
 
     fn with_solver(set: Conjunction, mut solver: Solver, budget: &Budget) -> Result<Option<Self>> {
         set.charge(budget)?;
-        Ok(solver.point(budget)?.map(|point| Self { rows: set.half_spaces(), set, solver, point }))
+        let is_coarse =
+            set.equalities().flat_map(|row| &row[1..]).any(|a| !a.is_zero() && !a.is_unit());
+        let lattice = if is_coarse { Lattice::of(&set.equalities) } else { None };
+        Ok(solver.point(budget)?.map(|point| Self {
+            rows: set.half_spaces(),
+            set,
+            solver,
+            point,
+            lattice,
+        }))
     }
 
-    /// Whether a constraint without locals keeps all of `other` more than 1 away.
+    /// Whether a constraint without locals keeps all of `other` more than one step away.
     fn is_far_from(&self, other: &mut Candidate, budget: &Budget) -> Result<bool> {
         let end = self.set.first_local();
         budget.charge(self.rows.len())?;
-        for row in self.rows.iter().filter(|row| row::is_zero(&row[end..])) {
-            if row::dot(&row[..end], &other.point) < Int::MINUS_ONE
-                && !other.solver.may_allow(&row::shifted(&row[..end], &Int::ONE), budget)?
-            {
+        for row in self.rows.iter().filter(|row| row::is_zero(&row[end..])).map(|row| &row[..end]) {
+            let value = row::dot(row, &other.point);
+            if value >= Int::MINUS_ONE {
+                continue;
+            }
+            let step = self.step(row).max(other.step(row));
+            if value < -&step && !other.solver.may_allow(&row::shifted(row, &step), budget)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// How far apart the values of `row` are on the lattice of its equalities, and at least 1.
+    fn step(&self, row: &[Int]) -> Int {
+        self.lattice.as_ref().map_or(Int::ONE, |lattice| lattice.step(row).max(Int::ONE))
     }
 
     /// How each of `rows` stands to this conjunction.
@@ -145,8 +164,8 @@ impl Candidate {
         rows.iter().map(status).collect()
     }
 
-    /// Adds to `hull` each of `rows` plus the least positive multiple of `ridge` that makes it valid
-    /// here, unless a coefficient would exceed `limit`. `ridge` is at least 1 here.
+    /// Adds to `hull` each of `rows` plus the least positive multiple of `ridge` that makes it
+    /// valid here, unless a coefficient would exceed `limit`. `ridge` is at least 1 here.
     fn wrap(
         &self,
         rows: &Matrix,

@@ -1,4 +1,4 @@
-//! Affine and simple hulls.
+//! Affine and simple hulls, and the strides that hulls keep.
 
 use super::Conjunction;
 use crate::presburger::arith::{Int, Matrix, row};
@@ -53,11 +53,9 @@ impl Span {
     }
 }
 
-/// The equalities among the variables that hold of all points of `pieces`. `None` if there are no points.
-pub(in crate::presburger) fn affine_hull<'a>(
-    pieces: impl Iterator<Item = &'a Conjunction>,
-    budget: &Budget,
-) -> Result<Option<Conjunction>> {
+/// The equalities among the variables that hold of all points of `pieces`. `None` if there are no
+/// points.
+fn equalities_of(pieces: &[&Conjunction], budget: &Budget) -> Result<Option<Conjunction>> {
     let mut span = None::<Span>;
     for piece in pieces {
         if span.as_ref().is_some_and(|span| span.equalities.is_empty()) {
@@ -86,7 +84,7 @@ pub(in crate::presburger) fn simple_hull(
     pieces: &[&Conjunction],
     budget: &Budget,
 ) -> Result<Option<Conjunction>> {
-    let Some(mut hull) = affine_hull(pieces.iter().copied(), budget)? else {
+    let Some(mut hull) = equalities_of(pieces, budget)? else {
         return Ok(None);
     };
     let (mut solvers, mut directions) = (Vec::new(), Matrix::new(hull.width()));
@@ -116,10 +114,68 @@ pub(in crate::presburger) fn simple_hull(
     }
     hull.simplify();
     hull.remove_redundancies(budget)?;
-    Ok(Some(hull))
+    with_strides(hull, pieces, budget)
+}
+
+/// Their common equalities and strides. `None` if there are no points.
+pub(in crate::presburger) fn affine_hull(
+    pieces: &[&Conjunction],
+    budget: &Budget,
+) -> Result<Option<Conjunction>> {
+    equalities_of(pieces, budget)?.map_or(Ok(None), |hull| with_strides(hull, pieces, budget))
+}
+
+/// Adds to `hull` each stride of a piece, with the greatest divisor of its modulus for which it
+/// holds in all of them. Points that only happen to be evenly spaced get no stride.
+pub(super) fn with_strides(
+    mut hull: Conjunction,
+    pieces: &[&Conjunction],
+    budget: &Budget,
+) -> Result<Option<Conjunction>> {
+    let mut strides = Vec::new();
+    for &piece in pieces.iter().filter(|piece| piece.n_locals() > 0) {
+        let mut flat = piece.clone();
+        flat.detect_equalities(budget)?;
+        strides.extend(flat.strides().map(|(form, modulus)| (row::copy(form), modulus.clone())));
+    }
+    strides.sort();
+    strides.dedup();
+    for (form, mut modulus) in strides {
+        for &piece in pieces {
+            while !modulus.is_one() {
+                let mut off = piece.clone();
+                let remainder = off.remainder_row(&form, &modulus);
+                off.inequalities.push(&row::shifted(&remainder, &Int::MINUS_ONE));
+                let Some(point) = off.sample(budget)? else { break };
+                modulus = modulus.gcd(&(row::dot(&form[1..], &point) + &form[0]));
+            }
+        }
+        let remainder = hull.remainder_row(&form, &modulus);
+        hull.equalities.push(&remainder);
+    }
+    Ok(hull.simplified())
 }
 
 impl Conjunction {
+    /// The forms of the variables alone that an equality makes a multiple of a modulus.
+    pub(in crate::presburger) fn strides(&self) -> impl Iterator<Item = (&[Int], &Int)> {
+        let stated = (0..self.definitions.len())
+            .filter(|&k| self.is_stride(k))
+            .filter_map(|k| self.local(k));
+        let end = self.first_local();
+        stated
+            .filter(move |(form, _)| row::is_zero(&form[end..]))
+            .map(move |(form, modulus)| (&form[..end], modulus))
+    }
+
+    /// The row of `form mod modulus`.
+    fn remainder_row(&mut self, form: &[Int], modulus: &Int) -> row::Row {
+        let mut remainder = self.floor_row(form, modulus);
+        remainder.iter_mut().for_each(|a| *a *= -modulus);
+        row::add_multiple(&mut remainder, &Int::ONE, form);
+        remainder
+    }
+
     /// Makes explicit every equality that holds of all its integer points, locals included.
     pub(crate) fn detect_equalities(&mut self, budget: &Budget) -> Result<()> {
         let mut solver = self.solver(budget)?;

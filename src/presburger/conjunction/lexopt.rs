@@ -3,7 +3,7 @@
 use super::parametric::Solution;
 use super::slicing::{Method, Plan, by_either_method, solve_or_divide};
 use super::{Conjunction, subtract_all};
-use crate::presburger::arith::{Int, row};
+use crate::presburger::arith::Int;
 use crate::presburger::{Aff, Budget, Constraint, Result};
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -60,15 +60,7 @@ pub(in crate::presburger) fn optimize_union(
     if direction == Direction::Least {
         return search.least(pieces);
     }
-    let mirror = |piece: &&Conjunction| {
-        let mut mirrored = Conjunction::clone(piece);
-        let outputs = 1 + n_inputs..piece.first_local();
-        for matrix in mirrored.matrices_mut() {
-            matrix.iter_mut().for_each(|row| row::negate(&mut row[outputs.clone()]));
-        }
-        mirrored
-    };
-    let mirrored: Vec<Conjunction> = pieces.iter().map(mirror).collect();
+    let mirrored: Vec<Conjunction> = pieces.iter().map(|piece| piece.mirrored(n_inputs)).collect();
     let mut optimum = search.least(&mirrored.iter().collect::<Vec<_>>())?;
     if let Optimum::Found(pieces) = &mut optimum {
         pieces.iter_mut().flat_map(|piece| &mut piece.values).for_each(|value| *value = -&*value);
@@ -92,7 +84,8 @@ impl Search<'_> {
                 Err(output) => unbounded.push((output, piece)),
             }
         }
-        // A conjunction without an optimum does no harm where another beats it in an earlier output.
+        // A conjunction without an optimum does no harm where another beats it in an earlier
+        // output.
         unbounded.sort_by_key(|(output, _)| *output);
         for &(output, piece) in &unbounded {
             let mut prefix = piece.clone();

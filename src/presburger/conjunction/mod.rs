@@ -2,6 +2,8 @@
 
 mod coalesce;
 mod context;
+mod convex;
+mod count;
 mod gist;
 mod hull;
 mod lexopt;
@@ -13,8 +15,11 @@ mod query;
 mod simplify;
 mod slicing;
 mod subtract;
+mod unknowns;
 
 pub(super) use coalesce::coalesce;
+pub(super) use convex::{convex_hull, polyhedral_hull, valid_constraints};
+pub(super) use count::count_factors;
 pub(super) use hull::{affine_hull, simple_hull};
 pub(super) use lexopt::{Direction, Optimum, Piece, optimize_union};
 pub(crate) use probe::Probe;
@@ -254,6 +259,33 @@ impl Conjunction {
     /// The two inequalities that defined local `k` stands for.
     fn local_bounds(&self, k: usize) -> [Row; 2] {
         bounds_of_floor(&self.definitions[k], self.first_local() + k)
+    }
+
+    /// Whether a constraint or a floor mentions a variable.
+    pub(super) fn involves(&self, var: usize) -> bool {
+        self.matrices().iter().any(|matrix| matrix.uses(1 + var))
+    }
+
+    /// Its points with the variables from `first` on negated. Not simplified.
+    pub(super) fn mirrored(&self, first: usize) -> Conjunction {
+        let mut result = self.clone();
+        for row in result.matrices_mut().into_iter().flat_map(Matrix::iter_mut) {
+            row::negate(&mut row[1 + first..self.first_local()]);
+        }
+        result
+    }
+
+    /// Each variable that an equality gives, with its value in terms of those before it.
+    pub(super) fn solved_variables(&self, n_params: usize) -> Vec<(usize, Aff)> {
+        let solve = |equality: &[Int]| {
+            let column = row::last_variable(equality)
+                .filter(|&j| j < self.first_local() && equality[j].is_unit())?;
+            Some((
+                column - 1,
+                Aff::from_row(&equality[..column], n_params).scale(&-&equality[column]),
+            ))
+        };
+        self.equalities().filter_map(solve).collect()
     }
 
     /// The common points, simplified.

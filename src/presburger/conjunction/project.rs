@@ -146,7 +146,8 @@ impl Conjunction {
         Self::assemble(kept, n, &[(self, &position)])
     }
 
-    /// For variables `[parameters | x | y]` with `n` in each tuple, the values of `y - x`. Not simplified.
+    /// For variables `[parameters | x | y]` with `n` in each tuple, the values of `y - x`. Not
+    /// simplified.
     pub(in crate::presburger) fn differences(&self, n_params: usize, n: usize) -> Conjunction {
         let mut shifted = self.clone();
         for matrix in shifted.matrices_mut() {
@@ -182,6 +183,13 @@ impl Conjunction {
             self.local_bounds(k).iter().for_each(|bound| result.inequalities.push(bound));
         }
         result.definitions.truncate(0);
+        result
+    }
+
+    /// The same constraints, with the locals as last variables.
+    pub(in crate::presburger) fn lifted(&self) -> Conjunction {
+        let mut result = self.with_undefined_locals();
+        result.expose_existentials();
         result
     }
 

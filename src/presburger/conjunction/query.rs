@@ -1,6 +1,6 @@
 //! Emptiness, samples, bounds and redundancy of one conjunction.
 
-use super::{Conjunction, Positions};
+use super::Conjunction;
 use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::solve::Solver;
 use crate::presburger::{Budget, Extremum, Result};
@@ -60,13 +60,19 @@ impl Conjunction {
         self.joined(other).simplified().map_or(Ok(true), |both| both.is_empty(budget))
     }
 
-    /// Whether it holds for these values of the variables.
-    pub(in crate::presburger) fn contains(&self, vars: &[Int], budget: &Budget) -> Result<bool> {
-        budget.charge(self.equalities.len() + self.inequalities.len())?;
+    /// The point `[1 | variables | defined locals]`.
+    pub(super) fn with_floors(&self, vars: &[Int]) -> row::Row {
         let mut point: row::Row = [Int::ONE].into_iter().chain(vars.iter().cloned()).collect();
         for (numerator, denominator) in (0..self.n_locals()).map_while(|k| self.local(k)) {
             point.push(row::dot(numerator, &point).div_floor(denominator));
         }
+        point
+    }
+
+    /// Whether it holds for these values of the variables.
+    pub(in crate::presburger) fn contains(&self, vars: &[Int], budget: &Budget) -> Result<bool> {
+        budget.charge(self.equalities.len() + self.inequalities.len())?;
+        let point = self.with_floors(vars);
         if !self.has_existentials() {
             return Ok(self.equalities().all(|row| row::dot(row, &point).is_zero())
                 && self.inequalities().all(|row| !row::dot(row, &point).is_negative()));
@@ -100,7 +106,8 @@ impl Conjunction {
         self.solver(budget)?.map_or(Ok(Extremum::Empty), |mut solver| solver.minimum(row, budget))
     }
 
-    /// The first variable from `first` on that is unbounded for fixed values of those before `first`.
+    /// The first variable from `first` on that is unbounded for fixed values of those before
+    /// `first`.
     pub(in crate::presburger) fn unbounded_variable(
         &self,
         first: usize,
@@ -127,29 +134,6 @@ impl Conjunction {
             }
         }
         Ok(None)
-    }
-
-    /// Conjunctions over disjoint groups of its variables, of which it is the product. It must be
-    /// simplified, and have no existentials.
-    pub(in crate::presburger) fn independent_factors(&self) -> Vec<Conjunction> {
-        let mut group: Positions = (0..self.width()).collect();
-        for row in self.matrices().into_iter().flat_map(Matrix::iter) {
-            let linked: Positions =
-                (1..row.len()).filter(|&j| !row[j].is_zero()).map(|j| group[j]).collect();
-            group.iter_mut().filter(|own| linked.contains(own)).for_each(|own| *own = linked[0]);
-        }
-        let factor = |leader: usize| {
-            let columns: Positions =
-                (0..self.width()).filter(|&j| j == 0 || group[j] == leader).collect();
-            let mut result = self.clone();
-            result.n_vars = columns[1..].iter().filter(|&&j| j < self.first_local()).count();
-            for matrix in result.matrices_mut() {
-                matrix.keep_columns(&columns);
-                matrix.retain(|_, row| !row::is_zero(&row[1..]));
-            }
-            result
-        };
-        (1..self.width()).filter(|&j| group[j] == j).map(factor).collect()
     }
 
     /// For each inequality, whether it is the only bound on some variable in its direction, and so

@@ -1,7 +1,7 @@
 //! Ways round the slow convergence of cuts.
 //!
-//! Gomory's cuts approach an integer point in small steps when coefficients are large and the set is
-//! thin, and with parameters each step adds a floor and splits cases. The search without
+//! Gomory's cuts approach an integer point in small steps when coefficients are large and the set
+//! is thin, and with parameters each step adds a floor and splits cases. The search without
 //! parameters has no such trouble, so it is used to take the set apart into simpler ones.
 //!
 //! Tiled sets are the opposite case: they need a floor for each tile size and then end, while their
@@ -11,35 +11,42 @@ use super::Conjunction;
 use super::parametric::{self, Outcome, Solution};
 use crate::presburger::arith::{Int, row};
 use crate::presburger::solve::Solver;
-use crate::presburger::{Budget, Extremum, Result};
+use crate::presburger::{Budget, Error, Extremum, Result};
+use std::cell::Cell;
 
 /// How many floors the cuts may add, and then how many slices are worth merging afterwards.
 const ATTEMPTS: [(usize, i64); 3] = [(2, 4), (4, 16), (6, 128)];
 
-/// The work of the first turn, which is enough for most tiled sets of three loops.
+/// The work that cuts do before slices get a turn. It is enough for most tiled sets of three loops.
 const FIRST_TURN: u64 = 500_000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Method {
-    Cuts,
+#[derive(Clone, Copy)]
+pub(super) enum Method<'a> {
+    /// With what to call between steps, which may end them with an error.
+    Cuts(&'a dyn Fn() -> Result<()>),
     Slices,
 }
 
-/// The result of whichever method ends first, when each in turn gets ever more work. That costs a
-/// small multiple of what the better one needs.
+/// The result of whichever method ends first. Cuts pause whenever their work has grown fourfold,
+/// and slices then start afresh with a quarter as much.
 pub(super) fn by_either_method<T>(
     budget: &Budget,
     attempt: impl Fn(Method, &Budget) -> Result<T>,
 ) -> Result<T> {
-    let mut turn = FIRST_TURN;
-    loop {
-        for (method, work) in [(Method::Cuts, turn), (Method::Slices, turn / 2)] {
-            if let Some(result) = budget.within(work, |part| attempt(method, part))? {
-                return Ok(result);
-            }
+    let (start, turn, sliced) = (budget.spent(), Cell::new(FIRST_TURN), Cell::new(None));
+    let pause = || {
+        if budget.spent() - start < turn.get() {
+            return Ok(());
         }
-        turn = turn.saturating_mul(4);
-    }
+        let share = turn.replace(turn.get().saturating_mul(4)) / 4;
+        let Some(result) = budget.within(share, |part| attempt(Method::Slices, part))? else {
+            return Ok(());
+        };
+        sliced.set(Some(result));
+        Err(Error::Cancelled)
+    };
+    let cut = attempt(Method::Cuts(&pause), budget);
+    sliced.take().map_or(cut, Ok)
 }
 
 #[expect(clippy::large_enum_variant, reason = "it is returned once and matched at once")]
@@ -63,11 +70,15 @@ pub(super) fn solve_or_divide(
     may_layer: bool,
     budget: &Budget,
 ) -> Result<Plan> {
-    let mut attempts = ATTEMPTS.into_iter().filter(|_| method == Method::Slices);
+    let mut attempts = ATTEMPTS.into_iter().filter(|_| matches!(method, Method::Slices));
     let mut thinnest = None;
     loop {
         let (patience, max_slices) = attempts.next().unwrap_or((usize::MAX, 0));
-        match parametric::lexmin(set, n_params, patience, budget)? {
+        let may_go_on = |n_floors: usize| match method {
+            Method::Cuts(pause) => pause().map(|()| true),
+            Method::Slices => Ok(n_floors <= patience),
+        };
+        match parametric::lexmin(set, n_params, &may_go_on, budget)? {
             Outcome::Solved(solutions) => return Ok(Plan::Solved(solutions)),
             Outcome::Unbounded(unknown) => return Ok(Plan::Unbounded(unknown)),
             Outcome::Impatient => {}

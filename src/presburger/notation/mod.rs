@@ -1,6 +1,7 @@
 //! isl's notation, in and out.
 
 mod formula;
+mod functions;
 mod lexer;
 mod parser;
 mod printer;

@@ -4,8 +4,7 @@ use super::lexer::is_plain_name;
 use crate::presburger::arith::{Int, row};
 use crate::presburger::relation::Relation;
 use crate::presburger::{
-    Aff, Conjunction, Literal, Map, Params, Point, PwMultiAff, Set, Space, Term, Tuple, UnionMap,
-    UnionSet,
+    Aff, Conjunction, Literal, Map, Params, Point, Set, Space, Term, Tuple, UnionMap, UnionSet,
 };
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -13,7 +12,7 @@ use std::fmt::{self, Display, Formatter, Write};
 const MAX_INLINE_FLOOR: usize = 100;
 
 /// A name for each parameter and dimension, all different.
-fn variable_names(space: &Space) -> Vec<String> {
+pub(super) fn variable_names(space: &Space) -> Vec<String> {
     let mut names: Vec<String> = space.params.iter().map(String::from).collect();
     let output = if space.domain.is_some() { 'o' } else { 'i' };
     for (tuple, letter) in [(space.domain_tuple(), 'i'), (space.range_tuple(), output)] {
@@ -49,7 +48,7 @@ fn pair_text(out: &mut String, domain: &Tuple, range: &Tuple, elements: &[String
 }
 
 /// The tuples of `space` around one text for each dimension.
-fn tuples_text(space: &Space, elements: &[String]) -> String {
+pub(super) fn tuples_text(space: &Space, elements: &[String]) -> String {
     let mut out = String::new();
     match space.tuples() {
         (Some(domain), Some(range)) => pair_text(&mut out, domain, range, elements),
@@ -91,7 +90,7 @@ fn operand(text: String) -> String {
     if is_plain_name(&text) { text } else { format!("({text})") }
 }
 
-fn aff_text(aff: &Aff, name: &dyn Fn(&Term) -> String) -> String {
+pub(super) fn aff_text(aff: &Aff, name: &dyn Fn(&Term) -> String) -> String {
     let text = |term: &Term| match term {
         Term::Floor(numerator, denominator) => {
             format!("floor({}/{denominator})", operand(aff_text(numerator, name)))
@@ -247,8 +246,15 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// The conditions of each disjunct of a set whose variables have these names.
+pub(super) fn conditions(set: &Set, names: &[String]) -> Vec<Vec<String>> {
+    set.conjunctions()
+        .map(|piece| Rows::new(piece, names).text(set.space().n_params(), false).1)
+        .collect()
+}
+
 /// One entry of a literal, from the conditions of each of its disjuncts.
-fn entry_text(tuples: String, disjuncts: &[Vec<String>]) -> String {
+pub(super) fn entry_text(tuples: String, disjuncts: &[Vec<String>]) -> String {
     let conjunction = |conditions: &Vec<String>| match conditions.join(" and ") {
         text if conditions.len() > 1 && disjuncts.len() > 1 => format!("({text})"),
         text => text,
@@ -270,7 +276,7 @@ fn entry_text(tuples: String, disjuncts: &[Vec<String>]) -> String {
     }
 }
 
-fn entries(relation: &Relation) -> Vec<String> {
+pub(super) fn entries(relation: &Relation) -> Vec<String> {
     let (space, names) = (&relation.space, variable_names(&relation.space));
     let mut groups = Vec::<(String, Vec<Vec<String>>)>::new();
     for piece in relation.iter() {
@@ -287,7 +293,11 @@ fn entries(relation: &Relation) -> Vec<String> {
     groups.into_iter().map(|(tuples, disjuncts)| entry_text(tuples, &disjuncts)).collect()
 }
 
-fn write_literal(f: &mut Formatter<'_>, params: &Params, entries: &[String]) -> fmt::Result {
+pub(super) fn write_literal(
+    f: &mut Formatter<'_>,
+    params: &Params,
+    entries: &[String],
+) -> fmt::Result {
     if !params.is_empty() {
         write!(f, "[{}] -> ", params.iter().collect::<Vec<_>>().join(", "))?;
     }
@@ -341,33 +351,6 @@ impl Display for Point {
     }
 }
 
-impl Display for PwMultiAff {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (space, names) = (self.space(), variable_names(self.space()));
-        let (n_params, inputs) = (space.n_params(), &names[..space.n_params() + space.n_in()]);
-        let name = |term: &Term| match term {
-            Term::Param(i) => names[*i].clone(),
-            Term::Dim(i) => names[n_params + i].clone(),
-            Term::Floor(..) => String::new(),
-        };
-        let entry = |(domain, values): &(Set, Vec<Aff>)| {
-            let outputs = values.iter().map(|value| aff_text(value, &name));
-            let elements: Vec<String> = inputs[n_params..].iter().cloned().chain(outputs).collect();
-            let disjuncts: Vec<_> = domain
-                .conjunctions()
-                .map(|piece| Rows::new(piece, inputs).text(n_params, false).1)
-                .collect();
-            entry_text(tuples_text(space, &elements), &disjuncts)
-        };
-        match self.pieces() {
-            [] => write_literal(f, &space.params, &entries(&Relation::empty(space.clone()))),
-            pieces => {
-                write_literal(f, &space.params, &pieces.iter().map(entry).collect::<Vec<_>>())
-            }
-        }
-    }
-}
-
 impl Display for Literal {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -401,4 +384,5 @@ macro_rules! debug_as_display {
     )*};
 }
 
-debug_as_display!(Set, Map, UnionSet, UnionMap, Space, Tuple, Aff, Point, PwMultiAff);
+debug_as_display!(Set, Map, UnionSet, UnionMap, Space, Tuple, Aff, Point);
+pub(super) use debug_as_display;

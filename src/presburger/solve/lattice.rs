@@ -5,6 +5,24 @@ use crate::presburger::arith::{Int, Matrix, row};
 use crate::presburger::{Budget, Result};
 use smallvec::SmallVec;
 
+/// The integer solutions of some equalities.
+pub(in crate::presburger) struct Lattice(Matrix);
+
+impl Lattice {
+    pub fn of(equalities: &Matrix) -> Option<Self> {
+        solve_equalities(equalities, 0).map(Self)
+    }
+
+    /// The least difference between two values of `row`, or zero if it has only one.
+    pub fn step(&self, row: &[Int]) -> Int {
+        let mut over_basis = row::zeros(self.0.width() - FIRST);
+        for (a, variable) in row[1..].iter().zip(self.0.iter()) {
+            row::add_multiple(&mut over_basis, a, &variable[FIRST..]);
+        }
+        row::gcd(&over_basis)
+    }
+}
+
 /// Each variable as an affine function of free integers, in the layout of a tableau with room for
 /// `room` more rows. `None` if the equalities have no integer solution.
 pub(super) fn solve_equalities(equalities: &Matrix, room: usize) -> Option<Matrix> {
@@ -74,7 +92,11 @@ fn solve_triangular(equalities: &Matrix, room: usize) -> Option<Matrix> {
 ///
 /// Floating point only chooses the operations, which are exact and unimodular: rounding can cost
 /// time later but never a point.
-pub(super) fn reduce_basis(matrix: &mut Matrix, widths: &[Int], budget: &Budget) -> Result<()> {
+pub(in crate::presburger) fn reduce_basis(
+    matrix: &mut Matrix,
+    widths: &[Int],
+    budget: &Budget,
+) -> Result<()> {
     let (n, m) = (matrix.width() - 1, widths.len());
     let weights: Vec<f64> = widths.iter().map(|width| 1.0 / width.to_f64()).collect();
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();

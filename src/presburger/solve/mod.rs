@@ -7,6 +7,7 @@ mod solver;
 mod stack;
 mod tableau;
 
+pub(super) use lattice::{Lattice, reduce_basis};
 pub(crate) use program::IntegerProgram;
 pub use solver::Extremum;
 pub(super) use solver::Solver;

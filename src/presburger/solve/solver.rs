@@ -1,9 +1,9 @@
 //! Exact questions about the integer points of a polyhedron that gains and loses inequalities.
 
-use super::tableau::{CONSTANT, DENOMINATOR, FIRST, Fraction, Tableau};
+use super::tableau::{CONSTANT, DENOMINATOR, FIRST, Tableau};
 use super::{lattice, search};
 use crate::presburger::arith::row::{self, Row};
-use crate::presburger::arith::{Int, Matrix};
+use crate::presburger::arith::{Fraction, Int, Matrix};
 use crate::presburger::{Budget, Result};
 
 /// The least or greatest value of an expression over a set.

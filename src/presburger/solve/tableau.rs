@@ -15,7 +15,7 @@
 //! A column that a constraint owns is that constraint's slack and may only grow. A column with no
 //! owner may move either way, so withdrawing a constraint needs no pivot: its column is set free.
 
-use crate::presburger::arith::{Int, Matrix, row};
+use crate::presburger::arith::{Fraction, Int, Matrix, row};
 use crate::presburger::{Budget, Result};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
@@ -27,23 +27,6 @@ pub(in crate::presburger) const DENOMINATOR: usize = 0;
 pub(in crate::presburger) const CONSTANT: usize = 1;
 /// The first column that can be pivoted on. Parameters may follow the last one.
 pub(in crate::presburger) const FIRST: usize = 2;
-
-/// A rational number with a positive denominator.
-#[derive(Clone, Debug)]
-pub(in crate::presburger) struct Fraction {
-    pub numerator: Int,
-    pub denominator: Int,
-}
-
-impl Fraction {
-    pub fn floor(&self) -> Int {
-        self.numerator.div_floor(&self.denominator)
-    }
-
-    pub fn ceil(&self) -> Int {
-        self.numerator.div_ceil(&self.denominator)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(in crate::presburger) struct Tableau {
@@ -280,7 +263,8 @@ impl Tableau {
         Ok(true)
     }
 
-    /// Moves to a point where the unrestricted row `r` is greatest. Returns false if it is unbounded.
+    /// Moves to a point where the unrestricted row `r` is greatest. Returns false if it is
+    /// unbounded.
     pub fn maximize(&mut self, r: usize, budget: &Budget) -> Result<bool> {
         while let Some(column) = self.improving_column(r) {
             match self.blocking_row(column, self.rows[r][column].is_positive()) {

@@ -16,12 +16,15 @@ macro_rules! properties {
     )*};
 }
 
+mod counting;
 mod examples;
 mod flow;
+mod functions;
 mod generator;
 mod numbers;
 mod operations;
 mod rows;
+mod shapes;
 
 use super::Budget;
 use quickcheck::{Gen, QuickCheck, Testable};

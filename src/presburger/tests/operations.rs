@@ -7,12 +7,16 @@ use crate::presburger::{
 use std::collections::BTreeMap;
 
 /// The given coordinates of each point.
-fn select(points: &Points, coordinates: &[usize]) -> Points {
+pub(super) fn select(points: &Points, coordinates: &[usize]) -> Points {
     points.iter().map(|point| coordinates.iter().map(|&i| point[i]).collect()).collect()
 }
 
 /// What `combine` makes of each two points with the same `n`.
-fn join(a: &Points, b: &Points, combine: impl Fn(&[i64], &[i64]) -> Option<Vec<i64>>) -> Points {
+pub(super) fn join(
+    a: &Points,
+    b: &Points,
+    combine: impl Fn(&[i64], &[i64]) -> Option<Vec<i64>>,
+) -> Points {
     let same_n = a.iter().flat_map(|a| b.iter().filter(|b| a[0] == b[0]).map(move |b| (a, b)));
     same_n.filter_map(|(a, b)| combine(a, b)).collect()
 }
@@ -82,7 +86,7 @@ properties! {
             assert!(members(superset).is_superset(&points));
         }
         assert!(a.set().simple_hull(b)?.n_disjuncts() <= 1);
-        let n_equalities = hull.constraints(b)?.first().map_or(4, Vec::len);
+        let n_equalities = hull.remove_divs(b)?.constraints(b)?.first().map_or(4, Vec::len);
         assert_eq!(n_equalities, 4 - affine_rank(&points));
     }
 
@@ -183,7 +187,8 @@ properties! {
         assert_eq!(set.maximum(&objective, b)?, extremum(values().max()));
     }
 
-    // Instance `i` of the must-sources, the may-sources and the sinks runs at time 3i, 3i + 1, 3i + 2.
+    // Instance `i` of the must-sources, the may-sources and the sinks runs at time 3i, 3i + 1, 3i +
+    // 2.
     5: fn dataflow_finds_the_last_sources(must: 2, may: 2, sink: 2; b) {
         let tuple = |name| Tuple::named(name, 1);
         let access = |shape: &Shape<2>, name| shape.map(1).with_tuples(tuple(name), tuple("A")).map(UnionMap::from);

@@ -141,18 +141,12 @@ impl Parser<'_> {
     fn bracketed(&mut self) -> Result<Value> {
         let first = self.token();
         let value = self.term(true)?;
-        if self.peek(0) != Kind::Colon {
+        if !self.eat(Kind::Colon) {
             return Ok(value);
         }
-        let (mut value, mut pieces) = (to_number(value, first)?, Vec::new());
-        loop {
-            self.expect(Kind::Colon, "`:`")?;
-            pieces.push((self.condition(|parser| parser.term(true))?, value));
-            if !self.eat(Kind::Semicolon) {
-                return Expression::choice(pieces, self.budget).map(Value::Number);
-            }
-            value = self.sum_only()?;
-        }
+        let value = to_number(value, first)?;
+        let condition = self.condition(|parser| parser.term(true))?;
+        self.more_pieces((condition, value), true).map(Value::Number)
     }
 
     /// What follows a function's name, a minus sign, or the `[` of the old form of `floor`.

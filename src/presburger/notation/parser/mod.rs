@@ -4,7 +4,8 @@
 //! literal    = [ "[" names "]" "->" ] "{" { entry ";" } "}"
 //! entry      = [ tuple [ "->" tuple ] ] [ ":" [ term ] ]
 //! tuple      = [ name ] "[" ( tuple "->" tuple | elements ) "]"
-//! element    = name | [ name "=" ] ( term | [ sum ] ":" [ sum ] )
+//! element    = name | [ name "=" ] ( term | [ sum ] ":" [ sum ] | pieces )
+//! pieces     = sum ":" term { ";" sum ":" term }
 //! term       = or [ "implies" term | "?" term ":" term ]
 //! or, and    = the usual, over: "not" unit | "exists" names ":" term | comparison
 //! comparison = sums { operator sums }
@@ -301,18 +302,32 @@ impl<'a> Parser<'a> {
             Some(self.number(|parser| parser.term(false))?)
         };
         let at_most = Comparison::Order { less: true, strict: false, lexicographic: false };
-        let mut requirement = match &low {
-            Some(value) if self.peek(0) != Kind::Colon => {
-                own.compare(Comparison::Equal, value, self.budget)?
-            }
-            Some(low) => low.compare(at_most, &own, self.budget)?,
-            None => Formula::constant(true),
-        };
-        if self.eat(Kind::Colon) && !matches!(self.peek(0), Kind::Comma | Kind::Close(']')) {
-            requirement = requirement
-                .and(own.compare(at_most, &self.sum_only()?, self.budget)?, self.budget)?;
+        if !self.eat(Kind::Colon) {
+            return own.compare(Comparison::Equal, &low.expect("no colon came first"), self.budget);
         }
-        Ok(requirement)
+        let (first, mut below) = (self.token(), Formula::constant(true));
+        if !matches!(first.kind, Kind::Comma | Kind::Close(']')) {
+            match (self.term(false)?, &low) {
+                (Value::Condition(condition), Some(value)) => {
+                    let value = self.more_pieces((condition, value.clone()), false)?;
+                    return own.compare(Comparison::Equal, &value, self.budget);
+                }
+                (high, _) => below = own.compare(at_most, &to_number(high, first)?, self.budget)?,
+            }
+        }
+        let Some(low) = low else { return Ok(below) };
+        low.compare(at_most, &own, self.budget)?.and(below, self.budget)
+    }
+
+    /// What follows the first of the pieces `value : condition; ...`.
+    fn more_pieces(&mut self, first: (Formula, Expression), lists: bool) -> Result<Expression> {
+        let mut pieces = vec![first];
+        while self.eat(Kind::Semicolon) {
+            let value = self.sum_only()?;
+            self.expect(Kind::Colon, "`:`")?;
+            pieces.push((self.condition(|parser| parser.term(lists))?, value));
+        }
+        Expression::choice(pieces, self.budget)
     }
 
     fn condition(&mut self, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Formula> {

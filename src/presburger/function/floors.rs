@@ -4,31 +4,35 @@
 //! they share a column: there `floor((t - i)/16)` is `-floor((i - t + 15)/16)`. A function that is
 //! shown, or turned into loops, gets the shortest of those forms instead.
 
-use super::{Aff, Int, Term};
+use crate::presburger::{Aff, Budget, Int, Result, Term};
 
 /// The same values, with each floor in the form that makes them shortest. It gets one form in all
 /// of them, so that whoever reads them can still see that it is the same.
-pub(super) fn shortened(values: &[Aff]) -> Vec<Aff> {
+pub(super) fn shortened(values: &[Aff], budget: &Budget) -> Result<Vec<Aff>> {
     let mut floors = Vec::from_iter(values.iter().flat_map(Aff::terms).map(|(term, _)| term));
     floors.retain(|term| matches!(term, Term::Floor(..)));
     floors.sort();
     floors.dedup();
-    floors.into_iter().fold(values.to_vec(), |values, floor| {
+    floors.into_iter().try_fold(values.to_vec(), |values, floor| {
         let rewrite = |form: Aff| -> Vec<Aff> {
             let replace =
                 |value: &Aff| value.without(floor).plus_multiple(&value.coefficient(floor), &form);
             values.iter().map(replace).collect()
         };
-        let rewritten = forms(floor, &values).into_iter().map(rewrite);
-        rewritten.min_by_key(|values| values.iter().map(length).sum::<usize>()).unwrap_or(values)
+        let forms = forms(floor, &values, budget)?;
+        budget.charge(forms.len() * values.iter().map(|value| 1 + value.size()).sum::<usize>())?;
+        let rewritten = forms.into_iter().map(rewrite);
+        Ok(rewritten
+            .min_by_key(|values| values.iter().map(length).sum::<usize>())
+            .unwrap_or(values))
     })
 }
 
 /// Expressions that equal `floor`: it or its mirror image, alone or with some of the terms that
 /// stand beside it in one of `values` moved inside.
-fn forms(floor: &Term, values: &[Aff]) -> Vec<Aff> {
-    let Term::Floor(numerator, denominator) = floor else { return Vec::new() };
-    let numerator = shortened(std::slice::from_ref(numerator)).remove(0);
+fn forms(floor: &Term, values: &[Aff], budget: &Budget) -> Result<Vec<Aff>> {
+    let Term::Floor(numerator, denominator) = floor else { return Ok(Vec::new()) };
+    let numerator = shortened(std::slice::from_ref(numerator), budget)?.remove(0);
     let mirrored = Aff::constant(denominator - Int::ONE) - &numerator;
     let mut forms = Vec::new();
     for (sign, numerator) in [(Int::ONE, numerator), (Int::MINUS_ONE, mirrored)] {
@@ -52,7 +56,7 @@ fn forms(floor: &Term, values: &[Aff]) -> Vec<Aff> {
             forms.push((inside.floor(denominator) - whole).scale(&sign));
         }
     }
-    forms
+    Ok(forms)
 }
 
 /// About how hard it is to read. The weights keep `floor(-i/4)`, `floor((i + 3)/4)` and
