@@ -84,6 +84,7 @@ pub mod embed;
 #[cfg(feature = "gpu")]
 pub use driver::gpu;
 pub use driver::{Effort, Error, ErrorKind, Optimized, Options, Report, Stage, emit, optimize};
+pub use driver::{Formula, NestSize, nest_sizes};
 #[cfg(feature = "jit")]
 pub use driver::{Kernel, compile};
 #[cfg(feature = "formats")]

@@ -24,6 +24,7 @@ mod region;
 mod report;
 #[cfg(feature = "jit")]
 mod section;
+mod sizes;
 #[cfg(test)]
 mod snapshots;
 
@@ -40,3 +41,4 @@ pub use options::{Effort, Options};
 pub use page::explain_html;
 pub use pipeline::{Optimized, optimize};
 pub use report::Report;
+pub use sizes::{Formula, NestSize, nest_sizes};

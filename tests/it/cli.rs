@@ -276,6 +276,28 @@ fn explain_names_lines() {
 }
 
 #[test]
+fn explain_counts_operations_and_bytes() {
+    let sandbox = Sandbox::new(
+        "void f(int n, double a[n][n], const float x[n], int k[n]) {
+           for (int i = 0; i < n; i++)
+             for (int j = 0; j <= i; j++) a[i][j] = a[i][j] * x[j] + 1;
+           for (int i = 0; i < n; i += 2)
+             if (x[i] > 0) k[i] += 3;
+         }",
+    );
+    let text = sandbox.expect(0, "explain k.c");
+    for line in [
+        "the nest at line 2\n  operations: n^2 + n, if n > 0\n  bytes:      4*n^2 + 8*n, if n > 0\n",
+        "the nest at line 4\n  operations: at most 2*floor((n + 1)/2), if n > 0\n",
+    ] {
+        assert!(text.contains(line), "{text}");
+    }
+    let nests = &sandbox.json("explain k.c --set n=10")["nests"];
+    assert_eq!(nests[0]["bytes"]["value"], 55 * 8 + 10 * 4);
+    assert_eq!(nests[1]["bytes"]["exact"], false);
+}
+
+#[test]
 fn emit_prints_each_stage() {
     let sandbox = Sandbox::new(TRANSPOSE);
     for (stage, part) in [

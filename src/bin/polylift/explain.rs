@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use polylift::ir::Remark;
+use polylift::presburger::{Aff, Budget, Constraint, Set};
+use polylift::{Formula, NestSize};
 use serde_json::json;
 
 use crate::engine::Engine;
@@ -43,12 +45,18 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         .collect();
     let total: f64 = phases.iter().map(|(_, time)| time).sum();
 
+    let nests = match program.clif {
+        Some(_) => Vec::new(),
+        None => polylift::nest_sizes(&program.function, &program.options)
+            .map_err(|error| program.source.compile_error(error))?,
+    };
     let mut out = io::stdout().lock();
     if arguments.json {
         let phase = |&(name, ms): &(&str, f64)| json!({ "name": name, "ms": ms });
         let mut object = json!({
             "function": name,
             "remarks": remarks.iter().map(remark_as_json).collect::<Vec<_>>(),
+            "nests": nests.iter().map(nest_as_json).collect::<Vec<_>>(),
             "phases": phases.iter().map(phase).collect::<Vec<_>>(),
             "compile_ms": total,
         });
@@ -60,6 +68,11 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     }
     for remark in remarks {
         writeln!(out, "{}\n", program.source.remark(remark))?;
+    }
+    for nest in &nests {
+        writeln!(out, "the nest at line {}", nest.span.line())?;
+        writeln!(out, "  operations: {}", formula_text(&nest.operations))?;
+        writeln!(out, "  bytes:      {}\n", formula_text(&nest.footprint))?;
     }
     if let Some(reason) = &reason {
         writeln!(out, "{name}: runs on the CPU: {reason}")?;
@@ -96,5 +109,54 @@ fn remark_as_json(remark: &Remark) -> serde_json::Value {
         "column": remark.span().column(),
         "message": remark.message(),
         "help": remark.help(),
+    })
+}
+
+/// A size that is past the special cases of small arrays.
+const LARGE: i64 = 1 << 16;
+
+/// The pieces that hold for large sizes, one a line, and then the value for the sizes given.
+fn formula_text(formula: &Result<Formula, &str>) -> String {
+    let Formula { count, is_exact, estimate, .. } = match formula {
+        Ok(formula) => formula,
+        Err(reason) => return format!("not known: {reason}"),
+    };
+    let is_general = |domain: &Set| {
+        let large =
+            (0..domain.parameters().len()).map(|k| Constraint::NonNegative(Aff::param(k) - LARGE));
+        domain.constrain(&Vec::from_iter(large)).and_then(|part| part.is_empty(&Budget::default()))
+            == Ok(false)
+    };
+    let general = Vec::from_iter(count.pieces().iter().map(|(domain, _)| is_general(domain)));
+    let shown = count
+        .formulas()
+        .into_iter()
+        .zip(&general)
+        .filter(|(_, own)| **own || !general.contains(&true));
+    let mut lines = Vec::from_iter(shown.map(|(formula, _)| formula.replace(" : ", ", if ")));
+    match estimate {
+        _ if lines.is_empty() => return "0".into(),
+        Some(value) if lines != [value.to_string()] => {
+            lines.push(format!("{value} for the sizes given"))
+        }
+        _ => {}
+    }
+    let bound = if *is_exact { "" } else { "at most " };
+    Vec::from_iter(lines.iter().map(|line| format!("{bound}{line}"))).join("\n              ")
+}
+
+fn nest_as_json(nest: &NestSize) -> serde_json::Value {
+    let formula = |formula: &Result<Formula, &str>| match formula {
+        Ok(formula) => json!({
+            "formula": formula.count.to_string(),
+            "exact": formula.is_exact,
+            "value": formula.estimate.as_ref().and_then(|value| value.to_i64().ok()),
+        }),
+        Err(reason) => json!({ "reason": reason }),
+    };
+    json!({
+        "line": nest.span.line(),
+        "operations": formula(&nest.operations),
+        "bytes": formula(&nest.footprint),
     })
 }
