@@ -8,7 +8,7 @@
 //!    after another, which needs only the closure of the steps from a place back to itself.
 //! 3. There, the distance that a path covers is a sum of distances of steps, which is a Presburger
 //!    set once each is bounded by linear constraints. That forgets where the steps may be taken, so
-//!    a test says whether the result is exact.
+//!    a test says whether the result is exact. If not, two other ways are tried.
 
 use super::conjunction::Conjunction;
 use super::relation::{Relation, all};
@@ -18,8 +18,8 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::unionfind::UnionFind;
 
-/// The work for each attempt that only makes a closure exact, or shows that it is.
-const EFFORT: u64 = 5_000_000;
+/// The unit of work for an attempt at an exact closure.
+const EFFORT: u64 = 1_000_000;
 
 /// How often paths are doubled in search of the longest.
 const MAX_DOUBLINGS: usize = 8;
@@ -150,18 +150,47 @@ fn close_cycle(steps: &[&Step], is_exact: &mut bool, budget: &Budget) -> Result<
 
 /// The closure of steps within one place, or else a superset, which clears `is_exact`.
 fn close_loop(steps: &Relation, is_exact: &mut bool, budget: &Budget) -> Result<Relation> {
-    let by_doubling =
-        |rounds| Ok(budget.within(EFFORT, |part| doubled(steps, rounds, part))?.flatten());
-    if let Some(closure) = by_doubling(1)? {
-        return Ok(closure);
+    let attempts: [(u64, Attempt); 3] = [
+        (4 * EFFORT, directly),
+        (2 * EFFORT, one_disjunct_first),
+        (EFFORT, |steps, budget| doubled(steps, MAX_DOUBLINGS, budget)),
+    ];
+    for (effort, attempt) in attempts {
+        if let Some(closure) = budget.within(effort, |part| attempt(steps, part))?.flatten() {
+            return Ok(closure);
+        }
+    }
+    *is_exact = false;
+    Ok(Estimate::of(steps, budget)?.pairs)
+}
+
+/// A way to the exact closure, which may find none.
+type Attempt = fn(&Relation, &Budget) -> Result<Option<Relation>>;
+
+fn directly(steps: &Relation, budget: &Budget) -> Result<Option<Relation>> {
+    if let Some(closure) = doubled(steps, 1, budget)? {
+        return Ok(Some(closure));
     }
     let estimate = Estimate::of(steps, budget)?;
-    if budget.within(EFFORT, |part| estimate.is_exact(steps, part))? == Some(true) {
-        return Ok(estimate.pairs);
+    Ok(estimate.is_exact(steps, budget)?.then_some(estimate.pairs))
+}
+
+/// A path is a run of one disjunct, and then any number of: another step and such a run. In a
+/// nest, the run is an inner loop, and the longer steps that it leaves are often uniform.
+fn one_disjunct_first(steps: &Relation, budget: &Budget) -> Result<Option<Relation>> {
+    for k in (0..steps.pieces.len()).filter(|_| steps.pieces.len() > 1) {
+        let mut others = steps.clone();
+        let one = Relation {
+            space: steps.space.clone(),
+            pieces: [others.pieces.remove(k)].into_iter().collect(),
+        };
+        let Some(runs) = directly(&one, budget)? else { continue };
+        let longer = others.with(&others.apply_range(&runs, budget)?, budget)?;
+        if let Some(rest) = directly(&longer, budget)? {
+            return runs.union(&rest)?.with(&runs.apply_range(&rest, budget)?, budget).map(Some);
+        }
     }
-    let closure = by_doubling(MAX_DOUBLINGS)?;
-    *is_exact &= closure.is_some();
-    Ok(closure.unwrap_or(estimate.pairs))
+    Ok(None)
 }
 
 /// The closure, if within so many rounds doubling the length of paths gives nothing new.

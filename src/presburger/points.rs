@@ -31,6 +31,22 @@ impl Point {
     pub fn coordinates(&self) -> &[Int] {
         &self.values[self.space.n_params()..]
     }
+
+    fn equalities(&self) -> Vec<Constraint> {
+        let at = |(var, value): (usize, &Int)| {
+            Constraint::eq(self.space.aff_of(var), Aff::constant(value))
+        };
+        self.values.iter().enumerate().map(at).collect()
+    }
+
+    /// The conjunction that has only this point.
+    pub(super) fn alone(&self) -> Conjunction {
+        let mut alone = Conjunction::universe(self.values.len());
+        self.equalities()
+            .iter()
+            .for_each(|equality| alone.add_constraint(equality, self.space.n_params()));
+        alone
+    }
 }
 
 impl Relation {
@@ -83,24 +99,18 @@ impl Relation {
 
     /// A case for each input, of which there are finitely many.
     fn card_by_walking(&self, budget: &Budget) -> Result<PwQPolynomial> {
-        let (inputs, mut cases) = (self.space.of_inputs(), Vec::new());
-        for input in self
-            .project_out(inputs.clone(), inputs.n_dims(), self.space.n_out(), budget)?
-            .points(budget)?
-        {
-            let at = |(var, value): (usize, &Int)| {
-                Constraint::eq(inputs.aff_of(var), Aff::constant(value))
-            };
-            let fixed = Vec::from_iter(input.values.iter().enumerate().map(at));
-            let count = QPolynomial::from(&Aff::constant(self.constrain(&fixed)?.count(budget)?));
-            cases.extend(
-                Self::universe(inputs.clone())
-                    .constrain(&fixed)?
-                    .iter()
-                    .map(|set| (set.clone(), count.clone())),
-            );
+        let inputs = self.project_out(
+            self.space.of_inputs(),
+            self.space.n_in(),
+            self.space.n_out(),
+            budget,
+        )?;
+        let mut cases = Vec::new();
+        for input in inputs.points(budget)? {
+            let count = self.constrain(&input.equalities())?.count(budget)?;
+            cases.push((input.alone(), QPolynomial::from(&Aff::constant(count))));
         }
-        PwQPolynomial::from_cases(&inputs, cases, budget)
+        PwQPolynomial::from_cases(&inputs.space, cases, budget)
     }
 
     fn card_by_formula(&self, budget: &Budget) -> Result<PwQPolynomial> {
@@ -121,7 +131,7 @@ impl Relation {
                 None => total,
             };
         }
-        total.coalesce(budget)
+        total.with_small_pieces_listed(budget)?.coalesce(budget)
     }
 
     /// Fails if a piece has infinitely many points for some value of the variables before `first`.

@@ -442,6 +442,10 @@ macro_rules! map_methods {
             let step = if exponent < 0 { self.reverse() } else { self.clone() };
             let (mut power, exponent) = (step.clone(), exponent.unsigned_abs());
             for bit in (0..exponent.ilog2()).rev() {
+                // Each squaring can double the digits of the coefficients.
+                for piece in power.0.members().flat_map(Relation::iter) {
+                    piece.charge_digits(budget)?;
+                }
                 power = power.apply_range(&power, budget)?.coalesce(budget)?;
                 if exponent >> bit & 1 == 1 {
                     power = power.apply_range(&step, budget)?.coalesce(budget)?;

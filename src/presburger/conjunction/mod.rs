@@ -140,6 +140,12 @@ impl Conjunction {
         budget.charge(24 + rows * self.width())
     }
 
+    /// Counts a multiplication of each of its coefficients by one as long.
+    pub(super) fn charge_digits(&self, budget: &Budget) -> Result<()> {
+        let entries = self.matrices().into_iter().flat_map(Matrix::iter).flatten();
+        budget.charge(entries.map(|a| a.words().pow(2)).sum())
+    }
+
     /// Counts the writing of its floors as expressions, in which each repeats those that it uses.
     pub(super) fn charge_expansion(&self, budget: &Budget) -> Result<()> {
         let mut sizes = SmallVec::<[usize; 8]>::new();

@@ -100,7 +100,7 @@ fn variable_of(term: &Term, n_params: usize) -> Option<usize> {
 }
 
 /// `value` without the variables that the equalities of `piece` give.
-fn reduced<V: Value>(
+pub(super) fn reduced<V: Value>(
     value: &V,
     piece: &Conjunction,
     n_params: usize,

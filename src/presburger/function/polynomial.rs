@@ -1,14 +1,20 @@
 //! Quasi-polynomials, which are what counting gives.
 
-use super::piecewise::{Piecewise, Substitution, Value, piecewise_methods};
+use super::piecewise::{Piecewise, Substitution, Value, piecewise_methods, reduced};
 use super::{PwAff, PwMultiAff};
 use crate::presburger::arith::Fraction;
 use crate::presburger::relation::Relation;
 use crate::presburger::{
-    Aff, Budget, Conjunction, DimType, Error, Int, Params, Result, Set, Space, Term,
+    Aff, Budget, Conjunction, DimType, Error, Int, Params, Point, Result, Set, Space, Term,
 };
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+
+/// The most points of a piece that are shorter to list than its floors are to write.
+const MAX_LISTED: usize = 4;
+
+/// The work allowed for finding out whether a piece has so few.
+const LISTING: u64 = 5_000;
 
 /// A polynomial with rational coefficients in parameters, dimensions and floors of them, such as
 /// `1/2*n^2 + n*floor(n/4)`. Like an [`Aff`], it has no space.
@@ -195,6 +201,34 @@ impl PwQPolynomial {
             values.push(Set(Relation::from_simple(domain.clone(), [set])), value, budget)?;
         }
         Ok(Self::zero(domain.clone()).with(values.coalesce(budget)?))
+    }
+
+    /// Makes each point of a tiny piece with floors a piece of its own, which coalescing then turns
+    /// into a constant or merges into another.
+    pub(in crate::presburger) fn with_small_pieces_listed(&self, budget: &Budget) -> Result<Self> {
+        let mut values = Piecewise::empty(self.values.space.clone());
+        for (set, value) in self.pieces() {
+            let has_floors =
+                value.terms.keys().flatten().any(|factor| matches!(factor, Term::Floor(..)));
+            let listing = |part: &Budget| match set.points(part) {
+                Err(Error::Unbounded(_)) => Ok(None),
+                points => points.map(Some),
+            };
+            let points = if has_floors { budget.within(LISTING, listing)?.flatten() } else { None };
+            let Some(points) = points.filter(|points| points.len() <= MAX_LISTED) else {
+                values.push_inhabited(set.0.clone(), value.clone(), budget)?;
+                continue;
+            };
+            for point in points.iter().map(Point::alone) {
+                let value = reduced(value, &point, values.space.n_params(), budget)?;
+                values.push_inhabited(
+                    Relation::from_simple(values.space.clone(), [point]),
+                    value,
+                    budget,
+                )?;
+            }
+        }
+        Ok(self.with(values))
     }
 
     /// Each set of inputs, with its polynomial in the parameters and inputs.

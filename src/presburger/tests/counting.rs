@@ -70,6 +70,10 @@ fn the_usual_nests_have_the_usual_formulas() -> Result<()> {
             "[n] -> { 1/6*n^3 + 1/2*n^2 + 1/3*n : n > 0 }",
         ),
         ("[n] -> { [t] : 0 <= 32t < n }", "[n] -> { floor((n + 31)/32) : n > 0 }"),
+        (
+            "[n] -> { [x, y] : x, y >= 0 and 2x + 3y <= n and 3 <= n <= 4 }",
+            "[n] -> { 3 : n = 3; 4 : n = 4 }",
+        ),
         ("{ [i] : 1 <= 3i <= 2 }", "{ 0 }"),
     ] {
         assert_eq!(set.parse::<Set>()?.card(&budget())?.to_string(), count);

@@ -148,6 +148,8 @@ fn an_explosion_ends_at_the_budget() {
     assert!(text.parse::<Set>().unwrap_err().to_string().contains("too many cases"));
     let remainders: String = (2..60).rev().map(|modulus| format!(" mod {modulus}")).collect();
     assert!(format!("{{ [i] -> [i{remainders}] }}").parse::<Map>().is_err());
+    let doubling = map("{ [i] -> [2i] }").fixed_power(1 << 40, &Budget::new(500_000));
+    assert_eq!(doubling.unwrap_err(), Error::BudgetExhausted);
     let cancelled = Budget::unlimited().with_cancellation(Arc::new(AtomicBool::new(true)));
     assert_eq!(corners.complement(&cancelled).unwrap_err(), Error::Cancelled);
 }
