@@ -65,7 +65,8 @@ impl Budget {
         let limit = operations.min(self.limit.saturating_sub(self.spent()));
         let part = Budget { limit, spent: AtomicU64::new(0), cancelled: self.cancelled.clone() };
         let result = work(&part);
-        self.spend(part.spent())?;
+        // A charge that fails stands for work that was never done.
+        self.spend(part.spent().min(limit.saturating_add(1)))?;
         match result {
             Err(Error::BudgetExhausted) => Ok(None),
             result => result.map(Some),
