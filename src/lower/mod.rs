@@ -127,9 +127,16 @@ impl Refusal {
     }
 }
 
-/// Whether `expand` leaves a loop with this plan alone: a product, or threads whose work is counted.
-fn is_settled(plan: &Plan) -> bool {
-    matches!(plan, Plan::Product { .. } | Plan::Threads(_)) && *plan != Plan::threads()
+/// Whether `expand` leaves a loop alone: a product, or threads whose work is counted and that share
+/// no variable and no sum.
+fn is_settled(For { plan, facts, .. }: &For) -> bool {
+    match plan {
+        Plan::Product { .. } => true,
+        Plan::Threads(_) => {
+            *plan != Plan::threads() && facts.shared.is_empty() && facts.reductions.is_empty()
+        }
+        _ => false,
+    }
 }
 
 fn has_plan(stmts: &[Stmt]) -> bool {
@@ -189,7 +196,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             if let StmtKind::For(counted) = &mut stmt.kind
-                && !is_settled(&counted.plan)
+                && !is_settled(counted)
             {
                 if let Some(code) = self.carry_out(counted, stmt.span) {
                     self.has_changed = true;
