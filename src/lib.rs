@@ -30,17 +30,13 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | none | sets, the C front end, the interpreter, [`optimize()`] and [`emit`] |
+//! | none | [sets](presburger), [schedules](schedule), the C front end, the interpreter, [`optimize()`] and [`emit`] |
 //! | `jit` | [`compile`], [`Kernel`] and [`embed`], on Cranelift |
-//! | `formats` | JSCoP files, [`Loops`] for schedule trees, and [`explain_html`] |
+//! | `formats` | JSCoP files and [`explain_html`] |
 //! | `gpu` | [`gpu::compile`], on wgpu |
 //! | `cli` | the `polylift` command |
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
-#![cfg_attr(
-    not(feature = "formats"),
-    allow(dead_code, unused_imports, reason = "only files need some of the model")
-)]
 
 // The library's tests share files with those outside it.
 #[cfg(test)]
@@ -66,9 +62,10 @@ mod optimize;
 
 mod scan;
 
+pub mod schedule;
+
 mod lower;
 
-#[cfg(feature = "formats")]
 mod exchange;
 
 #[cfg(feature = "jit")]
@@ -83,12 +80,14 @@ pub mod embed;
 
 #[cfg(feature = "gpu")]
 pub use driver::gpu;
-pub use driver::{Effort, Error, ErrorKind, Optimized, Options, Report, Stage, emit, optimize};
+pub use driver::{
+    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, optimize,
+};
 pub use driver::{Formula, NestSize, nest_sizes};
 #[cfg(feature = "jit")]
 pub use driver::{Kernel, compile};
 #[cfg(feature = "formats")]
-pub use driver::{Loops, explain_html};
+pub use driver::{explain_html, explain_refusal_html};
 pub use ir::FloatMode;
 
 /// Runs the README's example as a test.

@@ -12,7 +12,7 @@ use crate::scop::{MemoryAccess, MemoryId, Scop, StmtId};
 use crate::tree::{Member, Subscripts, Tree};
 
 /// Whether threads may get copies of an array that they all update.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Copies {
     OfArrays,
     OnlyOfVariables,
@@ -55,7 +55,7 @@ impl Walk<'_> {
                     self.visit(child, row + 1, filter)?;
                 }
             }
-            Tree::Local(_, child) => self.visit(child, row, statements)?,
+            Tree::Mark(_, child) => self.visit(child, row, statements)?,
             Tree::Band(band, child) => {
                 self.band(&mut band.members, child, Run { row, statements })?
             }
@@ -321,7 +321,7 @@ fn only_loop<'a>(members: &'a [Member], tree: &'a Tree) -> Option<&'a Member> {
     match (members, tree) {
         ([only], _) => (!tree.has_band()).then_some(only),
         ([], Tree::Band(band, child)) => only_loop(&band.members, child),
-        ([], Tree::Local(_, child)) => only_loop(&[], child),
+        ([], Tree::Mark(_, child)) => only_loop(&[], child),
         _ => None,
     }
 }

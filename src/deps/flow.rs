@@ -3,41 +3,116 @@
 
 use std::fmt;
 
-use crate::presburger::{Budget, Constraint, Map, Result, Space, Tuple, UnionMap, dataflow};
+use crate::presburger::{
+    Aff, Budget, Constraint, Map, Result, Space, Tuple, UnionMap, dataflow, dataflow_with_kills,
+};
 use crate::scop::{AccessKind, MemoryAccess, Scop};
 
-/// How values move through a region under its statements' schedules and latest accesses.
+/// What the instances of some statements touch, each as `{ Statement[] -> Element[] }`.
+///
+/// An instance reads before it writes, and may touch any number of elements. A scalar is an array
+/// without subscripts.
 #[derive(Clone, Debug)]
-pub(crate) struct Dataflow {
+#[non_exhaustive]
+pub struct Accesses {
+    /// The elements that an instance may read.
+    pub reads: UnionMap,
+    /// Those that it certainly writes.
+    pub must_writes: UnionMap,
+    /// Those that it may write, or may leave as they are.
+    pub may_writes: UnionMap,
+    /// Those whose values nothing needs from that instance on, as at the end of a local array's life.
+    pub kills: UnionMap,
+}
+
+/// How values move between instances under a schedule.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dependences {
     /// `{ Writer[] -> Reader[] }`: the writes whose value a read may see.
     pub raw: UnionMap,
     /// `{ Reader[] -> Writer[] }`: the writes by which a later instance may first replace a value read.
     pub war: UnionMap,
     /// `{ Writer[] -> Writer[] }`: the writes whose value a write may replace.
     pub waw: UnionMap,
-    /// `{ Reader[] -> Element[] }`: the reads that may see what was there before the region.
+    /// `{ Reader[] -> Element[] }`: the reads that may see what was there at the start.
     pub live_in: UnionMap,
-    /// `{ Writer[] -> Element[] }`: the writes whose value may be there after the region.
-    pub last_writes: UnionMap,
+    /// `{ Writer[] -> Element[] }`: the writes whose value may be there at the end.
+    pub live_out: UnionMap,
 }
 
-impl Dataflow {
-    pub fn of(scop: &Scop, budget: &Budget) -> Result<Dataflow> {
-        let reads = accesses(scop, AccessKind::Read, budget)?;
-        let must = accesses(scop, AccessKind::MustWrite, budget)?;
-        let may = accesses(scop, AccessKind::MayWrite, budget)?;
-        let writes = must.union(&may);
+impl Accesses {
+    /// These reads and certain writes, and nothing else.
+    pub fn new(reads: UnionMap, must_writes: UnionMap) -> Accesses {
+        let none = UnionMap::empty(reads.parameters().clone());
+        Accesses { reads, must_writes, may_writes: none.clone(), kills: none }
+    }
+
+    /// The same with these writes that may not happen.
+    #[must_use]
+    pub fn with_may_writes(self, may_writes: UnionMap) -> Accesses {
+        Accesses { may_writes, ..self }
+    }
+
+    /// The same with these kills.
+    #[must_use]
+    pub fn with_kills(self, kills: UnionMap) -> Accesses {
+        Accesses { kills, ..self }
+    }
+
+    /// The latest accesses of a region.
+    pub(crate) fn of(scop: &Scop, budget: &Budget) -> Result<Accesses> {
+        let [reads, must, may] = [AccessKind::Read, AccessKind::MustWrite, AccessKind::MayWrite]
+            .map(|kind| accesses(scop, kind, budget));
+        Ok(Accesses::new(reads?, must?).with_may_writes(may?))
+    }
+
+    pub(crate) fn sources(&self) -> [&UnionMap; 3] {
+        [&self.must_writes, &self.may_writes, &self.kills]
+    }
+}
+
+impl Dependences {
+    /// All three kinds. A schedule that keeps their order keeps the result.
+    pub fn all(&self) -> UnionMap {
+        self.raw.union(&self.war).union(&self.waw)
+    }
+
+    /// Those of a region, under its statements' schedules and latest accesses.
+    pub(crate) fn of(scop: &Scop, budget: &Budget) -> Result<Dependences> {
+        Dependences::under(&Accesses::of(scop, budget)?, &schedule(scop)?, budget)
+    }
+
+    /// `forwards` is a function `{ Statement[] -> Time[] }`.
+    pub(crate) fn under(
+        accesses: &Accesses,
+        forwards: &UnionMap,
+        budget: &Budget,
+    ) -> Result<Dependences> {
+        let Accesses { reads, must_writes: must, may_writes: may, kills } = accesses;
+        let writes = must.union(may);
         // With time reversed, the last write before an access is the first one after it.
-        let (forwards, backwards) = (schedule(scop, 1)?, schedule(scop, -1)?);
-        let read_sources = dataflow(&reads, &must, &may, &forwards, budget)?;
-        let read_killers = dataflow(&reads, &must, &may, &backwards, budget)?;
-        let write_killers = dataflow(&writes, &must, &may, &backwards, budget)?;
-        Ok(Dataflow {
+        let reversed = |times: &Map| {
+            let negated: Vec<Aff> = (0..times.n_out()).map(|row| -Aff::dim(row)).collect();
+            times.preimage_range(times.range_tuple().clone(), &negated)
+        };
+        let backwards = forwards.maps().map(reversed).collect::<Result<UnionMap>>()?;
+        let read_sources = dataflow_with_kills(reads, accesses.sources(), forwards, budget)?;
+        // A dead value must not replace a live one either, so no kill ends these two kinds.
+        let next_of_read = dataflow(reads, must, may, &backwards, budget)?;
+        let next_of_write = dataflow(&writes, must, may, &backwards, budget)?;
+        let live_out = match kills.is_obviously_empty() {
+            true => next_of_write.may_no_source,
+            false => {
+                dataflow_with_kills(&writes, accesses.sources(), &backwards, budget)?.may_no_source
+            }
+        };
+        Ok(Dependences {
             raw: read_sources.may.coalesce(budget)?,
-            war: read_killers.may.reverse().coalesce(budget)?,
-            waw: write_killers.may.reverse().coalesce(budget)?,
+            war: next_of_read.may.reverse().coalesce(budget)?,
+            waw: next_of_write.may.reverse().coalesce(budget)?,
             live_in: read_sources.may_no_source.coalesce(budget)?,
-            last_writes: write_killers.may_no_source.coalesce(budget)?,
+            live_out: live_out.coalesce(budget)?,
         })
     }
 }
@@ -53,12 +128,11 @@ fn accesses(scop: &Scop, kind: AccessKind, budget: &Budget) -> Result<UnionMap> 
     Ok(all)
 }
 
-/// `{ Statement[] -> Time[] }`, with time multiplied by `direction`.
-fn schedule(scop: &Scop, direction: i64) -> Result<UnionMap> {
+/// `{ Statement[] -> Time[] }`
+fn schedule(scop: &Scop) -> Result<UnionMap> {
     let maps = scop.statements.iter().map(|statement| {
-        let time: Vec<_> = statement.schedule.iter().map(|t| t * direction).collect();
-        let (from, to) = (statement.domain.tuple(), Tuple::anonymous(time.len()));
-        Map::from_affs(Space::map(scop.params.clone(), from.clone(), to), &time)
+        let (from, to) = (statement.domain.tuple(), Tuple::anonymous(statement.schedule.len()));
+        Map::from_affs(Space::map(scop.params.clone(), from.clone(), to), &statement.schedule)
     });
     maps.collect()
 }
@@ -77,14 +151,14 @@ pub(super) fn in_bounds(scop: &Scop, access: &MemoryAccess) -> Vec<Constraint> {
     bounds.collect()
 }
 
-impl fmt::Display for Dataflow {
+impl fmt::Display for Dependences {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (title, relation) in [
             ("read after write", &self.raw),
             ("write after read", &self.war),
             ("write after write", &self.waw),
             ("live-in reads", &self.live_in),
-            ("last writes", &self.last_writes),
+            ("last writes", &self.live_out),
         ] {
             writeln!(f, "{title}:")?;
             for map in relation.maps().filter(|map| !map.is_obviously_empty()) {

@@ -5,8 +5,10 @@ use super::pipeline::Pipeline;
 use super::region::{Form, as_written};
 use super::{Error, Options};
 use crate::backend;
-use crate::deps::flow::Dataflow;
+use crate::deps::flow::Dependences;
+use crate::exchange::Planned;
 use crate::ir::Function;
+use crate::presburger::Budget;
 use crate::scop::Region;
 use crate::transform::Model;
 
@@ -23,7 +25,12 @@ pub enum Stage {
     /// One region's model in Polly's JSCoP format, before the optimiser's own choices.
     #[cfg(feature = "formats")]
     Jscop,
-    /// Each region's optimised schedule tree.
+    /// One region as the optimiser leaves it, with its plans and the names of its loops, in JSCoP.
+    /// [`Options::jscop`] takes it back.
+    #[cfg(feature = "formats")]
+    OptimizedJscop,
+    /// Each region's optimised schedule tree, with its plans and the names of its loops.
+    /// [`Options::schedule`] takes it back.
     Schedule,
     /// The optimised loops as a C99 function with the input's signature.
     C,
@@ -48,32 +55,44 @@ pub enum Stage {
 
 /// Compiles a function as far as `stage`, and gives that stage as text.
 ///
-/// Only [`Stage::C`] and [`Stage::Jscop`] have a form that programs may rely on.
+/// Only C, JSCoP files and schedule trees have a form that programs may rely on.
 pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<String, Error> {
     let (text, _) = Pipeline::run(function, options, |pipeline| match stage {
         Stage::Ir => Ok(function.to_string()),
-        Stage::Scop => each_region(pipeline, |pipeline, k, region| {
+        Stage::Scop => each_region(pipeline, stage, |pipeline, k, region| {
             Ok(Ok(pipeline.given(k).map_or(&region.scop, Model::scop).to_string()))
         }),
-        Stage::Deps => each_region(pipeline, |pipeline, k, region| {
+        Stage::Deps => each_region(pipeline, stage, |pipeline, k, region| {
             let scop = pipeline.given(k).map_or(&region.scop, Model::scop);
-            let flow = Dataflow::of(scop, &options.allowance.budget());
+            let flow = Dependences::of(scop, &options.allowance.budget());
             Ok(flow.map(|flow| flow.to_string()).map_err(Setback::from))
         }),
         #[cfg(feature = "formats")]
         Stage::Jscop => {
-            let regions = pipeline.detect(false);
-            Ok(pipeline.model(&regions)?.export_jscop()?)
+            let is_given = pipeline.named_basis().is_some();
+            let regions = match is_given && pipeline.has_own_model() {
+                true => pipeline.enter_likely_version().and_then(|()| pipeline.regions())?,
+                false => pipeline.detect(false),
+            };
+            Ok(pipeline.model(&regions, pipeline.chosen_region(&regions)?)?.export_jscop()?)
         }
-        Stage::Schedule => each_region(pipeline, |pipeline, k, region| {
-            pipeline.with_best_schedule(
-                (k, region),
-                &mut { options.allowance.operations },
-                |_, new, _| {
-                    let domains: Vec<_> = new.scop.statements.iter().map(|s| &s.domain).collect();
-                    Ok(new.tree.display(&domains).to_string())
-                },
-            )
+        #[cfg(feature = "formats")]
+        Stage::OptimizedJscop => {
+            pipeline.enter_likely_version()?;
+            let mut regions = pipeline.regions()?;
+            let k = pipeline.chosen_region(&regions)?;
+            let name = format!("{}:{}", function.name(), regions[k].scop.span.line());
+            let text = planned(pipeline, k, &mut regions[k], |loops, budget| {
+                Ok(loops.to_jscop(&name, budget))
+            })?;
+            let failure = |setback| {
+                Error::new(super::ErrorKind::Limit, as_written(&setback, &regions[k]).message())
+            };
+            Ok(text.map_err(failure)??)
+        }
+        Stage::Schedule => each_region(pipeline, stage, |pipeline, k, region| {
+            let known = region.scop.context.clone();
+            planned(pipeline, k, region, |loops, budget| Ok(loops.to_tree(&known, budget)?))
         }),
         Stage::C => {
             pipeline.function.shares_arguments = true;
@@ -100,15 +119,41 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
     Ok(text)
 }
 
+/// What `write` makes of the loops that a compilation would give region number `k`.
+fn planned<T>(
+    pipeline: &mut Pipeline,
+    k: usize,
+    region: &mut Region,
+    write: impl Fn(Planned, &Budget) -> Result<T, Setback>,
+) -> Result<Result<T, Setback>, Error> {
+    let (basis, context) = (pipeline.basis(k), pipeline.narrow(k, region));
+    let mut operations = pipeline.options.allowance.operations;
+    pipeline.with_best_schedule((k, region), &mut operations, |_, new, budget| {
+        write(
+            Planned {
+                basis: basis.clone(),
+                context: context.clone(),
+                scop: &new.scop,
+                tree: &new.tree,
+            },
+            budget,
+        )
+    })
+}
+
 fn each_region(
     pipeline: &mut Pipeline,
-    show: impl Fn(&mut Pipeline, usize, &Region) -> Result<Result<String, Setback>, Error>,
+    stage: Stage,
+    show: impl Fn(&mut Pipeline, usize, &mut Region) -> Result<Result<String, Setback>, Error>,
 ) -> Result<String, Error> {
-    let regions = pipeline.regions()?;
+    if stage == Stage::Schedule || pipeline.named_basis().is_some() {
+        pipeline.enter_likely_version()?;
+    }
+    let mut regions = pipeline.regions()?;
     if regions.is_empty() {
         return Ok("# no region of loops is in the polyhedral model\n".into());
     }
-    let section = |(k, region): (usize, &Region)| {
+    let section = |(k, region): (usize, &mut Region)| {
         let text = show(pipeline, k, region)?
             .unwrap_or_else(|setback| format!("# {}", as_written(&setback, region).message()));
         Ok(match region.scop.span.line() {
@@ -116,7 +161,9 @@ fn each_region(
             line => format!("# region at line {line}\n{}\n", text.trim_end()),
         })
     };
-    Ok(regions.iter().enumerate().map(section).collect::<Result<Vec<_>, Error>>()?.join("\n"))
+    let sections =
+        regions.iter_mut().enumerate().map(section).collect::<Result<Vec<_>, Error>>()?;
+    Ok(sections.join(if stage == Stage::Schedule { "---\n" } else { "\n" }))
 }
 
 fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::frontend::c;
 use crate::ir::Span;
+use crate::transform::Witness;
 
 /// Why a function could not be compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +12,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     span: Span,
+    witness: Option<Box<Witness>>,
 }
 
 /// What kind of thing went wrong.
@@ -33,11 +35,20 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
-        Error { kind, message: message.to_string(), span: Span::default() }
+        Error { kind, message: message.to_string(), span: Span::default(), witness: None }
     }
 
     pub(crate) fn at(self, span: Span) -> Error {
         Error { span, ..self }
+    }
+
+    pub(super) fn with_witness(self, witness: Box<Witness>) -> Error {
+        Error { witness: Some(witness), ..self }
+    }
+
+    /// For [`ErrorKind::Illegal`], a run of the program that would go wrong.
+    pub fn witness(&self) -> Option<&Witness> {
+        self.witness.as_deref()
     }
 
     /// What kind of thing went wrong.

@@ -5,10 +5,9 @@ use std::ops::ControlFlow;
 
 use super::{Error, ErrorKind};
 use crate::backend;
-use crate::exchange::{isl_tree, jscop};
-use crate::presburger::{self, Aff, Budget, Tuple};
-use crate::scan::{Listing, NamedStatement, Schedule};
-use crate::tree::{Member, Tree};
+use crate::presburger::{self, Budget};
+use crate::scan::Listing;
+use crate::schedule::Schedule;
 
 /// The loops that visit each statement instance of a schedule, in order.
 ///
@@ -42,28 +41,24 @@ pub struct Loops {
 }
 
 impl Loops {
+    /// The loops for a schedule tree.
+    pub fn new(schedule: &Schedule, budget: &Budget) -> Result<Loops, Error> {
+        let listing = schedule.listing(budget).map_err(refusal)?;
+        let text = backend::c::print_body(&listing.to_function().map_err(refusal)?);
+        Ok(Loops { listing, text })
+    }
+
     /// The loops for a schedule tree in isl's YAML form.
     pub fn from_isl_tree(text: &str, budget: &Budget) -> Result<Loops, Error> {
-        let schedule = isl_tree::read(text, budget).map_err(|error| match error {
-            isl_tree::Error::Sets(error) => refusal(error),
-            other => Error::new(ErrorKind::Malformed, other),
-        })?;
-        Loops::generate(schedule, budget).map_err(refusal)
+        Loops::new(&Schedule::read(text, budget).map_err(refusal)?, budget)
     }
 
     /// The loops for the domains and schedules of a JSCoP file.
+    #[cfg(feature = "formats")]
     pub fn from_jscop(text: &str, budget: &Budget) -> Result<Loops, Error> {
         let malformed = |error| Error::new(ErrorKind::Malformed, error);
-        let file = jscop::File::parse(text).map_err(malformed)?;
-        let maps = file.instances(budget).map_err(malformed)?;
-        let schedule = flat_schedule(&file.context, &maps, budget).map_err(refusal)?;
-        Loops::generate(schedule, budget).map_err(refusal)
-    }
-
-    fn generate(schedule: Schedule, budget: &Budget) -> presburger::Result<Loops> {
-        let listing = Listing::generate(schedule, budget)?;
-        let text = backend::c::print_body(&listing.to_function()?);
-        Ok(Loops { listing, text })
+        let (context, maps) = crate::exchange::jscop::times(text, budget).map_err(malformed)?;
+        Loops::new(&Schedule::from_maps(&context, &maps, budget).map_err(refusal)?, budget)
     }
 
     /// The names of the parameters.
@@ -123,30 +118,6 @@ impl fmt::Display for Loops {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
-}
-
-/// One band over statements that have their times as further dimensions, so that a schedule may
-/// be piecewise or multi-valued.
-fn flat_schedule(
-    context: &presburger::Set,
-    maps: &[presburger::Map],
-    budget: &Budget,
-) -> presburger::Result<Schedule> {
-    let mut statements = Vec::new();
-    for map in maps {
-        let points = map.wrap().with_tuple(Tuple::anonymous(map.n_in() + map.n_out()))?;
-        statements.push(NamedStatement {
-            name: map.domain_tuple().name().unwrap_or_default().into(),
-            domain: points.detect_equalities(budget)?,
-            arity: map.n_in(),
-        });
-    }
-    let member =
-        |k: usize| Member::new(maps.iter().map(|map| Aff::dim(map.n_in() + k)).enumerate());
-    let members = (0..maps.first().map_or(0, presburger::Map::n_out)).map(member).collect();
-    let context =
-        maps.first().map_or(context.clone(), |map| context.align_params(map.parameters()));
-    Ok(Schedule { context, statements, tree: Tree::band(members, false, Tree::Leaf) })
 }
 
 fn refusal(error: presburger::Error) -> Error {

@@ -13,7 +13,6 @@ mod given;
 pub mod gpu;
 #[cfg(feature = "jit")]
 mod kernel;
-#[cfg(feature = "formats")]
 mod loops;
 mod net;
 mod options;
@@ -32,13 +31,12 @@ pub use emit::{Stage, emit};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use kernel::{Kernel, compile};
-#[cfg(feature = "formats")]
 pub use loops::Loops;
 #[cfg(feature = "jit")]
 pub(crate) use net::without_panic;
 pub use options::{Effort, Options};
 #[cfg(feature = "formats")]
-pub use page::explain_html;
+pub use page::{explain_html, explain_refusal_html};
 pub use pipeline::{Optimized, optimize};
 pub use report::Report;
 pub use sizes::{Formula, NestSize, nest_sizes};

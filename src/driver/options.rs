@@ -177,7 +177,16 @@ impl Options {
     /// Like each step below, it is checked when a function is compiled, and a refusal is an error.
     #[cfg(feature = "formats")]
     pub fn jscop(mut self, text: impl AsRef<str>) -> Options {
-        self.steps.push(Step::Import(text.as_ref().into()));
+        self.steps.push(Step::Jscop(text.as_ref().into()));
+        self
+    }
+
+    /// Takes a region's order from a schedule tree in isl's YAML form, with any plans and layouts
+    /// in its marks. The text may hold a tree for each region, as
+    /// [`Stage::Schedule`](crate::Stage::Schedule) prints them.
+    pub fn schedule(mut self, text: impl AsRef<str>) -> Options {
+        let trees = crate::exchange::documents(text.as_ref());
+        self.steps.extend(trees.into_iter().map(|tree| Step::Tree(tree.into())));
         self
     }
 

@@ -8,7 +8,7 @@ use super::{Effort, Error, ErrorKind, Options, Report};
 use crate::ir::{self, Expr, Function, Machine, Remark, RemarkKind, VarId};
 use crate::optimize::Settings;
 use crate::scop::{self, Aim, Region};
-use crate::transform::Model;
+use crate::transform::{Basis, Model, Step};
 
 /// A function after optimisation, still in the loop IR.
 #[derive(Clone, Debug)]
@@ -55,8 +55,12 @@ pub(super) struct Pipeline<'a> {
     pub machine: Machine,
     pub function: Function,
     pub report: Report,
-    /// The region that the user has transformed.
-    pub given: Option<Model>,
+    /// The regions that the user has transformed.
+    pub given: Vec<Model>,
+    /// For each of the user's steps, the model that its file names.
+    pub bases: Vec<Option<Basis>>,
+    /// The arguments that are constants in the version of the function that is in hand.
+    pub version: Vec<(String, i64)>,
     pub estimates: BTreeMap<VarId, i64>,
     pub hosted: Hosted,
 }
@@ -91,7 +95,9 @@ impl Pipeline<'_> {
                     ..function.clone()
                 },
                 report,
-                given: None,
+                given: Vec::new(),
+                bases: options.steps.iter().map(Step::basis).collect(),
+                version: Vec::new(),
                 hosted: Hosted::default(),
                 estimates: options.estimates(function)?,
             };
@@ -147,8 +153,7 @@ impl Pipeline<'_> {
 
     /// The same, with the user's steps taken.
     pub fn regions(&mut self) -> Result<Vec<Region>, Error> {
-        let mut regions =
-            self.detect(self.options.steps.is_empty() && self.options.effort == Effort::Full);
+        let mut regions = self.detect(self.has_own_model() && self.options.effort == Effort::Full);
         if self.report.left_alone.is_none() {
             self.take_steps(&mut regions)?;
         }
@@ -157,7 +162,7 @@ impl Pipeline<'_> {
 
     /// The user's model of region number `k`.
     pub fn given(&self, k: usize) -> Option<&Model> {
-        self.given.as_ref().filter(|model| model.region() == k)
+        self.given.iter().find(|model| model.region() == k)
     }
 
     pub fn settings(&self, region: &Region) -> Settings {

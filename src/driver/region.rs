@@ -44,19 +44,21 @@ impl Pipeline<'_> {
     /// Optimises the function, in a version of its own for the likely values of its small arguments.
     /// Gives the number of regions that got new code.
     pub fn optimize(&mut self, form: Form) -> Result<usize, Error> {
-        let versions =
-            if self.is_free() { Version::of(&self.function, &self.estimates) } else { Vec::new() };
+        let versions = self.versions()?;
         let (is_hosted, mut specials, mut remarks) =
             (self.function.has_bare_pointers, Vec::new(), None);
         let (mut count, before) = (0, self.report.remarks.len());
         for version in versions {
             let special = version.body(&mut self.function);
             let general = std::mem::replace(&mut self.function.body, special);
+            self.version = version.constants(&self.function);
             let own = self.optimize_regions(form)?;
+            self.version.clear();
             let (special, said) =
                 (std::mem::replace(&mut self.function.body, general), self.take_remarks(before));
             // The remarks speak of the version that the estimates choose, or else of the general one.
-            let is_estimated = version.values.keys().all(|var| self.estimates.contains_key(var));
+            let is_estimated = self.named_basis().is_some()
+                || version.values.keys().all(|var| self.estimates.contains_key(var));
             if version.is_likely && (is_estimated || is_hosted && own > 0) {
                 remarks = Some(said);
             }
@@ -84,6 +86,23 @@ impl Pipeline<'_> {
         Ok(count + general)
     }
 
+    fn versions(&self) -> Result<Vec<Version>, Error> {
+        Ok(match self.named_basis() {
+            Some(_) if self.report.left_alone.is_none() => Vec::from_iter(self.given_version()?),
+            None if self.is_free() => Version::of(&self.function, &self.estimates),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Leaves only the version of the function that most calls will run, to show it.
+    pub fn enter_likely_version(&mut self) -> Result<(), Error> {
+        if let Some(version) = self.versions()?.into_iter().find(|version| version.is_likely) {
+            self.function.body = version.body(&mut self.function);
+            self.version = version.constants(&self.function);
+        }
+        Ok(())
+    }
+
     /// Takes away the remarks from number `first` on, but none on a fault.
     fn take_remarks(&mut self, first: usize) -> Vec<Remark> {
         self.report
@@ -105,28 +124,39 @@ impl Pipeline<'_> {
             vec![Stmt::new(StmtKind::If(version.test(&self.function), special, general), span)];
     }
 
-    /// Whether the optimiser chooses the order of the loops.
+    /// Whether the optimiser chooses the order of all loops that no file gives.
     fn is_free(&self) -> bool {
         self.report.left_alone.is_none()
-            && self.options.steps.is_empty()
+            && self.has_own_model()
             && self.options.effort == Effort::Full
     }
 
-    /// Narrows a region to the likely lags between its accesses, which its check then tests.
-    fn assume_lags(&self, region: &mut Region) -> presburger::Result<()> {
+    /// Narrows region number `k` to the likely lags between its accesses, which its check then tests.
+    /// Gives the parameters for which its new loops will run.
+    pub fn narrow(&self, k: usize, region: &mut Region) -> Set {
+        let narrowed = match self.given(k) {
+            Some(model) => Ok(model.context().clone()),
+            None if self.is_free() => self.assume_lags(region),
+            None => Ok(region.scop.context.clone()),
+        };
+        narrowed.expect("a bound on a parameter is a small condition")
+    }
+
+    fn assume_lags(&self, region: &mut Region) -> presburger::Result<Set> {
         let lags = likely_lags(&region.scop, &self.settings(region).estimates);
-        if !lags.is_empty() {
-            let condition = Set::from_constraints(region.scop.context.space().clone(), &lags)?;
-            region.assume(
-                &condition,
-                "two accesses lie nearer together than expected, or in the other order",
-                &self.options.allowance.budget(),
-            )?;
-            for statement in &mut region.scop.statements {
-                statement.domain = statement.domain.constrain(&lags)?;
-            }
+        if lags.is_empty() {
+            return Ok(region.scop.context.clone());
         }
-        Ok(())
+        let condition = Set::from_constraints(region.scop.context.space().clone(), &lags)?;
+        region.assume(
+            &condition,
+            "two accesses lie nearer together than expected, or in the other order",
+            &self.options.allowance.budget(),
+        )?;
+        for statement in &mut region.scop.statements {
+            statement.domain = statement.domain.constrain(&lags)?;
+        }
+        region.scop.context.constrain(&lags)
     }
 
     /// Puts new code in front of each region's own, behind its run-time check.
@@ -142,9 +172,7 @@ impl Pipeline<'_> {
             self.report.remarks.extend(remarks);
         }
         for (k, mut region) in regions.into_iter().enumerate() {
-            if self.is_free() {
-                self.assume_lags(&mut region).expect("a bound on a parameter is a small condition");
-            }
+            self.narrow(k, &mut region);
             let before = left.min(self.options.allowance.operations);
             let mut operations = before;
             let made = self.with_best_schedule(
@@ -215,7 +243,7 @@ impl Pipeline<'_> {
         self.first_success((region.scop.span, attempts), operations, |this, effort, budget| {
             let settings = Settings { keep_order: effort < Effort::Full, ..this.settings(region) };
             let scheduled = match this.given(k).is_some() {
-                true => this.schedule_given(region, settings, budget)?,
+                true => this.schedule_given(k, settings, budget)?,
                 false => this.schedule(region, budget, |scop, remarks| {
                     let mut tree = crate::optimize::optimize(scop, &settings, budget, remarks)?;
                     facts::state(scop, &mut tree, Copies::OfArrays, budget)?;
@@ -250,18 +278,25 @@ impl Pipeline<'_> {
 
     fn schedule_given(
         &mut self,
-        region: &Region,
+        k: usize,
         settings: Settings,
         budget: &Budget,
     ) -> Result<Scheduled, Setback> {
-        let model = self.given.as_ref().expect("the region has a given model");
+        let model =
+            self.given.iter().find(|model| model.region() == k).expect("the region is given");
         let (mut scop, tree, remarks) =
             self.report.time("schedule", |_| super::given::schedule(model, settings, budget))?;
+        let (original, is_as_imported) = (model.original().clone(), model.is_as_imported());
+        let is_as_written =
+            is_as_imported && model.basis.is_optimized && has_own_loops(&original, (&scop, &tree));
         // The loops are generated for one conjunction, but run only within the model's own context.
         let wider = std::mem::replace(&mut scop.context, model.scop().context.clone());
-        self.check(&region.scop, (&scop, &tree), budget)?;
+        // An import has had just these loops checked.
+        if !is_as_imported {
+            self.check(&original, (&scop, &tree), budget)?;
+        }
         scop.context = wider;
-        Ok(Scheduled { scop, tree, remarks, is_as_written: false })
+        Ok(Scheduled { scop, tree, remarks, is_as_written })
     }
 
     fn check(

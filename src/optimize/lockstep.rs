@@ -187,7 +187,7 @@ impl Planner<'_> {
         }
         match tree {
             Tree::Band(band, child) => self.is_kept(dependence, &band.members, child, is_vector),
-            Tree::Local(_, child) => self.is_kept(dependence, &[], child, is_vector),
+            Tree::Mark(_, child) => self.is_kept(dependence, &[], child, is_vector),
             Tree::Sequence(children) => {
                 let child = |id: StmtId| children.iter().position(|(f, _)| f.contains(&id.index()));
                 match child(source).zip(child(sink)) {
@@ -235,7 +235,7 @@ fn is_unrolled(members: &[Member], tree: &Tree) -> bool {
         && match tree {
             Tree::Leaf => true,
             Tree::Band(band, child) => is_unrolled(&band.members, child),
-            Tree::Local(_, child) => is_unrolled(&[], child),
+            Tree::Mark(_, child) => is_unrolled(&[], child),
             Tree::Sequence(children) => children.iter().all(|(_, child)| is_unrolled(&[], child)),
         }
 }

@@ -26,7 +26,7 @@ use self::search::{Candidate, Choice};
 use crate::ir::{FloatMode, Machine, Remark};
 use crate::presburger::{Budget, Result};
 use crate::scop::{FREE_SCRATCH, Scop, StmtId};
-use crate::tree::{Member, Tree};
+use crate::tree::Tree;
 
 /// What the optimiser may do, and for which machine.
 #[derive(Clone, Debug)]
@@ -138,7 +138,7 @@ fn plan(
     let mut proposals = proposals.into_inner();
     if kept.len() < scop.statements.len() {
         scop.retain_statements(|id, _| kept.contains(&id.index()));
-        renumber(&mut tree, &kept);
+        tree.renumber(&kept);
     }
     for array in expanded {
         match storage::allocate(scop, &mut tree, array, (&sizes, &repeating), budget, &mut remarks)?
@@ -154,25 +154,4 @@ fn plan(
         }
     }
     Ok(Some(Candidate { scop: whole, tree, progress, remarks, proposals }))
-}
-
-/// Leaves only the `kept` statements in `tree`, numbered by their place in that list.
-fn renumber(tree: &mut Tree, kept: &[usize]) {
-    match tree {
-        Tree::Leaf => {}
-        Tree::Local(_, child) => renumber(child, kept),
-        Tree::Band(band, child) => {
-            for member in &mut band.members {
-                member.values =
-                    Member::new(kept.iter().map(|&old| member.value(old)).enumerate()).values;
-            }
-            renumber(child, kept);
-        }
-        Tree::Sequence(children) => {
-            for (filter, child) in children {
-                *filter = filter.iter().filter_map(|old| kept.binary_search(old).ok()).collect();
-                renumber(child, kept);
-            }
-        }
-    }
 }

@@ -127,6 +127,31 @@ impl Version {
         transposed.chain(others).collect()
     }
 
+    /// The version in which the arguments with these names have these values.
+    pub fn named(function: &Function, constants: &[(String, i64)]) -> Result<Version, String> {
+        let changed = crate::ir::analysis::changed(&function.body);
+        let resolve = |(name, value): &(String, i64)| {
+            let var = function.arguments.iter().find_map(|formal| match *formal {
+                Formal::Scalar(var) if function.var(var).name == *name => Some(var),
+                _ => None,
+            });
+            let fits = |var: &VarId| {
+                let ty = function.var(*var).ty;
+                !ty.is_float() && Value::from_int(ty, *value).as_integer() == Some((*value).into())
+            };
+            let var = var.filter(|var| fits(var) && !changed.contains(var));
+            var.map(|var| (var, *value))
+                .ok_or_else(|| format!("`{name}` is no argument that can stay {value}"))
+        };
+        let values = constants.iter().map(resolve).collect::<Result<_, _>>()?;
+        Ok(Version { values, long: None, is_likely: true })
+    }
+
+    /// The names and the values of its constants.
+    pub fn constants(&self, function: &Function) -> Vec<(String, i64)> {
+        self.values.iter().map(|(var, value)| (function.var(*var).name.clone(), *value)).collect()
+    }
+
     fn constant(&self, function: &Function, var: VarId) -> Option<Expr> {
         Some(Expr::constant(Value::from_int(function.var(var).ty, *self.values.get(&var)?)))
     }

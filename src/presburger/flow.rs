@@ -19,11 +19,13 @@ pub struct Flow {
     pub must: UnionMap,
     /// `{ Source[] -> Sink[] }`, where it may. Includes [`must`](Self::must).
     pub may: UnionMap,
-    /// `{ Sink[] -> Element[] }`, where no source of either kind comes earlier.
+    /// `{ Sink[] -> Element[] }`, where no source of either kind, and no kill, comes earlier.
     pub must_no_source: UnionMap,
-    /// `{ Sink[] -> Element[] }`, where no must-source comes earlier. Includes
+    /// `{ Sink[] -> Element[] }`, where no must-source and no kill comes earlier. Includes
     /// [`must_no_source`](Self::must_no_source).
     pub may_no_source: UnionMap,
+    /// `{ Sink[] -> Element[] }`, where a kill comes after every earlier source.
+    pub killed: UnionMap,
 }
 
 /// For each sink access, finds the last must-source that touches the same element strictly
@@ -49,7 +51,18 @@ pub fn dataflow(
     schedule: &UnionMap,
     budget: &Budget,
 ) -> Result<Flow> {
-    let params = [must_sources, may_sources, schedule]
+    let kills = UnionMap::empty(sinks.parameters().clone());
+    dataflow_with_kills(sinks, [must_sources, may_sources, &kills], schedule, budget)
+}
+
+/// The same. A kill hides earlier sources as a must-source does, but is no source itself.
+pub(crate) fn dataflow_with_kills(
+    sinks: &UnionMap,
+    [must_sources, may_sources, kills]: [&UnionMap; 3],
+    schedule: &UnionMap,
+    budget: &Budget,
+) -> Result<Flow> {
+    let params = [must_sources, may_sources, kills, schedule]
         .iter()
         .fold(sinks.parameters().clone(), |all, other| all.merged(other.parameters()));
     let schedule = schedule.0.over(&params);
@@ -58,55 +71,64 @@ pub fn dataflow(
         times.try_for_each(|other| first.require(first.range == other.range, "dataflow", other))?;
     }
     let timed = |accesses: &UnionMap| Access::all(&accesses.0.over(&params), &schedule, budget);
-    let (must_sources, may_sources) = (timed(must_sources)?, timed(may_sources)?);
-    let tied = Access::tied(&must_sources, budget)?;
-    let mut parts: [Vec<Relation>; 4] = Default::default();
+    let may_sources = timed(&may_sources.subtract(must_sources, budget)?)?;
+    let mut certain = timed(must_sources)?;
+    let kills = timed(&kills.subtract(must_sources, budget)?)?;
+    certain.extend(kills.into_iter().map(|kill| Access { is_kill: true, ..kill }));
+    let tied = Access::tied(&certain, budget)?;
+    let mut parts: [Vec<Relation>; 5] = Default::default();
     for sink in timed(sinks)? {
         let touches = |source: &&Access| source.element == sink.element;
-        let (last, unserved) =
-            sink.last_sources(&must_sources.iter().filter(touches).collect::<Vec<_>>(), budget)?;
+        let rivals: Vec<&Access> = certain.iter().filter(touches).collect();
+        let (last, unserved) = sink.last_sources(&rivals, budget)?;
+        let last = rivals.into_iter().zip(last).filter(|(_, found)| !found.pieces.is_empty());
+        let last: Vec<(&Access, Relation)> = last.collect();
         let may_no_source = sink.accesses(unserved).coalesce(budget)?;
         let mut must_no_source = may_no_source.clone();
         // The accesses for which another source may come after the last must-source.
         let mut doubtful = Relation::empty(may_no_source.space.clone());
         for source in may_sources.iter().chain(tied.iter().copied()).filter(touches) {
             let mut possible = sink.earlier(source, budget)?;
-            for found in &last {
-                let time =
-                    found.apply_range(schedule_of(&schedule, found.space.range_tuple()), budget)?;
+            for (own, found) in &last {
+                let time = found.apply_range(schedule_of(&schedule, &own.instance), budget)?;
                 let overwritten =
                     schedule_of(&schedule, &source.instance).lex_before(&time, false, budget)?;
                 possible = possible.subtract(&overwritten.reverse(), budget)?;
-            }
-            // Of tied sources, `last` holds an arbitrary one. It casts no doubt on itself.
-            if tied.iter().any(|&other| std::ptr::eq(other, source))
-                && let Some(own) = last.iter().find(|found| found.space == possible.space)
-            {
-                possible = possible.subtract(own, budget)?;
+                // Of tied sources, `last` holds an arbitrary one. It casts no doubt on itself.
+                if std::ptr::eq(*own, source) {
+                    possible = possible.subtract(found, budget)?;
+                }
             }
             let affected = possible.domain(budget)?.in_space(doubtful.space.clone());
             must_no_source = must_no_source.subtract(&affected, budget)?.coalesce(budget)?;
             doubtful.absorb(&affected);
-            parts[1].push(sink.dependences(&possible, budget)?);
+            if !source.is_kill {
+                parts[1].push(sink.dependences(&possible, budget)?);
+            }
         }
-        for found in &last {
+        for (source, found) in &last {
+            let sure = match doubtful.pieces.is_empty() {
+                true => None,
+                false => Some(found.subtract_domain(&doubtful.wrap(), budget)?),
+            };
+            if source.is_kill {
+                let killed = sure.as_ref().unwrap_or(found).domain(budget)?;
+                parts[4].push(killed.in_space(doubtful.space.clone()));
+                continue;
+            }
             let all = sink.dependences(found, budget)?;
-            parts[0].push(if doubtful.pieces.is_empty() {
-                all.clone()
-            } else {
-                sink.dependences(&found.subtract_domain(&doubtful.wrap(), budget)?, budget)?
-            });
+            parts[0].push(sure.map_or(Ok(all.clone()), |sure| sink.dependences(&sure, budget))?);
             parts[1].push(all);
         }
         parts[2].push(must_no_source);
         parts[3].push(may_no_source);
     }
-    let [must, may, must_no_source, may_no_source] =
+    let [must, may, must_no_source, may_no_source, killed] =
         parts.map(|members| UnionMap(Union::new(params.clone(), members.into())));
     let must = must.coalesce(budget)?;
     let is_certain = may_sources.is_empty() && tied.is_empty();
     let may = if is_certain { must.clone() } else { may.coalesce(budget)? };
-    Ok(Flow { must, may, must_no_source, may_no_source })
+    Ok(Flow { must, may, must_no_source, may_no_source, killed: killed.coalesce(budget)? })
 }
 
 fn schedule_of<'a>(schedule: &'a Union, instance: &Tuple) -> &'a Relation {
@@ -119,6 +141,7 @@ struct Access {
     element: Tuple,
     /// `{ Instance[] -> [element, time] }`
     timed: Relation,
+    is_kill: bool,
 }
 
 /// Where the dimensions of a sink's candidates lie, after the parameters:
@@ -141,6 +164,7 @@ impl Access {
                     timed: access.range_product(time, false, budget)?,
                     instance,
                     element,
+                    is_kill: false,
                 });
             }
         }
@@ -272,8 +296,8 @@ impl Access {
         Ok(result)
     }
 
-    /// For each of `sources` that is somewhere the last, its instance there, and then the accesses
-    /// that none comes before.
+    /// For each of `sources`, its instance wherever it is the last, and then the accesses that none
+    /// comes before.
     fn last_sources(
         &self,
         sources: &[&Access],
@@ -336,7 +360,7 @@ impl Access {
                     .for_each(|graph| found[number].push(graph));
             }
         }
-        found.retain(|relation| !relation.pieces.is_empty());
+
         Ok((found, unserved))
     }
 }

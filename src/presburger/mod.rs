@@ -52,6 +52,7 @@ pub use budget::Budget;
 pub(crate) use conjunction::{Conjunction, Probe, to_i64s};
 pub use dimensions::DimType;
 pub use error::{Error, Result};
+pub(crate) use flow::dataflow_with_kills;
 pub use flow::{Flow, dataflow};
 pub use function::{
     PwAff, PwMultiAff, PwQPolynomial, QPolynomial, UnionPwMultiAff, UnionPwQPolynomial,

@@ -2,7 +2,9 @@
 
 use super::bounds::Bound;
 use super::condition::{Condition, Side, solve};
+use super::generate::Step;
 use crate::presburger::{Aff, Int};
+use crate::tree::Member;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Node {
@@ -13,7 +15,7 @@ pub(super) enum Node {
         then: Vec<Node>,
         otherwise: Vec<Node>,
     },
-    Local(usize, Vec<Node>),
+    Mark(usize, Vec<Node>),
     /// One instance, with the value of each of its members and then of each of its dimensions.
     Instance {
         statement: usize,
@@ -33,6 +35,18 @@ pub(super) struct Loop {
     pub body: Vec<Node>,
 }
 
+impl Loop {
+    /// The member that it scans, unless it scans a dimension that the tree leaves open.
+    pub fn member<'a>(&self, paths: &[Vec<Step<'a>>]) -> Option<&'a Member> {
+        let (statement, level) = self.level;
+        let is_level = |step: &&Step| matches!(step, Step::Member(_) | Step::Dimension);
+        match paths[statement].iter().filter(is_level).nth(level)? {
+            Step::Member(member) => Some(member),
+            _ => None,
+        }
+    }
+}
+
 impl Node {
     /// Whether `test` holds for an expression in or below this node.
     pub fn any_aff(&self, test: &dyn Fn(&Aff) -> bool) -> bool {
@@ -45,7 +59,7 @@ impl Node {
             Node::If { test: cases, then, otherwise } => {
                 cases.iter().flatten().any(|c| test(c.aff())) || in_body(then) || in_body(otherwise)
             }
-            Node::Local(_, body) => in_body(body),
+            Node::Mark(_, body) => in_body(body),
             Node::Instance { values, .. } => values.iter().any(test),
         }
     }

@@ -1,12 +1,11 @@
 //! Turns generated code into the loop IR.
 
 use super::ast::{Loop, Node};
-use super::bounds::Bound;
-use super::condition::{Condition, dims_used};
+use super::syntax::{AstOp, Expression, Values};
 use crate::ir::{
     BinaryOp, CompareOp, Expr, Facts, For, Function, Overflow, Plan, Span, Stmt, StmtKind, Type,
 };
-use crate::presburger::{Aff, Result, Term};
+use crate::presburger::{Aff, Result};
 
 /// What the parts of generated code stand for.
 pub(super) trait Meaning {
@@ -26,20 +25,15 @@ pub(super) trait Meaning {
         values: &[Aff],
     ) -> Result<Vec<Stmt>>;
 
-    /// The code for `body` with a fresh `array`.
-    fn local(&mut self, place: &mut Scope, array: usize, body: &[Node]) -> Result<Vec<Stmt>>;
+    /// The code for `body` under a mark.
+    fn marked(&mut self, place: &mut Scope, mark: usize, body: &[Node]) -> Result<Vec<Stmt>>;
 }
 
 /// A place in a function, with the values that generated code can use there.
 pub(super) struct Scope<'a> {
     pub function: &'a mut Function,
-    pub values: Values<'a>,
+    pub values: Values<'a, Expr>,
     span: Span,
-}
-
-pub(super) struct Values<'a> {
-    params: &'a [Expr],
-    counters: Vec<Expr>,
 }
 
 impl<'a> Scope<'a> {
@@ -59,7 +53,7 @@ impl<'a> Scope<'a> {
                         (self.emit(then, meaning)?, self.emit(otherwise, meaning)?);
                     body.push(Stmt::new(StmtKind::If(test, then, otherwise), self.span));
                 }
-                Node::Local(array, inner) => body.extend(meaning.local(self, *array, inner)?),
+                Node::Mark(mark, inner) => body.extend(meaning.marked(self, *mark, inner)?),
                 Node::Instance { statement, values } => {
                     body.extend(meaning.instance(self, *statement, values)?);
                 }
@@ -73,8 +67,7 @@ impl<'a> Scope<'a> {
         if name.is_empty() {
             name = format!("c{}", self.values.counters.len());
         }
-        let start = self.values.bound(&counted.first, 0, Expr::greatest, Expr::least)?;
-        let end = self.values.bound(&counted.last, 1, Expr::least, Expr::greatest)?;
+        let (start, end) = self.values.range(&counted.first, &counted.last)?;
         let counter = self.function.add_var(name, Type::I64, 1);
         let outer_span = std::mem::replace(&mut self.span, span);
         self.values.counters.push(Expr::counter(counter));
@@ -87,120 +80,36 @@ impl<'a> Scope<'a> {
     }
 }
 
-type Choice = fn(&Expr, &Expr) -> Expr;
-
-impl Values<'_> {
-    /// The sum as a person writes it: counters before parameters, and what is added before what is
-    /// subtracted.
-    pub fn aff(&self, aff: &Aff) -> Result<Expr> {
-        let rank = |term: &Term| match term {
-            Term::Dim(_) => 0,
-            Term::Param(_) => 1,
-            Term::Floor(..) => 2,
-        };
-        let mut terms: Vec<_> = aff.terms().iter().collect();
-        terms.sort_by_key(|(term, coefficient)| (coefficient.is_negative(), rank(term)));
-        let mut constant = aff.constant_term().clone();
-        let mut sum = None;
-        if constant.is_positive() && terms.first().is_some_and(|(_, a)| a.is_negative()) {
-            sum = Some(Expr::int(std::mem::take(&mut constant).to_i64()?));
-        }
-        for (term, coefficient) in terms {
-            let value = match term {
-                Term::Param(k) => self.params[*k].clone(),
-                Term::Dim(k) => self.counters[*k].clone(),
-                Term::Floor(numerator, divisor) => {
-                    self.aff(numerator)?.floor_div(divisor.to_i64()?)
-                }
-            };
-            let size = Expr::int(coefficient.abs().to_i64()?);
-            sum = Some(match (sum, coefficient.is_negative()) {
-                (None, false) => size.times(&value),
-                (None, true) if coefficient.abs().is_one() => {
-                    Expr::binary(BinaryOp::Sub(Overflow::Absent), Expr::int(0), value)
-                }
-                (None, true) => Expr::int(coefficient.to_i64()?).times(&value),
-                (Some(sum), false) => sum.plus(&size.times(&value)),
-                (Some(sum), true) => sum.minus(&size.times(&value)),
-            });
-        }
-        let (sum, size) = (sum.unwrap_or(Expr::int(0)), Expr::int(constant.abs().to_i64()?));
-        Ok(if constant.is_negative() { sum.minus(&size) } else { sum.plus(&size) })
+impl Expression for Expr {
+    fn int(value: i64) -> Expr {
+        Expr::int(value)
     }
 
-    fn bound(&self, bound: &Bound, offset: i64, tighter: Choice, looser: Choice) -> Result<Expr> {
-        let values = |list: &[Aff]| -> Result<Vec<Expr>> {
-            list.iter().map(|aff| self.aff(&(aff + offset))).collect()
-        };
-        let choose =
-            |values: Vec<Expr>, choice: Choice| values.into_iter().reduce(|a, b| choice(&a, &b));
-        let mut alternatives = Vec::new();
-        for list in &bound.alternatives {
-            alternatives.extend(choose(values(list)?, tighter));
-        }
-        let mut all = values(&bound.common)?;
-        all.extend(choose(alternatives, looser));
-        Ok(choose(all, tighter).expect("a loop has a bound"))
+    fn truth(holds: bool) -> Expr {
+        Expr::bool(holds)
     }
 
-    fn any_of(&self, test: &[Vec<Condition>]) -> Result<Expr> {
-        let cases: Vec<Expr> = test.iter().map(|case| self.all_of(case)).collect::<Result<_>>()?;
-        Ok(either(&cases))
+    fn negated(&self) -> Expr {
+        Expr::binary(BinaryOp::Sub(Overflow::Absent), Expr::int(0), self.clone())
     }
 
-    fn all_of(&self, conditions: &[Condition]) -> Result<Expr> {
-        let mut tests = Vec::new();
-        for (k, condition) in conditions.iter().enumerate() {
-            let is_opposite =
-                |other: &Condition| condition.slack(other).is_some_and(|s| s.is_zero());
-            if conditions[..k].iter().any(is_opposite) {
-                continue;
-            }
-            tests.push(match condition {
-                Condition::NonNegative(aff) => {
-                    self.compare(aff, conditions.iter().any(is_opposite))?
-                }
-                Condition::Multiple(aff, modulus) => {
-                    let modulus = Expr::int(modulus.to_i64()?);
-                    let remainder = Expr::binary(BinaryOp::FloorMod, self.aff(aff)?, modulus);
-                    Expr::compare(CompareOp::Eq, remainder, Expr::int(0))
-                }
-            });
-        }
-        Ok(Expr::all(tests))
-    }
-
-    /// `aff >= 0` or `aff == 0`, with the innermost counter on the left.
-    fn compare(&self, aff: &Aff, is_equality: bool) -> Result<Expr> {
-        let innermost = dims_used(aff).checked_sub(1).map(Term::Dim);
-        let terms = aff.terms();
-        let subject = terms.iter().find(|(term, _)| Some(term) == innermost.as_ref());
-        let Some((term, coefficient)) = subject.or(terms.first()) else {
-            return Ok(Expr::bool(!aff.constant_term().is_negative()));
-        };
-        let left = Aff::from(term.clone()).scale(&coefficient.abs());
-        let rest = aff.without(term);
-        let is_strict = !rest.terms().is_empty() && *rest.constant_term() == -1;
-        let (op, right) = match (is_equality, coefficient.is_positive(), is_strict) {
-            (true, true, _) => (CompareOp::Eq, -rest),
-            (true, false, _) => (CompareOp::Eq, rest),
-            (false, true, false) => (CompareOp::Ge, -rest),
-            (false, true, true) => (CompareOp::Gt, -rest - 1),
-            (false, false, false) => (CompareOp::Le, rest),
-            (false, false, true) => (CompareOp::Lt, rest + 1),
-        };
-        Ok(Expr::compare(op, self.aff(&left)?, self.aff(&right)?))
-    }
-}
-
-/// The disjunction as a balanced tree, since there may be thousands of cases.
-fn either(cases: &[Expr]) -> Expr {
-    match cases {
-        [] => Expr::bool(false),
-        [only] => only.clone(),
-        _ => {
-            let (left, right) = cases.split_at(cases.len().div_ceil(2));
-            Expr::binary(BinaryOp::Or, either(left), either(right))
+    fn op(op: AstOp, a: &Expr, b: &Expr) -> Expr {
+        let compare = |op| Expr::compare(op, a.clone(), b.clone());
+        match op {
+            AstOp::Add => a.plus(b),
+            AstOp::Sub => a.minus(b),
+            AstOp::Mul => a.times(b),
+            AstOp::FloorDiv => a.floor_div(b.as_int().expect("a divisor is a constant") as _),
+            AstOp::Rem => Expr::binary(BinaryOp::FloorMod, a.clone(), b.clone()),
+            AstOp::Min => a.least(b),
+            AstOp::Max => a.greatest(b),
+            AstOp::Eq => compare(CompareOp::Eq),
+            AstOp::Lt => compare(CompareOp::Lt),
+            AstOp::Le => compare(CompareOp::Le),
+            AstOp::Gt => compare(CompareOp::Gt),
+            AstOp::Ge => compare(CompareOp::Ge),
+            AstOp::And => Expr::all([a.clone(), b.clone()]),
+            AstOp::Or => Expr::binary(BinaryOp::Or, a.clone(), b.clone()),
         }
     }
 }

@@ -24,7 +24,7 @@ pub(super) enum Step<'a> {
     Member(&'a Member),
     /// The position among the children of a sequence, or among the statements of a leaf.
     Branch(usize),
-    Local(usize),
+    Mark(usize),
     /// One of the statement's own dimensions.
     Dimension,
 }
@@ -42,7 +42,7 @@ pub(super) fn paths<'a>(tree: &'a Tree, domains: &[&Set]) -> Result<Vec<Vec<Step
                     path.extend((0..domains[statement].n_dims()).map(|_| Step::Dimension));
                 }
                 Tree::Band(band, _) => path.extend(band.members.iter().map(Step::Member)),
-                Tree::Local(array, _) => path.push(Step::Local(*array)),
+                Tree::Mark(mark, _) => path.push(Step::Mark(*mark)),
                 Tree::Sequence(_) => {}
             }
             if path.len() > MAX_PATH {
@@ -52,7 +52,7 @@ pub(super) fn paths<'a>(tree: &'a Tree, domains: &[&Set]) -> Result<Vec<Vec<Step
         }
         match node {
             Tree::Leaf => {}
-            Tree::Band(_, child) | Tree::Local(_, child) => open.push((child, statements)),
+            Tree::Band(_, child) | Tree::Mark(_, child) => open.push((child, statements)),
             Tree::Sequence(children) => {
                 let mut entering: Vec<usize> = Vec::new();
                 for (position, (filter, child)) in children.iter().enumerate() {
@@ -165,9 +165,9 @@ impl<'a> Generator<'a> {
             None => this.instance(pieces),
             Some(Step::Branch(_)) => this.sequence(at, pieces),
             Some(Step::Member(_) | Step::Dimension) => this.level(at, pieces),
-            Some(Step::Local(array)) => {
+            Some(Step::Mark(mark)) => {
                 let body = this.walk(at + 1, pieces)?;
-                Ok(if body.is_empty() { body } else { vec![Node::Local(array, body)] })
+                Ok(if body.is_empty() { body } else { vec![Node::Mark(mark, body)] })
             }
         })
     }
@@ -175,7 +175,7 @@ impl<'a> Generator<'a> {
     /// Takes the next step if it is the same for all pieces and needs no code.
     fn pass(&mut self, at: usize, pieces: &mut [Piece]) -> bool {
         match self.step(at, &pieces[0]) {
-            None | Some(Step::Local(_)) => false,
+            None | Some(Step::Mark(_)) => false,
             Some(Step::Branch(first)) => {
                 let agrees =
                     |p| matches!(self.step(at, p), Some(Step::Branch(own)) if own == first);
@@ -350,6 +350,11 @@ impl<'a> Generator<'a> {
         if is_fragile {
             self.lockstep.push(Lockstep { dim, is_lined_up: true });
         }
+        // A reach counts values of the member, which a counter of whole steps does not.
+        let is_scaled =
+            pieces[0].values.last().is_some_and(|own| !own.dim_coefficient(dim).is_one());
+        let loses_reach =
+            is_scaled && self.member(at, &pieces[0]).is_some_and(|m| m.reach.is_some());
         let mark = self.context.assume(hull.common.iter().cloned().chain(stride.condition(dim)));
         self.depth += 1;
         let body = self.within_step(at, pieces)?;
@@ -361,7 +366,9 @@ impl<'a> Generator<'a> {
             last: hull.bound(Side::Upper, stride),
             step: stride.step.clone(),
             level,
-            keeps_plan: self.fringe != Some(at) && own.is_none_or(|own| own.is_lined_up),
+            keeps_plan: self.fringe != Some(at)
+                && !loses_reach
+                && own.is_none_or(|own| own.is_lined_up),
             body,
         };
         Ok(ast::counted(counted, dim))

@@ -8,52 +8,64 @@ use super::bounds::Bound;
 use super::condition::Condition;
 use super::context::Purpose;
 use super::emit::{Meaning, Scope};
-use super::generate::{generate, paths};
+use super::generate::{Step, generate, paths};
+use super::syntax::{AstExpr, AstNode, Values};
 use crate::ir::{
     CallArgument, Callee, CalleeId, Effect, Expr, Formal, Function, Host, Plan, Span, Stmt,
     StmtKind, Type,
 };
-use crate::presburger::{Aff, Budget, Int, Result, Set};
+use crate::presburger::{Aff, Budget, Int, Result, Set, Tuple};
 use crate::tree::Tree;
 
-/// A tree with its statements. All sets have the parameters of `context`, in that order.
+/// The instances of one statement that share a path through a tree.
 #[derive(Clone, Debug)]
-pub(crate) struct Schedule {
-    pub context: Set,
-    pub statements: Vec<NamedStatement>,
-    pub tree: Tree,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct NamedStatement {
-    pub name: String,
-    pub domain: Set,
-    /// How many of the first dimensions name an instance. The others only help to place it.
-    pub arity: usize,
+pub(crate) struct Part {
+    pub tuple: Tuple,
+    /// The dimensions of `tuple`, then any others that place an instance or number its copies.
+    pub points: Set,
 }
 
 /// The loops that scan a schedule.
 #[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub context: Set,
-    statements: Vec<NamedStatement>,
+    parts: Vec<Part>,
+    tree: Tree,
     code: Vec<Node>,
 }
 
 impl Listing {
-    pub fn generate(schedule: Schedule, budget: &Budget) -> Result<Listing> {
-        Listing::generate_for(Purpose::Reading, schedule, budget)
+    /// All sets have the parameters of `context`, in that order.
+    pub fn generate(
+        context: Set,
+        parts: Vec<Part>,
+        tree: Tree,
+        budget: &Budget,
+    ) -> Result<Listing> {
+        Listing::generate_for(Purpose::Reading, (context, parts, tree), budget)
     }
 
     pub(super) fn generate_for(
         purpose: Purpose,
-        schedule: Schedule,
+        (context, parts, tree): (Set, Vec<Part>, Tree),
         budget: &Budget,
     ) -> Result<Listing> {
-        let Schedule { context, statements, tree } = schedule;
-        let domains: Vec<&Set> = statements.iter().map(|s| &s.domain).collect();
+        let domains: Vec<&Set> = parts.iter().map(|part| &part.points).collect();
         let code = generate((&paths(&tree, &domains)?, &domains), &context, purpose, budget)?;
-        Ok(Listing { context, statements, code })
+        Ok(Listing { context, parts, tree, code })
+    }
+
+    /// The loops as callers get them. `iterator` names the counter at each depth.
+    pub fn to_ast(
+        &self,
+        marks: &[String],
+        iterator: &dyn Fn(usize) -> String,
+    ) -> Result<Vec<AstNode>> {
+        let domains: Vec<&Set> = self.parts.iter().map(|part| &part.points).collect();
+        let params = self.context.parameters().iter().map(|name| AstExpr::Id(name.into()));
+        let values = Values { params: &Vec::from_iter(params), counters: Vec::new() };
+        let paths = &paths(&self.tree, &domains)?;
+        Translation { listing: self, paths, marks, iterator, values }.nodes(&self.code)
     }
 
     /// The loops as a function of the parameters that calls each statement by its name.
@@ -85,9 +97,60 @@ impl Listing {
         self.code.iter().any(|node| node.any_aff(&|aff| aff.involves_param(param)))
     }
 
+    fn name(&self, statement: usize) -> &str {
+        self.parts[statement].tuple.name().unwrap_or_default()
+    }
+
     fn arguments<'v>(&self, statement: usize, values: &'v [Aff]) -> &'v [Aff] {
-        let statement = &self.statements[statement];
-        &values[values.len() - statement.domain.n_dims()..][..statement.arity]
+        let part = &self.parts[statement];
+        &values[values.len() - part.points.n_dims()..][..part.tuple.len()]
+    }
+}
+
+struct Translation<'a> {
+    listing: &'a Listing,
+    paths: &'a [Vec<Step<'a>>],
+    marks: &'a [String],
+    iterator: &'a dyn Fn(usize) -> String,
+    values: Values<'a, AstExpr>,
+}
+
+impl Translation<'_> {
+    fn nodes(&mut self, code: &[Node]) -> Result<Vec<AstNode>> {
+        code.iter().map(|node| self.node(node)).collect()
+    }
+
+    fn node(&mut self, node: &Node) -> Result<AstNode> {
+        Ok(match node {
+            Node::For(counted) => {
+                let (init, end) = self.values.range(&counted.first, &counted.last)?;
+                let mut iterator = (self.iterator)(self.values.counters.len());
+                let taken = self.values.params.iter().chain(&self.values.counters);
+                while taken.clone().any(|own| matches!(own, AstExpr::Id(name) if *name == iterator))
+                {
+                    iterator.push('_');
+                }
+                self.values.counters.push(AstExpr::Id(iterator.clone()));
+                let body = self.nodes(&counted.body)?;
+                self.values.counters.pop();
+                let coincident = counted.member(self.paths).is_some_and(|member| member.coincident);
+                AstNode::For { iterator, init, end, inc: counted.step.to_i64()?, coincident, body }
+            }
+            Node::If { test, then, otherwise } => AstNode::If {
+                cond: self.values.any_of(test)?,
+                then: self.nodes(then)?,
+                otherwise: self.nodes(otherwise)?,
+            },
+            Node::Mark(mark, body) => {
+                AstNode::Mark { id: self.marks[*mark].clone(), body: self.nodes(body)? }
+            }
+            Node::Instance { statement, values } => {
+                let arguments = self.listing.arguments(*statement, values).iter();
+                let arguments =
+                    arguments.map(|value| self.values.aff(value)).collect::<Result<_>>()?;
+                AstNode::User { name: self.listing.name(*statement).into(), arguments }
+            }
+        })
     }
 }
 
@@ -97,11 +160,11 @@ impl Meaning for &Listing {
     }
 
     fn instance(&mut self, at: &mut Scope, statement: usize, values: &[Aff]) -> Result<Vec<Stmt>> {
-        let name = &self.statements[statement].name;
+        let name = self.name(statement);
         let callees = &mut at.function.callees;
-        let callee = callees.iter().position(|callee| callee.name == *name).unwrap_or_else(|| {
+        let callee = callees.iter().position(|callee| callee.name == name).unwrap_or_else(|| {
             callees.push(Callee {
-                name: name.clone(),
+                name: name.into(),
                 effect: Effect::Anything,
                 returns: None,
                 host: Host(Arc::new(|_| None)),
@@ -118,7 +181,7 @@ impl Meaning for &Listing {
         Ok(vec![Stmt::new(call, Span::default())])
     }
 
-    fn local(&mut self, at: &mut Scope, _: usize, body: &[Node]) -> Result<Vec<Stmt>> {
+    fn marked(&mut self, at: &mut Scope, _: usize, body: &[Node]) -> Result<Vec<Stmt>> {
         at.emit(body, self)
     }
 }
@@ -144,12 +207,12 @@ impl Tracer<'_, '_> {
                     true => self.run(then)?,
                     false => self.run(otherwise)?,
                 },
-                Node::Local(_, body) => self.run(body)?,
+                Node::Mark(_, body) => self.run(body)?,
                 Node::Instance { statement, values } => {
                     let arguments = self.listing.arguments(*statement, values).iter();
                     let arguments = arguments.map(|value| self.value(value)?.to_i64());
                     let arguments: Vec<i64> = arguments.collect::<Result<_>>()?;
-                    (self.visit)(&self.listing.statements[*statement].name, &arguments)
+                    (self.visit)(self.listing.name(*statement), &arguments)
                 }
             };
             if flow.is_break() {

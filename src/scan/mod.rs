@@ -19,10 +19,12 @@ mod piece;
 mod project;
 mod region;
 mod separate;
+mod syntax;
 
 pub(crate) use generate::MAX_PATH;
-pub(crate) use listing::{Listing, NamedStatement, Schedule};
+pub(crate) use listing::{Listing, Part};
 pub(crate) use region::region;
+pub use syntax::{AstExpr, AstNode, AstOp};
 
 #[cfg(test)]
 mod region_tests;

@@ -29,12 +29,12 @@ pub(crate) fn region(
     let mut global = vec![false; scop.arrays.len()];
     for (statement, path) in scop.statements.iter().zip(&paths) {
         for array in statement.accesses.iter().map(|access| access.array.index()) {
-            let is_local = path.iter().any(|step| matches!(step, Step::Local(a) if *a == array));
+            let is_local = path.iter().any(|step| matches!(step, Step::Mark(a) if *a == array));
             global[array] |= scop.arrays[array].home == Home::New && !is_local;
         }
     }
     for array in (0..global.len()).rev().filter(|&array| global[array]) {
-        code = vec![Node::Local(array, code)];
+        code = vec![Node::Mark(array, code)];
     }
     let homes = scop.arrays.iter().map(|array| array.home).collect();
     let mut model = Model { scop, paths: &paths, homes };
@@ -49,16 +49,6 @@ struct Model<'a> {
 }
 
 impl Model<'_> {
-    /// The member that a loop scans, unless it scans a dimension that the tree leaves open.
-    fn member(&self, counted: &Loop) -> Option<&Member> {
-        let (statement, level) = counted.level;
-        let is_level = |step: &&Step| matches!(step, Step::Member(_) | Step::Dimension);
-        match self.paths[statement].iter().filter(is_level).nth(level)? {
-            Step::Member(member) => Some(member),
-            _ => None,
-        }
-    }
-
     /// The ends, as offsets, of the elements that a statement's accumulator may be.
     fn offsets(&self, at: &Scope, statement: u32, bounds: &Subscripts) -> Result<Offsets> {
         let tightest = |ends: &[Aff], pick: fn(&Expr, &Expr) -> Expr| {
@@ -122,7 +112,7 @@ fn place(aff: &Aff, iterators: &[Aff], known: &[(Term, Aff)]) -> Aff {
 /// Whether `body` is statements, or loops around them with guards only between them.
 fn is_perfect(body: &[Node]) -> bool {
     match body {
-        [Node::Local(_, body)] => is_perfect(body),
+        [Node::Mark(_, body)] => is_perfect(body),
         [Node::For(inner)] => is_perfect(&inner.body),
         [Node::If { then, otherwise, .. }] => {
             otherwise.is_empty() && matches!(then[..], [Node::For(_)]) && is_perfect(then)
@@ -134,7 +124,7 @@ fn is_perfect(body: &[Node]) -> bool {
 impl Meaning for Model<'_> {
     fn describe(&self, counted: &Loop) -> (String, Plan, Span) {
         let own_span = self.scop.statements[counted.level.0].span;
-        let Some(member) = self.member(counted) else {
+        let Some(member) = counted.member(self.paths) else {
             return (String::new(), Plan::InOrder, own_span);
         };
         let is_product = matches!(member.plan, Plan::Product { .. });
@@ -148,7 +138,7 @@ impl Meaning for Model<'_> {
 
     fn facts(&self, at: &Scope, counted: &Loop, body: &[Stmt]) -> Result<Facts> {
         let plain = Member::default();
-        let member = self.member(counted).unwrap_or(&plain);
+        let member = counted.member(self.paths).unwrap_or(&plain);
         let mut facts = Facts {
             is_parallel: member.coincident,
             reach: member.reach,
@@ -194,7 +184,7 @@ impl Meaning for Model<'_> {
         failure.map_or(Ok(body), Err)
     }
 
-    fn local(&mut self, at: &mut Scope, index: usize, body: &[Node]) -> Result<Vec<Stmt>> {
+    fn marked(&mut self, at: &mut Scope, index: usize, body: &[Node]) -> Result<Vec<Stmt>> {
         let (array, span) = (&self.scop.arrays[index], self.scop.span);
         if array.home != Home::New {
             return at.emit(body, self);

@@ -120,7 +120,7 @@ fn a_local_array_is_indexed_by_the_counters_of_its_tile() {
         let points = |s: usize| {
             (vec![s], Tree::band(vec![Member::new([(s, Aff::dim(0))])], false, Tree::Leaf))
         };
-        let inside = Tree::Local(buffer.index(), Box::new(Tree::sequence([points(0), points(1)])));
+        let inside = Tree::Mark(buffer.index(), Box::new(Tree::sequence([points(0), points(1)])));
         Tree::band(vec![member(Plan::InOrder, [&tile * 4, &tile * 4])], false, inside)
     });
     let text = print(&function);

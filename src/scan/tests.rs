@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::context::Purpose;
-use super::{Listing, NamedStatement, Schedule};
+use super::{Listing, Part};
 use crate::presburger::{Aff, Budget, Constraint, Error, Int, Params, Set, Space, Tuple};
 use crate::tree::{Layout, Member, Tree};
 
@@ -122,17 +122,16 @@ fn check_random_schedule(seed: u64) {
         let space = Space::set(params.clone(), Tuple::anonymous(arity));
         let sets = union.iter().map(|case| Set::from_constraints(space.clone(), case).unwrap());
         let domain = sets.reduce(|a, b| a.union(&b).unwrap()).unwrap();
-        statements.push(NamedStatement { name: format!("S{k}"), domain, arity });
+        statements.push(Part { tuple: Tuple::named(&format!("S{k}"), arity), points: domain });
         unions.push(union);
     }
     let tree = random.tree(&(0..n_dims.len()).collect::<Vec<_>>(), &n_dims, 0);
     let times = tree.flat_schedules(n_dims.len());
-    let domains: Vec<&Set> = statements.iter().map(|s| &s.domain).collect();
-    let case = format!("seed {seed}\n{}", tree.display(&domains));
+
+    let case = format!("seed {seed}\n{unions:?}\n{times:?}\n");
     let context = "[n, m] -> { : n >= -2 }".parse().unwrap();
     let purpose = [Purpose::Reading, Purpose::Running][seed as usize % 2];
-    let listing =
-        Listing::generate_for(purpose, Schedule { context, statements, tree }, &Budget::default());
+    let listing = Listing::generate_for(purpose, (context, statements, tree), &Budget::default());
     let listing = listing.unwrap_or_else(|error| panic!("{error}: {case}"));
     let case = case + &crate::backend::c::print_body(&listing.to_function().unwrap());
 
@@ -160,10 +159,9 @@ fn random_trees_run_each_instance_once_and_in_order() {
 }
 
 fn scan_in_order(domain: &Set, budget: &Budget) -> Result<Listing, Error> {
-    let statement =
-        NamedStatement { name: "S".into(), domain: domain.clone(), arity: domain.n_dims() };
+    let statement = Part { tuple: domain.tuple().clone(), points: domain.clone() };
     let context = Set::universe(Space::params_only(domain.parameters().clone()));
-    Listing::generate(Schedule { context, statements: vec![statement], tree: Tree::Leaf }, budget)
+    Listing::generate(context, vec![statement], Tree::Leaf, budget)
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Finding the outermost band of a component: as many independent rows as keep every dependence.
 
-use super::program::Program;
+use super::program::{Demands, Edge, Limits, Program, rank, stalled};
 use super::{Freedom, Linear, Row};
 use crate::deps::memory::Dependence;
 use crate::presburger::{Budget, Result};
 use crate::scop::{Scop, StmtId};
+
+/// Steeper skews and longer shifts make tiles too thin to be of use.
+const LIMITS: Limits = Limits { n_params: 0, coefficients: 12, shift: 64, attempts: 12 };
 
 /// Statements that must share a loop, and what is already decided about them.
 pub(crate) struct Problem<'a> {
@@ -19,14 +22,8 @@ pub(crate) struct Problem<'a> {
 }
 
 impl Problem<'_> {
-    /// The statements that the next row must advance: those with the most loops to go.
-    pub(super) fn deepest(&self) -> impl Iterator<Item = usize> {
-        let rank = self.rank();
-        (0..self.statements.len()).filter(move |&k| self.freedoms[k].rank() == rank)
-    }
-
     fn rank(&self) -> usize {
-        self.freedoms.iter().map(Freedom::rank).max().unwrap_or(0)
+        rank(&self.freedoms)
     }
 
     fn fix(&mut self, row: &Row) {
@@ -37,11 +34,12 @@ impl Problem<'_> {
         }
     }
 
-    /// The first of the deepest statements that `row` does not advance.
-    pub(super) fn stalled(&self, row: &Row) -> Option<usize> {
-        self.deepest().find(|&k| {
-            row.get(self.statements[k]).and_then(|f| self.freedoms[k].along(f)).is_none()
-        })
+    /// The dependence as the integer program takes it, if it orders two of the statements.
+    fn edge<'d>(&self, dependence: &'d Dependence) -> Option<Edge<'d>> {
+        let position = |id| self.statements.iter().position(|&other| other == id);
+        let (source, sink) = (position(dependence.source)?, position(dependence.sink)?);
+        let demands = Demands { forward: true, near: true, level: (self.is_tied)(dependence) };
+        dependence.is_ordering().then_some(Edge { source, sink, cone: &dependence.cone, demands })
     }
 
     /// The source's loops at one depth, if they serve as they are.
@@ -56,7 +54,8 @@ impl Problem<'_> {
 
     fn serves(&self, row: &Row) -> bool {
         let keeps_ties = || row.carried(self.dependences).all(|d| !(self.is_tied)(d));
-        self.stalled(row).is_none() && row.is_valid(self.dependences) && keeps_ties()
+        let advances = stalled(&self.freedoms, |k| row.get(self.statements[k])).is_none();
+        advances && row.is_valid(self.dependences) && keeps_ties()
     }
 }
 
@@ -77,19 +76,22 @@ pub(crate) fn find_band(
             band.push(row);
         }
     }
-    let depths = problem.statements.iter().map(|&id| problem.scop.statement(id).depth());
-    for dim in 0..depths.min().unwrap_or(0) {
+    let (scop, statements) = (problem.scop, problem.statements);
+    let depths = statements.iter().map(|&id| scop.statement(id).depth());
+    for dim in 0..depths.clone().min().unwrap_or(0) {
         if let Some(row) = problem.source_row(dim).filter(|_| problem.rank() > 0) {
             problem.fix(&row);
             band.push(row);
         }
     }
     if problem.rank() > 0 {
-        let program = Program::new(&problem, budget)?;
+        let edges: Vec<Edge> = problem.dependences.iter().filter_map(|d| problem.edge(d)).collect();
+        let program = Program::new(&Vec::from_iter(depths), &edges, LIMITS, budget)?;
         while problem.rank() > 0 {
-            let Some(row) = program.next_row(&problem, budget)? else {
+            let Some(functions) = program.next_row(&problem.freedoms, budget)? else {
                 break;
             };
+            let row = statements.iter().copied().zip(functions).collect();
             problem.fix(&row);
             band.push(row);
         }

@@ -195,6 +195,11 @@ impl MemoryAccess {
         self.kind != AccessKind::Read
     }
 
+    /// Whether it differs from the source's.
+    pub fn is_changed(&self) -> bool {
+        (self.array, &self.index) != (self.original.0, &self.original.1)
+    }
+
     /// `{ Statement[] -> Element[] }`, on the statement's domain.
     pub fn latest_relation(&self, scop: &Scop, of: &Statement, budget: &Budget) -> Result<Map> {
         self.relation(scop.array(self.array), &self.index, of, budget)

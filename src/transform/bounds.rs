@@ -7,9 +7,12 @@ use crate::scop::{Home, MemoryAccess, MemoryId, Scop, Statement};
 
 /// What must hold at run time for the changed accesses of `scop` to stay in bounds, each with what
 /// it means if it does not. An access that is out of bounds whenever it runs is an error.
+///
+/// If the loops are `planned`, the new arrays are left to the checker, as the optimiser's are.
 pub(super) fn conditions(
     original: &Scop,
     scop: &Scop,
+    planned: bool,
     budget: &Budget,
 ) -> std::result::Result<Vec<(Set, String)>, Error> {
     let mut conditions = Vec::new();
@@ -17,8 +20,10 @@ pub(super) fn conditions(
     for statement in &scop.statements {
         for (k, access) in statement.accesses.iter().enumerate() {
             let array = scop.array(access.array);
-            let is_changed = array.home == Home::New
-                || (access.array, &access.index) != (access.original.0, &access.original.1);
+            let is_changed = match array.home {
+                Home::New => !planned,
+                _ => statement.origin.is_none() || access.is_changed(),
+            };
             if !is_changed {
                 continue;
             }
@@ -29,16 +34,17 @@ pub(super) fn conditions(
             if outside.is_empty(budget)? {
                 continue;
             }
-            let name = statement.origin.as_ref().map_or(0, |o| o.statement.0);
+            let name =
+                statement.origin.as_ref().map_or("Copy".into(), |o| format!("S{}", o.statement.0));
             let condition = context.subtract(&outside.params(budget)?, budget)?;
             if condition.is_disjoint(&touched.params(budget)?, budget)? {
                 let element = example(&outside, budget)?;
                 let cause =
                     format!("access {k} is out of bounds whenever it runs: it reaches {element}");
-                return Err(Error::invalid(format!("statement S{name}"), cause));
+                return Err(Error::invalid(format!("statement {name}"), cause));
             }
             let condition = condition.coalesce(budget)?;
-            let reason = format!("access {k} of S{name} would leave the bounds of {}", array.name);
+            let reason = format!("access {k} of {name} would leave the bounds of {}", array.name);
             conditions.push((condition.gist(&context, budget)?, reason));
             context = condition;
         }

@@ -4,7 +4,7 @@
 //! that depends on parameters or on a tile's edge, are numbered by new dimensions.
 
 use crate::ir::VarId;
-use crate::presburger::{Aff, Budget, Constraint, Map, Result, Set, Tuple};
+use crate::presburger::{Aff, Budget, Constraint, Error, Map, Result, Set, Tuple};
 use crate::scop::{LoopId, Statement};
 
 /// The most copies that are peeled.
@@ -35,6 +35,27 @@ pub(crate) fn split(schedule: &Map, budget: &Budget) -> Result<Vec<Piece>> {
         }
     }
     Ok(pieces)
+}
+
+/// The outputs of `map` as it is written, if one expression gives each on all of `domain`.
+pub(crate) fn expressions(map: &Map, domain: &Set, budget: &Budget) -> Result<Option<Vec<Aff>>> {
+    let mut cases = map.disjuncts();
+    if cases.len() > 1 {
+        for case in std::mem::take(&mut cases) {
+            cases.extend(
+                (!case.intersect_domain(domain, budget)?.is_empty(budget)?).then_some(case),
+            );
+        }
+    }
+    let [only] = &cases[..] else { return Ok(None) };
+    let function = match only.align_params(domain.parameters()).as_function(budget) {
+        Err(Error::NotSingleValued) => return Ok(None),
+        function => function?,
+    };
+    Ok(match function.pieces() {
+        [(covered, outputs)] if domain.is_subset(covered, budget)? => Some(outputs.clone()),
+        _ => None,
+    })
 }
 
 /// Whether each instance has finitely many times.

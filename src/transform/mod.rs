@@ -1,7 +1,7 @@
 //! Schedules and layouts of your own, checked before they run.
 //!
 //! A [`Model`] is the polyhedral view of a function's loops. Change it with [`Transformation`]s
-//! or by importing a JSCoP file. Each change is proved to give the source's result, or is refused
+//! or by importing a JSCoP file or a schedule tree. Each change is proved to give the source's result, or is refused
 //! with a [`Witness`] and leaves the model as it was. A schedule may run an instance several times.
 //!
 //! ```
@@ -38,13 +38,15 @@ mod error;
 mod model;
 mod named;
 mod nest;
+mod planned;
 mod view;
 
 pub use crate::deps::legality::{ConflictKind, Fault, Instance, Location, Source, Witness};
 pub use error::Error;
 pub use model::Model;
-pub(crate) use model::Step;
+pub(crate) use model::{Basis, Step};
 pub use named::{Loop, Transformation};
+pub(crate) use nest::{MAX_UNROLL, always_on_threads};
 pub use view::{Access, AccessKind, ReductionOperator, Statement, Stride};
 
 use crate::presburger::{Aff, Int, Term};

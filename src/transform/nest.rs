@@ -9,7 +9,7 @@ use crate::tree::{Member, Tree};
 /// The most loops around a statement.
 const MAX_DEPTH: usize = 30;
 /// The largest factor of unrolling.
-const MAX_UNROLL: u8 = 64;
+pub(crate) const MAX_UNROLL: u8 = 64;
 
 /// Where each statement of a model stands.
 #[derive(Clone, Debug)]
@@ -26,24 +26,30 @@ pub(super) struct Position {
 }
 
 /// One loop, as one statement sees it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Level {
     pub value: Aff,
     pub name: String,
     pub span: Span,
     pub plan: Plan,
+    /// As for a `Member`.
+    pub reach: Option<u8>,
+    pub passed: Vec<usize>,
 }
 
 /// A loop: a statement in it, and the number of loops around it.
 pub(super) type Site = (usize, usize);
 
 impl Level {
-    /// A row of a schedule, named after the source loop that it follows, if any.
-    fn of(scop: &Scop, statement: &Statement, value: Aff, depth: usize) -> Level {
+    /// A member as one statement sees it. One without a name is called after the source loop that
+    /// it follows, if any.
+    fn of(scop: &Scop, s: usize, member: &Member, depth: usize) -> Level {
+        let (statement, value) = (&scop.statements[s], member.value(s));
         let mut dims = (0..statement.depth()).filter(|&d| value.involves_dim(d));
         let source = dims.next().filter(|_| dims.next().is_none());
         let source = source.map(|d| &scop.loops[statement.loops[d].index()]);
         let name = match source {
+            _ if !member.name.is_empty() => member.name.clone(),
             Some(source) if value.is_affine() => source.name.clone(),
             Some(source) => format!("{}_tile", source.name),
             None => format!("t{depth}"),
@@ -52,18 +58,24 @@ impl Level {
             value,
             name,
             span: source.map_or(statement.span, |source| source.span),
-            plan: Plan::InOrder,
+            // The facts that turn a jam into diagonals are stated afresh.
+            plan: match member.plan {
+                Plan::Diagonal(copies) => Plan::Jam(copies),
+                ref plan => plan.clone(),
+            },
+            reach: member.reach,
+            passed: member.passed.clone(),
         }
     }
 }
 
 impl Nest {
-    /// The loops that run the statements' schedules.
-    pub fn of(scop: &Scop) -> Nest {
+    /// The loops of `tree`, or else those that run the statements' schedules.
+    pub fn of(scop: &Scop, tree: Option<&Tree>) -> Nest {
         let schedules: Vec<_> = scop.statements.iter().map(|s| s.schedule.clone()).collect();
         let mut nest = Nest { places: vec![Position::default(); schedules.len()] };
         let all: Vec<usize> = (0..schedules.len()).collect();
-        nest.read(scop, &Tree::from_flat(&schedules), &all, &mut 0);
+        nest.read(scop, tree.unwrap_or(&Tree::from_flat(&schedules)), &all, &mut 0);
         nest.renumber();
         nest
     }
@@ -84,12 +96,7 @@ impl Nest {
                         let place = &mut self.places[s];
                         let depth = place.levels.len();
                         place.positions.push(*next);
-                        place.levels.push(Level::of(
-                            scop,
-                            &scop.statements[s],
-                            member.value(s),
-                            depth,
-                        ));
+                        place.levels.push(Level::of(scop, s, member, depth));
                     }
                 }
                 self.read(scop, child, statements, next);
@@ -99,7 +106,7 @@ impl Nest {
                     self.read(scop, child, filter, next);
                 }
             }
-            Tree::Local(_, child) => self.read(scop, child, statements, next),
+            Tree::Mark(_, child) => self.read(scop, child, statements, next),
         }
     }
 
@@ -157,13 +164,15 @@ impl Nest {
                 plan: level.plan.clone(),
                 name: level.name.clone(),
                 span: level.span,
+                reach: level.reach,
+                passed: level.passed.clone(),
                 ..Member::new(values)
             };
             let mut body = self.subtree(inside.to_vec(), depth + 1, private);
             for (array, _) in
                 private.iter().filter(|(_, at)| at.1 == depth && inside.contains(&at.0))
             {
-                body = Tree::Local(array.index(), Box::new(body));
+                body = Tree::Mark(array.index(), Box::new(body));
             }
             (inside.to_vec(), Tree::band(vec![member], false, body))
         });
@@ -212,8 +221,14 @@ impl Nest {
         Ok((s, depth))
     }
 
-    /// Applies any transformation but `ComputeAt`, legal or not.
-    pub fn apply(&mut self, scop: &Scop, transformation: &Transformation) -> Result<(), String> {
+    /// Applies any transformation but `ComputeAt`, legal or not. A skew alone can leave an
+    /// imperfect nest whole, and does if it `keeps_nests`.
+    pub fn apply(
+        &mut self,
+        scop: &Scop,
+        transformation: &Transformation,
+        keeps_nests: bool,
+    ) -> Result<(), String> {
         use Transformation::*;
         match transformation {
             Tile(sizes) => self.tile(scop, sizes)?,
@@ -224,7 +239,10 @@ impl Nest {
                 }
             }
             Skew(a, b, factor) => {
-                let (statements, depths) = self.perfect(scop, [a, b])?;
+                let (statements, depths) = match keeps_nests {
+                    true => self.within(scop, [a, b])?,
+                    false => self.perfect(scop, [a, b])?,
+                };
                 for s in statements {
                     let levels = &mut self.places[s].levels;
                     levels[depths[0]].value =
@@ -253,11 +271,7 @@ impl Nest {
             Unroll(at, factor) => self.plan(scop, at, Plan::Unroll(*factor))?,
             Jam(at, factor) => self.plan(scop, at, Plan::Jam(*factor))?,
             Vectorize(at) => self.plan(scop, at, Plan::Vector)?,
-            Parallelize(at) => {
-                // So much work that the loop is shared out at any size.
-                let work = Expr::constant(Value::from_float(Type::F64, 1e12));
-                self.plan(scop, at, Plan::Threads(work))?;
-            }
+            Parallelize(at) => self.plan(scop, at, always_on_threads())?,
             ComputeAt(..) => {}
         }
         self.renumber();
@@ -319,29 +333,34 @@ impl Nest {
         }
     }
 
-    /// The statements inside all of `loops`, and the depths of those. Any other statements in the
-    /// outermost of them are moved to loops of their own.
+    /// The same as `within`. Any other statements in the outermost of `loops` are moved to loops of
+    /// their own.
     fn perfect<'a>(
         &mut self,
+        scop: &Scop,
+        loops: impl IntoIterator<Item = &'a Loop>,
+    ) -> Result<(Vec<usize>, Vec<usize>), String> {
+        let (statements, depths) = self.within(scop, loops)?;
+        self.isolate((statements[0], depths.iter().copied().min().unwrap_or(0)), &statements);
+        Ok((statements, depths))
+    }
+
+    /// The statements inside all of `loops`, and the depths of those.
+    fn within<'a>(
+        &self,
         scop: &Scop,
         loops: impl IntoIterator<Item = &'a Loop>,
     ) -> Result<(Vec<usize>, Vec<usize>), String> {
         let sites = loops.into_iter().map(|wanted| self.find(scop, wanted));
         let sites: Vec<Site> = sites.collect::<Result<_, _>>()?;
         let depths: Vec<usize> = sites.iter().map(|site| site.1).collect();
-        let (Some(&innermost), Some(&outermost)) =
-            (sites.iter().max_by_key(|s| s.1), depths.iter().min())
-        else {
-            return Err("no loop is named".into());
-        };
+        let &innermost = sites.iter().max_by_key(|site| site.1).ok_or("no loop is named")?;
         for (k, &site) in sites.iter().enumerate() {
             if depths[..k].contains(&site.1) || !self.inside(site).contains(&innermost.0) {
                 return Err("the loops must be different ones, each inside another".into());
             }
         }
-        let statements = self.inside(innermost);
-        self.isolate((innermost.0, outermost), &statements);
-        Ok((statements, depths))
+        Ok((self.inside(innermost), depths))
     }
 
     fn tile(&mut self, scop: &Scop, sizes: &[(Loop, u32)]) -> Result<(), String> {
@@ -357,7 +376,7 @@ impl Nest {
                     value: value.map_err(|_| "a tile's size must be at least 1")?,
                     name: format!("{}_tile", point.name),
                     span: point.span,
-                    plan: Plan::InOrder,
+                    ..Level::default()
                 };
                 if matches!(point.plan, Plan::Threads(_)) {
                     std::mem::swap(&mut tile.plan, &mut point.plan);
@@ -396,6 +415,11 @@ impl Nest {
         }
         Ok(())
     }
+}
+
+/// So much work that the loop is shared out at any size.
+pub(crate) fn always_on_threads() -> Plan {
+    Plan::Threads(Expr::constant(Value::from_float(Type::F64, 1e12)))
 }
 
 /// The statements that are copies or pieces of the source's statement `S<number>`.

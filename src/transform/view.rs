@@ -77,6 +77,7 @@ impl<'a> Statement<'a> {
     }
 
     /// The one copy, if it has the source's instances and dimensions.
+    #[cfg(feature = "formats")]
     fn whole(self, budget: &Budget) -> Result<Option<&'a scop::Statement>, Error> {
         let mut copies = self.copies();
         match (copies.next(), copies.next()) {
@@ -129,6 +130,7 @@ impl<'a> Statement<'a> {
     }
 
     /// The schedule without what the domain says already.
+    #[cfg(feature = "formats")]
     pub(crate) fn written_schedule(self) -> Result<Map, Error> {
         let budget = &self.model.budget();
         match self.whole(budget)? {
@@ -241,13 +243,11 @@ impl<'a> Access<'a> {
     }
 
     /// The latest relation in the shortest form that imports as the same.
+    #[cfg(feature = "formats")]
     pub(crate) fn written_form(self) -> Result<UnionMap, Error> {
         let (statement, model) = (self.statement, self.statement.model);
         let budget = &model.budget();
-        let is_original = |copy: &scop::Statement| {
-            let access = &copy.accesses[self.number];
-            (access.array, &access.index) == (access.original.0, &access.original.1)
-        };
+        let is_original = |copy: &scop::Statement| !copy.accesses[self.number].is_changed();
         let plain = match statement.copies().all(is_original) {
             true => Some(self.source()),
             false => statement.whole(budget)?.map(|copy| &copy.accesses[self.number]),

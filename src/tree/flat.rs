@@ -15,7 +15,7 @@ impl Tree {
             let mut position = 0;
             next = match node {
                 Tree::Leaf => None,
-                Tree::Band(_, child) | Tree::Local(_, child) => Some(child),
+                Tree::Band(_, child) | Tree::Mark(_, child) => Some(child),
                 Tree::Sequence(children) => {
                     position = children.iter().position(|c| c.0.contains(&statement))?;
                     Some(&children[position].1)
@@ -33,6 +33,16 @@ impl Tree {
         })
     }
 
+    /// For each row of the time of `statement` but the leaf's, its member unless it is a sequence.
+    #[cfg(feature = "formats")]
+    pub fn rows(&self, statement: usize) -> impl Iterator<Item = Option<&Member>> {
+        self.path(statement).flat_map(|(node, _)| match node {
+            Tree::Band(band, _) => band.members.iter().map(Some).collect(),
+            Tree::Sequence(_) => vec![None],
+            Tree::Leaf | Tree::Mark(..) => Vec::new(),
+        })
+    }
+
     /// The arrays that are declared around `statement`, innermost first, each with the number of
     /// rows of its time that lie above the declaration.
     pub fn locals(&self, statement: usize) -> Vec<(usize, usize)> {
@@ -40,7 +50,7 @@ impl Tree {
         for (node, _) in self.path(statement) {
             match node {
                 Tree::Band(band, _) => rows += band.members.len(),
-                Tree::Local(array, _) => locals.insert(0, (*array, rows)),
+                Tree::Mark(array, _) => locals.insert(0, (*array, rows)),
                 Tree::Sequence(_) | Tree::Leaf => rows += 1,
             }
         }
@@ -56,7 +66,7 @@ impl Tree {
                 Tree::Leaf => time.push(Aff::constant(statement)),
                 Tree::Band(band, _) => time.extend(band.members.iter().map(|m| m.value(statement))),
                 Tree::Sequence(_) => time.push(Aff::constant(position)),
-                Tree::Local(..) => {}
+                Tree::Mark(..) => {}
             }
         }
         time
@@ -75,28 +85,53 @@ impl Tree {
     /// The tree with the order of `times`, which has one vector for each statement. A position at
     /// which all statements of a subtree are constant becomes a sequence, and any other a member.
     pub fn from_flat(times: &[Vec<Aff>]) -> Tree {
-        from_position(times, (0..times.len()).collect(), 0)
+        Tree::from_described(times, &mut |_, _| Position::default())
+    }
+
+    /// The same, with what `describe` adds at each position of a subtree with these statements.
+    pub fn from_described(times: &[Vec<Aff>], describe: &mut Describe) -> Tree {
+        from_position(times, &Vec::from_iter(0..times.len()), 0, describe)
     }
 }
 
-fn from_position(times: &[Vec<Aff>], statements: Vec<usize>, first: usize) -> Tree {
-    let length = statements.iter().map(|&s| times[s].len()).max();
-    let mut members = Vec::new();
-    for position in first..length.unwrap_or(0) {
-        let values =
-            statements.iter().map(|&s| (s, times[s].get(position).cloned().unwrap_or_default()));
-        match by_constant(values.clone()) {
-            None => members.push(Member::new(values)),
-            Some(groups) if groups.len() == 1 => {}
-            Some(groups) => {
-                let children = groups
-                    .into_values()
-                    .map(|group| (group.clone(), from_position(times, group, position + 1)));
-                return Tree::band(members, false, Tree::sequence(children));
+/// What a flat schedule does not say about one of its positions.
+#[derive(Default)]
+pub(crate) struct Position {
+    /// The marks above it, outermost first.
+    pub marks: Vec<usize>,
+    /// It is this member, with the position's values, even if those are constants.
+    pub member: Option<Member>,
+}
+
+type Describe<'a> = dyn FnMut(&[usize], usize) -> Position + 'a;
+
+fn from_position(
+    times: &[Vec<Aff>],
+    statements: &[usize],
+    position: usize,
+    describe: &mut Describe,
+) -> Tree {
+    let Position { marks, member } = describe(statements, position);
+    let values =
+        statements.iter().map(|&s| (s, times[s].get(position).cloned().unwrap_or_default()));
+    let mut below = |statements: &[usize]| from_position(times, statements, position + 1, describe);
+    let tree = match by_constant(values.clone()).filter(|_| member.is_none()) {
+        _ if statements.iter().all(|&s| times[s].len() <= position) => Tree::Leaf,
+        Some(groups) => {
+            Tree::sequence(groups.into_values().map(|group| (group.clone(), below(&group))))
+        }
+        None => {
+            let member =
+                Member { values: Member::new(values).values, ..member.unwrap_or_default() };
+            match below(statements) {
+                Tree::Band(inner, child) => {
+                    Tree::band([vec![member], inner.members].concat(), false, *child)
+                }
+                child => Tree::band(vec![member], false, child),
             }
         }
-    }
-    Tree::band(members, false, Tree::Leaf)
+    };
+    marks.into_iter().rev().fold(tree, |tree, mark| Tree::Mark(mark, Box::new(tree)))
 }
 
 /// The statements that have each value, if all values are constants.

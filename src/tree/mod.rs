@@ -4,7 +4,8 @@
 //! To give parts of a statement different places, split the statement first.
 
 mod flat;
-mod print;
+
+pub(crate) use flat::Position;
 
 use crate::ir::{Plan, Reduction, Span};
 use crate::presburger::Aff;
@@ -19,8 +20,9 @@ pub(crate) enum Tree {
     Band(Band, Box<Tree>),
     /// The children run one after another. Each statement that arrives is in exactly one filter.
     Sequence(Vec<(Filter, Tree)>),
-    /// The array with this index lives for one run of the subtree.
-    Local(usize, Box<Tree>),
+    /// Something holds for one run of the subtree, and the tree's owner knows it by this index. In
+    /// a region it is an array, which lives just so long.
+    Mark(usize, Box<Tree>),
 }
 
 /// The indices of the statements that enter a child of a sequence.
@@ -65,8 +67,9 @@ pub(crate) struct Subscripts {
 }
 
 /// How the range of a member is cut into loops: isl's AST options. The order never depends on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Layout {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Layout {
     /// Statements whose ranges follow one another get their own loops and the others share one,
     /// which is cut up as by `Separate` only if it is innermost or runs in lockstep, and the
     /// pieces are few.
@@ -118,13 +121,56 @@ impl Tree {
         }
     }
 
+    pub fn children(&self) -> Vec<&Tree> {
+        match self {
+            Tree::Leaf => Vec::new(),
+            Tree::Band(_, child) | Tree::Mark(_, child) => vec![child],
+            Tree::Sequence(children) => children.iter().map(|(_, child)| child).collect(),
+        }
+    }
+
+    pub fn children_mut(&mut self) -> Vec<&mut Tree> {
+        match self {
+            Tree::Leaf => Vec::new(),
+            Tree::Band(_, child) | Tree::Mark(_, child) => vec![child],
+            Tree::Sequence(children) => children.iter_mut().map(|(_, child)| child).collect(),
+        }
+    }
+
+    /// Gives each statement `s` the place that `parents[s]` has now. Every node stays.
+    pub fn renumber(&mut self, parents: &[usize]) {
+        match self {
+            Tree::Band(band, _) => {
+                for member in &mut band.members {
+                    member.values = parents.iter().map(|&old| member.value(old)).collect();
+                }
+            }
+            Tree::Sequence(children) => {
+                let heirs = |&old: &usize| (0..parents.len()).filter(move |&s| parents[s] == old);
+                for (filter, _) in children {
+                    *filter = filter.iter().flat_map(heirs).collect();
+                }
+            }
+            Tree::Leaf | Tree::Mark(..) => {}
+        }
+        self.children_mut().into_iter().for_each(|child| child.renumber(parents));
+    }
+
+    /// Calls `visit` on each member, from the outside in.
+    pub fn for_each_member(&mut self, visit: &mut dyn FnMut(&mut Member)) {
+        if let Tree::Band(band, _) = self {
+            band.members.iter_mut().for_each(&mut *visit);
+        }
+        self.children_mut().into_iter().for_each(|child| child.for_each_member(visit));
+    }
+
     /// Whether this node or one below it is a band.
     pub fn has_band(&self) -> bool {
         match self {
             Tree::Leaf => false,
             Tree::Band(..) => true,
             Tree::Sequence(children) => children.iter().any(|(_, child)| child.has_band()),
-            Tree::Local(_, child) => child.has_band(),
+            Tree::Mark(_, child) => child.has_band(),
         }
     }
 }

@@ -112,6 +112,40 @@ fn a_schedule_goes_out_and_comes_back_in() {
     sandbox.refuses("run k.c --set n=9 --transform fuse(S0,S1,i)", &["fuse(S0, S1, i)", "S1[0]"]);
     sandbox.refuses("run k.c --set n=9 --jscop same.jscop --region 1", &["region 1"]);
     sandbox.expect(2, "run k.c --set n=9 --transform melt(S0)");
+
+    sandbox.write("own.st", sandbox.expect(0, "emit k.c --stage schedule"));
+    sandbox.write("own.jscop", sandbox.expect(0, "emit k.c --stage optimized-jscop"));
+    for steps in ["--schedule own.st", "--jscop own.jscop"] {
+        assert_eq!(sandbox.json(&format!("run k.c --set n=99 --check {steps}"))["optimized"], true);
+    }
+}
+
+#[test]
+fn a_witness_appears_in_json_and_on_the_page() {
+    let sandbox = Sandbox::new(include_str!("../../examples/double-convolution/filters.c"));
+    let step = "k.c --set n=9 --transform fuse(S0,S1,i)";
+    for command in ["run", "explain"] {
+        let mut program = Command::new(env!("CARGO_BIN_EXE_polylift"));
+        let output = program
+            .current_dir(&sandbox.0)
+            .args([command, "--json"])
+            .args(step.split(' '))
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let witness = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["witness"];
+        assert_eq!(
+            (&witness["fault"], &witness["parameters"]["n"]),
+            (&"wrong_value".into(), &1.into())
+        );
+        assert_eq!(
+            (&witness["instances"][0]["statement"], &witness["element"]["array"]),
+            (&"S1".into(), &"mid".into())
+        );
+    }
+    assert!(sandbox.expect(1, &format!("explain {step} --html page.html")).contains("S1[0]"));
+    let page = fs::read_to_string(sandbox.0.path().join("page.html")).unwrap();
+    assert!(page.contains("<th>reader</th><td><code>S1[0]") && page.contains("<svg role"));
 }
 
 fn doubles(values: [f64; 6]) -> Vec<u8> {

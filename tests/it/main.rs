@@ -6,6 +6,7 @@ mod calling;
 mod check;
 mod page;
 mod scan;
+mod schedule;
 
 #[cfg(feature = "cli")]
 mod cli;

@@ -99,3 +99,24 @@ fn markup_stays_text() {
         assert_eq!(page.matches("<pre").count(), page.matches("</pre>").count());
     }
 }
+
+#[test]
+fn every_arrow_is_drawn_or_counted() {
+    let sweeps = |reads: &str| {
+        let sweep = |to: &str, from: &str| {
+            let value = reads.replace('@', from);
+            format!("for (int i = 0; i < n; i++) {to}[i] = {value};")
+        };
+        let body = sweep("a", "b") + &sweep("b", "a");
+        let source = format!(
+            "void f(int n, int a[2 * n], int b[2 * n]) {{ for (int t = 0; t < n; t++) {{ {body} }} }}"
+        );
+        page(&source, &Options::new().effort(polylift::Effort::InOrder))
+    };
+    // Each of 23 rows but the first takes 12 + 11 + 10 values from the row before it.
+    let few = sweeps("@[i] + @[i + 1] + @[i + 2]");
+    assert!(arrows(&few, "flows").len() == 23 * 33 && !few.contains("are not drawn"));
+    let many = sweeps(&Vec::from_iter((0..12).map(|k| format!("@[{k}]"))).join(" + "));
+    let omitted = 23 * 144 - arrows(&many, "flows").len();
+    assert!(omitted > 0 && many.contains(&format!("The {omitted} longest arrows are not drawn")));
+}

@@ -44,7 +44,7 @@ fn tiles_have_tight_bounds_and_no_guards() {
         &[
             "for (long c0 = 0; c0 <= floord(n - 1, 32); c0++)",
             "  for (long c1 = 0; c1 <= c0; c1++)",
-            "    for (long c2 = 32 * c0; c2 < min(n, 32 * c0 + 32); c2++)",
+            "    for (long c2 = 32 * c0; c2 < min(32 * c0 + 32, n); c2++)",
             "      for (long c3 = 32 * c1; c3 < min(32 * c1 + 32, c2 + 1); c3++)",
             "        S(c2, c3);",
         ],

@@ -24,7 +24,9 @@ enum Stage {
     Deps,
     /// One region's model in Polly's JSCoP format
     Jscop,
-    /// Each region's optimised schedule tree
+    /// One region as the optimiser leaves it, in JSCoP, which --jscop takes back
+    OptimizedJscop,
+    /// Each region's optimised schedule tree, which --schedule takes back
     Schedule,
     /// The optimised loops as a C99 function
     C,
@@ -48,6 +50,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         Stage::Scop => polylift::Stage::Scop,
         Stage::Deps => polylift::Stage::Deps,
         Stage::Jscop => polylift::Stage::Jscop,
+        Stage::OptimizedJscop => polylift::Stage::OptimizedJscop,
         Stage::Schedule => polylift::Stage::Schedule,
         Stage::C => polylift::Stage::C,
         Stage::Lowered => polylift::Stage::Lowered,

@@ -34,7 +34,8 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let (report, reason) = match &program.clif {
         Some(file) if arguments.program.is_on_cpu() => (file.report(&program)?, None),
         _ => {
-            let (engine, _) = Engine::new(&program, &arguments.program)?;
+            let (engine, _) = Engine::new(&program, &arguments.program)
+                .inspect_err(|failure| crate::refusal::print_json(failure, arguments.json))?;
             (engine.report().cloned().unwrap_or_default(), engine.reason().map(String::from))
         }
     };
@@ -91,14 +92,24 @@ fn write_page(program: &Program, path: Option<&Path>) -> Result<(), Failure> {
     if program.clif.is_some() {
         return Err(source.error(None, "--html draws only C source"));
     }
-    let page = polylift::explain_html(function, options, source.text())
-        .map_err(|error| source.compile_error(error))?;
-    let Some(path) = path else { return Ok(io::stdout().write_all(page.as_bytes())?) };
-    let name = path.display();
-    if source.is_at(path) {
-        return Err(format!("--html: {name} is the source itself").into());
+    let outcome = polylift::explain_html(function, options, source.text());
+    let page = match &outcome {
+        Err(refusal) if refusal.witness().is_some() => {
+            polylift::explain_refusal_html(function, options, source.text(), refusal)
+        }
+        _ => outcome.clone(),
+    };
+    let page = page.map_err(|error| source.compile_error(error))?;
+    match path.map(|path| (path, path.display())) {
+        None => io::stdout().write_all(page.as_bytes())?,
+        Some((path, name)) if source.is_at(path) => {
+            return Err(format!("--html: {name} is the source itself").into());
+        }
+        Some((path, name)) => {
+            std::fs::write(path, page).map_err(|error| format!("cannot write {name}: {error}"))?
+        }
     }
-    Ok(std::fs::write(path, page).map_err(|error| format!("cannot write {name}: {error}"))?)
+    outcome.map(drop).map_err(|error| source.compile_error(error))
 }
 
 fn remark_as_json(remark: &Remark) -> serde_json::Value {

@@ -11,6 +11,7 @@ mod engine;
 mod explain;
 mod inputs;
 mod program;
+mod refusal;
 mod run;
 mod scan;
 mod source;

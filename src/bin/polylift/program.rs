@@ -46,6 +46,9 @@ pub struct Arguments {
     /// Take a region's context, schedule and accesses from a JSCoP file
     #[arg(long, value_name = "FILE")]
     jscop: Option<PathBuf>,
+    /// Take regions' loops and plans from schedule trees, as `emit --stage schedule` prints them
+    #[arg(long, value_name = "FILE", conflicts_with = "jscop")]
+    schedule: Option<PathBuf>,
     /// Transform that region, as in 'tile(S0, i=32, j=32)'; see docs/transformations.md
     #[arg(long, value_name = "STEP")]
     transform: Vec<Transformation>,
@@ -217,6 +220,9 @@ impl Arguments {
         }
         if let Some(path) = &self.jscop {
             options = options.jscop(Source::read(path)?.text());
+        }
+        if let Some(path) = &self.schedule {
+            options = options.schedule(Source::read(path)?.text());
         }
         Ok(self.transform.iter().cloned().fold(options, Options::transform))
     }

@@ -90,7 +90,8 @@ impl Run {
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     let program = arguments.program.load_with(|| arguments.inputs.pointers())?;
     let inputs = arguments.inputs.load(&program)?;
-    let (engine, compile_time) = Engine::new(&program, &arguments.program)?;
+    let (engine, compile_time) = Engine::new(&program, &arguments.program)
+        .inspect_err(|failure| crate::refusal::print_json(failure, arguments.json))?;
 
     let for_check = arguments.check.then(|| inputs.clone());
     let (run, times) = repeat(&program, &engine, inputs, arguments.repeat);

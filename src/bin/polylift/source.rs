@@ -11,6 +11,7 @@ use codespan_reporting::term::{self, Chars, Config};
 use polylift::ir::{CallError, Remark, Span};
 
 use crate::Failure;
+use crate::refusal::Refusal;
 
 /// The most text that is read at once. The library's limits are no higher.
 pub const MAX_BYTES: usize = 16 << 20;
@@ -59,7 +60,11 @@ impl Source {
 
     pub fn compile_error(&self, error: impl Into<polylift::Error>) -> Failure {
         let error = error.into();
-        self.error(error.span(), error.message())
+        let failure = self.error(error.span(), error.message());
+        match error.witness() {
+            Some(_) => Refusal { text: failure.to_string(), error }.into(),
+            None => failure,
+        }
     }
 
     pub fn call_error(&self, error: &CallError) -> Failure {

@@ -72,21 +72,46 @@ pub(crate) fn check(
     transformed: &Scop,
     budget: &Budget,
 ) -> Result<Option<Witness>> {
-    let context = transformed.context.align_params(&transformed.params);
-    let old = Program::new(original, own_schedules(original), &[], &context, budget)?;
-    let new = Program::new(transformed, own_schedules(transformed), &[], &context, budget)?;
+    let [old, new] = programs(original, transformed, budget);
+    let (old, new) = (old?, new?);
     refuse!(order::dependent_tie(&new)?);
     compare(&order::Copies::new(&old, &new)?)
 }
 
+/// The same for schedules that are known to leave no such order open.
+pub(crate) fn check_values(
+    original: &Scop,
+    transformed: &Scop,
+    budget: &Budget,
+) -> Result<Option<Witness>> {
+    let [old, new] = programs(original, transformed, budget);
+    compare(&order::Copies::new(&old?, &new?)?)
+}
+
+/// Checks only what the plans of `tree` promise.
+pub(crate) fn check_plans(scop: &Scop, tree: &Tree, budget: &Budget) -> Result<Option<Witness>> {
+    let outline = plans::Outline::of(tree, scop.statements.len());
+    let schedules = tree.flat_schedules(scop.statements.len());
+    outline.check(&Program::new(scop, schedules, &outline.private, &scop.context, budget)?)
+}
+
 /// The statements of `original` of which `transformed` runs an instance more than once.
 pub(crate) fn repeated(original: &Scop, transformed: &Scop, budget: &Budget) -> Result<Vec<usize>> {
-    let context = transformed.context.align_params(&transformed.params);
-    let [old, new] = [original, transformed]
-        .map(|scop| Program::new(scop, own_schedules(scop), &[], &context, budget));
+    let [old, new] = programs(original, transformed, budget);
     let (old, new) = (old?, new?);
     let copies = order::Copies::new(&old, &new)?;
     Ok((0..original.statements.len()).filter(|&o| copies.repeats[o].is_some()).collect())
+}
+
+/// Both models in the order of their own schedules, within the context of the second.
+fn programs<'a>(
+    original: &'a Scop,
+    transformed: &'a Scop,
+    budget: &'a Budget,
+) -> [Result<Program<'a>>; 2] {
+    let context = transformed.context.align_params(&transformed.params);
+    [original, transformed]
+        .map(|scop| Program::new(scop, own_schedules(scop), &[], &context, budget))
 }
 
 fn own_schedules(scop: &Scop) -> Vec<Vec<Aff>> {

@@ -95,7 +95,7 @@ impl<'a> Outline<'a> {
                     self.visit(child, row + 1, filter, in_lockstep);
                 }
             }
-            Tree::Local(array, child) => {
+            Tree::Mark(array, child) => {
                 let array = MemoryId(*array as u32);
                 self.private.extend(statements.iter().map(|&s| (array, s, row)));
                 self.visit(child, row, statements, in_lockstep);

@@ -13,6 +13,10 @@ use crate::scop::{AccessKind, MemoryId};
 /// Whether each read of `array` is shown to see its old value. If not, it may still do so.
 pub(super) fn proves(copies: &Copies, array: MemoryId) -> Result<bool> {
     let (old, new) = (copies.old, copies.new);
+    // Only a model of source loops has its accesses moved, and the proof relies on that form.
+    if copies.moved(array).next().is_none() {
+        return Ok(false);
+    }
     let mut pairs: Vec<(&Reference, &Reference)> = Vec::new();
     for now in new.touching(array) {
         match copies.counterpart(now) {

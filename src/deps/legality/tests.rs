@@ -1,7 +1,7 @@
 //! Transformations that only the optimiser makes. Those of users are tested through the public API.
 
 use super::{ConflictKind, Fault, check_tree};
-use crate::deps::flow::Dataflow;
+use crate::deps::flow::Dependences;
 use crate::frontend::c;
 use crate::ir::{FloatMode, Operands, Partial, Plan, Reduction, Type};
 use crate::presburger::{Aff, Budget};
@@ -49,13 +49,13 @@ fn dataflow_is_exact() {
         for (int i = 0; i < n; i++) { s[0] = a[i]; a[i + 1] = s[0]; } }",
     );
     let budget = &Budget::default();
-    let flow = Dataflow::of(&scop, budget).unwrap();
+    let flow = Dependences::of(&scop, budget).unwrap();
     for (found, expected) in [
         (&flow.raw, "S0[i] -> S1[i] : 0 <= i < n; S1[i] -> S0[i + 1] : 0 <= i < n - 1"),
         (&flow.war, "S1[i] -> S0[i + 1] : 0 <= i < n - 1"),
         (&flow.waw, "S0[i] -> S0[i + 1] : 0 <= i < n - 1"),
         (&flow.live_in, "S0[0] -> a[0] : n > 0"),
-        (&flow.last_writes, "S0[n - 1] -> s[0] : n > 0; S1[i] -> a[i + 1] : 0 <= i < n"),
+        (&flow.live_out, "S0[n - 1] -> s[0] : n > 0; S1[i] -> a[i + 1] : 0 <= i < n"),
     ] {
         let expected = format!("[n] -> {{ {expected} }}").parse().unwrap();
         assert!(found.is_equal(&expected, budget).unwrap(), "{found}");
@@ -113,11 +113,11 @@ fn lanes_need_a_private_scalar_and_it_must_hold_its_whole_life() {
     band.members[0].plan = Plan::Vector;
     let shared = fault(&scop, &scop, &Tree::Band(band.clone(), body.clone()));
     assert!(matches!(shared, Some(Fault::Conflict { kind: ConflictKind::Lockstep(_), .. })));
-    let private = Tree::Band(band.clone(), Box::new(Tree::Local(sum, body.clone())));
+    let private = Tree::Band(band.clone(), Box::new(Tree::Mark(sum, body.clone())));
     assert_eq!(fault(&scop, &scop, &private), None);
 
     let Tree::Sequence(mut children) = *body else { panic!() };
-    children[1].1 = Tree::Local(sum, Box::new(children[1].1.clone()));
+    children[1].1 = Tree::Mark(sum, Box::new(children[1].1.clone()));
     band.members[0].plan = Plan::InOrder;
     let too_short = Tree::Band(band, Box::new(Tree::Sequence(children)));
     let lost = fault(&scop, &scop, &too_short);

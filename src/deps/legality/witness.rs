@@ -18,7 +18,7 @@ pub struct Witness {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Instance {
-    /// The statement's name: `S0`, `S1`, ... in source order.
+    /// The statement's name. Those of a function are `S0`, `S1`, ... in source order.
     pub statement: String,
     /// The values of its dimensions in the source.
     pub coordinates: Vec<i64>,
@@ -118,6 +118,71 @@ pub enum ConflictKind {
     Product(String),
     /// The loop with this name would keep the first one's term in a partial result until it ends.
     Delayed(String),
+}
+
+impl Fault {
+    /// The instances that it names, each with its part in what goes wrong, such as `reader`.
+    pub fn instances(&self) -> Vec<(&'static str, Instance)> {
+        let mut copy = self.clone();
+        copy.instances_mut().into_iter().map(|(role, own)| (role, own.clone())).collect()
+    }
+
+    pub(crate) fn instances_mut(&mut self) -> Vec<(&'static str, &mut Instance)> {
+        fn writer(source: &mut Source) -> Option<&mut Instance> {
+            match source {
+                Source::Written(instance) => Some(instance),
+                Source::Initial(_) => None,
+            }
+        }
+        let all = match self {
+            Fault::WrongValue { reader, expected, found, .. } => vec![
+                ("reader", reader.as_mut()),
+                ("expected writer", writer(expected)),
+                ("found writer", writer(found)),
+            ],
+            Fault::WrongTerms { reader, term, .. } => {
+                vec![("reader", reader.as_mut()), ("term", Some(term))]
+            }
+            Fault::Conflict { first, second, .. } => {
+                vec![("first", Some(first)), ("second", Some(second))]
+            }
+            Fault::StrayWrite(instance, _)
+            | Fault::MovedAccess(instance, _)
+            | Fault::OutOfBounds(instance, _)
+            | Fault::Repeated(instance)
+            | Fault::Dropped(instance)
+            | Fault::Invented(instance) => vec![("instance", Some(instance))],
+        };
+        all.into_iter().filter_map(|(role, instance)| Some((role, instance?))).collect()
+    }
+
+    /// The element that it concerns, if there is one.
+    pub fn element(&self) -> Option<&Location> {
+        match self {
+            Fault::WrongValue { element, .. }
+            | Fault::WrongTerms { element, .. }
+            | Fault::Conflict { element, .. }
+            | Fault::StrayWrite(_, element)
+            | Fault::MovedAccess(_, element)
+            | Fault::OutOfBounds(_, element) => Some(element),
+            Fault::Repeated(_) | Fault::Dropped(_) | Fault::Invented(_) => None,
+        }
+    }
+
+    /// The name of its variant in lower case, such as `wrong_value`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Fault::WrongValue { .. } => "wrong_value",
+            Fault::WrongTerms { .. } => "wrong_terms",
+            Fault::Conflict { .. } => "conflict",
+            Fault::StrayWrite(..) => "stray_write",
+            Fault::MovedAccess(..) => "moved_access",
+            Fault::Repeated(_) => "repeated",
+            Fault::Dropped(_) => "dropped",
+            Fault::Invented(_) => "invented",
+            Fault::OutOfBounds(..) => "out_of_bounds",
+        }
+    }
 }
 
 /// A point of `set`, with parameters small enough to follow by hand if it has such points.

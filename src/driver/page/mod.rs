@@ -18,7 +18,7 @@ use picture::Picture;
 
 /// The lines of source that are shown before and after the function.
 const MARGIN: u32 = 30;
-/// The most nests that are drawn. Each picture takes up to 100 KB.
+/// The most nests that are drawn. Each picture takes up to 200 KB.
 const MOST_PICTURES: usize = 64;
 
 /// Explains how a function is optimised, as one self-contained HTML page.
@@ -36,8 +36,32 @@ const MOST_PICTURES: usize = 64;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn explain_html(function: &Function, options: &Options, source: &str) -> Result<String, Error> {
+    page(function, options, source, None)
+}
+
+/// The same page for a compilation that ended in `refusal`, because of a step in the options.
+///
+/// It starts with the refusal and its witness, and then shows the function without those steps.
+pub fn explain_refusal_html(
+    function: &Function,
+    options: &Options,
+    source: &str,
+    refusal: &Error,
+) -> Result<String, Error> {
+    let mut options = options.clone();
+    options.steps.clear();
+    page(function, &options, source, Some(refusal))
+}
+
+fn page(
+    function: &Function,
+    options: &Options,
+    source: &str,
+    refusal: Option<&Error>,
+) -> Result<String, Error> {
     let optimized = optimize(function, options)?;
     let page = Page {
+        refusal,
         function,
         source: source.trim_start_matches('\u{feff}'),
         remarks: optimized.report().remarks(),
@@ -52,6 +76,9 @@ pub fn explain_html(function: &Function, options: &Options, source: &str) -> Res
 type Drawn = (u32, presburger::Result<Vec<Picture>>);
 
 fn draw_regions(pipeline: &mut Pipeline) -> Result<Vec<Drawn>, Error> {
+    if pipeline.named_basis().is_some() {
+        pipeline.enter_likely_version()?;
+    }
     let (mut drawn, mut room) = (Vec::new(), MOST_PICTURES);
     for (k, region) in pipeline.regions()?.into_iter().enumerate() {
         if room == 0 {
@@ -72,6 +99,7 @@ fn draw_regions(pipeline: &mut Pipeline) -> Result<Vec<Drawn>, Error> {
 struct Page<'a> {
     function: &'a Function,
     source: &'a str,
+    refusal: Option<&'a Error>,
     remarks: &'a [Remark],
     loops: String,
     schedules: String,
@@ -96,6 +124,7 @@ impl fmt::Display for Page<'_> {
 <body>
 <h1><code>{name}</code></h1>"#
         )?;
+        self.refusal.iter().try_for_each(|refusal| write_refusal(f, refusal))?;
         self.remarks(f)?;
         writeln!(f, r#"<div class="pair"><section><h2>Source</h2>"#)?;
         self.source(f)?;
@@ -199,9 +228,13 @@ impl Page<'_> {
             match pictures {
                 Ok(pictures) => pictures.iter().try_for_each(|picture| {
                     let (place, caption) = (self.link(picture.line), encode_text(&picture.caption));
+let omitted = match picture.omitted_arrows() {
+0 => String::new(),
+count => format!(". <b>The {count} longest arrows are not drawn.</b>"),
+};
                     writeln!(
                         f,
-                        "<figure>{picture}<figcaption>{place} {caption}</figcaption></figure>"
+                        "<figure>{picture}<figcaption>{place} {caption}{omitted}</figcaption></figure>"
                     )
                 })?,
                 Err(error) => {
@@ -212,6 +245,29 @@ impl Page<'_> {
         }
         writeln!(f, "</div></section>")
     }
+}
+
+fn write_refusal(f: &mut fmt::Formatter<'_>, refusal: &Error) -> fmt::Result {
+    writeln!(f, "<section id=\"refusal\"><h2>Refused</h2><p>{}.</p>", prose(refusal.message()))?;
+    if let Some(witness) = refusal.witness() {
+        let values = witness
+            .parameters
+            .iter()
+            .map(|(name, value)| ("parameter", format!("{name} = {value}")));
+        let instances =
+            witness.fault.instances().into_iter().map(|(role, own)| (role, own.to_string()));
+        let element = witness.fault.element().map(|own| ("element", own.to_string()));
+        writeln!(f, "<table>")?;
+        for (role, text) in values.chain(instances).chain(element) {
+            writeln!(
+                f,
+                "<tr class=\"missed\"><th>{role}</th><td><code>{}</code></td></tr>",
+                encode_text(&text)
+            )?;
+        }
+        writeln!(f, "</table>")?;
+    }
+    writeln!(f, "<p>The rest of this page shows the function without your steps.</p></section>")
 }
 
 /// A message, whose `quoted` parts are code.

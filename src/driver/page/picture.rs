@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tiles::{self, Tile};
-use crate::deps::flow::Dataflow;
+use crate::deps::flow::Dependences;
 use crate::driver::region::Scheduled;
 use crate::presburger::{Aff, Budget, Constraint, Extremum, Map, Point, Result, Set, UnionMap};
 use crate::scop::{Scop, Statement};
@@ -60,7 +60,7 @@ pub(super) fn draw(
     most: usize,
     budget: &Budget,
 ) -> Result<Vec<Picture>> {
-    let dataflow = Dataflow::of(scop, budget)?;
+    let dataflow = Dependences::of(scop, budget)?;
     let pictures = nests(scop, budget).map(|nest| nest.picture(&dataflow, scheduled));
     pictures.filter_map(Result::transpose).take(most).collect()
 }
@@ -94,7 +94,11 @@ impl Nest<'_> {
         self.scop.loops[self.first().loops[dim].index()].name.clone()
     }
 
-    fn picture(&self, flow: &Dataflow, scheduled: Option<&Scheduled>) -> Result<Option<Picture>> {
+    fn picture(
+        &self,
+        flow: &Dependences,
+        scheduled: Option<&Scheduled>,
+    ) -> Result<Option<Picture>> {
         let (row, column) = self.axes(flow, scheduled)?;
         let Some(mut slice) = self.slice(row, column)? else { return Ok(None) };
         let mut flows = self.arrows(&flow.raw, &slice)?;
@@ -149,7 +153,7 @@ impl Nest<'_> {
     /// The rows follow the outermost loop that carries a value, and the columns a tiled one.
     fn axes(
         &self,
-        flow: &Dataflow,
+        flow: &Dependences,
         scheduled: Option<&Scheduled>,
     ) -> Result<(Option<usize>, usize)> {
         let depth = self.first().depth();

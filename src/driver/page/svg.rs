@@ -13,13 +13,14 @@ const CELL: f64 = 28.0;
 const BORDER: f64 = 44.0;
 /// The styles `tile0` to `tile5` of the style sheet.
 const COLOURS: usize = 6;
-/// Of more arrows of one kind, the shortest are drawn.
-const MOST_ARROWS: usize = 600;
+/// Of more arrows of one kind, the shortest are drawn, and the caption says so.
+const MOST_ARROWS: usize = 2400;
 
 /// The key to the pictures, with the arrowheads that they share.
 pub(super) const LEGEND: &str = r#"<p class="legend">Each dot is an iteration, at small sizes.
 Each colour is a tile, drawn in its true shape but about 4 iterations wide; grey iterations are
-computed by several tiles. A loop that counts down is negated.</p>
+computed by several tiles. A loop that counts down is negated. Only arrows
+with both ends in a picture are drawn.</p>
 <svg width="0" height="0" aria-hidden="true"><marker id="head" viewBox="0 0 8 8" refX="12" refY="4"
 markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker></svg>
 <input type="checkbox" id="flows" checked><label for="flows">values, from write to read</label>
@@ -69,6 +70,13 @@ impl fmt::Display for Picture {
 }
 
 impl Picture {
+    pub fn omitted_arrows(&self) -> usize {
+        [&self.flows, &self.overwrites]
+            .iter()
+            .map(|all| all.len().saturating_sub(MOST_ARROWS))
+            .sum()
+    }
+
     fn tiles(&self, f: &mut fmt::Formatter<'_>, grid: &Grid) -> fmt::Result {
         let mut cells = BTreeMap::<&BTreeSet<Tile>, String>::new();
         for (&dot, tiles) in self.dots.iter().filter(|(_, tiles)| !tiles.is_empty()) {

@@ -11,7 +11,7 @@ mod fusion;
 mod search;
 
 use super::planner::{Expanded, Planner};
-use super::{Settings, renumber, storage};
+use super::{Settings, storage};
 use crate::ir::device::Mapping;
 use crate::ir::{Plan, Remark};
 use crate::presburger::{Aff, Budget, Result};
@@ -111,7 +111,7 @@ fn plan(
     kept.sort();
     if kept.len() < scop.statements.len() {
         scop.retain_statements(|id, _| kept.contains(&id.index()));
-        renumber(&mut tree, &kept);
+        tree.renumber(&kept);
     }
     for &array in temporaries.iter() {
         match storage::allocate(scop, &mut tree, array, (&sizes, &repeating), budget, remarks)? {
@@ -141,7 +141,7 @@ fn settle(scop: &mut Scop, tree: &mut Tree, in_grid: bool) -> bool {
             }
             settle(scop, child, in_grid || is_grid) || is_grid
         }
-        Tree::Local(array, child) => {
+        Tree::Mark(array, child) => {
             let (array, has_grid) = (*array, settle(scop, child, in_grid));
             let is_scalar = scop.arrays[array].extents.is_empty();
             if is_scalar && (in_grid || !has_grid) {

@@ -121,7 +121,7 @@ impl<'a> Assembly<'a> {
                 return Ok(None);
             }
             if !declares(&tree, k) {
-                tree = Tree::Local(k, Box::new(tree));
+                tree = Tree::Mark(k, Box::new(tree));
             }
             storage.push(array.clone());
         }
@@ -302,7 +302,7 @@ fn renumbered(tree: &Tree, offset: usize, convert: &dyn Fn(&Aff) -> Aff) -> Tree
     let below = |child: &Tree| renumbered(child, offset, convert);
     match tree {
         Tree::Leaf => Tree::Leaf,
-        Tree::Local(array, child) => Tree::Local(*array, Box::new(below(child))),
+        Tree::Mark(array, child) => Tree::Mark(*array, Box::new(below(child))),
         Tree::Sequence(children) => {
             let moved = |filter: &Vec<usize>| filter.iter().map(|s| s + offset).collect();
             Tree::Sequence(
@@ -323,7 +323,7 @@ fn renumbered(tree: &Tree, offset: usize, convert: &dyn Fn(&Aff) -> Aff) -> Tree
 fn declares(tree: &Tree, array: usize) -> bool {
     match tree {
         Tree::Leaf => false,
-        Tree::Local(declared, child) => *declared == array || declares(child, array),
+        Tree::Mark(declared, child) => *declared == array || declares(child, array),
         Tree::Band(_, child) => declares(child, array),
         Tree::Sequence(children) => children.iter().any(|(_, child)| declares(child, array)),
     }

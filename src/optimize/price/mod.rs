@@ -100,7 +100,7 @@ impl Pricer<'_> {
     fn tree(&self, tree: &Tree, statements: &[usize], depth: usize, counted: Counted) -> Cost {
         match tree {
             Tree::Leaf => Cost { core: self.core(statements), memory: 0.0 },
-            Tree::Local(_, child) => self.tree(child, statements, depth, counted),
+            Tree::Mark(_, child) => self.tree(child, statements, depth, counted),
             Tree::Band(band, child) => self.band(&band.members, child, statements, depth, counted),
             Tree::Sequence(_) if !tree.has_band() => {
                 self.tree(&Tree::Leaf, statements, depth, counted)

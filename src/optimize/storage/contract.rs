@@ -158,7 +158,7 @@ pub(in crate::optimize) fn contract(
     Ok(depth)
 }
 
-/// Puts a `Local` node below the first `depth` members, and as low as the uses of `array` allow.
+/// Puts a mark for `array` below the first `depth` members, and as low as its uses allow.
 pub(in crate::optimize) fn declare(scop: &Scop, tree: &mut Tree, array: MemoryId, depth: usize) {
     match tree {
         Tree::Band(band, child) if depth > 0 => {
@@ -168,7 +168,7 @@ pub(in crate::optimize) fn declare(scop: &Scop, tree: &mut Tree, array: MemoryId
             }
             return declare(scop, child, array, depth - band.members.len());
         }
-        Tree::Local(_, child) => return declare(scop, child, array, depth),
+        Tree::Mark(_, child) => return declare(scop, child, array, depth),
         Tree::Sequence(children) => {
             let users = super::users(scop, array);
             let holds_all = |filter: &[usize]| users.iter().all(|s| filter.contains(s));
@@ -178,7 +178,7 @@ pub(in crate::optimize) fn declare(scop: &Scop, tree: &mut Tree, array: MemoryId
         }
         Tree::Band(..) | Tree::Leaf => {}
     }
-    *tree = Tree::Local(array.index(), Box::new(std::mem::take(tree)));
+    *tree = Tree::Mark(array.index(), Box::new(std::mem::take(tree)));
 }
 
 fn uses(scop: &Scop, array: MemoryId) -> Vec<Use> {
@@ -204,7 +204,7 @@ fn common_members<'a>(
     loop {
         tree = match tree {
             Tree::Leaf => return (members, None),
-            Tree::Local(_, child) => child,
+            Tree::Mark(_, child) => child,
             Tree::Band(band, child) => {
                 members.extend(&band.members);
                 child

@@ -4,6 +4,7 @@ pub mod harness;
 mod jscop;
 mod named;
 mod overlap;
+mod planned;
 mod random;
 
 use harness::{BLUR, DOUBLE_CONVOLUTION, agrees, call, model};

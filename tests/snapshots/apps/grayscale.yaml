@@ -1,10 +1,15 @@
 # region at line 13
+# S0 is from line 16
 domain: "[height, width] -> { S0[y, x] : 0 <= y < height and 0 <= x < width }"
 child:
-  # member 0: threads
-  schedule: "[height, width] -> [{ S0[y, x] -> [(y)] }]"
-  coincident: [ 1 ]
+  mark: "region 0 as optimized"
   child:
-    # member 0: vector lanes
-    schedule: "[height, width] -> [{ S0[y, x] -> [(x)] }]"
-    coincident: [ 1 ]
+    mark: "loops y: threads"
+    child:
+      schedule: "[height, width] -> [{ S0[y, x] -> [(y)] }]"
+      coincident: [ 1 ]
+      child:
+        mark: "loops x: vector, trips 4000"
+        child:
+          schedule: "[height, width] -> [{ S0[y, x] -> [(x)] }]"
+          coincident: [ 1 ]

@@ -1,26 +1,43 @@
 # region at line 12
+# S0 is from line 15
+# S1 is from line 19
+# S2 is from line 21
 domain: "[channels, h, w] -> { S0[c, y, x] : 0 <= c < channels and 0 <= y < h and 0 <= x < w; S1[c, y, x, dy, dx] : 0 <= c < channels and 0 <= y < h and 0 <= x < w and 0 <= dy <= 1 and 0 <= dx <= 1; S2[c, y, x] : 0 <= c < channels and 0 <= y < h and 0 <= x < w }"
 child:
-  # member 0: threads
-  schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(c)]; S1[c, y, x, dy, dx] -> [(c)]; S2[c, y, x] -> [(c)] }]"
-  coincident: [ 1 ]
+  mark: "region 0 as optimized"
   child:
-    schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(y)]; S1[c, y, x, dy, dx] -> [(y)]; S2[c, y, x] -> [(y)] }]"
-    coincident: [ 1 ]
+    mark: "loops c: threads"
     child:
-      # member 0: vector lanes
-      schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(x)]; S1[c, y, x, dy, dx] -> [(x)]; S2[c, y, x] -> [(x)] }]"
+      schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(c)]; S1[c, y, x, dy, dx] -> [(c)]; S2[c, y, x] -> [(c)] }]"
       coincident: [ 1 ]
       child:
-        mark: "local array 4"
+        mark: "loops y"
         child:
-          sequence:
-          - filter: "{ S0[c, y, x] }"
-          - filter: "{ S1[c, y, x, dy, dx] }"
+          schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(y)]; S1[c, y, x, dy, dx] -> [(y)]; S2[c, y, x] -> [(y)] }]"
+          coincident: [ 1 ]
+          child:
+            mark: "loops x: vector, trips 112"
             child:
-              # member 0: unroll 2
-              schedule: "[channels, h, w] -> [{ S1[c, y, x, dy, dx] -> [(dy)] }]"
+              schedule: "[channels, h, w] -> [{ S0[c, y, x] -> [(x)]; S1[c, y, x, dy, dx] -> [(x)]; S2[c, y, x] -> [(x)] }]"
+              coincident: [ 1 ]
               child:
-                # member 0: unroll 2
-                schedule: "[channels, h, w] -> [{ S1[c, y, x, dy, dx] -> [(dx)] }]"
-          - filter: "{ S2[c, y, x] }"
+                mark: "local best_1: float"
+                child:
+                  sequence:
+                  - filter: "{ S0[c, y, x] }"
+                    child:
+                      mark: "accesses 0: { S0[c, y, x] -> best_1[] }"
+                  - filter: "{ S1[c, y, x, dy, dx] }"
+                    child:
+                      mark: "loops dy: unroll 2"
+                      child:
+                        schedule: "[channels, h, w] -> [{ S1[c, y, x, dy, dx] -> [(dy)] }]"
+                        child:
+                          mark: "loops dx: unroll 2"
+                          child:
+                            schedule: "[channels, h, w] -> [{ S1[c, y, x, dy, dx] -> [(dx)] }]"
+                            child:
+                              mark: "accesses 1: { S1[c, y, x, dy, dx] -> best_1[] }; 2: { S1[c, y, x, dy, dx] -> best_1[] }"
+                  - filter: "{ S2[c, y, x] }"
+                    child:
+                      mark: "accesses 0: { S2[c, y, x] -> best_1[] }"

@@ -1,27 +1,43 @@
 # region at line 11
+# S0 is from line 13
+# S1 is from line 15
+# S2 is from line 17
+# S3 is from line 18
 domain: "[steps, n, degree] -> { S0[t, v] : 0 <= t < steps and 0 <= v < n; S1[t, v] : 0 <= t < steps and 0 <= v < n; S2[t, v, e] : 0 <= t < steps and 0 <= v < n and 0 <= e < degree; S3[t, v] : 0 <= t < steps and 0 <= v < n }"
 child:
-  schedule: "[steps, n, degree] -> [{ S0[t, v] -> [(t)]; S1[t, v] -> [(t)]; S2[t, v, e] -> [(t)]; S3[t, v] -> [(t)] }]"
+  mark: "region 0 as optimized"
   child:
-    sequence:
-    - filter: "{ S0[t, v] }"
+    mark: "loops t"
+    child:
+      schedule: "[steps, n, degree] -> [{ S0[t, v] -> [(t)]; S1[t, v] -> [(t)]; S2[t, v, e] -> [(t)]; S3[t, v] -> [(t)] }]"
       child:
-        # member 0: threads
-        # member 1: vector lanes
-        schedule: "[steps, n, degree] -> [{ S0[t, v] -> [(floor((v)/4096))] }, { S0[t, v] -> [(v)] }]"
-        coincident: [ 1, 1 ]
-    - filter: "{ S1[t, v]; S2[t, v, e]; S3[t, v] }"
-      child:
-        # member 0: threads
-        schedule: "[steps, n, degree] -> [{ S1[t, v] -> [(v)]; S2[t, v, e] -> [(v)]; S3[t, v] -> [(v)] }]"
-        coincident: [ 1 ]
-        child:
-          mark: "local array 4"
+        sequence:
+        - filter: "{ S0[t, v] }"
           child:
-            sequence:
-            - filter: "{ S1[t, v] }"
-            - filter: "{ S2[t, v, e] }"
+            mark: "loops v_tile: threads; v: vector"
+            child:
+              schedule: "[steps, n, degree] -> [{ S0[t, v] -> [(floor((v)/4096))] }, { S0[t, v] -> [(v)] }]"
+              coincident: [ 1, 1 ]
+        - filter: "{ S1[t, v]; S2[t, v, e]; S3[t, v] }"
+          child:
+            mark: "loops v: threads"
+            child:
+              schedule: "[steps, n, degree] -> [{ S1[t, v] -> [(v)]; S2[t, v, e] -> [(v)]; S3[t, v] -> [(v)] }]"
+              coincident: [ 1 ]
               child:
-                # member 0: vector lanes, joins S2 at the end
-                schedule: "[steps, n, degree] -> [{ S2[t, v, e] -> [(e)] }]"
-            - filter: "{ S3[t, v] }"
+                mark: "local sum_1: double"
+                child:
+                  sequence:
+                  - filter: "{ S1[t, v] }"
+                    child:
+                      mark: "accesses 0: { S1[t, v] -> sum_1[] }"
+                  - filter: "{ S2[t, v, e] }"
+                    child:
+                      mark: "loops e: vector, trips 16 (joins S2 at the end)"
+                      child:
+                        schedule: "[steps, n, degree] -> [{ S2[t, v, e] -> [(e)] }]"
+                        child:
+                          mark: "accesses 0: { S2[t, v, e] -> sum_1[] }; 3: { S2[t, v, e] -> sum_1[] }"
+                  - filter: "{ S3[t, v] }"
+                    child:
+                      mark: "accesses 0: { S3[t, v] -> sum_1[] }"

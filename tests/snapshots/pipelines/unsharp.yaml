@@ -1,25 +1,41 @@
 # region at line 11
-domain: "[h, w] -> { S0[i0, i1, i2, i3] : h > 0 and w > 0 and i0 >= 0 and 128i0 < h and i1 >= 0 and 4096i1 < w and 0 <= i2 <= h + 3 and 128i0 <= i2 <= 128i0 + 131 and 0 <= i3 < w and 4096i1 <= i3 <= 4096i1 + 4095; S1[i0, i1, i2, i3] : h > 0 and w > 0 and i0 >= 0 and 128i0 < h and i1 >= 0 and 4096i1 < w and 0 <= i2 < h and 128i0 <= i2 <= 128i0 + 127 and 0 <= i3 < w and 4096i1 <= i3 <= 4096i1 + 4095; S2[i0, i1, i2, i3] : h > 0 and w > 0 and i0 >= 0 and 128i0 < h and i1 >= 0 and 4096i1 < w and 0 <= i2 < h and 128i0 <= i2 <= 128i0 + 127 and 0 <= i3 < w and 4096i1 <= i3 <= 4096i1 + 4095; S3[i0, i1, i2, i3] : h > 0 and w > 0 and i0 >= 0 and 128i0 < h and i1 >= 0 and 4096i1 < w and 0 <= i2 < h and 128i0 <= i2 <= 128i0 + 127 and 0 <= i3 < w and 4096i1 <= i3 <= 4096i1 + 4095 }"
+# S0_0 is from line 13
+# S1_1 is from line 17
+# S2_2 is from line 21
+# S3_3 is from line 24
+domain: "[h, w] -> { S0_0[y_tile, x_tile, y, x] : h > 0 and w > 0 and y_tile >= 0 and 128y_tile < h and x_tile >= 0 and 4096x_tile < w and 0 <= y <= h + 3 and 128y_tile <= y <= 128y_tile + 131 and 0 <= x < w and 4096x_tile <= x <= 4096x_tile + 4095; S1_1[y_tile, x_tile, y, x] : h > 0 and w > 0 and y_tile >= 0 and 128y_tile < h and x_tile >= 0 and 4096x_tile < w and 0 <= y < h and 128y_tile <= y <= 128y_tile + 127 and 0 <= x < w and 4096x_tile <= x <= 4096x_tile + 4095; S2_2[y_tile, x_tile, y, x] : h > 0 and w > 0 and y_tile >= 0 and 128y_tile < h and x_tile >= 0 and 4096x_tile < w and 0 <= y < h and 128y_tile <= y <= 128y_tile + 127 and 0 <= x < w and 4096x_tile <= x <= 4096x_tile + 4095; S3_3[y_tile, x_tile, y, x] : h > 0 and w > 0 and y_tile >= 0 and 128y_tile < h and x_tile >= 0 and 4096x_tile < w and 0 <= y < h and 128y_tile <= y <= 128y_tile + 127 and 0 <= x < w and 4096x_tile <= x <= 4096x_tile + 4095 }"
 child:
-  # member 0: threads
-  schedule: "[h, w] -> [{ S0[i0, i1, i2, i3] -> [(i0)]; S1[i0, i1, i2, i3] -> [(i0)]; S2[i0, i1, i2, i3] -> [(i0)]; S3[i0, i1, i2, i3] -> [(i0)] }, { S0[i0, i1, i2, i3] -> [(i1)]; S1[i0, i1, i2, i3] -> [(i1)]; S2[i0, i1, i2, i3] -> [(i1)]; S3[i0, i1, i2, i3] -> [(i1)] }]"
-  permutable: 1
-  coincident: [ 1, 1 ]
+  mark: "region 0 as optimized"
   child:
-    mark: "local array 5"
+    mark: "loops y_tile: threads; x_tile"
     child:
-      schedule: "[h, w] -> [{ S0[i0, i1, i2, i3] -> [(i2)]; S1[i0, i1, i2, i3] -> [(i2 + 4)]; S2[i0, i1, i2, i3] -> [(i2 + 4)]; S3[i0, i1, i2, i3] -> [(i2 + 4)] }]"
+      schedule: "[h, w] -> [{ S0_0[y_tile, x_tile, y, x] -> [(y_tile)]; S1_1[y_tile, x_tile, y, x] -> [(y_tile)]; S2_2[y_tile, x_tile, y, x] -> [(y_tile)]; S3_3[y_tile, x_tile, y, x] -> [(y_tile)] }, { S0_0[y_tile, x_tile, y, x] -> [(x_tile)]; S1_1[y_tile, x_tile, y, x] -> [(x_tile)]; S2_2[y_tile, x_tile, y, x] -> [(x_tile)]; S3_3[y_tile, x_tile, y, x] -> [(x_tile)] }]"
+      permutable: 1
+      coincident: [ 1, 1 ]
       child:
-        # member 0: vector lanes
-        schedule: "[h, w] -> [{ S0[i0, i1, i2, i3] -> [(i3)]; S1[i0, i1, i2, i3] -> [(i3)]; S2[i0, i1, i2, i3] -> [(i3)]; S3[i0, i1, i2, i3] -> [(i3)] }]"
-        coincident: [ 1 ]
+        mark: "local across_tile[8][4112]: float"
         child:
-          mark: "local array 6"
+          mark: "loops y"
           child:
-            mark: "local array 7"
+            schedule: "[h, w] -> [{ S0_0[y_tile, x_tile, y, x] -> [(y)]; S1_1[y_tile, x_tile, y, x] -> [(y + 4)]; S2_2[y_tile, x_tile, y, x] -> [(y + 4)]; S3_3[y_tile, x_tile, y, x] -> [(y + 4)] }]"
             child:
-              sequence:
-              - filter: "{ S0[i0, i1, i2, i3] }"
-              - filter: "{ S1[i0, i1, i2, i3] }"
-              - filter: "{ S2[i0, i1, i2, i3] }"
-              - filter: "{ S3[i0, i1, i2, i3] }"
+              mark: "loops x: vector, trips 4096"
+              child:
+                schedule: "[h, w] -> [{ S0_0[y_tile, x_tile, y, x] -> [(x)]; S1_1[y_tile, x_tile, y, x] -> [(x)]; S2_2[y_tile, x_tile, y, x] -> [(x)]; S3_3[y_tile, x_tile, y, x] -> [(x)] }]"
+                coincident: [ 1 ]
+                child:
+                  mark: "local blurred_tile: float; sharp_tile: float"
+                  child:
+                    sequence:
+                    - filter: "{ S0_0[y_tile, x_tile, y, x] }"
+                      child:
+                        mark: "accesses 5: { S0_0[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y)/8), -4096*x_tile + x] }"
+                    - filter: "{ S1_1[y_tile, x_tile, y, x] }"
+                      child:
+                        mark: "accesses 0: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y)/8), -4096*x_tile + x] }; 1: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 1)/8) + 1, -4096*x_tile + x] }; 2: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 2)/8) + 2, -4096*x_tile + x] }; 3: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 3)/8) + 3, -4096*x_tile + x] }; 4: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 4)/8) + 4, -4096*x_tile + x] }; 5: { S1_1[y_tile, x_tile, y, x] -> blurred_tile[] }"
+                    - filter: "{ S2_2[y_tile, x_tile, y, x] }"
+                      child:
+                        mark: "accesses 2: { S2_2[y_tile, x_tile, y, x] -> blurred_tile[] }; 3: { S2_2[y_tile, x_tile, y, x] -> sharp_tile[] }"
+                    - filter: "{ S3_3[y_tile, x_tile, y, x] }"
+                      child:
+                        mark: "accesses 0: { S3_3[y_tile, x_tile, y, x] -> sharp_tile[] }; 1: { S3_3[y_tile, x_tile, y, x] -> sharp_tile[] }"

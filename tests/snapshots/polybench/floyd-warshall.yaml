@@ -1,212 +1,286 @@
 # region at line 10
-domain: "[n] -> { S0[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and j - 63 <= 64*floor(k/64) <= j; S1[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and 64*floor(k/64) > i and 64*floor(k/64) > j; S2[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i < 64*floor(k/64) <= j - 64; S3[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < 64*floor(k/64) <= i - 64; S4[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and 64*floor(k/64) <= i - 64 and 64*floor(k/64) <= j - 64; S5[k, i, 0] : n > 0 and 64 <= k < n and 0 <= i < n and 64*floor(k/64) > i; S6[k, 0, j] : n > 0 and 64 <= k < n and 0 <= j < n and 64*floor(k/64) > j; S7[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i + 65 <= j <= k + 64 and j > k and j mod 64 = 0; S8[k, 0, j] : n > 0 and 64 <= k < n and 0 <= j < n and 64*floor(k/64) <= j - 64; S9[k, i, 0] : n > 0 and 64 <= k < n and 0 <= i < n and 64*floor(k/64) <= i - 64; S10[k, i, j] : 0 <= k < n and 0 <= i < n and k < i <= k + 64 and 0 <= j < n and j <= i - 65 and i mod 64 = 0; S11[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and k < j <= k + 64 and j <= i and j mod 64 = 0; S12[k, i, j] : 0 <= k < n and 0 <= i < n and k < i <= k + 64 and 0 <= j < n and j >= i and i mod 64 = 0; S13[k, i, k] : 0 <= k < n and 0 <= i < n and 64*floor(k/64) > i; S14[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < k and i < 64*floor(k/64) <= j and 64*floor(k/64) >= j - 63; S15[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j > k and i < 64*floor(k/64) <= j and 64*floor(k/64) >= j - 63; S16[k, k, j] : 0 <= k < n and 0 <= j < n and 64*floor(k/64) > j; S17[k, i, j] : 0 <= k < n and 0 <= i < n and i < k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) > j; S18[k, i, j] : 0 <= k < n and 0 <= i < n and i > k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) > j; S19[k, k, j] : 0 <= k < n and 0 <= j < n and 64*floor(k/64) <= j - 64; S20[k, i, j] : 0 <= k < n and 0 <= i < n and i < k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) <= j - 64; S21[k, i, j] : 0 <= k < n and 0 <= i < n and i > k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) <= j - 64; S22[k, i, k] : 0 <= k < n and 0 <= i < n and 64*floor(k/64) <= i - 64; S23[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < k and j - 63 <= 64*floor(k/64) <= j and 64*floor(k/64) <= i - 64; S24[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j > k and j - 63 <= 64*floor(k/64) <= j and 64*floor(k/64) <= i - 64 }"
+# S0_0 is from line 13
+# S0_1 is from line 13
+# S0_2 is from line 13
+# S0_3 is from line 13
+# S0_4 is from line 13
+# Copy_0 is from line 13
+# Copy_1 is from line 13
+# Copy_2 is from line 13
+# Copy_3 is from line 13
+# Copy_4 is from line 13
+# Copy_5 is from line 13
+# Copy_6 is from line 13
+# Copy_7 is from line 13
+# S0_13 is from line 13
+# S0_14 is from line 13
+# S0_15 is from line 13
+# S0_16 is from line 13
+# S0_17 is from line 13
+# S0_18 is from line 13
+# S0_19 is from line 13
+# S0_20 is from line 13
+# S0_21 is from line 13
+# S0_22 is from line 13
+# S0_23 is from line 13
+# S0_24 is from line 13
+domain: "[n] -> { S0_0[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and j - 63 <= 64*floor(k/64) <= j; S0_1[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and 64*floor(k/64) > i and 64*floor(k/64) > j; S0_2[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i < 64*floor(k/64) <= j - 64; S0_3[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < 64*floor(k/64) <= i - 64; S0_4[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and 64*floor(k/64) <= i - 64 and 64*floor(k/64) <= j - 64; Copy_0[k, i, 0] : n > 0 and 64 <= k < n and 0 <= i < n and 64*floor(k/64) > i; Copy_1[k, 0, j] : n > 0 and 64 <= k < n and 0 <= j < n and 64*floor(k/64) > j; Copy_2[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and i + 65 <= j <= k + 64 and j > k and j mod 64 = 0; Copy_3[k, 0, j] : n > 0 and 64 <= k < n and 0 <= j < n and 64*floor(k/64) <= j - 64; Copy_4[k, i, 0] : n > 0 and 64 <= k < n and 0 <= i < n and 64*floor(k/64) <= i - 64; Copy_5[k, i, j] : 0 <= k < n and 0 <= i < n and k < i <= k + 64 and 0 <= j < n and j <= i - 65 and i mod 64 = 0; Copy_6[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and k < j <= k + 64 and j <= i and j mod 64 = 0; Copy_7[k, i, j] : 0 <= k < n and 0 <= i < n and k < i <= k + 64 and 0 <= j < n and j >= i and i mod 64 = 0; S0_13[k, i, k] : 0 <= k < n and 0 <= i < n and 64*floor(k/64) > i; S0_14[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < k and i < 64*floor(k/64) <= j and 64*floor(k/64) >= j - 63; S0_15[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j > k and i < 64*floor(k/64) <= j and 64*floor(k/64) >= j - 63; S0_16[k, k, j] : 0 <= k < n and 0 <= j < n and 64*floor(k/64) > j; S0_17[k, i, j] : 0 <= k < n and 0 <= i < n and i < k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) > j; S0_18[k, i, j] : 0 <= k < n and 0 <= i < n and i > k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) > j; S0_19[k, k, j] : 0 <= k < n and 0 <= j < n and 64*floor(k/64) <= j - 64; S0_20[k, i, j] : 0 <= k < n and 0 <= i < n and i < k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) <= j - 64; S0_21[k, i, j] : 0 <= k < n and 0 <= i < n and i > k and 0 <= j < n and i - 63 <= 64*floor(k/64) <= i and 64*floor(k/64) <= j - 64; S0_22[k, i, k] : 0 <= k < n and 0 <= i < n and 64*floor(k/64) <= i - 64; S0_23[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j < k and j - 63 <= 64*floor(k/64) <= j and 64*floor(k/64) <= i - 64; S0_24[k, i, j] : 0 <= k < n and 0 <= i < n and 0 <= j < n and j > k and j - 63 <= 64*floor(k/64) <= j and 64*floor(k/64) <= i - 64 }"
 child:
-  schedule: "[n] -> [{ S0[k, i, j] -> [(floor((k)/64))]; S1[k, i, j] -> [(floor((k)/64))]; S2[k, i, j] -> [(floor((k)/64))]; S3[k, i, j] -> [(floor((k)/64))]; S4[k, i, j] -> [(floor((k)/64))]; S5[k, i, j] -> [(floor((k)/64))]; S6[k, i, j] -> [(floor((k)/64))]; S7[k, i, j] -> [(floor((k)/64))]; S8[k, i, j] -> [(floor((k)/64))]; S9[k, i, j] -> [(floor((k)/64))]; S10[k, i, j] -> [(floor((k)/64))]; S11[k, i, j] -> [(floor((k)/64))]; S12[k, i, j] -> [(floor((k)/64))]; S13[k, i, j] -> [(floor((k)/64))]; S14[k, i, j] -> [(floor((k)/64))]; S15[k, i, j] -> [(floor((k)/64))]; S16[k, i, j] -> [(floor((k)/64))]; S17[k, i, j] -> [(floor((k)/64))]; S18[k, i, j] -> [(floor((k)/64))]; S19[k, i, j] -> [(floor((k)/64))]; S20[k, i, j] -> [(floor((k)/64))]; S21[k, i, j] -> [(floor((k)/64))]; S22[k, i, j] -> [(floor((k)/64))]; S23[k, i, j] -> [(floor((k)/64))]; S24[k, i, j] -> [(floor((k)/64))] }]"
-  permutable: 1
+  mark: "region 0 as optimized"
   child:
-    mark: "local array 1"
+    mark: "loops k_tile"
     child:
-      mark: "local array 2"
+      schedule: "[n] -> [{ S0_0[k, i, j] -> [(floor((k)/64))]; S0_1[k, i, j] -> [(floor((k)/64))]; S0_2[k, i, j] -> [(floor((k)/64))]; S0_3[k, i, j] -> [(floor((k)/64))]; S0_4[k, i, j] -> [(floor((k)/64))]; Copy_0[k, i, j] -> [(floor((k)/64))]; Copy_1[k, i, j] -> [(floor((k)/64))]; Copy_2[k, i, j] -> [(floor((k)/64))]; Copy_3[k, i, j] -> [(floor((k)/64))]; Copy_4[k, i, j] -> [(floor((k)/64))]; Copy_5[k, i, j] -> [(floor((k)/64))]; Copy_6[k, i, j] -> [(floor((k)/64))]; Copy_7[k, i, j] -> [(floor((k)/64))]; S0_13[k, i, j] -> [(floor((k)/64))]; S0_14[k, i, j] -> [(floor((k)/64))]; S0_15[k, i, j] -> [(floor((k)/64))]; S0_16[k, i, j] -> [(floor((k)/64))]; S0_17[k, i, j] -> [(floor((k)/64))]; S0_18[k, i, j] -> [(floor((k)/64))]; S0_19[k, i, j] -> [(floor((k)/64))]; S0_20[k, i, j] -> [(floor((k)/64))]; S0_21[k, i, j] -> [(floor((k)/64))]; S0_22[k, i, j] -> [(floor((k)/64))]; S0_23[k, i, j] -> [(floor((k)/64))]; S0_24[k, i, j] -> [(floor((k)/64))] }]"
+      permutable: 1
       child:
-        mark: "local array 3"
+        mark: "local path_saved[n - 1][64]: i32; path_saved_1[64][n - 1]: i32; path_saved_2[n - 65][64]: i32; path_saved_3[64][n - 128]: i32; path_saved_4[n - 128][64]: i32; path_saved_5[64][n - 65]: i32; path_saved_6[n - 64][64]: i32; path_saved_7[64][n - 64]: i32"
         child:
-          mark: "local array 4"
-          child:
-            mark: "local array 5"
+          sequence:
+          - filter: "{ S0_0[k, i, j]; Copy_0[k, i, j]; Copy_1[k, i, j]; Copy_2[k, i, j]; Copy_3[k, i, j]; Copy_4[k, i, j]; Copy_5[k, i, j]; Copy_6[k, i, j]; Copy_7[k, i, j]; S0_13[k, i, j]; S0_14[k, i, j]; S0_15[k, i, j]; S0_16[k, i, j]; S0_17[k, i, j]; S0_18[k, i, j]; S0_19[k, i, j]; S0_20[k, i, j]; S0_21[k, i, j]; S0_22[k, i, j]; S0_23[k, i, j]; S0_24[k, i, j] }"
             child:
-              mark: "local array 6"
+              mark: "loops k"
               child:
-                mark: "local array 7"
+                schedule: "[n] -> [{ S0_0[k, i, j] -> [(k)]; Copy_0[k, i, j] -> [(k)]; Copy_1[k, i, j] -> [(k)]; Copy_2[k, i, j] -> [(k)]; Copy_3[k, i, j] -> [(k)]; Copy_4[k, i, j] -> [(k)]; Copy_5[k, i, j] -> [(k)]; Copy_6[k, i, j] -> [(k)]; Copy_7[k, i, j] -> [(k)]; S0_13[k, i, j] -> [(k)]; S0_14[k, i, j] -> [(k)]; S0_15[k, i, j] -> [(k)]; S0_16[k, i, j] -> [(k)]; S0_17[k, i, j] -> [(k)]; S0_18[k, i, j] -> [(k)]; S0_19[k, i, j] -> [(k)]; S0_20[k, i, j] -> [(k)]; S0_21[k, i, j] -> [(k)]; S0_22[k, i, j] -> [(k)]; S0_23[k, i, j] -> [(k)]; S0_24[k, i, j] -> [(k)] }]"
                 child:
-                  mark: "local array 8"
-                  child:
-                    sequence:
-                    - filter: "{ S0[k, i, j]; S5[k, i, j]; S6[k, i, j]; S7[k, i, j]; S8[k, i, j]; S9[k, i, j]; S10[k, i, j]; S11[k, i, j]; S12[k, i, j]; S13[k, i, j]; S14[k, i, j]; S15[k, i, j]; S16[k, i, j]; S17[k, i, j]; S18[k, i, j]; S19[k, i, j]; S20[k, i, j]; S21[k, i, j]; S22[k, i, j]; S23[k, i, j]; S24[k, i, j] }"
+                  sequence:
+                  - filter: "{ Copy_0[k, i, j] }"
+                    child:
+                      mark: "loops i: vector, trips 2800"
                       child:
-                        schedule: "[n] -> [{ S0[k, i, j] -> [(k)]; S5[k, i, j] -> [(k)]; S6[k, i, j] -> [(k)]; S7[k, i, j] -> [(k)]; S8[k, i, j] -> [(k)]; S9[k, i, j] -> [(k)]; S10[k, i, j] -> [(k)]; S11[k, i, j] -> [(k)]; S12[k, i, j] -> [(k)]; S13[k, i, j] -> [(k)]; S14[k, i, j] -> [(k)]; S15[k, i, j] -> [(k)]; S16[k, i, j] -> [(k)]; S17[k, i, j] -> [(k)]; S18[k, i, j] -> [(k)]; S19[k, i, j] -> [(k)]; S20[k, i, j] -> [(k)]; S21[k, i, j] -> [(k)]; S22[k, i, j] -> [(k)]; S23[k, i, j] -> [(k)]; S24[k, i, j] -> [(k)] }]"
+                        schedule: "[n] -> [{ Copy_0[k, i, j] -> [(i)] }]"
+                        coincident: [ 1 ]
                         child:
-                          sequence:
-                          - filter: "{ S5[k, i, j] }"
+                          mark: "accesses 0: { Copy_0[k, i, j] -> path[i, k] }; 1: { Copy_0[k, i, j] -> path_saved[i, k - 64*floor((k)/64)] }"
+                  - filter: "{ S0_13[k, i, j]; S0_14[k, i, j]; S0_15[k, i, j] }"
+                    child:
+                      sequence:
+                      - filter: "{ S0_14[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_14[k, i, j] -> [(floor((i)/16))] }, { S0_14[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
                             child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S5[k, i, j] -> [(i)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S13[k, i, j]; S14[k, i, j]; S15[k, i, j] }"
+                              mark: "loops j: vector, trips 64"
+                              child:
+                                schedule: "[n] -> [{ S0_14[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_13[k, i, j] }"
+                        child:
+                          mark: "loops i: vector, trips 2800"
+                          child:
+                            schedule: "[n] -> [{ S0_13[k, i, j] -> [(i)] }]"
+                            coincident: [ 1 ]
                             child:
-                              sequence:
-                              - filter: "{ S14[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S14[k, i, j] -> [(floor((i)/16))] }, { S14[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S14[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S13[k, i, j] }"
-                                child:
-                                  # member 0: vector lanes
-                                  schedule: "[n] -> [{ S13[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1 ]
-                                  child:
-                                    schedule: "[n] -> [{ S13[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S15[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S15[k, i, j] -> [(floor((i)/16))] }, { S15[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S15[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                          - filter: "{ S6[k, i, j] }"
+                              mark: "loops j"
+                              child:
+                                schedule: "[n] -> [{ S0_13[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_15[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_15[k, i, j] -> [(floor((i)/16))] }, { S0_15[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
                             child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S6[k, i, j] -> [(j)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S16[k, i, j]; S17[k, i, j]; S18[k, i, j] }"
-                            child:
-                              sequence:
-                              - filter: "{ S17[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S17[k, i, j] -> [(floor((i)/16))] }, { S17[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S17[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S16[k, i, j] }"
-                                child:
-                                  # member 0: vector lanes
-                                  schedule: "[n] -> [{ S16[k, i, j] -> [(j)] }]"
-                                  coincident: [ 1 ]
-                                  child:
-                                    schedule: "[n] -> [{ S16[k, i, j] -> [(i)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S18[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S18[k, i, j] -> [(floor((i)/16))] }, { S18[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S18[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                          - filter: "{ S0[k, i, j] }"
-                            child:
-                              # member 0: diagonals, or unroll and jam 4
-                              schedule: "[n] -> [{ S0[k, i, j] -> [(i)] }, { S0[k, i, j] -> [(j)] }]"
-                          - filter: "{ S7[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S7[k, i, j] -> [(i)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S8[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S8[k, i, j] -> [(j)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S19[k, i, j]; S20[k, i, j]; S21[k, i, j] }"
-                            child:
-                              sequence:
-                              - filter: "{ S20[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S20[k, i, j] -> [(floor((i)/16))] }, { S20[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S20[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S19[k, i, j] }"
-                                child:
-                                  # member 0: vector lanes
-                                  schedule: "[n] -> [{ S19[k, i, j] -> [(j)] }]"
-                                  coincident: [ 1 ]
-                                  child:
-                                    schedule: "[n] -> [{ S19[k, i, j] -> [(i)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S21[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S21[k, i, j] -> [(floor((i)/16))] }, { S21[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S21[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                          - filter: "{ S9[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S9[k, i, j] -> [(i)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S22[k, i, j]; S23[k, i, j]; S24[k, i, j] }"
-                            child:
-                              sequence:
-                              - filter: "{ S23[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S23[k, i, j] -> [(floor((i)/16))] }, { S23[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S23[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S22[k, i, j] }"
-                                child:
-                                  # member 0: vector lanes
-                                  schedule: "[n] -> [{ S22[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1 ]
-                                  child:
-                                    schedule: "[n] -> [{ S22[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                              - filter: "{ S24[k, i, j] }"
-                                child:
-                                  # member 0: threads
-                                  # member 1: unroll and jam 4
-                                  schedule: "[n] -> [{ S24[k, i, j] -> [(floor((i)/16))] }, { S24[k, i, j] -> [(i)] }]"
-                                  coincident: [ 1, 1 ]
-                                  child:
-                                    # member 0: vector lanes
-                                    schedule: "[n] -> [{ S24[k, i, j] -> [(j)] }]"
-                                    coincident: [ 1 ]
-                          - filter: "{ S10[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S10[k, i, j] -> [(j)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S11[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S11[k, i, j] -> [(i)] }]"
-                              coincident: [ 1 ]
-                          - filter: "{ S12[k, i, j] }"
-                            child:
-                              # member 0: vector lanes
-                              schedule: "[n] -> [{ S12[k, i, j] -> [(j)] }]"
-                              coincident: [ 1 ]
-                    - filter: "{ S1[k, i, j] }"
+                              mark: "loops j: vector, trips 64"
+                              child:
+                                schedule: "[n] -> [{ S0_15[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                  - filter: "{ Copy_1[k, i, j] }"
+                    child:
+                      mark: "loops j: vector, trips 2800"
                       child:
-                        # member 0: product on threads
-                        schedule: "[n] -> [{ S1[k, i, j] -> [(k)] }, { S1[k, i, j] -> [(i)] }, { S1[k, i, j] -> [(j)] }]"
-                    - filter: "{ S2[k, i, j] }"
+                        schedule: "[n] -> [{ Copy_1[k, i, j] -> [(j)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_1[k, i, j] -> path[k, j] }; 1: { Copy_1[k, i, j] -> path_saved_1[k - 64*floor((k)/64), j] }"
+                  - filter: "{ S0_16[k, i, j]; S0_17[k, i, j]; S0_18[k, i, j] }"
+                    child:
+                      sequence:
+                      - filter: "{ S0_17[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_17[k, i, j] -> [(floor((i)/16))] }, { S0_17[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 2800"
+                              child:
+                                schedule: "[n] -> [{ S0_17[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_16[k, i, j] }"
+                        child:
+                          mark: "loops j: vector, trips 2800"
+                          child:
+                            schedule: "[n] -> [{ S0_16[k, i, j] -> [(j)] }]"
+                            coincident: [ 1 ]
+                            child:
+                              mark: "loops i"
+                              child:
+                                schedule: "[n] -> [{ S0_16[k, i, j] -> [(i)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_18[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_18[k, i, j] -> [(floor((i)/16))] }, { S0_18[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 2800"
+                              child:
+                                schedule: "[n] -> [{ S0_18[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                  - filter: "{ S0_0[k, i, j] }"
+                    child:
+                      mark: "loops i: jam 4 (along diagonals); j"
                       child:
-                        # member 0: product on threads
-                        schedule: "[n] -> [{ S2[k, i, j] -> [(k)] }, { S2[k, i, j] -> [(i)] }, { S2[k, i, j] -> [(j)] }]"
-                    - filter: "{ S3[k, i, j] }"
+                        schedule: "[n] -> [{ S0_0[k, i, j] -> [(i)] }, { S0_0[k, i, j] -> [(j)] }]"
+                  - filter: "{ Copy_2[k, i, j] }"
+                    child:
+                      mark: "loops i: vector, trips 2800"
                       child:
-                        # member 0: product on threads
-                        schedule: "[n] -> [{ S3[k, i, j] -> [(k)] }, { S3[k, i, j] -> [(i)] }, { S3[k, i, j] -> [(j)] }]"
-                    - filter: "{ S4[k, i, j] }"
+                        schedule: "[n] -> [{ Copy_2[k, i, j] -> [(i)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_2[k, i, j] -> path[i, k] }; 1: { Copy_2[k, i, j] -> path_saved_2[i, k - 64*floor((k)/64)] }"
+                  - filter: "{ Copy_3[k, i, j] }"
+                    child:
+                      mark: "loops j: vector, trips 2800"
                       child:
-                        # member 0: product on threads
-                        schedule: "[n] -> [{ S4[k, i, j] -> [(k)] }, { S4[k, i, j] -> [(i)] }, { S4[k, i, j] -> [(j)] }]"
+                        schedule: "[n] -> [{ Copy_3[k, i, j] -> [(j)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_3[k, i, j] -> path[k, j] }; 1: { Copy_3[k, i, j] -> path_saved_3[k - 64*floor((k)/64), j - 128] }"
+                  - filter: "{ S0_19[k, i, j]; S0_20[k, i, j]; S0_21[k, i, j] }"
+                    child:
+                      sequence:
+                      - filter: "{ S0_20[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_20[k, i, j] -> [(floor((i)/16))] }, { S0_20[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 2800"
+                              child:
+                                schedule: "[n] -> [{ S0_20[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_19[k, i, j] }"
+                        child:
+                          mark: "loops j: vector, trips 2800"
+                          child:
+                            schedule: "[n] -> [{ S0_19[k, i, j] -> [(j)] }]"
+                            coincident: [ 1 ]
+                            child:
+                              mark: "loops i"
+                              child:
+                                schedule: "[n] -> [{ S0_19[k, i, j] -> [(i)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_21[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_21[k, i, j] -> [(floor((i)/16))] }, { S0_21[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 2800"
+                              child:
+                                schedule: "[n] -> [{ S0_21[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                  - filter: "{ Copy_4[k, i, j] }"
+                    child:
+                      mark: "loops i: vector, trips 2800"
+                      child:
+                        schedule: "[n] -> [{ Copy_4[k, i, j] -> [(i)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_4[k, i, j] -> path[i, k] }; 1: { Copy_4[k, i, j] -> path_saved_4[i - 128, k - 64*floor((k)/64)] }"
+                  - filter: "{ S0_22[k, i, j]; S0_23[k, i, j]; S0_24[k, i, j] }"
+                    child:
+                      sequence:
+                      - filter: "{ S0_23[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_23[k, i, j] -> [(floor((i)/16))] }, { S0_23[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 64"
+                              child:
+                                schedule: "[n] -> [{ S0_23[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_22[k, i, j] }"
+                        child:
+                          mark: "loops i: vector, trips 2800"
+                          child:
+                            schedule: "[n] -> [{ S0_22[k, i, j] -> [(i)] }]"
+                            coincident: [ 1 ]
+                            child:
+                              mark: "loops j"
+                              child:
+                                schedule: "[n] -> [{ S0_22[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                      - filter: "{ S0_24[k, i, j] }"
+                        child:
+                          mark: "loops i_tile: threads; i: jam 4"
+                          child:
+                            schedule: "[n] -> [{ S0_24[k, i, j] -> [(floor((i)/16))] }, { S0_24[k, i, j] -> [(i)] }]"
+                            coincident: [ 1, 1 ]
+                            child:
+                              mark: "loops j: vector, trips 64"
+                              child:
+                                schedule: "[n] -> [{ S0_24[k, i, j] -> [(j)] }]"
+                                coincident: [ 1 ]
+                  - filter: "{ Copy_5[k, i, j] }"
+                    child:
+                      mark: "loops j: vector, trips 2800"
+                      child:
+                        schedule: "[n] -> [{ Copy_5[k, i, j] -> [(j)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_5[k, i, j] -> path[k, j] }; 1: { Copy_5[k, i, j] -> path_saved_5[k - 64*floor((k)/64), j] }"
+                  - filter: "{ Copy_6[k, i, j] }"
+                    child:
+                      mark: "loops i: vector, trips 2800"
+                      child:
+                        schedule: "[n] -> [{ Copy_6[k, i, j] -> [(i)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_6[k, i, j] -> path[i, k] }; 1: { Copy_6[k, i, j] -> path_saved_6[i - 64, k - 64*floor((k)/64)] }"
+                  - filter: "{ Copy_7[k, i, j] }"
+                    child:
+                      mark: "loops j: vector, trips 2800"
+                      child:
+                        schedule: "[n] -> [{ Copy_7[k, i, j] -> [(j)] }]"
+                        coincident: [ 1 ]
+                        child:
+                          mark: "accesses 0: { Copy_7[k, i, j] -> path[k, j] }; 1: { Copy_7[k, i, j] -> path_saved_7[k - 64*floor((k)/64), j - 64] }"
+          - filter: "{ S0_1[k, i, j] }"
+            child:
+              mark: "loops k: product, threads, packed; i; j"
+              child:
+                schedule: "[n] -> [{ S0_1[k, i, j] -> [(k)] }, { S0_1[k, i, j] -> [(i)] }, { S0_1[k, i, j] -> [(j)] }]"
+                child:
+                  mark: "accesses 1: { S0_1[k, i, j] -> path_saved[i, k - 64*floor((k)/64)] }; 2: { S0_1[k, i, j] -> path_saved_1[k - 64*floor((k)/64), j] }"
+          - filter: "{ S0_2[k, i, j] }"
+            child:
+              mark: "loops k: product, threads, packed; i; j"
+              child:
+                schedule: "[n] -> [{ S0_2[k, i, j] -> [(k)] }, { S0_2[k, i, j] -> [(i)] }, { S0_2[k, i, j] -> [(j)] }]"
+                child:
+                  mark: "accesses 1: { S0_2[k, i, j] -> path_saved_2[i, k - 64*floor((k)/64)] }; 2: { S0_2[k, i, j] -> path_saved_3[k - 64*floor((k)/64), j - 128] }"
+          - filter: "{ S0_3[k, i, j] }"
+            child:
+              mark: "loops k: product, threads, packed; i; j"
+              child:
+                schedule: "[n] -> [{ S0_3[k, i, j] -> [(k)] }, { S0_3[k, i, j] -> [(i)] }, { S0_3[k, i, j] -> [(j)] }]"
+                child:
+                  mark: "accesses 1: { S0_3[k, i, j] -> path_saved_4[i - 128, k - 64*floor((k)/64)] }; 2: { S0_3[k, i, j] -> path_saved_5[k - 64*floor((k)/64), j] }"
+          - filter: "{ S0_4[k, i, j] }"
+            child:
+              mark: "loops k: product, threads, packed; i; j"
+              child:
+                schedule: "[n] -> [{ S0_4[k, i, j] -> [(k)] }, { S0_4[k, i, j] -> [(i)] }, { S0_4[k, i, j] -> [(j)] }]"
+                child:
+                  mark: "accesses 1: { S0_4[k, i, j] -> path_saved_6[i - 64, k - 64*floor((k)/64)] }; 2: { S0_4[k, i, j] -> path_saved_7[k - 64*floor((k)/64), j - 64] }"

@@ -1,9 +1,18 @@
 # region at line 9
+# S0 is from line 11
+# S1 is from line 14
 domain: "[n] -> { S0[i, j] : 0 <= i < n and 0 <= j < n; S1[i, j] : 0 <= i < n and 0 <= j < n }"
 child:
-  # member 0: threads, joins S1 from copies
-  # member 1: unroll and jam 4
-  schedule: "[n] -> [{ S0[i, j] -> [(floor((i)/16))]; S1[i, j] -> [(floor((j)/16))] }, { S0[i, j] -> [(i)]; S1[i, j] -> [(j)] }]"
+  mark: "region 0 as optimized"
   child:
-    # member 0: vector lanes, joins S0 at the end
-    schedule: "[n] -> [{ S0[i, j] -> [(j)]; S1[i, j] -> [(i)] }]"
+    mark: "loops i_tile: threads (joins S1 from copies); i: jam 4"
+    child:
+      schedule: "[n] -> [{ S0[i, j] -> [(floor((i)/16))]; S1[i, j] -> [(floor((j)/16))] }, { S0[i, j] -> [(i)]; S1[i, j] -> [(j)] }]"
+      child:
+        mark: "loops j: vector, trips 2000 (joins S0 at the end)"
+        child:
+          schedule: "[n] -> [{ S0[i, j] -> [(j)]; S1[i, j] -> [(i)] }]"
+          child:
+            sequence:
+            - filter: "{ S0[i, j] }"
+            - filter: "{ S1[i, j] }"

@@ -1,6 +1,9 @@
-//! Builds the model that a JSCoP file describes.
+//! Builds the model that a file describes.
 
-use super::file::{ArrayEntry, File, StatementEntry, describe_sample, size_text, type_name};
+mod pieces;
+
+use super::file::{ArrayEntry, File, StatementEntry, describe_sample, size_texts, type_name};
+use crate::ir::Span;
 use crate::presburger::{Aff, Budget, Constraint, Map, Params, Set, Space, Tuple, UnionMap};
 use crate::scop::{Array, LoopId, MemoryId, Scop, SourceLoop, Statement};
 use crate::transform::{Error, MAX_COEFFICIENT, Model, Step, copies, is_moderate};
@@ -9,30 +12,30 @@ use crate::transform::{Error, MAX_COEFFICIENT, Model, Step, copies, is_moderate}
 const MAX_PIECES: usize = 256;
 
 impl Model {
-    /// Replaces the context, the schedules, the accesses and the arrays by those of a JSCoP file.
-    ///
-    /// The file describes the whole model, so earlier transformations are undone. It applies whole
-    /// or not at all.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Model::apply`]. A malformed file is [`Error::Invalid`].
-    pub fn import_jscop(&mut self, text: &str) -> Result<(), Error> {
-        let file = &File::parse(text)?;
-        let budget = &self.budget();
+    pub(super) fn import(&mut self, file: &File, step: Step, budget: &Budget) -> Result<(), Error> {
+        if let Some(basis) = file.basis.as_ref().filter(|basis| basis.region != self.region()) {
+            let cause =
+                format!("it is for region {}, but this is region {}", basis.region, self.region());
+            return Err(Error::invalid("the file", cause));
+        }
         let original = self.original();
+        let scop = Scop { statements: Vec::new(), ..original.clone() };
         let mut import =
-            Import { original, scop: original.clone(), conditions: Vec::new(), budget };
-        import.scop.statements.clear();
+            Import { original, scop, entries: Vec::new(), conditions: Vec::new(), budget };
         import.context(&file.context)?;
         for entry in &file.arrays {
             import.array(entry)?;
         }
-        for (statement, entry) in original.statements.iter().zip(matched(original, file)?) {
-            import.statement(statement, entry)?;
+        if file.is_in_pieces {
+            import.pieces(file)?;
+        } else {
+            for (statement, entry) in original.statements.iter().zip(matched(original, file)?) {
+                import.statement(statement, entry)?;
+            }
         }
+        let tree = import.tree(file)?;
         let Import { scop, conditions, .. } = import;
-        self.replace(scop, conditions, Step::Import(text.into()), budget)
+        self.replace((scop, tree), conditions, step, budget)
     }
 }
 
@@ -62,12 +65,14 @@ fn matched<'a>(scop: &Scop, file: &'a File) -> Result<Vec<&'a StatementEntry>, E
 struct Import<'a> {
     original: &'a Scop,
     scop: Scop,
+    /// The entry that each of its statements comes from.
+    entries: Vec<&'a StatementEntry>,
     /// What must hold at run time, and what it means if it does not.
     conditions: Vec<(Set, String)>,
     budget: &'a Budget,
 }
 
-impl Import<'_> {
+impl<'a> Import<'a> {
     fn known_params(&self, params: &Params) -> Result<(), String> {
         let ours = &self.scop.params;
         match params.iter().find(|name| ours.position(name).is_none()) {
@@ -118,10 +123,7 @@ impl Import<'_> {
                 return Ok(());
             }
             if array.visible_after || !self.is_written(k) {
-                let size = |e: &Option<Aff>| {
-                    e.as_ref().map_or("*".into(), |e| size_text(e, &self.scop.params))
-                };
-                let sizes: Vec<String> = array.extents.iter().map(size).collect();
+                let sizes = size_texts(array, &self.scop.params);
                 return Err(fault(format!(
                     "its sizes must stay {sizes:?}, since code outside the loops uses it"
                 )));
@@ -193,36 +195,34 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn statement(&mut self, statement: &Statement, entry: &StatementEntry) -> Result<(), Error> {
+    fn statement(&mut self, statement: &Statement, entry: &'a StatementEntry) -> Result<(), Error> {
         self.relation(&entry.schedule, entry, "its schedule")?;
-        let schedule = entry.schedule_on(&statement.domain, &self.scop.context, self.budget)?;
-        let mut pieces = self.copies(statement, &schedule)?;
-
-        if let Some(accesses) = &entry.accesses {
-            let (found, wanted) = (accesses.len(), statement.accesses.len());
-            if found != wanted {
-                return Err(
-                    entry.fault(format!("it has {wanted} accesses, but the file lists {found}"))
-                );
+        let mut pieces = self.copies(statement, entry)?;
+        let (found, wanted) = (entry.accesses.len(), statement.accesses.len());
+        if entry.lists_all_accesses && found != wanted {
+            return Err(
+                entry.fault(format!("it has {wanted} accesses, but the file lists {found}"))
+            );
+        }
+        for access in &entry.accesses {
+            let k = access.number;
+            let Some(writes) = statement.accesses.get(k).map(|own| own.is_write()) else {
+                return Err(entry.fault(format!("it has {wanted} accesses, and so no access {k}")));
+            };
+            if access.writes.is_some_and(|said| said != writes) {
+                let kind = if writes { "write" } else { "read" };
+                return Err(entry.fault(format!(
+                    "access {k} is a {kind}: the reads come from left to right, then the write"
+                )));
             }
-            for (k, access) in accesses.iter().enumerate() {
-                let writes = statement.accesses[k].is_write();
-                if access.writes.is_some_and(|said| said != writes) {
-                    let kind = if writes { "write" } else { "read" };
-                    return Err(entry.fault(format!(
-                        "access {k} is a {kind}: the reads come from left to right, then the write"
-                    )));
+            if pieces.len() <= MAX_PIECES
+                && !self.is_unchanged(statement, entry, k, &access.relation)?
+            {
+                let mut split = Vec::new();
+                for piece in &pieces {
+                    split.extend(self.redirect(piece, entry, k, &access.relation)?);
                 }
-                if !self.is_unchanged(statement, entry, k, &access.relation)? {
-                    let mut split = Vec::new();
-                    for piece in &pieces {
-                        split.extend(self.redirect(piece, entry, k, &access.relation)?);
-                    }
-                    pieces = split;
-                }
-                if pieces.len() > MAX_PIECES {
-                    break;
-                }
+                pieces = split;
             }
         }
         if pieces.len() > MAX_PIECES {
@@ -231,33 +231,47 @@ impl Import<'_> {
         for piece in pieces {
             for (k, access) in piece.accesses.iter().enumerate() {
                 let array = self.scop.array(access.array);
-                let was = self.original.array(statement.accesses[k].array);
-                let found = access.index.as_ref().map_or(was.extents.len(), Vec::len);
+                let found = match &access.index {
+                    Some(index) => index.len(),
+                    None => self.original.array(access.array).extents.len(),
+                };
                 if found != array.extents.len() {
                     return Err(wrong_rank(entry, k, array, found));
                 }
             }
             self.scop.add_statement(piece);
+            self.entries.push(entry);
         }
         Ok(())
     }
 
-    /// The statements that run the instances of `statement` at the times of `schedule`.
-    fn copies(&mut self, statement: &Statement, schedule: &Map) -> Result<Vec<Statement>, Error> {
-        if schedule.n_out() == statement.schedule.len() {
-            let before = Map::from_affs(schedule.space().clone(), &statement.schedule)?;
-            let before = before.intersect_domain(&statement.domain, self.budget)?;
-            if before.is_equal(schedule, self.budget)? {
-                return Ok(vec![statement.clone()]);
-            }
+    /// New loops for dimensions that no loop of the source has, with these names or without.
+    fn new_loops<'n>(
+        &mut self,
+        names: impl Iterator<Item = Option<&'n str>>,
+        span: Span,
+    ) -> Vec<LoopId> {
+        let first = self.scop.loops.len() as u32;
+        self.scop
+            .loops
+            .extend(names.map(|name| SourceLoop { name: name.unwrap_or("copy").into(), span }));
+        (first..self.scop.loops.len() as u32).map(LoopId).collect()
+    }
+
+    /// The statements that run the instances of `statement` at the times of `entry`.
+    fn copies(
+        &mut self,
+        statement: &Statement,
+        entry: &StatementEntry,
+    ) -> Result<Vec<Statement>, Error> {
+        let (domain, budget) = (&statement.domain, self.budget);
+        if let Some(schedule) = copies::expressions(&entry.schedule_for(domain)?, domain, budget)? {
+            return Ok(vec![Statement { schedule, ..statement.clone() }]);
         }
         let mut statements = Vec::new();
-        for piece in copies::split(schedule, self.budget)? {
-            let numbering = vec![LoopId(self.scop.loops.len() as u32); piece.extra];
-            if piece.extra > 0 {
-                let (name, span) = ("copy".into(), statement.span);
-                self.scop.loops.push(SourceLoop { name, span });
-            }
+        for piece in copies::split(&entry.schedule_on(domain, &self.scop.context, budget)?, budget)?
+        {
+            let numbering = self.new_loops(std::iter::repeat_n(None, piece.extra), statement.span);
             let mut copy = copies::with_leading_dims(statement, &numbering, piece.domain);
             copy.schedule = piece.time;
             statements.push(copy);
@@ -297,6 +311,9 @@ impl Import<'_> {
             if map.n_out() != array.extents.len() {
                 return Err(wrong_rank(entry, k, array, map.n_out()));
             }
+        }
+        if statement.origin.is_none() {
+            return Ok(false);
         }
         let before =
             statement.accesses[k].latest_relation(self.original, statement, self.budget)?;
@@ -342,7 +359,8 @@ impl Import<'_> {
     ) -> Result<Vec<Statement>, Error> {
         let budget = self.budget;
         let several = || entry.fault(format!("access {k} gives an instance several elements"));
-        let instance: Vec<Aff> = piece.origin.iter().flat_map(|o| o.dims.clone()).collect();
+        let instance =
+            Vec::from_iter((piece.depth() - entry.schedule.n_in()..piece.depth()).map(Aff::dim));
         let mut parts = Vec::new();
         let mut rest = piece.domain.intersect_params(&self.scop.context, budget)?;
         for map in relation.maps() {
@@ -354,12 +372,17 @@ impl Import<'_> {
             }
             let map = map.align_params(&self.scop.params);
             let map = map.preimage_domain(piece.domain.tuple().clone(), &inputs)?;
-            let map = map.intersect_domain(&piece.domain, budget)?;
-            if !map.is_single_valued(budget)? {
-                return Err(several());
-            }
-            let function = map.as_function(budget)?;
-            for (domain, index) in function.pieces() {
+            let pieces = match copies::expressions(&map, &piece.domain, budget)? {
+                Some(index) => vec![(piece.domain.clone(), index)],
+                None => {
+                    let map = map.intersect_domain(&piece.domain, budget)?;
+                    if !map.is_single_valued(budget)? {
+                        return Err(several());
+                    }
+                    map.as_function(budget)?.pieces().to_vec()
+                }
+            };
+            for (domain, index) in &pieces {
                 for other in &parts {
                     let other: &Statement = other;
                     if !other.domain.is_disjoint(domain, budget)? {
@@ -394,7 +417,7 @@ impl Import<'_> {
         k: usize,
         array: MemoryId,
     ) -> Result<(), Error> {
-        let wanted = self.original.array(piece.accesses[k].original.0).element;
+        let wanted = self.scop.array(piece.accesses[k].original.0).element;
         let mut accesses = self.scop.statements.iter().flat_map(|s| &s.accesses);
         let is_unused =
             array.index() >= self.original.arrays.len() && !accesses.any(|a| a.array == array);

@@ -1,7 +1,8 @@
 //! The AST options of a band: `separate`, `atomic`, `unroll` and `isolate`.
 
-use super::{Error, Reader, Result};
-use crate::presburger::{Aff, Constraint, Set, Tuple, UnionSet};
+use super::Reader;
+use crate::presburger::{Aff, Constraint, Result, Set, Tuple, UnionSet};
+use crate::schedule::invalid;
 use crate::tree::Layout;
 
 /// A stretch of one member that gets loops of its own.
@@ -41,7 +42,7 @@ impl Options {
                 _ => (set.tuple(), &mut outside),
             };
             let Some(layout) = layout_of(tuple).filter(|_| set.n_dims() == 1) else {
-                return Err(Error::Meaning(format!(
+                return Err(invalid(format!(
                     "{set} is no option for a band of {n_members} members under {depth} others"
                 )));
             };
@@ -72,6 +73,10 @@ impl Options {
         }
         let whole = outside.into_iter().map(|layout| range(None, layout, false)).collect();
         Ok(Options { whole, isolated })
+    }
+
+    pub fn isolates(&self) -> bool {
+        !self.isolated.is_empty()
     }
 
     /// The ranges of member `k`, in order.
