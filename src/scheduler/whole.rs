@@ -19,6 +19,8 @@ use crate::tree::{Member, Tree};
 /// The time of the integer program grows quickly with the statements in a band.
 const MOST_FUSED: usize = 16;
 const MOST_NESTED_BANDS: usize = 40;
+/// Gomory's cuts may converge slowly, so a search for one row ends after so many operations.
+const ROW_OPERATIONS: u64 = 10_000_000;
 
 /// The tree for statements with these `domains`, which are in the order of their tuples and have
 /// all the parameters. The relations are those of validity, proximity and coincidence.
@@ -165,6 +167,10 @@ impl Scheduler<'_> {
         cluster.statements.iter().map(|id| self.domains[id.index()].n_dims()).collect()
     }
 
+    fn search<T>(&self, find: impl FnOnce(&Budget) -> Result<Option<T>>) -> Result<Option<T>> {
+        Ok(self.budget.within(ROW_OPERATIONS, find)?.flatten())
+    }
+
     /// The deepest band of `statements`, which may have no row.
     fn band(&self, statements: Vec<StmtId>, edges: &[Pairs]) -> Result<Cluster> {
         let mut freedoms =
@@ -186,7 +192,7 @@ impl Scheduler<'_> {
         )?;
         for program in [parallel, valid] {
             while rank(&freedoms) > 0
-                && let Some(row) = program.next_row(&freedoms, self.budget)?
+                && let Some(row) = self.search(|budget| program.next_row(&freedoms, budget))?
             {
                 freedoms.iter_mut().zip(&row).for_each(|(freedom, function)| freedom.fix(function));
                 let is_level = |(edge, ends): &&(&Pairs, [usize; 2])| {
@@ -214,7 +220,8 @@ impl Scheduler<'_> {
             let edges =
                 Vec::from_iter(cluster.inside(&ordering).iter().map(|own| as_edge(own, forward)));
             let depths = self.depths(cluster);
-            if let Some(mut row) = Program::carrying_row(&depths, &edges, self.limits, self.budget)?
+            if let Some(mut row) =
+                self.search(|budget| Program::carrying_row(&depths, &edges, self.limits, budget))?
             {
                 // Times such as `2i` and `2i + 1` are one loop around a sequence.
                 let all = row.iter().flat_map(|function| &function.coefficients);
