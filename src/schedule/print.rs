@@ -97,9 +97,14 @@ impl Printer<'_, '_> {
         self.child(&self.schedule.tree, &all, 2)
     }
 
-    fn child(&mut self, tree: &Tree, parts: &[usize], indent: usize) -> fmt::Result {
+    /// Whether it is a leaf that needs no expansion.
+    fn is_silent(&self, tree: &Tree, parts: &[usize]) -> bool {
         let is_copy = |&s: &usize| self.shown[s].tuple != self.schedule.parts[s].tuple;
-        if *tree == Tree::Leaf && !parts.iter().any(is_copy) {
+        *tree == Tree::Leaf && !parts.iter().any(is_copy)
+    }
+
+    fn child(&mut self, tree: &Tree, parts: &[usize], indent: usize) -> fmt::Result {
+        if self.is_silent(tree, parts) {
             return Ok(());
         }
         if *tree == Tree::Leaf && parts.len() > 1 {
@@ -130,7 +135,11 @@ impl Printer<'_, '_> {
                     "{margin}mark: \"{}\"",
                     text.replace('\n', "\\n").replace('\r', "\\r")
                 )?;
-                self.child(child, parts, indent)
+                match self.is_silent(child, parts) {
+                    // isl reads no mark without a child.
+                    true => writeln!(self.out, "{margin}child: leaf"),
+                    false => self.child(child, parts, indent),
+                }
             }
             Tree::Sequence(children) if children.is_empty() => {
                 writeln!(self.out, "{margin}sequence: []")

@@ -33,6 +33,7 @@ child:
                   coincident: [ 1 ]
                   child:
                     mark: "accesses 0: { S8[h, i, d] -> out[h, i, d] }"
+                    child: leaf
     - filter: "{ S0[h, i]; S1[h, i, j]; S2[h, i, j, d]; S3[h, i, j]; S4[h, i, j]; S5[h, i]; S6[h, i, j]; S7[h, i, j]; S9[h, i, d, j]; S10[h, i, d] }"
       child:
         mark: "loops h: threads"
@@ -56,6 +57,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { S1[h, i, j] -> score_1[i, j] }"
+                          child: leaf
               - filter: "{ S2[h, i, j, d] }"
                 child:
                   mark: "loops i: product, packed; j; d"
@@ -63,6 +65,7 @@ child:
                     schedule: "[heads, len, dim] -> [{ S2[h, i, j, d] -> [(i)] }, { S2[h, i, j, d] -> [(j)] }, { S2[h, i, j, d] -> [(d)] }]"
                     child:
                       mark: "accesses 0: { S2[h, i, j, d] -> score_1[i, j] }; 3: { S2[h, i, j, d] -> score_1[i, j] }"
+                      child: leaf
               - filter: "{ S0[h, i]; S3[h, i, j]; S4[h, i, j]; S5[h, i]; S6[h, i, j]; S7[h, i, j] }"
                 child:
                   mark: "loops i"
@@ -76,6 +79,7 @@ child:
                         - filter: "{ S0[h, i] }"
                           child:
                             mark: "accesses 0: { S0[h, i] -> largest_1[] }"
+                            child: leaf
                         - filter: "{ S3[h, i, j]; S4[h, i, j] }"
                           child:
                             mark: "loops j: vector, trips 512 (joins S4 at the end)"
@@ -86,12 +90,15 @@ child:
                                 - filter: "{ S3[h, i, j] }"
                                   child:
                                     mark: "accesses 0: { S3[h, i, j] -> score_1[i, j] }; 1: { S3[h, i, j] -> score_1[i, j] }"
+                                    child: leaf
                                 - filter: "{ S4[h, i, j] }"
                                   child:
                                     mark: "accesses 0: { S4[h, i, j] -> score_1[i, j] }; 1: { S4[h, i, j] -> largest_1[] }; 2: { S4[h, i, j] -> largest_1[] }"
+                                    child: leaf
                         - filter: "{ S5[h, i] }"
                           child:
                             mark: "accesses 0: { S5[h, i] -> sum_1[i] }"
+                            child: leaf
                         - filter: "{ S6[h, i, j]; S7[h, i, j] }"
                           child:
                             mark: "loops j: vector, trips 512 (joins S7 at the end)"
@@ -102,9 +109,11 @@ child:
                                 - filter: "{ S6[h, i, j] }"
                                   child:
                                     mark: "accesses 0: { S6[h, i, j] -> score_1[i, j] }; 1: { S6[h, i, j] -> largest_1[] }; 2: { S6[h, i, j] -> score_1[i, j] }"
+                                    child: leaf
                                 - filter: "{ S7[h, i, j] }"
                                   child:
                                     mark: "accesses 0: { S7[h, i, j] -> sum_1[i] }; 1: { S7[h, i, j] -> score_1[i, j] }; 2: { S7[h, i, j] -> sum_1[i] }"
+                                    child: leaf
               - filter: "{ S9[h, i, d, j] }"
                 child:
                   mark: "loops i: product, packed; d; j"
@@ -112,6 +121,7 @@ child:
                     schedule: "[heads, len, dim] -> [{ S9[h, i, d, j] -> [(i)] }, { S9[h, i, d, j] -> [(d)] }, { S9[h, i, d, j] -> [(j)] }]"
                     child:
                       mark: "accesses 0: { S9[h, i, d, j] -> out[h, i, d] }; 1: { S9[h, i, d, j] -> score_1[i, j] }; 3: { S9[h, i, d, j] -> out[h, i, d] }"
+                      child: leaf
               - filter: "{ S10[h, i, d] }"
                 child:
                   mark: "loops i"
@@ -125,3 +135,4 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { S10[h, i, d] -> out[h, i, d] }; 1: { S10[h, i, d] -> sum_1[i] }"
+                          child: leaf

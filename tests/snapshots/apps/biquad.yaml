@@ -21,9 +21,11 @@ child:
           - filter: "{ S0[c] }"
             child:
               mark: "accesses 0: { S0[c] -> z1_1[] }"
+              child: leaf
           - filter: "{ S1[c] }"
             child:
               mark: "accesses 0: { S1[c] -> z2_1[] }"
+              child: leaf
           - filter: "{ S2[c, i]; S3[c, i]; S4[c, i]; S5[c, i]; S6[c, i] }"
             child:
               mark: "loops i"
@@ -36,15 +38,20 @@ child:
                     - filter: "{ S2[c, i] }"
                       child:
                         mark: "accesses 1: { S2[c, i] -> in_1[] }"
+                        child: leaf
                     - filter: "{ S3[c, i] }"
                       child:
                         mark: "accesses 0: { S3[c, i] -> in_1[] }; 1: { S3[c, i] -> z1_1[] }; 2: { S3[c, i] -> out_1[] }"
+                        child: leaf
                     - filter: "{ S4[c, i] }"
                       child:
                         mark: "accesses 0: { S4[c, i] -> in_1[] }; 1: { S4[c, i] -> out_1[] }; 2: { S4[c, i] -> z2_1[] }; 3: { S4[c, i] -> z1_1[] }"
+                        child: leaf
                     - filter: "{ S5[c, i] }"
                       child:
                         mark: "accesses 0: { S5[c, i] -> in_1[] }; 1: { S5[c, i] -> out_1[] }; 2: { S5[c, i] -> z2_1[] }"
+                        child: leaf
                     - filter: "{ S6[c, i] }"
                       child:
                         mark: "accesses 0: { S6[c, i] -> out_1[] }"
+                        child: leaf

@@ -29,6 +29,7 @@ child:
                       coincident: [ 1 ]
                       child:
                         mark: "accesses 1: { S0[b, o, y, x] -> out[b, o, y, x] }"
+                        child: leaf
     - filter: "{ S1[b, o, y, x, c, ky, kx] }"
       child:
         mark: "loops b: product, threads, packed; o; y; x; c; ky; kx"
@@ -36,3 +37,4 @@ child:
           schedule: "[batch, cin, cout, h, w] -> [{ S1[b, o, y, x, c, ky, kx] -> [(b)] }, { S1[b, o, y, x, c, ky, kx] -> [(o)] }, { S1[b, o, y, x, c, ky, kx] -> [(y)] }, { S1[b, o, y, x, c, ky, kx] -> [(x)] }, { S1[b, o, y, x, c, ky, kx] -> [(c)] }, { S1[b, o, y, x, c, ky, kx] -> [(ky)] }, { S1[b, o, y, x, c, ky, kx] -> [(kx)] }]"
           child:
             mark: "accesses 0: { S1[b, o, y, x, c, ky, kx] -> out[b, o, y, x] }; 3: { S1[b, o, y, x, c, ky, kx] -> out[b, o, y, x] }"
+            child: leaf

@@ -24,9 +24,11 @@ child:
                 - filter: "{ S0[b, o] }"
                   child:
                     mark: "accesses 0: { S0[b, o] -> y[b, o] }"
+                    child: leaf
                 - filter: "{ S2[b, o] }"
                   child:
                     mark: "accesses 0: { S2[b, o] -> y[b, o] }; 2: { S2[b, o] -> y[b, o] }"
+                    child: leaf
     - filter: "{ S1[b, o, i] }"
       child:
         mark: "loops b: product, threads, packed; o; i"
@@ -34,6 +36,7 @@ child:
           schedule: "[batch, inputs, outputs] -> [{ S1[b, o, i] -> [(b)] }, { S1[b, o, i] -> [(o)] }, { S1[b, o, i] -> [(i)] }]"
           child:
             mark: "accesses 0: { S1[b, o, i] -> y[b, o] }; 3: { S1[b, o, i] -> y[b, o] }"
+            child: leaf
     - filter: "{ S3[b, o] }"
       child:
         mark: "loops b: threads"
@@ -47,3 +50,4 @@ child:
               coincident: [ 1 ]
               child:
                 mark: "accesses 0: { S3[b, o] -> y[b, o] }"
+                child: leaf

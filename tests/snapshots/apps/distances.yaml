@@ -20,6 +20,7 @@ child:
               coincident: [ 1 ]
               child:
                 mark: "accesses 0: { S0[i, j] -> distance[i, j] }"
+                child: leaf
     - filter: "{ S1[i, j, d] }"
       child:
         mark: "loops i: product, threads, packed; j; d"
@@ -27,6 +28,7 @@ child:
           schedule: "[points, centres, dim] -> [{ S1[i, j, d] -> [(i)] }, { S1[i, j, d] -> [(j)] }, { S1[i, j, d] -> [(d)] }]"
           child:
             mark: "accesses 0: { S1[i, j, d] -> distance[i, j] }; 5: { S1[i, j, d] -> distance[i, j] }"
+            child: leaf
     - filter: "{ S2[i, j] }"
       child:
         mark: "loops i: threads"
@@ -40,3 +42,4 @@ child:
               coincident: [ 1 ]
               child:
                 mark: "accesses 0: { S2[i, j] -> distance[i, j] }"
+                child: leaf

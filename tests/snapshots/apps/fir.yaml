@@ -17,6 +17,7 @@ child:
           - filter: "{ S0[i] }"
             child:
               mark: "accesses 0: { S0[i] -> sum_1[] }"
+              child: leaf
           - filter: "{ S1[i, t] }"
             child:
               mark: "loops t"
@@ -24,6 +25,8 @@ child:
                 schedule: "[n, taps] -> [{ S1[i, t] -> [(t)] }]"
                 child:
                   mark: "accesses 0: { S1[i, t] -> sum_1[] }; 3: { S1[i, t] -> sum_1[] }"
+                  child: leaf
           - filter: "{ S2[i] }"
             child:
               mark: "accesses 0: { S2[i] -> sum_1[] }"
+              child: leaf

@@ -55,6 +55,7 @@ child:
                   - filter: "{ S2[y, x] }"
                     child:
                       mark: "accesses 0: { S2[y, x] -> sum_1[] }"
+                      child: leaf
                   - filter: "{ S3[y, x, dy, dx] }"
                     child:
                       mark: "loops dy: unroll 5"
@@ -66,9 +67,11 @@ child:
                             schedule: "[height, width] -> [{ S3[y, x, dy, dx] -> [(dx)] }]"
                             child:
                               mark: "accesses 0: { S3[y, x, dy, dx] -> sum_1[] }; 3: { S3[y, x, dy, dx] -> sum_1[] }"
+                              child: leaf
                   - filter: "{ S4[y, x] }"
                     child:
                       mark: "accesses 0: { S4[y, x] -> sum_1[] }"
+                      child: leaf
     - filter: "{ S6[y] }"
       child:
         mark: "loops y: vector, trips 3"

@@ -19,6 +19,7 @@ child:
               coincident: [ 1 ]
               child:
                 mark: "accesses 0: { S0[i, j] -> c[i, j] }"
+                child: leaf
     - filter: "{ S1[i, j, p] }"
       child:
         mark: "loops i: product, threads, packed; j; p"
@@ -26,3 +27,4 @@ child:
           schedule: "[m, n, k] -> [{ S1[i, j, p] -> [(i)] }, { S1[i, j, p] -> [(j)] }, { S1[i, j, p] -> [(p)] }]"
           child:
             mark: "accesses 0: { S1[i, j, p] -> c[i, j] }; 3: { S1[i, j, p] -> c[i, j] }"
+            child: leaf

@@ -21,6 +21,7 @@ child:
           - filter: "{ S0[r] }"
             child:
               mark: "accesses 0: { S0[r] -> mean_1[] }"
+              child: leaf
           - filter: "{ S1[r, i] }"
             child:
               mark: "loops i: vector, trips 768 (joins S1 at the end)"
@@ -28,12 +29,15 @@ child:
                 schedule: "[rows, dim] -> [{ S1[r, i] -> [(i)] }]"
                 child:
                   mark: "accesses 0: { S1[r, i] -> mean_1[] }; 2: { S1[r, i] -> mean_1[] }"
+                  child: leaf
           - filter: "{ S2[r] }"
             child:
               mark: "accesses 0: { S2[r] -> mean_1[] }; 1: { S2[r] -> mean_1[] }"
+              child: leaf
           - filter: "{ S3[r] }"
             child:
               mark: "accesses 0: { S3[r] -> variance_1[] }"
+              child: leaf
           - filter: "{ S4[r, i] }"
             child:
               mark: "loops i: vector, trips 768 (joins S4 at the end)"
@@ -41,9 +45,11 @@ child:
                 schedule: "[rows, dim] -> [{ S4[r, i] -> [(i)] }]"
                 child:
                   mark: "accesses 0: { S4[r, i] -> variance_1[] }; 2: { S4[r, i] -> mean_1[] }; 4: { S4[r, i] -> mean_1[] }; 5: { S4[r, i] -> variance_1[] }"
+                  child: leaf
           - filter: "{ S5[r] }"
             child:
               mark: "accesses 0: { S5[r] -> variance_1[] }; 1: { S5[r] -> scale_1[] }"
+              child: leaf
           - filter: "{ S6[r, i] }"
             child:
               mark: "loops i: vector, trips 768"
@@ -52,3 +58,4 @@ child:
                 coincident: [ 1 ]
                 child:
                   mark: "accesses 1: { S6[r, i] -> mean_1[] }; 2: { S6[r, i] -> scale_1[] }"
+                  child: leaf

@@ -27,6 +27,7 @@ child:
                   - filter: "{ S0[c, y, x] }"
                     child:
                       mark: "accesses 0: { S0[c, y, x] -> best_1[] }"
+                      child: leaf
                   - filter: "{ S1[c, y, x, dy, dx] }"
                     child:
                       mark: "loops dy: unroll 2"
@@ -38,6 +39,8 @@ child:
                             schedule: "[channels, h, w] -> [{ S1[c, y, x, dy, dx] -> [(dx)] }]"
                             child:
                               mark: "accesses 1: { S1[c, y, x, dy, dx] -> best_1[] }; 2: { S1[c, y, x, dy, dx] -> best_1[] }"
+                              child: leaf
                   - filter: "{ S2[c, y, x] }"
                     child:
                       mark: "accesses 0: { S2[c, y, x] -> best_1[] }"
+                      child: leaf

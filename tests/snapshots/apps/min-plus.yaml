@@ -19,6 +19,7 @@ child:
               coincident: [ 1 ]
               child:
                 mark: "accesses 0: { S0[i, j] -> next[i, j] }"
+                child: leaf
     - filter: "{ S1[i, j, k] }"
       child:
         mark: "loops i: product, threads, packed; j; k"
@@ -26,3 +27,4 @@ child:
           schedule: "[n] -> [{ S1[i, j, k] -> [(i)] }, { S1[i, j, k] -> [(j)] }, { S1[i, j, k] -> [(k)] }]"
           child:
             mark: "accesses 2: { S1[i, j, k] -> next[i, j] }; 3: { S1[i, j, k] -> next[i, j] }"
+            child: leaf

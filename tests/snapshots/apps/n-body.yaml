@@ -31,12 +31,15 @@ child:
               - filter: "{ S0[i] }"
                 child:
                   mark: "accesses 0: { S0[i] -> ax_1[] }"
+                  child: leaf
               - filter: "{ S1[i] }"
                 child:
                   mark: "accesses 0: { S1[i] -> ay_1[] }"
+                  child: leaf
               - filter: "{ S2[i] }"
                 child:
                   mark: "accesses 0: { S2[i] -> az_1[] }"
+                  child: leaf
               - filter: "{ S3[i, j]; S4[i, j]; S5[i, j]; S6[i, j]; S7[i, j]; S8[i, j]; S9[i, j] }"
                 child:
                   mark: "loops j"
@@ -49,33 +52,43 @@ child:
                         - filter: "{ S3[i, j] }"
                           child:
                             mark: "accesses 2: { S3[i, j] -> dx_1[] }"
+                            child: leaf
                         - filter: "{ S4[i, j] }"
                           child:
                             mark: "accesses 2: { S4[i, j] -> dy_1[] }"
+                            child: leaf
                         - filter: "{ S5[i, j] }"
                           child:
                             mark: "accesses 2: { S5[i, j] -> dz_1[] }"
+                            child: leaf
                         - filter: "{ S6[i, j] }"
                           child:
                             mark: "accesses 1: { S6[i, j] -> dx_1[] }; 2: { S6[i, j] -> dx_1[] }; 3: { S6[i, j] -> dy_1[] }; 4: { S6[i, j] -> dy_1[] }; 5: { S6[i, j] -> dz_1[] }; 6: { S6[i, j] -> dz_1[] }; 7: { S6[i, j] -> dx_1[] }; 8: { S6[i, j] -> dx_1[] }; 9: { S6[i, j] -> dy_1[] }; 10: { S6[i, j] -> dy_1[] }; 11: { S6[i, j] -> dz_1[] }; 12: { S6[i, j] -> dz_1[] }; 13: { S6[i, j] -> pull_1[] }"
+                            child: leaf
                         - filter: "{ S7[i, j] }"
                           child:
                             mark: "accesses 0: { S7[i, j] -> ax_1[] }; 1: { S7[i, j] -> pull_1[] }; 2: { S7[i, j] -> dx_1[] }; 3: { S7[i, j] -> ax_1[] }"
+                            child: leaf
                         - filter: "{ S8[i, j] }"
                           child:
                             mark: "accesses 0: { S8[i, j] -> ay_1[] }; 1: { S8[i, j] -> pull_1[] }; 2: { S8[i, j] -> dy_1[] }; 3: { S8[i, j] -> ay_1[] }"
+                            child: leaf
                         - filter: "{ S9[i, j] }"
                           child:
                             mark: "accesses 0: { S9[i, j] -> az_1[] }; 1: { S9[i, j] -> pull_1[] }; 2: { S9[i, j] -> dz_1[] }; 3: { S9[i, j] -> az_1[] }"
+                            child: leaf
               - filter: "{ S10[i] }"
                 child:
                   mark: "accesses 1: { S10[i] -> ax_1[] }"
+                  child: leaf
               - filter: "{ S11[i] }"
                 child:
                   mark: "accesses 1: { S11[i] -> ay_1[] }"
+                  child: leaf
               - filter: "{ S12[i] }"
                 child:
                   mark: "accesses 1: { S12[i] -> az_1[] }"
+                  child: leaf
     - filter: "{ S13[i, d] }"
       child:
         mark: "loops i_tile: threads; i: vector"

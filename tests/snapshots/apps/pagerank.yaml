@@ -31,6 +31,7 @@ child:
                   - filter: "{ S1[t, v] }"
                     child:
                       mark: "accesses 0: { S1[t, v] -> sum_1[] }"
+                      child: leaf
                   - filter: "{ S2[t, v, e] }"
                     child:
                       mark: "loops e: vector, trips 16 (joins S2 at the end)"
@@ -38,6 +39,8 @@ child:
                         schedule: "[steps, n, degree] -> [{ S2[t, v, e] -> [(e)] }]"
                         child:
                           mark: "accesses 0: { S2[t, v, e] -> sum_1[] }; 3: { S2[t, v, e] -> sum_1[] }"
+                          child: leaf
                   - filter: "{ S3[t, v] }"
                     child:
                       mark: "accesses 0: { S3[t, v] -> sum_1[] }"
+                      child: leaf

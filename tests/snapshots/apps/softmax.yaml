@@ -20,6 +20,7 @@ child:
           - filter: "{ S0[r] }"
             child:
               mark: "accesses 0: { S0[r] -> largest_1[] }"
+              child: leaf
           - filter: "{ S1[r, c] }"
             child:
               mark: "loops c: vector, trips 2000 (joins S1 at the end)"
@@ -27,9 +28,11 @@ child:
                 schedule: "[rows, cols] -> [{ S1[r, c] -> [(c)] }]"
                 child:
                   mark: "accesses 0: { S1[r, c] -> largest_1[] }; 2: { S1[r, c] -> largest_1[] }"
+                  child: leaf
           - filter: "{ S2[r] }"
             child:
               mark: "accesses 0: { S2[r] -> sum_1[] }"
+              child: leaf
           - filter: "{ S3[r, c]; S4[r, c] }"
             child:
               mark: "loops c: vector, trips 2000 (joins S4 at the end)"
@@ -40,9 +43,11 @@ child:
                   - filter: "{ S3[r, c] }"
                     child:
                       mark: "accesses 1: { S3[r, c] -> largest_1[] }"
+                      child: leaf
                   - filter: "{ S4[r, c] }"
                     child:
                       mark: "accesses 0: { S4[r, c] -> sum_1[] }; 2: { S4[r, c] -> sum_1[] }"
+                      child: leaf
           - filter: "{ S5[r, c] }"
             child:
               mark: "loops c: vector, trips 2000"
@@ -51,3 +56,4 @@ child:
                 coincident: [ 1 ]
                 child:
                   mark: "accesses 1: { S5[r, c] -> sum_1[] }"
+                  child: leaf

@@ -26,6 +26,8 @@ child:
                   - filter: "{ S0_0[y_tile, x_tile, y, x] }"
                     child:
                       mark: "accesses 3: { S0_0[y_tile, x_tile, y, x] -> across_tile[y - 4*floor((y)/4), -4096*x_tile + x] }"
+                      child: leaf
                   - filter: "{ S1_1[y_tile, x_tile, y, x] }"
                     child:
                       mark: "accesses 0: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 4*floor((y)/4), -4096*x_tile + x] }; 1: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 4*floor((y + 1)/4) + 1, -4096*x_tile + x] }; 2: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 4*floor((y + 2)/4) + 2, -4096*x_tile + x] }"
+                      child: leaf

@@ -38,18 +38,23 @@ child:
                         - filter: "{ S0_0[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 6: { S0_0[y_tile, x_tile, y, x] -> gx_tile[] }"
+                            child: leaf
                         - filter: "{ S1_1[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 6: { S1_1[y_tile, x_tile, y, x] -> gy_tile[] }"
+                            child: leaf
                         - filter: "{ S2_2[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S2_2[y_tile, x_tile, y, x] -> gx_tile[] }; 1: { S2_2[y_tile, x_tile, y, x] -> gx_tile[] }; 2: { S2_2[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y)/4), -1024*x_tile + x] }"
+                            child: leaf
                         - filter: "{ S3_3[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S3_3[y_tile, x_tile, y, x] -> gy_tile[] }; 1: { S3_3[y_tile, x_tile, y, x] -> gy_tile[] }; 2: { S3_3[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y)/4), -1024*x_tile + x] }"
+                            child: leaf
                         - filter: "{ S4_4[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S4_4[y_tile, x_tile, y, x] -> gx_tile[] }; 1: { S4_4[y_tile, x_tile, y, x] -> gy_tile[] }; 2: { S4_4[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y)/4), -1024*x_tile + x] }"
+                            child: leaf
               - filter: "{ S5_5[y_tile, x_tile, y, x] }"
                 child:
                   mark: "loops x: vector, trips 1024"
@@ -58,6 +63,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y)/4), -1024*x_tile + x] }; 1: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y)/4), -1024*x_tile + x + 1] }; 2: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y)/4), -1024*x_tile + x + 2] }; 3: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x] }; 4: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 1] }; 5: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 2] }; 6: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x] }; 7: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 1] }; 8: { S5_5[y_tile, x_tile, y, x] -> gxx_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 2] }; 9: { S5_5[y_tile, x_tile, y, x] -> sxx_tile[-1024*x_tile + x] }"
+                      child: leaf
               - filter: "{ S6_6[y_tile, x_tile, y, x] }"
                 child:
                   mark: "loops x: vector, trips 1024"
@@ -66,6 +72,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y)/4), -1024*x_tile + x] }; 1: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y)/4), -1024*x_tile + x + 1] }; 2: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y)/4), -1024*x_tile + x + 2] }; 3: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x] }; 4: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 1] }; 5: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 2] }; 6: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x] }; 7: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 1] }; 8: { S6_6[y_tile, x_tile, y, x] -> gyy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 2] }; 9: { S6_6[y_tile, x_tile, y, x] -> syy_tile[-1024*x_tile + x] }"
+                      child: leaf
               - filter: "{ S7_7[y_tile, x_tile, y, x]; S8_8[y_tile, x_tile, y, x] }"
                 child:
                   mark: "loops x: vector, trips 1024"
@@ -79,6 +86,8 @@ child:
                         - filter: "{ S7_7[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y)/4), -1024*x_tile + x] }; 1: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y)/4), -1024*x_tile + x + 1] }; 2: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y)/4), -1024*x_tile + x + 2] }; 3: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x] }; 4: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 1] }; 5: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 1)/4) + 1, -1024*x_tile + x + 2] }; 6: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x] }; 7: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 1] }; 8: { S7_7[y_tile, x_tile, y, x] -> gxy_tile[y - 4*floor((y + 2)/4) + 2, -1024*x_tile + x + 2] }; 9: { S7_7[y_tile, x_tile, y, x] -> sxy_tile[] }"
+                            child: leaf
                         - filter: "{ S8_8[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S8_8[y_tile, x_tile, y, x] -> sxx_tile[-1024*x_tile + x] }; 1: { S8_8[y_tile, x_tile, y, x] -> syy_tile[-1024*x_tile + x] }; 2: { S8_8[y_tile, x_tile, y, x] -> sxy_tile[] }; 3: { S8_8[y_tile, x_tile, y, x] -> sxy_tile[] }; 4: { S8_8[y_tile, x_tile, y, x] -> sxx_tile[-1024*x_tile + x] }; 5: { S8_8[y_tile, x_tile, y, x] -> syy_tile[-1024*x_tile + x] }; 6: { S8_8[y_tile, x_tile, y, x] -> sxx_tile[-1024*x_tile + x] }; 7: { S8_8[y_tile, x_tile, y, x] -> syy_tile[-1024*x_tile + x] }"
+                            child: leaf

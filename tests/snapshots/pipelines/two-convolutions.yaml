@@ -35,6 +35,7 @@ child:
                         - filter: "{ S0_0[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S0_0[y_tile, x_tile, y, x] -> sum_2[] }"
+                            child: leaf
                         - filter: "{ S1_1[y_tile, x_tile, y, x, ky, kx] }"
                           child:
                             mark: "loops ky: unroll 3"
@@ -46,9 +47,11 @@ child:
                                   schedule: "[h, w] -> [{ S1_1[y_tile, x_tile, y, x, ky, kx] -> [(kx)] }]"
                                   child:
                                     mark: "accesses 0: { S1_1[y_tile, x_tile, y, x, ky, kx] -> sum_2[] }; 3: { S1_1[y_tile, x_tile, y, x, ky, kx] -> sum_2[] }"
+                                    child: leaf
                         - filter: "{ S2_2[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S2_2[y_tile, x_tile, y, x] -> sum_2[] }; 1: { S2_2[y_tile, x_tile, y, x] -> hidden_tile[y - 4*floor((y)/4), -4096*x_tile + x] }"
+                            child: leaf
               - filter: "{ S3_3[y_tile, x_tile, y, x]; S4_4[y_tile, x_tile, y, x, ky, kx]; S5_5[y_tile, x_tile, y, x] }"
                 child:
                   mark: "loops x: vector, trips 4096"
@@ -62,6 +65,7 @@ child:
                         - filter: "{ S3_3[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S3_3[y_tile, x_tile, y, x] -> sum_1_1[] }"
+                            child: leaf
                         - filter: "{ S4_4[y_tile, x_tile, y, x, ky, kx] }"
                           child:
                             mark: "loops ky: unroll 3"
@@ -73,6 +77,8 @@ child:
                                   schedule: "[h, w] -> [{ S4_4[y_tile, x_tile, y, x, ky, kx] -> [(kx)] }]"
                                   child:
                                     mark: "accesses 0: { S4_4[y_tile, x_tile, y, x, ky, kx] -> sum_1_1[] }; 2: { S4_4[y_tile, x_tile, y, x, ky, kx] -> hidden_tile[y + ky - 4*floor((y + ky)/4), -4096*x_tile + x + kx] }; 3: { S4_4[y_tile, x_tile, y, x, ky, kx] -> sum_1_1[] }"
+                                    child: leaf
                         - filter: "{ S5_5[y_tile, x_tile, y, x] }"
                           child:
                             mark: "accesses 0: { S5_5[y_tile, x_tile, y, x] -> sum_1_1[] }"
+                            child: leaf

@@ -30,12 +30,16 @@ child:
                     - filter: "{ S0_0[y_tile, x_tile, y, x] }"
                       child:
                         mark: "accesses 5: { S0_0[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y)/8), -4096*x_tile + x] }"
+                        child: leaf
                     - filter: "{ S1_1[y_tile, x_tile, y, x] }"
                       child:
                         mark: "accesses 0: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y)/8), -4096*x_tile + x] }; 1: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 1)/8) + 1, -4096*x_tile + x] }; 2: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 2)/8) + 2, -4096*x_tile + x] }; 3: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 3)/8) + 3, -4096*x_tile + x] }; 4: { S1_1[y_tile, x_tile, y, x] -> across_tile[y - 8*floor((y + 4)/8) + 4, -4096*x_tile + x] }; 5: { S1_1[y_tile, x_tile, y, x] -> blurred_tile[] }"
+                        child: leaf
                     - filter: "{ S2_2[y_tile, x_tile, y, x] }"
                       child:
                         mark: "accesses 2: { S2_2[y_tile, x_tile, y, x] -> blurred_tile[] }; 3: { S2_2[y_tile, x_tile, y, x] -> sharp_tile[] }"
+                        child: leaf
                     - filter: "{ S3_3[y_tile, x_tile, y, x] }"
                       child:
                         mark: "accesses 0: { S3_3[y_tile, x_tile, y, x] -> sharp_tile[] }; 1: { S3_3[y_tile, x_tile, y, x] -> sharp_tile[] }"
+                        child: leaf

@@ -52,6 +52,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { S1[t, i] -> p_1[0, i - 32*floor((i)/32)] }"
+                          child: leaf
                   - filter: "{ S2[t, i] }"
                     child:
                       mark: "loops i: vector, trips 32"
@@ -60,6 +61,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 1: { S2[t, i] -> q_1[0, i - 32*floor((i)/32)] }"
+                          child: leaf
                   - filter: "{ S3[t, i, j]; S4[t, i, j] }"
                     child:
                       mark: "loops j"
@@ -75,9 +77,11 @@ child:
                               - filter: "{ S3[t, i, j] }"
                                 child:
                                   mark: "accesses 0: { S3[t, i, j] -> p_1[j - 1, i - 32*floor((i)/32)] }; 1: { S3[t, i, j] -> p_1[j, i - 32*floor((i)/32)] }"
+                                  child: leaf
                               - filter: "{ S4[t, i, j] }"
                                 child:
                                   mark: "accesses 3: { S4[t, i, j] -> q_1[j - 1, i - 32*floor((i)/32)] }; 4: { S4[t, i, j] -> p_1[j - 1, i - 32*floor((i)/32)] }; 5: { S4[t, i, j] -> q_1[j, i - 32*floor((i)/32)] }"
+                                  child: leaf
                   - filter: "{ S6[t, i, j] }"
                     child:
                       mark: "loops j"
@@ -90,6 +94,7 @@ child:
                             coincident: [ 1 ]
                             child:
                               mark: "accesses 0: { S6[t, i, j] -> p_1[-j, i - 32*floor((i)/32)] }; 2: { S6[t, i, j] -> q_1[-j, i - 32*floor((i)/32)] }"
+                              child: leaf
         - filter: "{ S7[t, i]; S12[t, i] }"
           child:
             mark: "loops i: vector, trips 998"
@@ -118,6 +123,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { S8[t, i] -> p_2[0, i - 32*floor((i)/32)] }"
+                          child: leaf
                   - filter: "{ S10[t, i, j] }"
                     child:
                       mark: "loops j"
@@ -130,6 +136,7 @@ child:
                             coincident: [ 1 ]
                             child:
                               mark: "accesses 0: { S10[t, i, j] -> p_2[j - 1, i - 32*floor((i)/32)] }; 1: { S10[t, i, j] -> p_2[j, i - 32*floor((i)/32)] }"
+                              child: leaf
                   - filter: "{ S9[t, i]; S11[t, i, j]; S13[t, i, j]; Copy_0[t, i, j]; Copy_1[t, i, j] }"
                     child:
                       mark: "local q_2[n - 1][32]: double"
@@ -143,6 +150,7 @@ child:
                             - filter: "{ S9[t, i] }"
                               child:
                                 mark: "accesses 1: { S9[t, i] -> q_2[0, i - 32*floor((i)/32)] }"
+                                child: leaf
                             - filter: "{ S11[t, i, j]; Copy_0[t, i, j]; Copy_1[t, i, j] }"
                               child:
                                 mark: "loops j"
@@ -153,12 +161,15 @@ child:
                                     - filter: "{ S11[t, i, j] }"
                                       child:
                                         mark: "accesses 3: { S11[t, i, j] -> q_2[j - 1, i - 32*floor((i)/32)] }; 4: { S11[t, i, j] -> p_2[j - 1, i - 32*floor((i)/32)] }; 5: { S11[t, i, j] -> q_2[j, i - 32*floor((i)/32)] }"
+                                        child: leaf
                                     - filter: "{ Copy_0[t, i, j] }"
                                       child:
                                         mark: "accesses 0: { Copy_0[t, i, j] -> p_2[j, i - 32*floor((i)/32)] }; 1: { Copy_0[t, i, j] -> p[i, j] }"
+                                        child: leaf
                                     - filter: "{ Copy_1[t, i, j] }"
                                       child:
                                         mark: "accesses 0: { Copy_1[t, i, j] -> q_2[j, i - 32*floor((i)/32)] }; 1: { Copy_1[t, i, j] -> q[i, j] }"
+                                        child: leaf
                             - filter: "{ S13[t, i, j] }"
                               child:
                                 mark: "loops j"
@@ -166,3 +177,4 @@ child:
                                   schedule: "[tsteps, n] -> [{ S13[t, i, j] -> [(j)] }]"
                                   child:
                                     mark: "accesses 0: { S13[t, i, j] -> p_2[-j, i - 32*floor((i)/32)] }; 2: { S13[t, i, j] -> q_2[-j, i - 32*floor((i)/32)] }"
+                                    child: leaf

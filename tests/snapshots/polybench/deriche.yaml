@@ -51,24 +51,31 @@ child:
               - filter: "{ S0[i] }"
                 child:
                   mark: "accesses 0: { S0[i] -> ym1_1[] }"
+                  child: leaf
               - filter: "{ S1[i] }"
                 child:
                   mark: "accesses 0: { S1[i] -> ym2_1[] }"
+                  child: leaf
               - filter: "{ S2[i] }"
                 child:
                   mark: "accesses 0: { S2[i] -> xm1_1[] }"
+                  child: leaf
               - filter: "{ S7[i] }"
                 child:
                   mark: "accesses 0: { S7[i] -> yp1_1[] }"
+                  child: leaf
               - filter: "{ S8[i] }"
                 child:
                   mark: "accesses 0: { S8[i] -> yp2_1[] }"
+                  child: leaf
               - filter: "{ S9[i] }"
                 child:
                   mark: "accesses 0: { S9[i] -> xp1_1[] }"
+                  child: leaf
               - filter: "{ S10[i] }"
                 child:
                   mark: "accesses 0: { S10[i] -> xp2_1[] }"
+                  child: leaf
               - filter: "{ S11[i, j]; S12[i, j]; S13[i, j]; S14[i, j]; S15[i, j] }"
                 child:
                   mark: "loops j"
@@ -79,18 +86,23 @@ child:
                       - filter: "{ S11[i, j] }"
                         child:
                           mark: "accesses 0: { S11[i, j] -> xp1_1[] }; 1: { S11[i, j] -> xp2_1[] }; 2: { S11[i, j] -> yp1_1[] }; 3: { S11[i, j] -> yp2_1[] }"
+                          child: leaf
                       - filter: "{ S12[i, j] }"
                         child:
                           mark: "accesses 0: { S12[i, j] -> xp1_1[] }; 1: { S12[i, j] -> xp2_1[] }"
+                          child: leaf
                       - filter: "{ S13[i, j] }"
                         child:
                           mark: "accesses 1: { S13[i, j] -> xp1_1[] }"
+                          child: leaf
                       - filter: "{ S14[i, j] }"
                         child:
                           mark: "accesses 0: { S14[i, j] -> yp1_1[] }; 1: { S14[i, j] -> yp2_1[] }"
+                          child: leaf
                       - filter: "{ S15[i, j] }"
                         child:
                           mark: "accesses 1: { S15[i, j] -> yp1_1[] }"
+                          child: leaf
               - filter: "{ S3[i, j]; S4[i, j]; S5[i, j]; S6[i, j]; S16[i, j] }"
                 child:
                   mark: "loops j"
@@ -101,15 +113,19 @@ child:
                       - filter: "{ S3[i, j] }"
                         child:
                           mark: "accesses 1: { S3[i, j] -> xm1_1[] }; 2: { S3[i, j] -> ym1_1[] }; 3: { S3[i, j] -> ym2_1[] }"
+                          child: leaf
                       - filter: "{ S4[i, j] }"
                         child:
                           mark: "accesses 1: { S4[i, j] -> xm1_1[] }"
+                          child: leaf
                       - filter: "{ S5[i, j] }"
                         child:
                           mark: "accesses 0: { S5[i, j] -> ym1_1[] }; 1: { S5[i, j] -> ym2_1[] }"
+                          child: leaf
                       - filter: "{ S6[i, j] }"
                         child:
                           mark: "accesses 1: { S6[i, j] -> ym1_1[] }"
+                          child: leaf
                       - filter: "{ S16[i, j] }"
     - filter: "{ S17[j]; S18[j]; S19[j]; S20[j, i]; S21[j, i]; S22[j, i]; S23[j, i]; S24[j]; S25[j]; S26[j]; S27[j]; S28[j, i]; S29[j, i]; S30[j, i]; S31[j, i]; S32[j, i]; S33[i, j] }"
       child:
@@ -129,6 +145,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S17[j] -> tm1_1[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S18[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -137,6 +154,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S18[j] -> ym1_2[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S19[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -145,6 +163,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S19[j] -> ym2_2[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S24[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -153,6 +172,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S24[j] -> tp1_1[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S25[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -161,6 +181,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S25[j] -> tp2_1[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S26[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -169,6 +190,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S26[j] -> yp1_2[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S27[j] }"
                 child:
                   mark: "loops j: vector, trips 1088"
@@ -177,6 +199,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S27[j] -> yp2_2[j - 1088*floor((j)/1088)] }"
+                      child: leaf
               - filter: "{ S28[j, i]; S29[j, i]; S30[j, i]; S31[j, i]; S32[j, i] }"
                 child:
                   mark: "loops i"
@@ -192,18 +215,23 @@ child:
                           - filter: "{ S28[j, i] }"
                             child:
                               mark: "accesses 0: { S28[j, i] -> tp1_1[j - 1088*floor((j)/1088)] }; 1: { S28[j, i] -> tp2_1[j - 1088*floor((j)/1088)] }; 2: { S28[j, i] -> yp1_2[j - 1088*floor((j)/1088)] }; 3: { S28[j, i] -> yp2_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S29[j, i] }"
                             child:
                               mark: "accesses 0: { S29[j, i] -> tp1_1[j - 1088*floor((j)/1088)] }; 1: { S29[j, i] -> tp2_1[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S30[j, i] }"
                             child:
                               mark: "accesses 1: { S30[j, i] -> tp1_1[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S31[j, i] }"
                             child:
                               mark: "accesses 0: { S31[j, i] -> yp1_2[j - 1088*floor((j)/1088)] }; 1: { S31[j, i] -> yp2_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S32[j, i] }"
                             child:
                               mark: "accesses 1: { S32[j, i] -> yp1_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
               - filter: "{ S20[j, i]; S21[j, i]; S22[j, i]; S23[j, i]; S33[i, j] }"
                 child:
                   mark: "loops i"
@@ -219,13 +247,17 @@ child:
                           - filter: "{ S20[j, i] }"
                             child:
                               mark: "accesses 1: { S20[j, i] -> tm1_1[j - 1088*floor((j)/1088)] }; 2: { S20[j, i] -> ym1_2[j - 1088*floor((j)/1088)] }; 3: { S20[j, i] -> ym2_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S21[j, i] }"
                             child:
                               mark: "accesses 1: { S21[j, i] -> tm1_1[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S22[j, i] }"
                             child:
                               mark: "accesses 0: { S22[j, i] -> ym1_2[j - 1088*floor((j)/1088)] }; 1: { S22[j, i] -> ym2_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S23[j, i] }"
                             child:
                               mark: "accesses 1: { S23[j, i] -> ym1_2[j - 1088*floor((j)/1088)] }"
+                              child: leaf
                           - filter: "{ S33[i, j] }"

@@ -28,6 +28,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S0[r, q, p] -> sum_1[q, p] }"
+                      child: leaf
           - filter: "{ S1[r, q, p, s] }"
             child:
               mark: "loops q: product, packed; p; s"
@@ -35,6 +36,7 @@ child:
                 schedule: "[nr, nq, np] -> [{ S1[r, q, p, s] -> [(q)] }, { S1[r, q, p, s] -> [(p)] }, { S1[r, q, p, s] -> [(s)] }]"
                 child:
                   mark: "accesses 0: { S1[r, q, p, s] -> sum_1[q, p] }; 3: { S1[r, q, p, s] -> sum_1[q, p] }"
+                  child: leaf
           - filter: "{ S2[r, q, p]; Copy_0[r, q, p] }"
             child:
               mark: "loops q"
@@ -51,6 +53,8 @@ child:
                       - filter: "{ S2[r, q, p] }"
                         child:
                           mark: "accesses 0: { S2[r, q, p] -> sum_1[q, p] }"
+                          child: leaf
                       - filter: "{ Copy_0[r, q, p] }"
                         child:
                           mark: "accesses 0: { Copy_0[r, q, p] -> sum_1[q, p] }; 1: { Copy_0[r, q, p] -> sum[p] }"
+                          child: leaf

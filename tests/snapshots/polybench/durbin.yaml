@@ -30,6 +30,7 @@ child:
               - filter: "{ S4[k] }"
                 child:
                   mark: "accesses 0: { S4[k] -> sum_1[] }"
+                  child: leaf
               - filter: "{ S5[k, i] }"
                 child:
                   mark: "loops i: vector, trips 1000 (joins S5 at the end)"
@@ -37,9 +38,11 @@ child:
                     schedule: "[n] -> [{ S5[k, i] -> [(i)] }]"
                     child:
                       mark: "accesses 0: { S5[k, i] -> sum_1[] }; 3: { S5[k, i] -> sum_1[] }"
+                      child: leaf
               - filter: "{ S6[k] }"
                 child:
                   mark: "accesses 1: { S6[k] -> sum_1[] }"
+                  child: leaf
               - filter: "{ S7[k, i] }"
                 child:
                   mark: "loops i: vector, trips 1000"
@@ -48,6 +51,7 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 3: { S7[k, i] -> z_1[i] }"
+                      child: leaf
               - filter: "{ S8[k, i] }"
                 child:
                   mark: "loops i: vector, trips 1000"
@@ -56,4 +60,5 @@ child:
                     coincident: [ 1 ]
                     child:
                       mark: "accesses 0: { S8[k, i] -> z_1[i] }"
+                      child: leaf
               - filter: "{ S9[k] }"

@@ -51,6 +51,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_0[k, i, j] -> path[i, k] }; 1: { Copy_0[k, i, j] -> path_saved[i, k - 64*floor((k)/64)] }"
+                          child: leaf
                   - filter: "{ S0_13[k, i, j]; S0_14[k, i, j]; S0_15[k, i, j] }"
                     child:
                       sequence:
@@ -95,6 +96,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_1[k, i, j] -> path[k, j] }; 1: { Copy_1[k, i, j] -> path_saved_1[k - 64*floor((k)/64), j] }"
+                          child: leaf
                   - filter: "{ S0_16[k, i, j]; S0_17[k, i, j]; S0_18[k, i, j] }"
                     child:
                       sequence:
@@ -144,6 +146,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_2[k, i, j] -> path[i, k] }; 1: { Copy_2[k, i, j] -> path_saved_2[i, k - 64*floor((k)/64)] }"
+                          child: leaf
                   - filter: "{ Copy_3[k, i, j] }"
                     child:
                       mark: "loops j: vector, trips 2800"
@@ -152,6 +155,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_3[k, i, j] -> path[k, j] }; 1: { Copy_3[k, i, j] -> path_saved_3[k - 64*floor((k)/64), j - 128] }"
+                          child: leaf
                   - filter: "{ S0_19[k, i, j]; S0_20[k, i, j]; S0_21[k, i, j] }"
                     child:
                       sequence:
@@ -196,6 +200,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_4[k, i, j] -> path[i, k] }; 1: { Copy_4[k, i, j] -> path_saved_4[i - 128, k - 64*floor((k)/64)] }"
+                          child: leaf
                   - filter: "{ S0_22[k, i, j]; S0_23[k, i, j]; S0_24[k, i, j] }"
                     child:
                       sequence:
@@ -240,6 +245,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_5[k, i, j] -> path[k, j] }; 1: { Copy_5[k, i, j] -> path_saved_5[k - 64*floor((k)/64), j] }"
+                          child: leaf
                   - filter: "{ Copy_6[k, i, j] }"
                     child:
                       mark: "loops i: vector, trips 2800"
@@ -248,6 +254,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_6[k, i, j] -> path[i, k] }; 1: { Copy_6[k, i, j] -> path_saved_6[i - 64, k - 64*floor((k)/64)] }"
+                          child: leaf
                   - filter: "{ Copy_7[k, i, j] }"
                     child:
                       mark: "loops j: vector, trips 2800"
@@ -256,6 +263,7 @@ child:
                         coincident: [ 1 ]
                         child:
                           mark: "accesses 0: { Copy_7[k, i, j] -> path[k, j] }; 1: { Copy_7[k, i, j] -> path_saved_7[k - 64*floor((k)/64), j - 64] }"
+                          child: leaf
           - filter: "{ S0_1[k, i, j] }"
             child:
               mark: "loops k: product, threads, packed; i; j"
@@ -263,6 +271,7 @@ child:
                 schedule: "[n] -> [{ S0_1[k, i, j] -> [(k)] }, { S0_1[k, i, j] -> [(i)] }, { S0_1[k, i, j] -> [(j)] }]"
                 child:
                   mark: "accesses 1: { S0_1[k, i, j] -> path_saved[i, k - 64*floor((k)/64)] }; 2: { S0_1[k, i, j] -> path_saved_1[k - 64*floor((k)/64), j] }"
+                  child: leaf
           - filter: "{ S0_2[k, i, j] }"
             child:
               mark: "loops k: product, threads, packed; i; j"
@@ -270,6 +279,7 @@ child:
                 schedule: "[n] -> [{ S0_2[k, i, j] -> [(k)] }, { S0_2[k, i, j] -> [(i)] }, { S0_2[k, i, j] -> [(j)] }]"
                 child:
                   mark: "accesses 1: { S0_2[k, i, j] -> path_saved_2[i, k - 64*floor((k)/64)] }; 2: { S0_2[k, i, j] -> path_saved_3[k - 64*floor((k)/64), j - 128] }"
+                  child: leaf
           - filter: "{ S0_3[k, i, j] }"
             child:
               mark: "loops k: product, threads, packed; i; j"
@@ -277,6 +287,7 @@ child:
                 schedule: "[n] -> [{ S0_3[k, i, j] -> [(k)] }, { S0_3[k, i, j] -> [(i)] }, { S0_3[k, i, j] -> [(j)] }]"
                 child:
                   mark: "accesses 1: { S0_3[k, i, j] -> path_saved_4[i - 128, k - 64*floor((k)/64)] }; 2: { S0_3[k, i, j] -> path_saved_5[k - 64*floor((k)/64), j] }"
+                  child: leaf
           - filter: "{ S0_4[k, i, j] }"
             child:
               mark: "loops k: product, threads, packed; i; j"
@@ -284,3 +295,4 @@ child:
                 schedule: "[n] -> [{ S0_4[k, i, j] -> [(k)] }, { S0_4[k, i, j] -> [(i)] }, { S0_4[k, i, j] -> [(j)] }]"
                 child:
                   mark: "accesses 1: { S0_4[k, i, j] -> path_saved_6[i - 64, k - 64*floor((k)/64)] }; 2: { S0_4[k, i, j] -> path_saved_7[k - 64*floor((k)/64), j - 64] }"
+                  child: leaf

@@ -21,6 +21,7 @@ child:
             coincident: [ 1 ]
             child:
               mark: "accesses 0: { S0[k] -> nrm_1[k] }"
+              child: leaf
       - filter: "{ S4[k, j] }"
         child:
           mark: "loops k: threads"
@@ -51,9 +52,11 @@ child:
                         schedule: "[m, n] -> [{ S1[k, i] -> [(i)] }]"
                         child:
                           mark: "accesses 0: { S1[k, i] -> nrm_1[k] }; 3: { S1[k, i] -> nrm_1[k] }"
+                          child: leaf
                   - filter: "{ S2[k] }"
                     child:
                       mark: "accesses 0: { S2[k] -> nrm_1[k] }"
+                      child: leaf
                   - filter: "{ S3[k, i]; S5[k, j, i] }"
                     child:
                       mark: "loops i: jam 4"

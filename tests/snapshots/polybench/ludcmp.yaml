@@ -58,9 +58,11 @@ child:
                                     - filter: "{ S1_9[i, j, k] }"
                                       child:
                                         mark: "accesses 0: { S1_9[i, j, k] -> A[i, j] }; 3: { S1_9[i, j, k] -> A[i, j] }"
+                                        child: leaf
                                     - filter: "{ S2_12[i, j] }"
                                       child:
                                         mark: "accesses 0: { S2_12[i, j] -> A[i, j] }"
+                                        child: leaf
                             - filter: "{ S4_14[i, j, k] }"
                               child:
                                 mark: "loops k"
@@ -73,6 +75,7 @@ child:
                                       coincident: [ 1 ]
                                       child:
                                         mark: "accesses 0: { S4_14[i, j, k] -> A[i, j] }; 3: { S4_14[i, j, k] -> A[i, j] }"
+                                        child: leaf
                     - filter: "{ S1_10[i, j, k]; S2_13[i, j] }"
                       child:
                         mark: "loops i_tile: threads; i: jam 4"
@@ -88,9 +91,11 @@ child:
                                 - filter: "{ S1_10[i, j, k] }"
                                   child:
                                     mark: "accesses 0: { S1_10[i, j, k] -> A[i, j] }; 3: { S1_10[i, j, k] -> A[i, j] }"
+                                    child: leaf
                                 - filter: "{ S2_13[i, j] }"
                                   child:
                                     mark: "accesses 0: { S2_13[i, j] -> A[i, j] }"
+                                    child: leaf
                     - filter: "{ S4_15[i, j, k] }"
                       child:
                         mark: "loops j_tile: threads"
@@ -112,6 +117,7 @@ child:
                                       coincident: [ 1 ]
                                       child:
                                         mark: "accesses 0: { S4_15[i, j, k] -> A[i, j] }; 3: { S4_15[i, j, k] -> A[i, j] }"
+                                        child: leaf
                     - filter: "{ S1_11[i, j, k] }"
                       child:
                         mark: "loops i: product, threads, in-place; j; k"
@@ -119,6 +125,7 @@ child:
                           schedule: "[n] -> [{ S1_11[i, j, k] -> [(i)] }, { S1_11[i, j, k] -> [(j)] }, { S1_11[i, j, k] -> [(k)] }]"
                           child:
                             mark: "accesses 0: { S1_11[i, j, k] -> A[i, j] }; 3: { S1_11[i, j, k] -> A[i, j] }"
+                            child: leaf
                     - filter: "{ S4_16[i, j, k] }"
                       child:
                         mark: "loops i: product, threads, in-place; j; k"
@@ -126,6 +133,7 @@ child:
                           schedule: "[n] -> [{ S4_16[i, j, k] -> [(i)] }, { S4_16[i, j, k] -> [(j)] }, { S4_16[i, j, k] -> [(k)] }]"
                           child:
                             mark: "accesses 0: { S4_16[i, j, k] -> A[i, j] }; 3: { S4_16[i, j, k] -> A[i, j] }"
+                            child: leaf
             - filter: "{ S2_7[i, j]; S1_17[i, j, k]; S1_18[i, j, k] }"
               child:
                 mark: "loops k_tile"
@@ -149,6 +157,7 @@ child:
                                 - filter: "{ S2_7[i, j] }"
                                   child:
                                     mark: "accesses 0: { S2_7[i, j] -> A[i, j] }"
+                                    child: leaf
                                 - filter: "{ S1_17[i, j, k] }"
                                   child:
                                     mark: "loops j: vector, trips 16"
@@ -157,6 +166,7 @@ child:
                                       coincident: [ 1 ]
                                       child:
                                         mark: "accesses 0: { S1_17[i, j, k] -> A[i, j] }; 3: { S1_17[i, j, k] -> A[i, j] }"
+                                        child: leaf
                     - filter: "{ S1_18[i, j, k] }"
                       child:
                         mark: "loops i: product, threads, in-place; j; k"
@@ -164,6 +174,7 @@ child:
                           schedule: "[n] -> [{ S1_18[i, j, k] -> [(i)] }, { S1_18[i, j, k] -> [(j)] }, { S1_18[i, j, k] -> [(k)] }]"
                           child:
                             mark: "accesses 0: { S1_18[i, j, k] -> A[i, j] }; 3: { S1_18[i, j, k] -> A[i, j] }"
+                            child: leaf
             - filter: "{ S4_19[i, j, k]; S4_20[i, j, k] }"
               child:
                 mark: "loops k_tile"
@@ -193,6 +204,7 @@ child:
                                       coincident: [ 1 ]
                                       child:
                                         mark: "accesses 0: { S4_19[i, j, k] -> A[i, j] }; 3: { S4_19[i, j, k] -> A[i, j] }"
+                                        child: leaf
                     - filter: "{ S4_20[i, j, k] }"
                       child:
                         mark: "loops i: product, threads, packed; j; k"
@@ -200,6 +212,7 @@ child:
                           schedule: "[n] -> [{ S4_20[i, j, k] -> [(i)] }, { S4_20[i, j, k] -> [(j)] }, { S4_20[i, j, k] -> [(k)] }]"
                           child:
                             mark: "accesses 0: { S4_20[i, j, k] -> A[i, j] }; 3: { S4_20[i, j, k] -> A[i, j] }"
+                            child: leaf
             - filter: "{ S1_6[i, j, k] }"
               child:
                 mark: "loops i: product, threads, packed; j; k"
@@ -207,6 +220,7 @@ child:
                   schedule: "[n] -> [{ S1_6[i, j, k] -> [(i)] }, { S1_6[i, j, k] -> [(j)] }, { S1_6[i, j, k] -> [(k)] }]"
                   child:
                     mark: "accesses 0: { S1_6[i, j, k] -> A[i, j] }; 3: { S1_6[i, j, k] -> A[i, j] }"
+                    child: leaf
             - filter: "{ S4_8[i, j, k] }"
               child:
                 mark: "loops i: product, threads, packed; j; k"
@@ -214,6 +228,7 @@ child:
                   schedule: "[n] -> [{ S4_8[i, j, k] -> [(i)] }, { S4_8[i, j, k] -> [(j)] }, { S4_8[i, j, k] -> [(k)] }]"
                   child:
                     mark: "accesses 0: { S4_8[i, j, k] -> A[i, j] }; 3: { S4_8[i, j, k] -> A[i, j] }"
+                    child: leaf
     - filter: "{ S6[i]; S7[i, j]; S8[i] }"
       child:
         mark: "loops i"
@@ -226,6 +241,7 @@ child:
               - filter: "{ S6[i] }"
                 child:
                   mark: "accesses 1: { S6[i] -> w_1[] }"
+                  child: leaf
               - filter: "{ S7[i, j] }"
                 child:
                   mark: "loops j: vector, trips 1000 (joins S7 at the end)"
@@ -233,9 +249,11 @@ child:
                     schedule: "[n] -> [{ S7[i, j] -> [(j)] }]"
                     child:
                       mark: "accesses 0: { S7[i, j] -> w_1[] }; 3: { S7[i, j] -> w_1[] }"
+                      child: leaf
               - filter: "{ S8[i] }"
                 child:
                   mark: "accesses 0: { S8[i] -> w_1[] }"
+                  child: leaf
     - filter: "{ S9[i]; S10[i, j]; S11[i] }"
       child:
         mark: "loops i"
@@ -248,6 +266,7 @@ child:
               - filter: "{ S9[i] }"
                 child:
                   mark: "accesses 1: { S9[i] -> w_2[] }"
+                  child: leaf
               - filter: "{ S10[i, j] }"
                 child:
                   mark: "loops j: vector, trips 1000 (joins S10 at the end)"
@@ -255,6 +274,8 @@ child:
                     schedule: "[n] -> [{ S10[i, j] -> [(j)] }]"
                     child:
                       mark: "accesses 0: { S10[i, j] -> w_2[] }; 3: { S10[i, j] -> w_2[] }"
+                      child: leaf
               - filter: "{ S11[i] }"
                 child:
                   mark: "accesses 0: { S11[i] -> w_2[] }"
+                  child: leaf

@@ -23,6 +23,7 @@ child:
                 coincident: [ 1 ]
                 child:
                   mark: "accesses 0: { S0[i, j] -> temp2_1[i, j] }"
+                  child: leaf
       - filter: "{ S2[i, j, k] }"
         child:
           mark: "loops i: product, threads, packed; j; k"
@@ -30,6 +31,7 @@ child:
             schedule: "[m, n] -> [{ S2[i, j, k] -> [(i)] }, { S2[i, j, k] -> [(j)] }, { S2[i, j, k] -> [(k)] }]"
             child:
               mark: "accesses 0: { S2[i, j, k] -> temp2_1[i, j] }; 3: { S2[i, j, k] -> temp2_1[i, j] }"
+              child: leaf
       - filter: "{ S3[i, j] }"
         child:
           mark: "loops i: threads"
@@ -43,6 +45,7 @@ child:
                 coincident: [ 1 ]
                 child:
                   mark: "accesses 3: { S3[i, j] -> temp2_1[i, j] }"
+                  child: leaf
       - filter: "{ S1[i, j, k] }"
         child:
           mark: "loops i: product, threads, packed; j; k"
