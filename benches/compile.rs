@@ -50,8 +50,38 @@ fn main() {
     if !env::args().any(|argument| argument == "--bench") {
         return;
     }
-    compile_and_drop();
-    grow();
+    let parts: [(&str, fn()); 3] =
+        [("drop", compile_and_drop), ("load", load_saved), ("grow", grow)];
+    let named = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
+    for (name, part) in parts {
+        if named.is_empty() || named.iter().any(|word| word == name) {
+            part();
+        }
+    }
+}
+
+fn load_saved() {
+    let mut shares = Vec::new();
+    for set in ["polybench", "apps", "everyday"] {
+        let folder = format!("{}/benches/kernels/{set}", env!("CARGO_MANIFEST_DIR"));
+        for file in fs::read_dir(folder).expect("the kernels") {
+            let source = fs::read_to_string(file.expect("a kernel").path()).expect("its source");
+            let bytes = compile(&source, &Options::new()).save().expect("the kernel to be saved");
+            let once = |_| {
+                let start = Instant::now();
+                // SAFETY: the bytes are this program's own.
+                let _kernel = unsafe { Kernel::load(&bytes) }.expect("the kernel to load");
+                start.elapsed().as_secs_f64() * 1e3
+            };
+            let loading = (0..3).map(once).fold(f64::INFINITY, f64::min);
+            shares.push(100.0 * loading / fastest_milliseconds(&source, &Options::new()));
+        }
+    }
+    shares.sort_by(f64::total_cmp);
+    let (median, most) = (shares[shares.len() / 2], shares[shares.len() - 1]);
+    println!(
+        "loading a saved kernel takes {median:.1}% of its compile time, and at most {most:.1}%"
+    );
 }
 
 /// This comes first, while no freed memory could hide a leak.

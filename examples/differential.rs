@@ -181,6 +181,11 @@ fn call_in_c(
             Passed::Array(buffer) => {
                 (buffer.ty(), buffer.values().collect(), format!("(void *)v{position}"))
             }
+            Passed::Pointers(buffer, starts) => {
+                let each = starts.iter().map(|start| format!("v{position} + {start}, "));
+                let table = format!("(void *)(void *[]){{{}0}}", String::from_iter(each));
+                (buffer.ty(), buffer.values().collect(), table)
+            }
             Passed::Alias { position, offset } => {
                 arguments.push(format!("(void *)(v{position} + {offset})"));
                 continue;
@@ -270,7 +275,7 @@ fn run_gcc(programs: &[(u64, Program)]) -> Result<Vec<Vec<Run>>, Box<dyn Error>>
         for passed in &mut after.0 {
             match passed {
                 Passed::Scalar(value) => *value = next(value.ty()),
-                Passed::Array(buffer) => {
+                Passed::Array(buffer) | Passed::Pointers(buffer, _) => {
                     (0..buffer.len()).for_each(|index| _ = buffer.set(index, next(buffer.ty())))
                 }
                 Passed::Alias { .. } => {}

@@ -31,7 +31,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | none | [sets](presburger), [schedules](schedule), the C front end, the interpreter, [`optimize()`] and [`emit`] |
-//! | `jit` | [`compile`], [`Kernel`] and [`embed`], on Cranelift |
+//! | `jit` | [`compile`], [`Kernel`], [`Object`] and [`embed`], on Cranelift |
 //! | `formats` | JSCoP files and [`explain_html`] |
 //! | `gpu` | [`gpu::compile`], on wgpu |
 //! | `cli` | the `polylift` command |
@@ -80,12 +80,12 @@ pub mod embed;
 
 #[cfg(feature = "gpu")]
 pub use driver::gpu;
+#[cfg(feature = "jit")]
+pub use driver::{Cpu, Kernel, Object, compile};
 pub use driver::{
-    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, optimize,
+    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, lengths, optimize,
 };
 pub use driver::{Formula, NestSize, nest_sizes};
-#[cfg(feature = "jit")]
-pub use driver::{Kernel, compile};
 #[cfg(feature = "formats")]
 pub use driver::{explain_html, explain_refusal_html};
 pub use ir::FloatMode;

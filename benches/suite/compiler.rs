@@ -11,7 +11,7 @@ use crate::cache::Cache;
 use crate::catalog::{Parameter, Source, bytes};
 use crate::timing::{self, Timing};
 
-const HARNESS: &str = include_str!("harness.c");
+pub const HARNESS: &str = include_str!("harness.c");
 
 /// The harness's status when a run passes its limit.
 const STOPPED: i32 = 3;
@@ -152,7 +152,7 @@ pub fn with_restrict(source: &Source) -> String {
 }
 
 /// The C function through which the harness calls the kernel.
-fn caller(source: &Source) -> String {
+pub fn caller(source: &Source) -> String {
     let (name, list) = source.signature();
     let argument = |(position, parameter): (usize, &Parameter)| {
         let ty = parameter.declaration.split(' ').next().unwrap();

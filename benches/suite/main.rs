@@ -9,6 +9,7 @@ mod compiler;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod lifted;
+mod linked;
 mod memory;
 mod ours;
 mod peers;
@@ -121,6 +122,12 @@ enum Variant {
     Arrays,
     /// Lowered to flat, bounds-checked Cranelift IR, and lifted again
     Clif,
+    /// Built as an object file, and called from C
+    Object,
+    /// Printed as C, and built with `gcc -O3 -fopenmp`
+    C,
+    /// The source, built in the same way
+    Source,
 }
 
 struct Bench {
@@ -303,6 +310,10 @@ impl Bench {
                 Variant::NoOpt => compile(source, options.optimize(false)),
                 Variant::NoRecompute => compile(source, options.recompute(false)),
                 Variant::Arrays => compile(case.source, options),
+                Variant::Object | Variant::C | Variant::Source => {
+                    let linked = linked::time(*variant, (source, case), options, &reference, self);
+                    return timing(linked.map_err(|error| error.to_string()));
+                }
                 Variant::Clif => {
                     let runs = self.arguments.runs;
                     return timing(ours::time_lifted(

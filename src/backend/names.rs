@@ -28,6 +28,11 @@ impl Names {
         name
     }
 
+    /// Keeps `name` from being claimed.
+    pub fn reserve(&mut self, name: &str) {
+        self.0.insert(name.into());
+    }
+
     pub fn release(&mut self, name: &str) {
         self.0.remove(name);
     }

@@ -25,6 +25,11 @@ impl Pipeline<'_> {
         if !self.options.steps.is_empty() {
             return Ok(Err("a schedule that the user gives runs only on the CPU".into()));
         }
+        if self.function.has_pointed() {
+            return Ok(Err(
+                "it follows pointers, or reaches one array as numbers of several sizes".into(),
+            ));
+        }
         let (source, earlier) = (self.function.clone(), self.report.remarks.clone());
         let has = |kind, remarks: &[Remark]| remarks.iter().any(|remark| remark.kind() == kind);
         let mut best = self.map_regions(target, Aim::InnerGrids)?;

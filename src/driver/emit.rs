@@ -1,8 +1,8 @@
 //! Each stage of a compilation as text.
 
 use super::net::Setback;
-use super::pipeline::Pipeline;
-use super::region::{Form, as_written};
+use super::pipeline::{Form, Pipeline};
+use super::region::as_written;
 use super::{Error, Options};
 use crate::backend;
 use crate::deps::flow::Dependences;
@@ -32,8 +32,10 @@ pub enum Stage {
     /// Each region's optimised schedule tree, with its plans and the names of its loops.
     /// [`Options::schedule`] takes it back.
     Schedule,
-    /// The optimised loops as a C99 function with the input's signature.
+    /// A C function with the input's signature, optimised for a C compiler with OpenMP.
     C,
+    /// The same with the loops that polylift itself runs, and their plans in comments.
+    Loops,
     /// The loop IR with vectors and register tiles, as the back end gets it.
     Lowered,
     /// Cranelift IR, with vectors of at most 128 bits: wider ones do not go through Cranelift.
@@ -45,7 +47,7 @@ pub enum Stage {
     /// access is checked against that count.
     #[cfg(feature = "jit")]
     PortableClif,
-    /// Assembly for this processor.
+    /// The code for this processor, for the GNU assembler.
     #[cfg(feature = "jit")]
     Asm,
     /// One WGSL module with an entry point for each GPU kernel. It needs no device.
@@ -94,10 +96,12 @@ pub fn emit(function: &Function, options: &Options, stage: Stage) -> Result<Stri
             let known = region.scop.context.clone();
             planned(pipeline, k, region, |loops, budget| Ok(loops.to_tree(&known, budget)?))
         }),
-        Stage::C => {
-            pipeline.function.shares_arguments = true;
-            pipeline.optimize(Form::Loops)?;
-            Ok(backend::c::print(&pipeline.function))
+        Stage::C | Stage::Loops => {
+            pipeline.function = pipeline.function.linked();
+            pipeline.form = if stage == Stage::C { Form::C } else { Form::Loops };
+            pipeline.optimize()?;
+            backend::c::print(&pipeline.function)
+                .map_err(|problem| Error::new(super::ErrorKind::Unsupported, problem))
         }
         Stage::Lowered => Ok(lowered(pipeline)?.to_string()),
         #[cfg(feature = "jit")]
@@ -167,7 +171,7 @@ fn each_region(
 }
 
 fn lowered<'a>(pipeline: &'a mut Pipeline) -> Result<&'a Function, Error> {
-    pipeline.optimize(Form::Lowered)?;
+    pipeline.optimize()?;
     Ok(&pipeline.function)
 }
 

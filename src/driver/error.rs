@@ -13,6 +13,8 @@ pub struct Error {
     message: String,
     span: Span,
     witness: Option<Box<Witness>>,
+    /// The file that the span counts in, if the C front end named one.
+    file: Option<Box<str>>,
 }
 
 /// What kind of thing went wrong.
@@ -35,7 +37,13 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
-        Error { kind, message: message.to_string(), span: Span::default(), witness: None }
+        Error {
+            kind,
+            message: message.to_string(),
+            span: Span::default(),
+            witness: None,
+            file: None,
+        }
     }
 
     pub(crate) fn at(self, span: Span) -> Error {
@@ -69,6 +77,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.file.iter().try_for_each(|name| write!(f, "{name}, "))?;
         if let Some(span) = self.span() {
             write!(f, "line {}: ", span.line())?;
         }
@@ -85,6 +94,9 @@ impl From<c::Error> for Error {
             c::ErrorKind::Unsupported => ErrorKind::Unsupported,
             _ => ErrorKind::Malformed,
         };
-        Error::new(kind, error.message()).at(error.span())
+        Error {
+            file: error.file().map(Box::from),
+            ..Error::new(kind, error.message()).at(error.span())
+        }
     }
 }

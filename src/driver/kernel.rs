@@ -1,7 +1,6 @@
 //! Machine code behind a safe call.
 
 use super::pipeline::Pipeline;
-use super::region::Form;
 use super::{Error, ErrorKind, Options, Report};
 use crate::backend::cpu;
 use crate::ir::{Argument, CallError, Function, Outcome, RawArgument, Signature};
@@ -11,9 +10,8 @@ use crate::ir::{Argument, CallError, Function, Outcome, RawArgument, Signature};
 /// Several threads may call it at once. Dropping it frees the code.
 #[derive(Debug)]
 pub struct Kernel {
-    code: cpu::Code,
-    signature: Signature,
-    report: Report,
+    pub(super) code: cpu::Code,
+    pub(super) report: Report,
 }
 
 /// Optimises a function and makes machine code of it.
@@ -22,12 +20,12 @@ pub struct Kernel {
 /// [`Kernel::report`] says why. The [crate's documentation](crate) has an example.
 pub fn compile(function: &Function, options: &Options) -> Result<Kernel, Error> {
     let (code, report) = Pipeline::run(function, options, |pipeline| {
-        pipeline.optimize(Form::Lowered)?;
+        pipeline.optimize()?;
         let (function, machine) = (&pipeline.function, &pipeline.machine);
         let generate = |_: &mut Report| cpu::compile(function, machine, options.verify);
         Ok(pipeline.report.time("machine code", generate)?)
     })?;
-    Ok(Kernel { code, signature: function.signature(), report })
+    Ok(Kernel { code, report })
 }
 
 impl Kernel {
@@ -69,7 +67,7 @@ impl Kernel {
 
     /// What the function takes and returns.
     pub fn signature(&self) -> &Signature {
-        &self.signature
+        &self.code.signature
     }
 
     /// What the compilation did.
@@ -81,7 +79,7 @@ impl Kernel {
 impl From<cpu::Error> for Error {
     fn from(error: cpu::Error) -> Error {
         let kind = match error {
-            cpu::Error::Processor(_) => ErrorKind::Unsupported,
+            cpu::Error::Processor(_) | cpu::Error::Unlinkable(_) => ErrorKind::Unsupported,
             cpu::Error::Threads(_) | cpu::Error::Memory(_) => ErrorKind::Limit,
             _ => ErrorKind::Internal,
         };

@@ -15,12 +15,16 @@ pub mod gpu;
 mod kernel;
 mod loops;
 mod net;
+#[cfg(feature = "jit")]
+mod object;
 mod options;
 #[cfg(feature = "formats")]
 mod page;
 mod pipeline;
 mod region;
 mod report;
+#[cfg(feature = "jit")]
+mod saved;
 #[cfg(feature = "jit")]
 mod section;
 mod sizes;
@@ -34,9 +38,11 @@ pub use kernel::{Kernel, compile};
 pub use loops::Loops;
 #[cfg(feature = "jit")]
 pub(crate) use net::without_panic;
+#[cfg(feature = "jit")]
+pub use object::{Cpu, Object};
 pub use options::{Effort, Options};
 #[cfg(feature = "formats")]
 pub use page::{explain_html, explain_refusal_html};
-pub use pipeline::{Optimized, optimize};
+pub use pipeline::{Optimized, lengths, optimize};
 pub use report::Report;
 pub use sizes::{Formula, NestSize, nest_sizes};

@@ -40,7 +40,7 @@ pub enum Effort {
 pub struct Options {
     pub(super) float: FloatMode,
     pub(super) threads: usize,
-    max_vector_bits: u16,
+    pub(super) max_vector_bits: u16,
     /// What a host's module allows of this processor.
     pub(super) host: Option<Machine>,
     pub(super) effort: Effort,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::net::without_panic;
-use super::region::Form;
 use super::{Effort, Error, ErrorKind, Options, Report};
 use crate::ir::{self, Expr, Function, Machine, Remark, RemarkKind, VarId};
 use crate::optimize::Settings;
@@ -31,10 +30,38 @@ pub struct Optimized {
 /// ```
 pub fn optimize(function: &Function, options: &Options) -> Result<Optimized, Error> {
     let (function, report) = Pipeline::run(function, options, |pipeline| {
-        pipeline.optimize(Form::Lowered)?;
+        pipeline.optimize()?;
         Ok(pipeline.function.clone())
     })?;
     Ok(Optimized { function, report })
+}
+
+/// How many elements of each pointer the loops reach, given the values of scalars by their positions.
+///
+/// There is no answer for an argument with extents, or where the model does not know.
+///
+/// ```
+/// let source = "void f(int n, int *a) { for (int i = 0; i < n; i++) a[2 * i] = i; }";
+/// let function = polylift::frontend::c::parse(source, None)?;
+/// assert_eq!(polylift::lengths(&function, &[Some(5.into()), None])?, [None, Some(9)]);
+/// # Ok::<(), polylift::Error>(())
+/// ```
+pub fn lengths(
+    function: &Function,
+    scalars: &[Option<ir::Value>],
+) -> Result<Vec<Option<u64>>, Error> {
+    let known = |var| {
+        let at = function.arguments.iter().position(|formal| *formal == ir::Formal::Scalar(var))?;
+        (*scalars.get(at)?)?.as_integer()?.try_into().ok()
+    };
+    let (reached, _) = Pipeline::run(function, &Options::new(), |pipeline| {
+        Ok(Vec::from_iter(pipeline.detect(true).iter().flat_map(|region| region.reach(&known))))
+    })?;
+    let length = |formal: &ir::Formal| {
+        let own = reached.iter().filter(|own| *formal == ir::Formal::Array(own.0));
+        own.map(|own| own.1).collect::<Option<Vec<u64>>>()?.into_iter().max()
+    };
+    Ok(function.arguments.iter().map(length).collect())
 }
 
 impl Optimized {
@@ -63,6 +90,17 @@ pub(super) struct Pipeline<'a> {
     pub version: Vec<(String, i64)>,
     pub estimates: BTreeMap<VarId, i64>,
     pub hosted: Hosted,
+    pub form: Form,
+}
+
+/// How far the new code of a region is taken.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// Loops that still have their plans.
+    Loops,
+    /// The same, with only such plans as a C compiler can carry out.
+    C,
+    Lowered,
 }
 
 /// For a function with bare pointers, which competes with a host's own loops.
@@ -99,6 +137,7 @@ impl Pipeline<'_> {
                 bases: options.steps.iter().map(Step::basis).collect(),
                 version: Vec::new(),
                 hosted: Hosted::default(),
+                form: Form::Lowered,
                 estimates: options.estimates(function)?,
             };
             let result = without_panic(|| phases(&mut pipeline));
@@ -173,6 +212,7 @@ impl Pipeline<'_> {
             keep_order: self.options.effort < Effort::Full,
             recompute: self.options.recompute,
             rank: self.options.rank,
+            is_for_c: self.form == Form::C,
         }
     }
 

@@ -1,27 +1,19 @@
 //! The phases of one region: schedule it, check that, scan it and lower it.
 
 use super::net::{Attempt, Setback};
-use super::pipeline::Pipeline;
+use super::pipeline::{Form, Pipeline};
 use super::report::in_one_line;
 use super::{Effort, Error, ErrorKind, Report};
 use crate::deps::facts::{self, Copies};
 use crate::deps::legality;
 use crate::ir::analysis::{Stack, has_loop};
 use crate::ir::{ArrayId, Event, Expr, FloatMode, Remark, RemarkKind, Stmt, StmtKind};
-use crate::lower::{lower, lower_searches};
+use crate::lower::{lower, lower_searches, weigh_threads};
 use crate::optimize::Settings;
 use crate::optimize::versions::{Version, likely_lags};
 use crate::presburger::{self, Aff, Allowance, Budget, Set};
 use crate::scop::{self, NewCode, Region, Scop};
 use crate::tree::Tree;
-
-/// How far the new code of a region is taken.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
-    /// Loops that still have their plans.
-    Loops,
-    Lowered,
-}
 
 /// A region's statements, accesses and order after optimisation, which the checker has accepted.
 pub(super) struct Scheduled {
@@ -43,7 +35,7 @@ struct Made {
 impl Pipeline<'_> {
     /// Optimises the function, in a version of its own for the likely values of its small arguments.
     /// Gives the number of regions that got new code.
-    pub fn optimize(&mut self, form: Form) -> Result<usize, Error> {
+    pub fn optimize(&mut self) -> Result<usize, Error> {
         let versions = self.versions()?;
         let (is_hosted, mut specials, mut remarks) =
             (self.function.has_bare_pointers, Vec::new(), None);
@@ -52,7 +44,7 @@ impl Pipeline<'_> {
             let special = version.body(&mut self.function);
             let general = std::mem::replace(&mut self.function.body, special);
             self.version = version.constants(&self.function);
-            let own = self.optimize_regions(form)?;
+            let own = self.optimize_regions()?;
             self.version.clear();
             let (special, said) =
                 (std::mem::replace(&mut self.function.body, general), self.take_remarks(before));
@@ -67,7 +59,7 @@ impl Pipeline<'_> {
         }
         // Any other call belies the estimates.
         self.estimates.retain(|var, _| specials.iter().all(|own| !own.0.values.contains_key(var)));
-        let (before, general) = (self.report.remarks.len(), self.optimize_regions(form)?);
+        let (before, general) = (self.report.remarks.len(), self.optimize_regions()?);
         if is_hosted && general == 0 && count > 0 {
             let event = StmtKind::Event(Event::Fallback(self.report.fallback_reasons.len() as u32));
             self.report
@@ -160,11 +152,11 @@ impl Pipeline<'_> {
     }
 
     /// Puts new code in front of each region's own, behind its run-time check.
-    fn optimize_regions(&mut self, form: Form) -> Result<usize, Error> {
+    fn optimize_regions(&mut self) -> Result<usize, Error> {
         let (mut replacements, mut stack) = (Vec::new(), Stack::default());
         let mut left = self.options.allowance.for_function();
         let regions = self.regions()?;
-        if self.is_free() && form == Form::Lowered && !self.function.has_bare_pointers {
+        if self.is_free() && self.form == Form::Lowered && !self.function.has_bare_pointers {
             let mut body = std::mem::take(&mut self.function.body);
             let is_region = |stmt: &Stmt| regions.iter().any(|region| region.is(stmt));
             let remarks = lower_searches(&mut self.function, &mut body, &self.machine, &is_region);
@@ -181,12 +173,12 @@ impl Pipeline<'_> {
                 |this, scheduled, budget| {
                     stack.truncate(this.function.arrays.len());
                     let Made { mut new, remarks, capacities } =
-                        this.generate(&region, scheduled, form, budget)?;
+                        this.generate(&region, scheduled, budget)?;
                     stack.extend(&this.function);
                     let threads = this.machine.threads;
                     new.scratch =
                         region.scratch((&this.function, &stack), (&new.code, &capacities), threads);
-                    if form == Form::Loops {
+                    if this.form != Form::Lowered {
                         new.scratch.blocks.clear();
                     }
                     Ok((new, remarks))
@@ -209,7 +201,9 @@ impl Pipeline<'_> {
                         self.hosted.is_changed |= new.unchanged.take().is_none();
                         self.hosted.work = region.operations();
                     }
-                    self.report.remarks.extend(remarks);
+                    self.report
+                        .remarks
+                        .extend(remarks.into_iter().filter(|_| !region.is_second_choice));
                     replacements.push((region, new));
                 }
                 Err(Setback::Unplanned(error)) if self.given(k).is_some() => {
@@ -329,13 +323,15 @@ impl Pipeline<'_> {
         &mut self,
         region: &Region,
         scheduled: Scheduled,
-        form: Form,
         budget: &Budget,
     ) -> Result<Made, Setback> {
-        let code = self.scan(region, &scheduled, budget)?;
+        let mut code = self.scan(region, &scheduled, budget)?;
         let Scheduled { mut remarks, is_as_written, scop, .. } = scheduled;
 
-        if form == Form::Loops {
+        if self.form == Form::C {
+            weigh_threads(&mut self.function, &mut code, &self.machine);
+        }
+        if self.form != Form::Lowered {
             return Ok(Made {
                 new: NewCode { code, ..NewCode::default() },
                 remarks,

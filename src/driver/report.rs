@@ -6,8 +6,10 @@ use crate::ir::{Event, Outcome, Remark, RemarkKind};
 
 /// What a compilation did to each loop, and how long each phase took.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Report {
     pub(super) remarks: Vec<Remark>,
+    #[cfg_attr(feature = "jit", serde(skip))]
     pub(super) phases: Vec<(&'static str, Duration)>,
     /// What each `Event::Fallback` stands for.
     pub(super) fallback_reasons: Vec<String>,

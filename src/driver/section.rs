@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use super::pipeline::{Hosted, Pipeline};
-use super::region::Form;
 use super::{Effort, Error, ErrorKind, Options, Report};
 use crate::frontend::clif::{Lifted, Probe};
 use crate::ir::{
-    CallArgument, Callee, CalleeId, Effect, Event, Expr, Formal, Function, Host, Machine, Remark,
-    RemarkKind, Span, Stmt, StmtKind,
+    Callee, CalleeId, Effect, Event, Expr, Formal, Function, Host, Machine, Remark, RemarkKind,
+    Span, Stmt, StmtKind,
 };
 use crate::lower::{lower_searches, needs_a_length};
-use crate::runtime;
 
 /// A section behind its run-time check, lowered.
 pub(crate) struct Lowered {
@@ -145,7 +143,7 @@ impl Pipeline<'_> {
         if lifted.probe.as_ref().is_some_and(|probe| probe.is_all) {
             self.function.body.insert(0, Stmt::new(StmtKind::Event(Event::Optimized), span));
             self.hosted.is_changed = true;
-        } else if self.optimize(Form::Lowered)? == 0 || needs_a_length(&self.function.body) {
+        } else if self.optimize()? == 0 || needs_a_length(&self.function, &self.function.body) {
             return Ok(false);
         }
         let has_vectors =
@@ -196,14 +194,13 @@ impl Pipeline<'_> {
         let (callee, host) =
             (CalleeId(self.function.callees.len() as u32), Host(Arc::new(|_| None)));
         self.function.callees.push(Callee {
+            external: None,
             name: "barrier".into(),
             effect: Effect::Anything,
             returns: None,
             host,
         });
-        let address = Expr::int(runtime::speculation_barrier as *const () as i64);
-        let barrier =
-            StmtKind::Call { callee, arguments: vec![CallArgument::Scalar(address)], result: None };
+        let barrier = StmtKind::Call { callee, arguments: Vec::new(), result: None };
         let mut insert = |stmt: &mut Stmt| {
             for list in stmt.bodies_mut() {
                 if let Some(at) =

@@ -82,6 +82,7 @@ pub mod cranelift {
     pub use cranelift_jit as jit;
     pub use cranelift_module as module;
     pub use cranelift_native as native;
+    pub use cranelift_object as object;
     pub use cranelift_reader as reader;
 }
 

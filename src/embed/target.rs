@@ -1,7 +1,7 @@
-//! Which modules can hold optimised loops. Those call into this process, by address.
+//! Which modules can hold optimised loops.
 
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_module::{Linkage, Module};
+use cranelift_module::Module;
 
 use crate::backend::cpu;
 use crate::{Error, ErrorKind};
@@ -18,7 +18,6 @@ pub fn check_isa(isa: &dyn TargetIsa) -> Result<(), Error> {
         && isa.default_call_conv() == own.default_call_conv();
     match isa.flags() {
         _ if !is_native => refuse("is for another machine"),
-        flags if flags.is_pic() => refuse("is position-independent, as an object file is"),
         flags if flags.enable_nan_canonicalization() => refuse("canonicalises NaNs"),
         _ => Ok(()),
     }
@@ -37,11 +36,8 @@ pub fn check_module(module: &mut impl Module, prepared: &[String]) -> Result<(),
     if settings(module.isa()) != prepared {
         return refuse("is for another ISA than the one that the function was prepared for");
     }
-    // `Module` does not say where its code goes, and may be a wrapper. But the names in an object
-    // file are C strings, so Cranelift's writer refuses this one, while a JIT looks only for the
-    // imports that are used.
-    match module.declare_data("polylift\0", Linkage::Import, false, false) {
-        Ok(_) => Ok(()),
-        Err(_) => refuse("goes into an object file, and so will not run in this process"),
+    if cpu::is_object(module) && !cfg!(target_os = "linux") {
+        return refuse("goes into an object file for another system than Linux");
     }
+    Ok(())
 }

@@ -60,13 +60,13 @@ impl Value {
     /// `address` is that of an element of type `ty`, which may be read.
     pub(crate) unsafe fn read(ty: Type, address: usize) -> Value {
         let at = std::ptr::with_exposed_provenance::<u8>(address);
-        // SAFETY: the caller promises an element of this size, which is therefore aligned.
+        // SAFETY: the caller promises an element of this size.
         let bits = unsafe {
             match ty.bytes() {
                 1 => *at as u64,
-                2 => *at.cast::<u16>() as u64,
-                4 => *at.cast::<u32>() as u64,
-                _ => *at.cast::<u64>(),
+                2 => at.cast::<u16>().read_unaligned() as u64,
+                4 => at.cast::<u32>().read_unaligned() as u64,
+                _ => at.cast::<u64>().read_unaligned(),
             }
         };
         Value::from_bits(ty, bits)
@@ -76,13 +76,13 @@ impl Value {
     /// `address` is that of an element of this value's type, which may be written.
     pub(crate) unsafe fn write(self, address: usize) {
         let at = std::ptr::with_exposed_provenance_mut::<u8>(address);
-        // SAFETY: the caller promises an element of this size, which is therefore aligned.
+        // SAFETY: the caller promises an element of this size.
         unsafe {
             match self.ty().bytes() {
                 1 => *at = self.bits() as u8,
-                2 => *at.cast() = self.bits() as u16,
-                4 => *at.cast() = self.bits() as u32,
-                _ => *at.cast() = self.bits(),
+                2 => at.cast::<u16>().write_unaligned(self.bits() as u16),
+                4 => at.cast::<u32>().write_unaligned(self.bits() as u32),
+                _ => at.cast::<u64>().write_unaligned(self.bits()),
             }
         }
     }
@@ -185,6 +185,21 @@ impl Buffer {
         let start = self.lines.as_mut_ptr().cast();
         // SAFETY: as in `as_slice`, and the result keeps `self` borrowed.
         (T::TYPE == self.ty).then(|| unsafe { std::slice::from_raw_parts_mut(start, self.len) })
+    }
+
+    /// The bytes of all the elements.
+    pub fn as_bytes(&self) -> &[u8] {
+        // SAFETY: `lines` holds these bytes, and has no padding.
+        unsafe {
+            std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.len * self.ty.bytes())
+        }
+    }
+
+    /// The same, unless the elements are `bool`, of which not every byte is one.
+    pub fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        let (start, length) = (self.lines.as_mut_ptr().cast(), self.len * self.ty.bytes());
+        // SAFETY: as in `as_bytes`; any bytes are a number, and the result keeps `self` borrowed.
+        (self.ty != Type::Bool).then(|| unsafe { std::slice::from_raw_parts_mut(start, length) })
     }
 
     pub(crate) fn address(&self) -> usize {

@@ -35,6 +35,8 @@ pub(super) enum Passed<'a> {
         position: usize,
         offset: usize,
     },
+    /// The address and the length of the list in some `Pointees`.
+    Pointees(usize, usize),
     /// An array that is not in the host's memory, and whether it is borrowed mutably.
     #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only a GPU has such memory"))]
     Elsewhere(&'a (dyn Any + Send + Sync), bool),
@@ -62,6 +64,10 @@ impl Argument<'_> {
     /// [is optional](super::Parameter::is_optional).
     pub fn null() -> Self {
         Argument(Passed::Null, PhantomData)
+    }
+
+    pub(super) fn pointees(address: usize, count: usize) -> Self {
+        Argument(Passed::Pointees(address, count), PhantomData)
     }
 
     /// The caller vouches that the elements stay borrowed, or that nothing reads them.
@@ -191,6 +197,7 @@ impl<'a> From<&'a mut Buffer> for Argument<'a> {
 /// A refused call changes nothing. A stopped one leaves what it had written until then.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub enum CallError {
     /// Refused: too few or too many arguments.
     #[error("the function takes {expected} arguments, but {given} were given")]
@@ -250,6 +257,20 @@ pub enum CallError {
         /// The call.
         span: Span,
     },
+    /// A C function without a body was reached: see [`Function::supply`](super::Function::supply).
+    #[error("{}`{callee}` has no body in this file, and was not supplied", place(span))]
+    NotSupplied {
+        /// The function's name.
+        callee: String,
+        /// The call.
+        span: Span,
+    },
+    /// The condition of an `assert` was false.
+    #[error("{}an assertion fails", place(span))]
+    AssertionFailed {
+        /// The statement.
+        span: Span,
+    },
     /// The interpreter found that the function breaks a rule of the IR: a bug in what made it.
     #[error("{}malformed function: {problem}", place(span))]
     Malformed {
@@ -280,6 +301,8 @@ impl CallError {
             | CallError::DivisionByZero { span }
             | CallError::OutOfMemory { span, .. }
             | CallError::HostFailed { span, .. }
+            | CallError::NotSupplied { span, .. }
+            | CallError::AssertionFailed { span }
             | CallError::Malformed { span, .. } => Some(*span),
         }
     }

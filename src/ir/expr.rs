@@ -6,9 +6,11 @@ use super::{ArrayId, MathFn, Type, Value, VarId};
 
 /// A typed expression.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Expr(Arc<Node>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 struct Node {
     ty: Type,
     lanes: u8,
@@ -19,6 +21,7 @@ struct Node {
 
 /// Operands have one type and one count of lanes, unless a variant says otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum ExprKind {
     Const(Value),
     Var(VarId),
@@ -56,6 +59,7 @@ pub(crate) enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum PackedOp {
     SaturatingAdd,
     SaturatingSub,
@@ -92,6 +96,7 @@ impl PackedOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum UnaryOp {
     /// Wraps for integers.
     Neg,
@@ -103,6 +108,7 @@ pub(crate) enum UnaryOp {
 
 /// What integer overflow means. Either way the machine wraps, and memory stays safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Overflow {
     /// The program relies on wrapping. Floats carry this one too.
     Wraps,
@@ -111,6 +117,7 @@ pub(crate) enum Overflow {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum BinaryOp {
     Add(Overflow),
     Sub(Overflow),
@@ -157,6 +164,7 @@ impl BinaryOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum CompareOp {
     Eq,
     Ne,
@@ -168,6 +176,7 @@ pub(crate) enum CompareOp {
 
 /// An element of an array, or one for each lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Access {
     pub array: ArrayId,
     /// Scalar `I64` subscripts: one for each extent, or a single offset into the whole array.
@@ -181,6 +190,7 @@ pub(crate) struct Access {
 
 /// Where the lanes of a vector access lie.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Lanes {
     /// Elements from one lane to the next, a scalar `I64`; `index` then names lane 0. In a load
     /// it may instead be an integer vector: each lane's distance from `index`.

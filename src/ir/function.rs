@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Access, Expr, ExprKind, Host, Span, Stmt, Type, Value};
+use super::{Access, Expr, ExprKind, External, Host, Interface, Span, Stmt, Type, Value};
 
 macro_rules! typed_index {
     ($(#[$doc:meta] $name:ident;)*) => {$(
         #[$doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
         pub(crate) struct $name(pub u32);
 
         impl $name {
@@ -56,6 +57,7 @@ pub struct Function {
     /// The array arguments that are tested for being null, each with the rows that it declares.
     /// A null array has no elements, so only the check of a call may rely on those rows.
     pub(crate) optional: Vec<(ArrayId, Option<Expr>)>,
+    pub(crate) interface: Interface,
 }
 
 /// One argument in a function's signature.
@@ -97,6 +99,9 @@ pub(crate) enum Storage {
     Local,
     /// A read-only table.
     Constant(Arc<[Value]>),
+    /// Whatever an address leads to. An access has two subscripts, the address and an offset from it,
+    /// and is in bounds if it lies in a reachable array or among the pointees. It has no lanes.
+    Pointed,
 }
 
 /// A function of the host that the loops call.
@@ -106,6 +111,8 @@ pub(crate) struct Callee {
     pub effect: Effect,
     pub returns: Option<Type>,
     pub host: Host,
+    /// Present if it is a C function.
+    pub external: Option<Arc<External>>,
 }
 
 /// What a called function may do.
@@ -143,6 +150,7 @@ impl Function {
             strided: Vec::new(),
             ignores_signalling: false,
             optional: Vec::new(),
+            interface: Interface::default(),
         }
     }
 
@@ -151,13 +159,18 @@ impl Function {
         &self.name
     }
 
+    /// Where its first statement stands in the source, if it has both.
+    pub fn span(&self) -> Span {
+        self.body.first().map_or(Span::default(), |first| first.span)
+    }
+
     pub(crate) fn var(&self, var: VarId) -> &VarDecl {
         &self.vars[var.index()]
     }
 
     /// Whether nobody can tell if an element of `array` is stored again with the value that it has.
     pub(crate) fn is_private(&self, array: ArrayId) -> bool {
-        !(self.shares_arguments && matches!(self.array(array).storage, Storage::Argument))
+        !(self.shares_arguments && self.may_overlap(array))
     }
 
     pub(crate) fn array(&self, array: ArrayId) -> &ArrayDecl {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{CallError, Callee, Effect, RawArgument, Span, Type, Value};
+use super::{CallError, Callee, Effect, InProcess, RawArgument, Span, Type, Value};
 
 type HostFn = dyn Fn(&HostCall<'_>) -> Option<Value> + Send + Sync;
 
@@ -75,6 +75,21 @@ impl Effect {
 }
 
 impl Callee {
+    /// Whether it may write the arrays passed to it. A C function reaches memory by addresses.
+    pub(crate) fn writes_arguments(&self) -> bool {
+        self.effect.writes() && self.external.is_none()
+    }
+
+    /// The error when a call of it fails.
+    pub(crate) fn failure(&self, span: Span) -> CallError {
+        let callee = self.name.clone();
+        match self.external.as_ref().map(|external| external.in_process) {
+            Some(InProcess::Missing) => CallError::NotSupplied { callee, span },
+            Some(InProcess::FailsAssertion) => CallError::AssertionFailed { span },
+            _ => CallError::HostFailed { callee, span },
+        }
+    }
+
     /// Calls the host with each argument's type, whether it is an array, and its bits.
     ///
     /// # Safety
@@ -84,13 +99,18 @@ impl Callee {
         arguments: &[(Type, bool, RawArgument)],
         span: Span,
     ) -> Result<u64, CallError> {
-        let call = HostCall { arguments, effect: self.effect, _not_sync: std::marker::PhantomData };
+        let effect = match self.external.as_ref().map(|external| external.in_process) {
+            None => self.effect,
+            Some(InProcess::Supplied) => Effect::ReadsArguments,
+            Some(_) => return Err(self.failure(span)),
+        };
+        let call = HostCall { arguments, effect, _not_sync: std::marker::PhantomData };
         // A panic must not unwind through generated code.
         let result = catch_unwind(AssertUnwindSafe(|| (self.host.0)(&call)));
         match (result, self.returns) {
             (Ok(Some(value)), Some(ty)) => Ok(value.cast(ty).bits()),
             (Ok(Some(_)), None) => Ok(0),
-            _ => Err(CallError::HostFailed { callee: self.name.clone(), span }),
+            _ => Err(self.failure(span)),
         }
     }
 }

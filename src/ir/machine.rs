@@ -33,6 +33,7 @@ pub(crate) struct Machine {
 
 /// Which instructions code is made of. Only a back end needs to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum InstructionSet {
     /// Cranelift's, with vectors of 128 bits, on any processor.
     #[default]
@@ -141,6 +142,8 @@ impl Capabilities {
 impl Machine {
     /// With fewer operations than this in all, a loop is over before other threads could help.
     pub const WORTH_THREADS: f64 = 100_000.0;
+    /// The fewest operations that are worth claiming as a chunk.
+    pub const WORK_FOR_A_CHUNK: f64 = 20_000.0;
     /// Memory is protected in pieces of no fewer bytes.
     pub const SMALLEST_PAGE: i64 = 4096;
     const CACHE_LINE_BITS: u16 = 512;

@@ -6,6 +6,7 @@ macro_rules! functions {
     ($($variant:ident $double:ident $single:ident($($argument:ident),*);)*) => {
         /// A function of `math.h`, with the results of the platform's maths library.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
         pub(crate) enum MathFn {
             $($variant),*
         }

@@ -26,10 +26,13 @@ mod expr;
 mod function;
 mod host;
 mod index;
+mod interface;
 mod interpret;
+mod layout;
 mod machine;
 mod math;
 mod plan;
+mod pointees;
 mod print;
 mod remark;
 mod signature;
@@ -51,6 +54,10 @@ pub(crate) use function::{
 pub use function::{Effect, Function};
 pub(crate) use host::Host;
 pub use host::HostCall;
+pub(crate) use interface::{
+    Declared, External, Global, InProcess, Interface, Linkage, Prototype, Role,
+};
+pub use layout::{Layout, Member};
 pub use machine::FloatMode;
 pub(crate) use machine::Machine;
 #[cfg(feature = "jit")]
@@ -59,6 +66,9 @@ pub(crate) use math::MathFn;
 #[cfg(feature = "jit")]
 pub(crate) use math::{is_signalling, quiet_nan_bits};
 pub(crate) use plan::{Facts, Offsets, Operands, Partial, Plan, Reduction};
+pub use pointees::Pointees;
+#[cfg(feature = "jit")]
+pub(crate) use pointees::bytes_after;
 pub use remark::{Remark, RemarkKind};
 #[cfg(feature = "jit")]
 pub(crate) use signature::RawArguments;

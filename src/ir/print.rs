@@ -228,6 +228,9 @@ impl<'f> Printer<'f> {
                     if *zeroed { " zeroed" } else { "" }
                 )
             }
+            StmtKind::View { array, address, .. } => {
+                format!("view {} at {}", self.declare_array(*array), self.show(address))
+            }
             StmtKind::Fill { to, value, count } => {
                 format!("fill({}, {}, {})", self.access(to), self.show(value), self.show(count))
             }

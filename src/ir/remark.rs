@@ -4,6 +4,7 @@ use super::Span;
 
 /// One thing that was done to some loops, or one reason why it was not.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Remark {
     kind: RemarkKind,
     span: Span,
@@ -13,7 +14,11 @@ pub struct Remark {
 
 /// What a remark is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "formats", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    any(feature = "formats", feature = "jit"),
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum RemarkKind {
     /// Loops were interchanged, skewed, shifted or reversed.

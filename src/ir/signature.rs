@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::call::{Memory, Passed};
 use super::{
-    Argument, CallArgument, CallError, Element, Expr, ExprKind, Formal, Function, Span, StmtKind,
-    Type, Value, VarId, eval,
+    Argument, CallArgument, CallError, Element, Expr, ExprKind, Formal, Function, Layout, Linkage,
+    Role, Span, StmtKind, Type, Value, VarId, eval,
 };
 
 /// A call with more arguments allocates.
@@ -15,6 +15,7 @@ const MOST_INLINE: usize = 24;
 
 /// What a function takes and returns.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Signature {
     parameters: Vec<Parameter>,
     returns: Option<Type>,
@@ -22,21 +23,29 @@ pub struct Signature {
 
 /// One of the things that a function takes.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parameter {
     name: String,
     ty: Type,
     span: Span,
     shape: Shape,
+    /// For an array from C, the type of its elements and its rank there.
+    declared: Option<(Layout, usize)>,
+    /// For a global, its first bytes at the start of a program if the file defines it.
+    global: Option<Option<Vec<u8>>>,
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 enum Shape {
     Scalar(VarId),
+    Pointees,
     Array { extents: Vec<Option<Expr>>, size: Size, written: bool, optional: bool },
 }
 
 /// The product of an array's extents, in a form that a call works out quickly.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 struct Size {
     constant: u64,
     /// The positions of the arguments that are extents themselves.
@@ -68,6 +77,36 @@ impl Parameter {
     /// Whether it is an array that the function tests for being null.
     pub fn is_optional(&self) -> bool {
         matches!(self.shape, Shape::Array { optional: true, .. })
+    }
+
+    /// Whether it takes the [`Pointees`](super::Pointees) of the call. It is then no array.
+    pub fn is_pointees(&self) -> bool {
+        matches!(self.shape, Shape::Pointees)
+    }
+
+    /// Whether it stands for a global or `static` variable. The caller keeps that, as an array.
+    pub fn is_global(&self) -> bool {
+        self.global.is_some()
+    }
+
+    /// The first bytes that a global starts with, if the file defines it. The rest are zero.
+    pub fn initial(&self) -> Option<&[u8]> {
+        self.global.as_ref()?.as_deref()
+    }
+
+    /// The type of an element in C. Unless that is a number, the array holds its bytes.
+    pub fn layout(&self) -> Layout {
+        self.declared.as_ref().map_or(Layout::Number(self.ty), |declared| declared.0.clone())
+    }
+
+    /// How many extents it has in C, where a single value has none. Any further ones count the
+    /// numbers that hold an element.
+    pub fn rank(&self) -> usize {
+        match (&self.declared, &self.shape) {
+            (Some((_, rank)), _) => *rank,
+            (None, Shape::Array { extents, .. }) => extents.len(),
+            _ => 0,
+        }
     }
 
     /// Where an array is declared.
@@ -126,8 +165,26 @@ impl Function {
                 ty: self.var(id).ty,
                 span: Span::default(),
                 shape: Shape::Scalar(id),
+                declared: None,
+                global: None,
+            },
+            Formal::Array(id) if self.interface.pointees == Some(id) => Parameter {
+                name: self.array(id).name.clone(),
+                ty: Type::U64,
+                span: Span::default(),
+                shape: Shape::Pointees,
+                declared: None,
+                global: None,
             },
             Formal::Array(id) => {
+                let declared = self.declared(id);
+                let global = declared.and_then(|declared| match &declared.role {
+                    Role::Global(global) => Some(
+                        matches!(global.linkage, Linkage::Exported | Linkage::Private)
+                            .then(|| global.initial.clone()),
+                    ),
+                    _ => None,
+                });
                 let array = self.array(id);
                 let inner = array.inner.iter().cloned().map(Some);
                 let optional = self.optional.iter().find(|(optional, _)| *optional == id);
@@ -137,6 +194,8 @@ impl Function {
                     name: array.name.clone(),
                     ty: array.element,
                     span: array.span,
+                    declared: declared.map(|declared| (declared.layout.clone(), declared.rank)),
+                    global,
                     shape: Shape::Array {
                         size: self.size(&extents),
                         extents,
@@ -174,14 +233,15 @@ impl Function {
 
     /// For each array, whether some statement may store to it.
     pub(crate) fn written_arrays(&self) -> Vec<bool> {
-        let mut written = vec![false; self.arrays.len()];
+        let (mut written, mut views) = (vec![false; self.arrays.len()], Vec::new());
         for stmt in &self.body {
             stmt.visit(&mut |stmt| match &stmt.kind {
                 StmtKind::Store(to, _) | StmtKind::Fill { to, .. } | StmtKind::Copy { to, .. } => {
                     written[to.array.index()] = true;
                 }
+                StmtKind::View { array, .. } => views.push(*array),
                 StmtKind::Call { callee, arguments, .. }
-                    if self.callees[callee.index()].effect.writes() =>
+                    if self.callees[callee.index()].writes_arguments() =>
                 {
                     for argument in arguments {
                         if let CallArgument::Array(access) = argument {
@@ -191,6 +251,12 @@ impl Function {
                 }
                 _ => {}
             });
+        }
+        let mut stored = (0..).map(super::ArrayId).zip(&written).filter(|own| *own.1);
+        if stored.any(|(array, _)| self.is_pointed(array) || views.contains(&array)) {
+            for &(array, is_writable) in &self.interface.reachable {
+                written[array.index()] |= is_writable;
+            }
         }
         written
     }
@@ -323,6 +389,15 @@ impl Parameter {
     /// Takes a number of another type, an alias or null, or says what is wrong with the argument.
     #[inline(never)]
     fn convert(&self, position: usize, passed: &[Passed]) -> Result<RawArgument, String> {
+        if self.is_pointees() {
+            return match passed[position] {
+                Passed::Pointees(address, count) => {
+                    Ok(RawArgument { bits: address as u64, length: count as u64 })
+                }
+                Passed::Null => Ok(RawArgument::default()),
+                _ => Err("must be the `Pointees` of the call".into()),
+            };
+        }
         if !self.is_array() {
             return check_scalar(self.ty, passed[position]).map(RawArgument::scalar);
         }
@@ -405,6 +480,7 @@ fn resolve(mut position: usize, passed: &[Passed]) -> Result<Option<Memory>, Str
             Some(Passed::Elsewhere(..)) => {
                 return Err("is on a GPU, where only a `gpu::Kernel` can reach it".into());
             }
+            Some(Passed::Pointees(..)) => return Err("must be one array, not `Pointees`".into()),
             Some(Passed::Scalar(_)) => return Err("must be an array, not a number".into()),
             None => {
                 return Err(format!(

@@ -31,6 +31,13 @@ pub(crate) enum StmtKind {
         zeroed: bool,
         body: Vec<Stmt>,
     },
+    /// Gives an array, whose storage is `Argument`, the elements from `address` to the end of the
+    /// reachable array or pointee there, or none.
+    View {
+        array: ArrayId,
+        address: Expr,
+        body: Vec<Stmt>,
+    },
     /// Obtains the memory of local arrays in the body, and runs the body only if it can be had.
     Reserve(Vec<ScratchBlock>, Vec<Stmt>),
     /// `memset`: stores `value` to `count` (`I64`) consecutive elements.
@@ -75,6 +82,7 @@ pub(crate) enum CallArgument {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Event {
     /// Transformed code is about to run.
     Optimized,
@@ -147,7 +155,9 @@ impl Stmt {
         let (first, second) = match &self.kind {
             If(_, then, otherwise) => (Some(then), Some(otherwise)),
             For(self::For { body, .. }) | While(_, body) | Block(_, body) => (Some(body), None),
-            Local { body, .. } | Reserve(_, body) | Simd { body, .. } => (Some(body), None),
+            Local { body, .. } | View { body, .. } | Reserve(_, body) | Simd { body, .. } => {
+                (Some(body), None)
+            }
             _ => (None, None),
         };
         first.into_iter().chain(second)
@@ -158,7 +168,9 @@ impl Stmt {
         let (first, second) = match &mut self.kind {
             If(_, then, otherwise) => (Some(then), Some(otherwise)),
             For(self::For { body, .. }) | While(_, body) | Block(_, body) => (Some(body), None),
-            Local { body, .. } | Reserve(_, body) | Simd { body, .. } => (Some(body), None),
+            Local { body, .. } | View { body, .. } | Reserve(_, body) | Simd { body, .. } => {
+                (Some(body), None)
+            }
             _ => (None, None),
         };
         first.into_iter().chain(second)
@@ -180,7 +192,9 @@ impl Stmt {
     pub fn for_each_expr<'a>(&'a self, mut f: impl FnMut(&'a Expr)) {
         use StmtKind::*;
         match &self.kind {
-            Assign(_, e) | If(e, ..) | While(e, _) | Return(Some(e)) => f(e),
+            Assign(_, e) | If(e, ..) | While(e, _) | Return(Some(e)) | View { address: e, .. } => {
+                f(e)
+            }
             Store(to, value) => [value].into_iter().chain(to.operands()).for_each(f),
             For(counted) => {
                 f(&counted.start);
@@ -208,7 +222,9 @@ impl Stmt {
     pub fn map_exprs(&mut self, mut f: impl FnMut(&Expr) -> Expr) {
         use StmtKind::*;
         match &mut self.kind {
-            Assign(_, e) | If(e, ..) | While(e, _) | Return(Some(e)) => *e = f(e),
+            Assign(_, e) | If(e, ..) | While(e, _) | Return(Some(e)) | View { address: e, .. } => {
+                *e = f(e)
+            }
             Store(to, value) => (*value, *to) = (f(value), to.map_operands(f)),
             For(counted) => {
                 (counted.start, counted.end) = (f(&counted.start), f(&counted.end));

@@ -5,6 +5,7 @@ use std::fmt;
 /// The type of a scalar or of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub enum Type {
     /// A truth value; one byte, 0 or 1, in memory.
     Bool,
@@ -78,6 +79,7 @@ impl fmt::Display for Type {
 
 /// A scalar with its type. Two values are equal when their types and bits are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Value {
     ty: Type,
     /// Signed integers are sign-extended; all else is zero-extended.
@@ -144,6 +146,7 @@ impl Value {
 
 /// A place in the source text. Code that has no source has line 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     pub(crate) start: u32,
     pub(crate) end: u32,

@@ -9,6 +9,7 @@
 //!   table's are constants that fit its contents, and nothing assigns the variables in a local
 //!   array's while it lives.
 //! - A local array is used only inside its `Local`, which is not inside another for the same array.
+//! - The same holds for a view and its `View`. Nothing asks where `Pointed` memory starts or ends.
 //! - Tables are never written.
 //! - An access has one subscript for each extent, or just one. It has lanes exactly when its value
 //!   is a vector.
@@ -141,6 +142,7 @@ impl<'f> Verifier<'f> {
         for (index, array) in self.function.arrays.iter().enumerate() {
             self.span = array.span;
             match &array.storage {
+                Storage::Argument if !self.live[index] => {}
                 Storage::Argument => {
                     let given = self.extents(array)?.iter().all(|var| self.frozen[var.index()] > 0);
                     require(given, "an argument's extents may use only scalar arguments")?;
@@ -159,6 +161,7 @@ impl<'f> Verifier<'f> {
                     )?;
                     self.live[index] = true;
                 }
+                Storage::Pointed => self.live[index] = true,
                 Storage::Local => {}
             }
         }
@@ -218,7 +221,22 @@ impl<'f> Verifier<'f> {
             self.own_parts(stmt)?;
             match &stmt.kind {
                 StmtKind::For(counted) => self.counted(counted)?,
-                StmtKind::Local { array, body, .. } => self.local(*array, body)?,
+                StmtKind::Local { array, body, .. } => {
+                    let declared = self.declared(*array)?;
+                    self.life(
+                        *array,
+                        matches!(declared.storage, Storage::Local) && declared.rows.is_some(),
+                        body,
+                    )?
+                }
+                StmtKind::View { array, body, .. } => {
+                    let declared = self.declared(*array)?;
+                    self.life(
+                        *array,
+                        matches!(declared.storage, Storage::Argument) && declared.rows.is_none(),
+                        body,
+                    )?
+                }
                 StmtKind::Block(label, body) => {
                     self.labels.push(*label);
                     self.body(body)?;
@@ -258,12 +276,11 @@ impl<'f> Verifier<'f> {
         Ok(())
     }
 
-    fn local(&mut self, array: ArrayId, body: &[Stmt]) -> Checked {
+    fn life(&mut self, array: ArrayId, fits: bool, body: &[Stmt]) -> Checked {
         let declared = self.declared(array)?;
-        let fits = matches!(declared.storage, Storage::Local) && declared.rows.is_some();
         require(
             fits && !self.live[array.index()],
-            "only a local array with extents can begin its life, and only once",
+            "only a local array with extents or a view can begin its life, and only once",
         )?;
         let vars = self.extents(declared)?;
         vars.iter().for_each(|var| self.frozen[var.index()] += 1);
@@ -333,6 +350,7 @@ impl<'f> Verifier<'f> {
                 block.arrays.iter().try_for_each(|array| self.declared(*array).map(drop))?;
                 self.same(INDEX, &block.bytes)
             }),
+            View { address, .. } => self.same(INDEX, address),
             Local { .. } | Event(_) | Barrier => Ok(()),
         }
     }
@@ -341,7 +359,14 @@ impl<'f> Verifier<'f> {
         let callee = self.function.callees.get(callee.index()).ok_or("there is no such callee")?;
         for argument in arguments {
             match argument {
-                CallArgument::Array(access) if callee.effect.writes() => {
+                CallArgument::Array(access)
+                    if self
+                        .function
+                        .is_pointed(self.alive(access.array).map(|_| access.array)?) =>
+                {
+                    return Err("a call takes an array that has no end".into());
+                }
+                CallArgument::Array(access) if callee.writes_arguments() => {
                     _ = self.written(access, 1)?
                 }
                 CallArgument::Array(access) => _ = self.access(access, 1)?,
@@ -370,7 +395,12 @@ impl<'f> Verifier<'f> {
     /// Gives the type of the elements.
     fn access(&self, access: &Access, lanes: u8) -> Checked<Type> {
         let array = self.alive(access.array)?;
-        if access.index.len() != 1 && access.index.len() != array.rank() {
+        if matches!(array.storage, Storage::Pointed) {
+            require(
+                access.index.len() == 2 && lanes == 1 && access.checked,
+                "an access through an address must be a checked scalar one, with an offset",
+            )?;
+        } else if access.index.len() != 1 && access.index.len() != array.rank() {
             return Err(format!(
                 "`{}` has {} extents, but {} subscripts",
                 array.name,
@@ -454,7 +484,7 @@ impl<'f> Verifier<'f> {
                 ty.is_float() && arguments.len() == function.arity()
             }
             ExprKind::Length(array) | ExprKind::Address(array) => {
-                self.alive(*array).map(|_| (ty, lanes) == INDEX)?
+                !matches!(self.alive(*array)?.storage, Storage::Pointed) && (ty, lanes) == INDEX
             }
             ExprKind::Splat(a) => shape(a) == (ty, 1),
             ExprKind::LaneIndex => ty.is_integer(),

@@ -38,6 +38,7 @@ use crate::ir::{
     Stmt, StmtKind, VarId,
 };
 use context::Context;
+pub(crate) use threads::weigh_threads;
 
 /// The code of one region, ready for a back end.
 pub(crate) struct Lowered {
@@ -147,11 +148,12 @@ fn has_plan(stmts: &[Stmt]) -> bool {
 }
 
 /// Whether `stmts` ask for the length of an array, which a bare pointer does not have.
-pub(crate) fn needs_a_length(stmts: &[Stmt]) -> bool {
+pub(crate) fn needs_a_length(function: &Function, stmts: &[Stmt]) -> bool {
+    let has_none = |array| function.has_bare_pointers || function.lacks_length(array);
     let mut found = false;
     visit_nodes(stmts, |node| match node.kind() {
-        ExprKind::Load(access) => found |= access.checked,
-        kind => found |= matches!(kind, ExprKind::Length(_)),
+        ExprKind::Load(access) => found |= access.checked && has_none(access.array),
+        kind => found |= matches!(*kind, ExprKind::Length(array) if has_none(array)),
     });
     found
 }
@@ -295,7 +297,7 @@ impl<'a> Lowering<'a> {
 
     /// Refuses vector code that loads ahead of the source, where nothing bounds such a load.
     fn unless_unbounded<T>(&self, made: (Vec<Stmt>, T)) -> Result<(Vec<Stmt>, T), Refusal> {
-        match self.function.has_bare_pointers && needs_a_length(&made.0) {
+        match needs_a_length(self.function, &made.0) {
             true => Err("it would load where the source may not, through a bare pointer".into()),
             false => Ok(made),
         }

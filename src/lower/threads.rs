@@ -31,6 +31,11 @@ struct Estimate {
 }
 
 impl Estimate {
+    fn inside(counted: &For, machine: &Machine) -> Estimate {
+        let lanes = f64::from((machine.vector_bits / 128).max(1));
+        Estimate { middles: Vec::new(), unknown: assigned(&counted.body), lanes }
+    }
+
     fn known(&self, e: &Expr) -> Option<Expr> {
         let middles = self.middles.iter().rev();
         let e = middles.fold(e.clone(), |e, (var, middle)| match e.uses(*var) {
@@ -80,6 +85,32 @@ impl Estimate {
             }
         }
         (loops.into_iter()).fold(real(flat as f64), |a, b| Expr::binary(ADD, a, b))
+    }
+}
+
+/// Fills in the work of each threaded loop, in code that is not lowered any further.
+pub(crate) fn weigh_threads(function: &mut Function, stmts: &mut Vec<Stmt>, machine: &Machine) {
+    for mut stmt in std::mem::take(stmts) {
+        match &mut stmt.kind {
+            StmtKind::For(counted) if counted.plan == Plan::threads() => {
+                let mut code = Code::new(stmt.span);
+                let (_, work) =
+                    Estimate::inside(counted, machine).of_loop(counted, &mut code, function);
+                let work = code.bind(function, "work", work);
+                let (mut readers, first) = (vec![work.clone()], stmts.len());
+                for middle in code.stmts.into_iter().rev() {
+                    if let StmtKind::Assign(var, value) = &middle.kind
+                        && readers.iter().any(|reader| reader.uses(*var))
+                    {
+                        readers.push(value.clone());
+                        stmts.insert(first, middle);
+                    }
+                }
+                counted.plan = Plan::Threads(work);
+            }
+            _ => stmt.bodies_mut().for_each(|body| weigh_threads(function, body, machine)),
+        }
+        stmts.push(stmt);
     }
 }
 
@@ -190,12 +221,7 @@ impl Lowering<'_> {
     }
 
     fn trips_and_work(&mut self, counted: &For, code: &mut Code) -> (Expr, Expr) {
-        let mut estimate = Estimate {
-            middles: Vec::new(),
-            unknown: assigned(&counted.body),
-            // Vector code is seldom as many times faster as it has lanes.
-            lanes: f64::from((self.machine.vector_bits / 128).max(1)),
-        };
+        let mut estimate = Estimate::inside(counted, self.machine);
         estimate.of_loop(counted, code, self.function)
     }
 
@@ -229,7 +255,7 @@ impl Lowering<'_> {
         let (name, ty) =
             (self.function.array(array).name.clone(), self.function.array(array).element);
         let mut updated = Range::new(least.clone(), add(greatest, 1));
-        if !self.function.has_bare_pointers {
+        if !self.function.lacks_length(array) {
             // The bounds hold all that is updated, but may hold more than the array does.
             let length = Expr::new(Type::I64, 1, ExprKind::Length(array));
             updated = Range::new(updated.start.greatest(&Expr::int(0)), updated.end.least(&length));
@@ -282,7 +308,7 @@ impl Lowering<'_> {
         let (mut start, mut merge) = (Code::new(UNREMARKED), Code::new(UNREMARKED));
         start.store(own.clone(), join.identity(ty));
         merge.store(shared, joined);
-        if self.function.has_bare_pointers {
+        if !self.function.is_private(array) {
             // The range may reach past the array, so only what a chunk has changed is touched.
             let [new, old] = [load(own, ty, 1), join.identity(ty)].map(bits);
             let always = std::mem::take(&mut merge.stmts);

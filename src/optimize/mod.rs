@@ -41,6 +41,8 @@ pub(crate) struct Settings {
     pub recompute: bool,
     /// Takes the candidate with this rank by price, in place of the best.
     pub rank: Option<usize>,
+    /// The loops go to a C compiler, which has no register tiles and vectorises only innermost loops.
+    pub is_for_c: bool,
 }
 
 /// Merges statements that only pass a scalar from one to the other. This changes what the
@@ -124,7 +126,8 @@ fn plan(
     let scop = &mut whole;
     let statements: Vec<StmtId> = (0..scop.statements.len() as u32).map(StmtId).collect();
     let mut planner = Planner::new(scop, settings, expanded, budget)?;
-    planner.choices = choices;
+    let choices = [choices, if settings.is_for_c { &Choice::FOR_C } else { &[] }].concat();
+    planner.choices = &choices;
     let mut allowance = FREE_SCRATCH + planner.own_bytes(&statements);
     let dependences = planner.open_dependences(&statements)?;
     let mut tree = match settings.keep_order {

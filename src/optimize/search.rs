@@ -46,6 +46,17 @@ pub(super) enum Choice {
     NoRegisterTile,
 }
 
+impl Choice {
+    /// These rule out what only polylift's own back end can run well.
+    pub const FOR_C: [Choice; 5] = [
+        Choice::NoRegisterTile,
+        Choice::InnermostLanes,
+        Choice::NoLockstep,
+        Choice::NoLanes,
+        Choice::NoPassing,
+    ];
+}
+
 /// One way to run a region.
 pub(super) struct Candidate {
     pub scop: Scop,

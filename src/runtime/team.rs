@@ -15,9 +15,8 @@ use std::time::{Duration, Instant};
 
 use super::float_mode::Mode;
 use super::{Entry, Pool};
+use crate::ir::Machine;
 
-/// The fewest operations that are worth claiming as a chunk.
-const WORK_FOR_A_CHUNK: f64 = 20_000.0;
 /// How long a helper waits for the next loop before it goes back to the pool.
 const PATIENCE: Duration = Duration::from_millis(4);
 /// How often a waiting thread looks before it lets others use its core.
@@ -131,7 +130,7 @@ impl Team {
         work: f64,
     ) -> u32 {
         let seats = self.seats.len() as u64;
-        let unit = ((WORK_FOR_A_CHUNK / work) as u64).min(trips / seats);
+        let unit = ((Machine::WORK_FOR_A_CHUNK / work) as u64).min(trips / seats);
         let unit = unit.max(trips.div_ceil(1 << 30));
         let units = trips.div_ceil(unit);
         let job =

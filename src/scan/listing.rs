@@ -165,6 +165,7 @@ impl Meaning for &Listing {
         let callee = callees.iter().position(|callee| callee.name == name).unwrap_or_else(|| {
             callees.push(Callee {
                 name: name.into(),
+                external: None,
                 effect: Effect::Anything,
                 returns: None,
                 host: Host(Arc::new(|_| None)),

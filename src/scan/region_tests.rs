@@ -38,7 +38,7 @@ fn rescanned(body: &str, plan: impl FnOnce(&mut Scop) -> Tree) -> Function {
             let outcome = f.interpret(args![n, &mut a, &mut b]).unwrap();
             ((a, b), outcome.optimized())
         });
-        assert_eq!(computed, expected, "n = {n}\n{}", print(&function));
+        assert_eq!(computed, expected, "n = {n}\n{}", print(&function).unwrap());
         assert!(is_optimized || n < 9);
     }
     function
@@ -81,7 +81,7 @@ fn vector_loops_of_a_tiled_stencil_do_not_test_their_counter() {
         Tree::band([&tiles[..], &points].concat(), true, Tree::Leaf)
     });
     let loops = loops_with(&function, &Plan::Vector);
-    assert_eq!(loops.len(), 2, "{}", print(&function));
+    assert_eq!(loops.len(), 2, "{}", print(&function).unwrap());
     assert!(loops[0].body.iter().all(|stmt| matches!(stmt.kind, StmtKind::Store(..))));
     for stmt in &loops[1].body {
         stmt.visit(&mut |inner| {
@@ -123,6 +123,6 @@ fn a_local_array_is_indexed_by_the_counters_of_its_tile() {
         let inside = Tree::Mark(buffer.index(), Box::new(Tree::sequence([points(0), points(1)])));
         Tree::band(vec![member(Plan::InOrder, [&tile * 4, &tile * 4])], false, inside)
     });
-    let text = print(&function);
+    let text = print(&function).unwrap();
     assert_eq!(text.matches("buffer[c1 - 4 * c0]").count(), 3, "{text}");
 }

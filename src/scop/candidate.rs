@@ -7,6 +7,7 @@ use super::canonical::canonicalize;
 use super::check::Check;
 use super::install::Region;
 use super::normalize::normalize;
+use super::pointers::find_views;
 use super::refusal::{Cause, Refusal};
 use super::scalarize::scalarize;
 use super::usage::{has_loop, loads, loop_depth, weight};
@@ -51,6 +52,8 @@ pub struct Candidate<'a> {
     pub label: Label,
     /// Whether a loop runs it again and again.
     pub is_nested: bool,
+    /// Whether tables of rows may be taken to be evenly spaced.
+    pub allows_rows: bool,
     pub budget: Rc<Budget>,
 }
 
@@ -83,6 +86,8 @@ impl Candidate<'_> {
     ) -> Result<Option<Region>, Refusal> {
         let mut parts: Vec<_> =
             self.stmts.chunks(1).map(|stmt| normalize(function, stmt)).collect();
+        let views = find_views(function, &mut parts, self.around.live_after, self.allows_rows)?;
+        self.around.guessed.clone_from(&views.guessed);
         if settings.may_split_statements {
             scalarize(function, &mut parts, &self.private);
             canonicalize(function, &mut parts, settings.float);
@@ -102,8 +107,10 @@ impl Candidate<'_> {
             if draft.statements.iter().all(|s| s.loops.is_empty()) {
                 return Ok(None);
             }
+            draft.sources.clone_from(&views.sources);
             let refusal = match self.finish(function, &mut draft, settings) {
-                Ok((scop, check, work)) => {
+                Ok((scop, mut check, work)) => {
+                    check.tests.splice(..0, views.tests.iter().cloned());
                     remarks.append(&mut draft.remarks);
                     remarks.extend(assumed(&check, scop.span));
                     let homes = declared_inside(&draft).into_iter().map(|a| draft.shapes[&a].home);
@@ -116,6 +123,8 @@ impl Candidate<'_> {
                         private: self.private,
                         is_nested: self.is_nested,
                         work,
+                        views,
+                        is_second_choice: !self.allows_rows && !function.has_bare_pointers,
                     }));
                 }
                 Err(refusal) if self.learns_from(&refusal, settings) => continue,

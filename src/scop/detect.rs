@@ -111,6 +111,7 @@ struct Detector<'f> {
     /// The operations that all further attempts may take. A nest that fails is tried again at
     /// each depth.
     left: u64,
+    allows_rows: bool,
 }
 
 /// Models the regions of a function, in source order, and remarks on each loop left out.
@@ -134,6 +135,7 @@ pub(crate) fn detect(
         frames: Vec::new(),
         found: Vec::new(),
         left: settings.allowance.operations,
+        allows_rows: true,
     };
     detector.search(&body);
     let found = detector.found;
@@ -388,7 +390,21 @@ impl<'f> Detector<'f> {
         match result {
             Ok(region) => {
                 let path = self.frames.iter().map(|f| (f.index, f.body)).collect();
-                self.found.extend(region.map(|region| Found { region, path, items }));
+                let has_rows =
+                    region.as_ref().is_some_and(|region| region.views.have_rows(self.function));
+                self.found.extend(region.map(|region| Found {
+                    region,
+                    path,
+                    items: items.clone(),
+                }));
+                if has_rows {
+                    // Where the rows lie anyhow, the loops along each are still worth a region.
+                    let said = self.remarks.len();
+                    self.allows_rows = false;
+                    items.for_each(|index| self.descend(list, index));
+                    self.allows_rows = true;
+                    self.remarks.truncate(said);
+                }
                 Ok(())
             }
             Err(refusal) => {
@@ -437,9 +453,11 @@ impl<'f> Detector<'f> {
                 may_peel: self.settings.may_split_statements,
                 aim: self.settings.aim,
                 unbounded: Vec::new(),
+                guessed: Vec::new(),
             },
             private: self.private_arrays(&inside),
             label: Label(self.census.next_label),
+            allows_rows: self.allows_rows,
             is_nested: self
                 .frames
                 .iter()

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::check::{Check, InPlace, PAST_A_ROW, Test};
+use super::pointers::Views;
 use super::work::Work;
 use super::{Scop, Scratch, usage};
 use crate::ir::analysis::VarSet;
@@ -29,6 +30,9 @@ pub(crate) struct Region {
     pub(super) is_nested: bool,
     /// Known only if it is nested, or has bare pointers.
     pub(super) work: Option<Work>,
+    pub(super) views: Views,
+    /// Whether it runs only if the check of a region around it has failed.
+    pub is_second_choice: bool,
 }
 
 impl Scop {
@@ -63,6 +67,20 @@ impl Region {
         self.scop.param_values.iter().map(estimate).collect()
     }
 
+    /// How many elements of each argument it reaches, as far as that follows from `known` integers.
+    pub fn reach(&self, known: &dyn Fn(VarId) -> Option<i64>) -> Vec<(ArrayId, Option<u64>)> {
+        let values = self.likely_values(known);
+        let evaluate = |end: &Expr| {
+            eval::expr(end, &|var| values.get(&var).copied())
+                .map(|end| (end.bits() as i64).max(0) as u64)
+        };
+        self.check
+            .ends
+            .iter()
+            .map(|(array, end)| (*array, end.as_ref().and_then(evaluate)))
+            .collect()
+    }
+
     /// The assumption about the length of rows that fails at these arguments, if one does.
     pub(super) fn overrun(&self, known: &dyn Fn(VarId) -> Option<i64>) -> Option<&str> {
         let values = self.likely_values(known);
@@ -78,6 +96,9 @@ impl Region {
         let mut values: FxHashMap<VarId, Value> = FxHashMap::default();
         for stmt in &self.check.prelude {
             let StmtKind::Assign(var, value) = &stmt.kind else {
+                // A scan's results depend on data.
+                let scanned = crate::ir::analysis::assigned(std::slice::from_ref(stmt));
+                values.retain(|var, _| !scanned.contains(*var));
                 continue;
             };
             let with_arguments = value.rewrite(&mut |node| match node.kind() {
@@ -275,8 +296,9 @@ impl Installer<'_> {
         }
     }
 
-    fn replace(&mut self, block: &mut Vec<Stmt>, region: Region, code: NewCode) {
+    fn replace(&mut self, block: &mut Vec<Stmt>, mut region: Region, code: NewCode) {
         let mut written = std::mem::take(block);
+        self.visit(&mut written);
         for &array in &region.private {
             if let Some(&zeroed) = self.unneeded.get(&array) {
                 let body = written;
@@ -287,7 +309,8 @@ impl Installer<'_> {
         let can_fail = !region.check.tests.is_empty()
             || code.scratch.can_fail()
             || code.is_worthwhile.is_some();
-        *block = region.guarded(code, self.reasons);
+        let (views, span) = (std::mem::take(&mut region.views), region.scop.span);
+        *block = views.around(region.guarded(code, self.reasons), span);
         if can_fail {
             block.extend(written);
         }

@@ -1,9 +1,9 @@
 //! From loops to a polyhedral model, and back.
 //!
-//! `detect` finds regions. For each, `normalize` and `canonical` simplify a copy of the statements,
-//! `walk` runs
-//! them symbolically, `layout` recovers the arrays' shapes, `check` turns all that was assumed into
-//! run-time tests, and `assemble` builds the sets. `install` puts the new code behind those tests.
+//! `detect` finds regions. For each, `normalize`, `pointers` and `canonical` simplify a copy of the
+//! statements, `walk` runs them symbolically, `layout` recovers the arrays' shapes, `check` turns all
+//! that was assumed into run-time tests, and `assemble` builds the sets. `install` puts
+//! the new code behind those tests.
 
 mod assemble;
 mod candidate;
@@ -16,6 +16,7 @@ mod layout;
 mod likely;
 mod model;
 mod normalize;
+mod pointers;
 mod print;
 mod reduction;
 mod refusal;

@@ -23,6 +23,7 @@ pub enum Cause {
     TooManyDimensions(String),
     NoShape(String),
     VaryingExtents(String),
+    ChangingPointer(String),
     /// The run-time check for this could never pass.
     Certain(String),
     /// An index comes from data before a loop, so a region that starts later takes it as given.
@@ -153,6 +154,10 @@ impl Cause {
             Cause::VaryingExtents(name) => (
                 format!("the size of `{name}` changes between iterations"),
                 Some("declare it before the loop, with its largest size"),
+            ),
+            Cause::ChangingPointer(name) => (
+                format!("the pointer `{name}` may change in it, or is not sure to be read"),
+                Some("copy it to a variable before the loop"),
             ),
             Cause::Certain(reason) => (reason.clone(), None),
             Cause::LateParameter => ("an index depends on data".into(), None),

@@ -33,10 +33,18 @@ pub fn detect(
         may_peel: settings.may_split_statements,
         aim: settings.aim,
         unbounded: Vec::new(),
+        guessed: Vec::new(),
     };
     let budget = settings.allowance.for_modelling(u64::MAX).into();
-    let candidate =
-        Candidate { stmts: &stmts, around, private: Vec::new(), label, is_nested: false, budget };
+    let candidate = Candidate {
+        stmts: &stmts,
+        around,
+        private: Vec::new(),
+        label,
+        is_nested: false,
+        allows_rows: false,
+        budget,
+    };
     let region = check_size(&stmts).and_then(|()| candidate.model(function, settings, remarks));
     region.unwrap_or_else(|refusal| {
         remarks.push(refusal.remark(refusal.span, "this loop runs as written"));

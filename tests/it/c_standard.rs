@@ -98,10 +98,27 @@ fn memory_functions_count_bytes() {
         ("", "unsigned a[2] = {0x11111111, 0x22222222}; memset(a, 0xab, n); return (long)a[1] << 8 | a[0] >> 24;", 146601585579),
         ("", "long x = -1; memset(&x, 0, 3); return x;", -16777216),
         ("", "int a[2] = {-1, -1}; memset(a, 1, n + 3); return a[1];", 16843009),
+        ("", "int a[2] = {-1, -1}; memset((char *)a + 1, 0, 2); return a[0];", -16776961),
         ("", "int a[2] = {6, -1}; memset(a, a[0], a[0]); return a[1];", -63994),
         ("", "short a[4] = {0x0102, 0x0304, 0x0506, 0x0708}; memmove(a + 1, a, n); return a[3] * 65536 + a[2];", 117834500),
         ("", "float a[2] = {1.1f, 2.2f}, b[2] = {3.3f, 4.4f}; int u; memcpy(a, b, n + 1); memcpy(&u, a + 1, 4); return u;", 1074580685),
     ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_only_looks_like_the_library_is_not_taken_for_it() {
+    for (before, body, externals) in [
+        ("long expect(long, long);", "expect(n, 1);", &["expect"][..]),
+        ("static void *malloc(long k) { static int heap[9]; return heap; }", "int *p = malloc(4); p[8] = n;", &[]),
+        ("", "int a[1]; switch (n) { case 0:; int *p = malloc(4); case 1: if (n) p = a; *p = 1; }", &["malloc"]),
+        ("", "int a[1]; for (int *p = a; n--; p = malloc(4)) *p = 1;", &["malloc"]),
+    ] {
+        let source = format!("{before}\nvoid f(int n) {{ {body} }}");
+        assert_eq!(parse(&source, Some("f")).unwrap().externals(), externals, "{source}");
+    }
+    let again = "#define NDEBUG\n#include <assert.h>\n#undef NDEBUG\n#include <assert.h>\nvoid f(int n) { assert(n); }";
+    assert!(parse(again, None).unwrap().interpret(polylift::args![0]).is_err());
 }
 
 #[test]
@@ -129,15 +146,9 @@ fn what_would_be_misread_is_refused() {
         ("typedef int m __attribute__((matrix_type(2, 2)));", "m x;", "`matrix_type`"),
         ("_Static_assert(sizeof(long) == 4, \"ILP32\");", "", "fails \"ILP32\""),
         ("", "_Static_assert(sizeof n > 4, \"wide\");", "fails \"wide\""),
-        ("#define NDEBUG\n#include <assert.h>\n#undef NDEBUG\n#include <assert.h>", "assert(n);", "`assert`"),
-        ("long expect(long, long);", "expect(n, 1);", "`expect`"),
-        ("static void *malloc(long k) { static int heap[9]; return heap; }", "int *p = malloc(4);", "`heap`"),
         ("", "double x = nan(\"5\");", "`nan`"),
-        ("", "int a[2]; memset((char *)a + 1, 0, 2);", "middle of an element"),
         ("", "const int k = 2; int a[2][k]; n = sizeof a[n++];", "side effect"),
         ("", "switch (n) { case 0:; int a[n]; case 1:; }", "jumps past"),
-        ("", "int a[1]; switch (n) { case 0:; int *p = malloc(4); case 1: if (n) p = a; *p = 1; }", "past a label"),
-        ("", "int a[1]; for (int *p = a; n--; p = malloc(4)) *p = 1;", "`malloc`"),
     ] {
         let source = format!("{before}\nvoid f(int n) {{ {body} }}");
         let error = parse(&source, Some("f")).map(drop).expect_err(&source);

@@ -260,15 +260,14 @@ fn refusals_name_cause_and_place() {
         ("void f(int n) { n = 09; }", Malformed, 21, "not a number"),
         ("void f() { int a[2] = {1, 2, 3}; }", Malformed, 16, "more elements"),
         ("void f() { /* }", Malformed, 12, "comment"),
-        ("void f() { goto end; }", Unsupported, 12, "`goto`"),
-        ("void f(struct s *p) { }", Unsupported, 8, "`struct`"),
+        ("void f() { top: goto top; }", Unsupported, 17, "`goto`"),
+        ("struct s { int a : 3; }; int f(struct s *p) { return p->a; }", Unsupported, 54, "bit-field"),
         ("void f(long double x) { }", Unsupported, 8, "`long double`"),
-        ("void f(double **a) { }", Unsupported, 17, "pointer to a pointer"),
-        ("int g; void f() { g = 1; }", Unsupported, 19, "`g`, a global"),
-        ("void f() { printf(\"\"); }", Unsupported, 12, "`printf`"),
+        ("void f(void (*g)(void)) { g(); }", Unsupported, 8, "function pointer"),
+        ("int f(int n, ...) { return n; }", Unsupported, 14, "variable number"),
+        ("void f() { _Alignas(256) int a[4]; }", Unsupported, 30, "aligned to more than 64"),
         ("int f(int n) { return f(n); }", Unsupported, 23, "recursion"),
-        ("void f(double *a) { *(char *)a = 0; }", Unsupported, 21, "through a pointer to i8"),
-        ("#include \"mine.h\"", Unsupported, 2, "cc -E"),
+        ("#include \"mine.h\"", Unsupported, 2, "c::File"),
     ] {
         let error = parse(source, None).unwrap_err();
         assert_eq!((error.kind(), error.span().line(), error.span().column()), (kind, 1, column), "{source}: {error}");
@@ -305,7 +304,8 @@ fn deep_nesting_is_translated_or_refused_on_a_small_stack() {
                 "#define M(x) x\nstatic int g(int x) {{ return x; }} void f(int n, int *a) {{ {start}{open}{inner}{close}; }}"
             );
             match parse_on_small_stack(source).map_err(|error| error.kind()) {
-                Ok(()) => assert!(depth < 20_000),
+                // A chain of `else if` is a list, and does not nest.
+                Ok(()) => assert!(depth < 20_000 || open.starts_with("if (n) ; else")),
                 Err(kind) => assert!(kind == ErrorKind::Limit && depth > 30, "{kind:?} {open}"),
             }
         }

@@ -234,6 +234,12 @@ fn aliases_overlap_and_values_are_returned() {
     sandbox.refuses(&format!("{run} --alias to=from+6"), &["`to` does not fit at offset 6"]);
     sandbox.refuses(&format!("{run} --alias to=to+0"), &["alias of itself"]);
     sandbox.refuses(&format!("{run} --alias from=to+0"), &["both --in and --alias"]);
+    sandbox.expect(0, &format!("{run} --out o"));
+    assert_eq!(sandbox.read_npy("o/to.npy"), (vec![5], vec![6, 1, 1, 1, 1]));
+    sandbox.write(
+        "k.c",
+        "void f(int n, int *to, int *from) { for (int i = 0; i < n; i++) to[from[i]] = i; }",
+    );
     sandbox.refuses(run, &["k.c:1", "--in to="]);
 }
 

@@ -64,3 +64,12 @@ mod manual;
 
 #[cfg(feature = "jit")]
 mod compiling;
+
+#[cfg(feature = "cli")]
+mod real_c;
+
+#[cfg(feature = "jit")]
+mod pointers;
+
+#[cfg(feature = "jit")]
+mod saving;

@@ -15,3 +15,16 @@ fn each_set_expression_has_the_result_shown() {
     assert!(expressions.len() > 60);
     assert_eq!(printed.lines().collect::<Vec<_>>(), shown.collect::<Vec<_>>());
 }
+
+#[test]
+fn the_uses_of_objects_are_the_files_that_ci_runs() {
+    let page = include_str!("../../docs/objects.md");
+    let script = include_str!("../../examples/objects/build.rs").split_once("use ").unwrap().1;
+    for text in [
+        include_str!("../../examples/objects/Makefile"),
+        include_str!("../../examples/objects/main.py"),
+        script,
+    ] {
+        assert!(page.contains(text), "{text}");
+    }
+}

@@ -111,6 +111,17 @@ impl Printer<'_> {
 
     /// The element that an access names, which can be assigned.
     pub(super) fn element(&mut self, access: &Access) -> String {
+        if self.function.is_pointed(access.array) {
+            let ty = self.aliasing(self.function.array(access.array).element);
+            let (address, qualifier) = (
+                self.expr(&access.index[0]).at(Level::Prefix),
+                if access.volatile { "volatile " } else { "" },
+            );
+            return format!(
+                "(({qualifier}{ty} *){address}){}",
+                self.subscripts(&access.index[1..])
+            );
+        }
         let (array, decl) = (self.array(access.array), self.function.array(access.array));
         let element = type_name(decl.element);
         let place = match array.is_flat {
@@ -209,11 +220,20 @@ impl Printer<'_> {
                     [rows].into_iter().chain(&decl.inner).map(|e| e.greatest(&Expr::int(0)));
                 self.expr(&sizes.fold(Expr::int(1), |count, size| count.times(&size)))
             }
-            _ if self.function.is_optional(array) => {
-                let name = self.array(array).name;
-                Text(format!("{name} ? {} : 0", self.ample_length()), Level::Choice)
+            (_, rows) => {
+                // What a parameter declares is all that is known of it, and it may be null.
+                let rows = rows.as_ref().or(self.function.declared_rows(array));
+                let count = rows.map(|rows| {
+                    [rows].into_iter().chain(&decl.inner).fold(Expr::int(1), |count, size| {
+                        count.times(&size.greatest(&Expr::int(0)))
+                    })
+                });
+                let count = match count {
+                    Some(count) => self.expr(&count).at(Level::Or),
+                    None => self.ample_length(),
+                };
+                Text(format!("{} ? {count} : 0", self.array(array).name), Level::Choice)
             }
-            _ => Text(self.ample_length(), Level::Atom),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Prints a function without vectors as C99, for a target on which `long` has 64 bits.
 //!
 //! C has no way to report a trap, so accesses and divisions are not tested. The text includes no
-//! header but `stddef.h`, which keeps nearly all of the user's names free.
+//! header but `stddef.h`, which keeps nearly all of the user's names free. Globals, calls of C
+//! functions and accesses through addresses take GNU attributes.
 
 mod expr;
+mod interface;
 mod names;
 mod stmt;
 mod support;
@@ -12,23 +14,34 @@ use std::collections::BTreeMap;
 
 use super::names::Names;
 use crate::ir::{ArrayId, Formal, Function, Label, Storage, VarId};
+#[cfg(feature = "jit")]
+pub(crate) use interface::prototype;
 use support::type_name;
 
 /// The line before a region's new loops.
 pub(crate) const OPTIMISED_MARK: &str = "/* optimised */";
 
 /// The function with its own signature, after the declarations that it needs.
-pub(crate) fn print(function: &Function) -> String {
+pub(crate) fn print(function: &Function) -> Result<String, String> {
+    let is_by_value = |own: &crate::ir::External| {
+        own.result.is_some() || own.by_value.iter().any(Option::is_some)
+    };
+    if let Some(callee) =
+        function.callees.iter().find(|callee| callee.external.as_deref().is_some_and(is_by_value))
+    {
+        return Err(format!(
+            "C cannot be printed for the call of `{}`, which takes or gives more than numbers and pointers",
+            callee.name
+        ));
+    }
     let mut printer = Printer::new(function, 1);
-    let name = printer.names.claim(&function.name);
-    let arguments = printer.arguments().join(", ");
+    let (needs, head) = printer.head();
     printer.block(&function.body);
     let returns_last =
         function.body.last().is_some_and(|s| matches!(s.kind, crate::ir::StmtKind::Return(_)));
-    if function.returns.is_some() && !returns_last {
-        printer.line("return 0;");
+    if (function.returns.is_some() || printer.result.is_some()) && !returns_last {
+        printer.leave(function.returns.map(|_| crate::ir::Expr::int(0)).as_ref());
     }
-
     let mut text = String::new();
     if printer.support.values().any(|(_, definition)| definition.contains("size_t")) {
         text += "#include <stddef.h>\n\n";
@@ -37,15 +50,14 @@ pub(crate) fn print(function: &Function) -> String {
         printer.support.values().map(|(_, definition)| definition).collect();
     // Prototypes come before the helpers that call them.
     support.sort_by_key(|definition| definition.starts_with("static"));
+    support.splice(..0, &needs);
     support.iter().for_each(|definition| text += &format!("{definition}\n"));
     if !support.is_empty() {
         text.push('\n');
     }
-    let returns = function.returns.map_or("void", type_name);
-    let arguments = if arguments.is_empty() { "void" } else { &arguments };
-    text += &format!("{returns} {name}({arguments})\n{{\n");
+    text += &format!("{head}\n{{\n");
     printer.declarations.iter().for_each(|line| text += &format!("  {line}\n"));
-    text + &printer.text + "}\n"
+    Ok(text + &printer.text + "}\n")
 }
 
 /// Only the statements of a function that has no variables but arguments and counters. They may
@@ -71,6 +83,8 @@ struct Printer<'a> {
     declarations: Vec<String>,
     /// What lies around the statement being printed, outermost first.
     scopes: Vec<Scope>,
+    /// The variable that holds a returned value of several numbers.
+    result: Option<String>,
     n_labels: usize,
     indent: usize,
     text: String,
@@ -103,6 +117,7 @@ impl<'a> Printer<'a> {
             support: BTreeMap::new(),
             declarations: Vec::new(),
             scopes: Vec::new(),
+            result: None,
             n_labels: 0,
             indent,
             text: String::new(),
@@ -121,15 +136,22 @@ impl<'a> Printer<'a> {
             Formal::Scalar(var) => self.names.claim(&function.var(var).name),
             Formal::Array(array) => self.names.claim(&function.array(array).name),
         };
-        let names: Vec<String> = function.arguments.iter().map(claim).collect();
+        let formals = Vec::from_iter(
+            function
+                .arguments
+                .iter()
+                .copied()
+                .filter(|formal| interface::is_parameter(function, formal)),
+        );
+        let names: Vec<String> = formals.iter().map(claim).collect();
         let mut declared = Vec::new();
-        for (k, (formal, name)) in function.arguments.iter().zip(names).enumerate() {
+        for (k, (formal, name)) in formals.iter().zip(names).enumerate() {
             declared.push(match *formal {
                 Formal::Scalar(var) => {
                     self.vars.insert(var, name.clone());
                     format!("{} {name}", type_name(function.var(var).ty))
                 }
-                Formal::Array(array) => self.array_argument(array, name, &function.arguments[k..]),
+                Formal::Array(array) => self.array_argument(array, name, &formals[k..]),
             });
         }
         declared
@@ -144,7 +166,10 @@ impl<'a> Printer<'a> {
             later.iter().any(is_used) || extent.as_int().is_some_and(|size| size <= 0)
         });
         self.arrays.insert(array, ArrayName { name: name.clone(), is_flat });
-        let element = type_name(decl.element);
+        let is_const = self.function.declared(array).is_some_and(|own| own.is_const)
+            && !self.function.written_arrays()[array.index()];
+        let element =
+            format!("{}{}", if is_const { "const " } else { "" }, type_name(decl.element));
         if is_flat || (decl.rows.is_none() && decl.inner.is_empty()) {
             return format!("{element} *{name}");
         }
@@ -170,6 +195,9 @@ impl<'a> Printer<'a> {
             return name.clone();
         }
         let decl = self.function.array(array);
+        if let Some(name) = self.global(array) {
+            return self.arrays.entry(array).or_insert(name).clone();
+        }
         let name = ArrayName { name: self.names.claim(&decl.name), is_flat: true };
         if let Storage::Constant(values) = &decl.storage {
             let mut values: Vec<String> =

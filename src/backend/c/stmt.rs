@@ -3,10 +3,10 @@
 use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
-use crate::ir::analysis::assigned;
+use crate::ir::analysis::{assigned, has_loop};
 use crate::ir::{
-    Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Overflow,
-    Plan, Stmt, StmtKind, VarId,
+    Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Machine,
+    Overflow, Plan, Stmt, StmtKind, VarId,
 };
 
 /// What stands in for vector code, so that the text does not compile.
@@ -120,6 +120,15 @@ impl Printer<'_> {
             StmtKind::Local { array, zeroed, body } => {
                 self.braced("", |this| this.local(*array, *zeroed, body))
             }
+            StmtKind::View { array, address, body } => self.braced("", |this| {
+                let declared = this.function.array(*array);
+                let (ty, name) =
+                    (this.aliasing(declared.element), this.names.claim(&declared.name));
+                let address = this.converted(address);
+                this.line(&format!("{ty} *{name} = ({ty} *)(long)({address});"));
+                this.arrays.insert(*array, ArrayName { name, is_flat: true });
+                this.block(body);
+            }),
             StmtKind::Fill { to, value, count } => {
                 self.braced("", |this| this.fill(to, value, count))
             }
@@ -175,9 +184,13 @@ impl Printer<'_> {
             types.push(ty);
             texts.push(text);
         }
-        let name = self.callee(callee.index(), || {
-            if types.is_empty() { "void".into() } else { types.join(", ") }
-        });
+        let declared = &self.function.callees[callee.index()];
+        let name = match &declared.external {
+            Some(external) => self.external(external, declared.returns, arguments),
+            None => self.callee(callee.index(), || {
+                if types.is_empty() { "void".into() } else { types.join(", ") }
+            }),
+        };
         let result = result.map_or(String::new(), |var| self.var(var) + " = ");
         format!("{result}{name}({})", texts.join(", "))
     }
@@ -229,19 +242,32 @@ impl Printer<'_> {
             1 => format!("{counter}++"),
             step => format!("{counter} += {step}"),
         };
+        let facts = &counted.facts;
+        let is_free = facts.reductions.is_empty() && facts.shared.is_empty() && !may_change;
+        let private = Vec::from_iter(assigned.iter().map(|var| self.var(var)));
+        let clause = |name| match private.is_empty() {
+            true => String::new(),
+            false => format!(" {name}({})", private.join(", ")),
+        };
         match &counted.plan {
-            Plan::Threads(_)
-                if counted.facts.reductions.is_empty()
-                    && counted.facts.shared.is_empty()
-                    && !may_change =>
-            {
-                let private: Vec<String> = assigned.iter().map(|var| self.var(var)).collect();
-                self.line(&match private.is_empty() {
-                    true => "#pragma omp parallel for".into(),
-                    false => {
-                        format!("#pragma omp parallel for firstprivate({})", private.join(", "))
-                    }
-                });
+            Plan::Threads(_) if is_free && counted.plan == Plan::threads() => {
+                self.line(&format!("#pragma omp parallel for{}", clause("firstprivate")))
+            }
+            Plan::Threads(work) if is_free => {
+                // As in the JIT, little work stays on one thread, and uneven work is balanced.
+                let (work, least) =
+                    (self.compared(work), Machine::WORTH_THREADS * counted.step as f64);
+                let worth = format!("if((({end}) - ({start}) + 1.0) * {work} >= {least})");
+                let chunks = format!(
+                    "schedule(dynamic, 1 + (long)({} / (1 + {work})))",
+                    Machine::WORK_FOR_A_CHUNK
+                );
+                self.line(&format!("#pragma omp parallel for{} \\", clause("firstprivate")));
+                self.line(&format!("    {worth} \\"));
+                self.line(&format!("    {chunks}"));
+            }
+            Plan::Vector if is_free && facts.is_parallel && !has_loop(&counted.body) => {
+                self.line(&format!("#pragma omp simd{}", clause("private")))
             }
             Plan::InOrder => {}
             Plan::Threads(_) => self.line("/* threads */"),
@@ -291,7 +317,7 @@ impl Printer<'_> {
         }
     }
 
-    fn leave(&mut self, value: Option<&Expr>) {
+    pub(super) fn leave(&mut self, value: Option<&Expr>) {
         let mut text = value.map_or(String::new(), |value| format!(" {}", self.converted(value)));
         if let Some(value) = value
             && self.scopes.iter().any(|scope| matches!(scope, Scope::Heap(_)))
@@ -300,6 +326,11 @@ impl Printer<'_> {
             self.declarations.push(format!("{} {result};", type_name(value.ty())));
             self.line(&format!("{result} ={text};"));
             text = format!(" {result}");
+        }
+        if let Some(result) = &self.result {
+            text = format!(" {result}");
+        } else if self.function.interface.returns_pointer {
+            text = format!(" (void *)(long)({})", text.trim_start());
         }
         self.free_from(0);
         self.line(&format!("return{text};"));

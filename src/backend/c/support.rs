@@ -40,7 +40,12 @@ pub(super) enum Helper {
 
 impl Printer<'_> {
     /// The name of a declaration, which `define` writes on first use.
-    fn supply(&mut self, key: String, wanted: &str, define: impl FnOnce(&str) -> String) -> String {
+    pub(super) fn supply(
+        &mut self,
+        key: String,
+        wanted: &str,
+        define: impl FnOnce(&str) -> String,
+    ) -> String {
         let entry = self.support.entry(key).or_insert_with(|| {
             let name = self.names.claim(wanted);
             let definition = define(&name);
@@ -122,7 +127,7 @@ impl Printer<'_> {
     /// small enough to count in bytes.
     pub(super) fn ample_length(&mut self) -> String {
         self.supply("ample".into(), "ample_length", |name| {
-            format!("static const long {name} = 1L << 56;")
+            format!("static const long {name} = 1L << 44;")
         })
     }
 }

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use smallvec::SmallVec;
 
-use super::define::{compile, define};
-use super::link::link;
+use super::define::{Object, compile};
+use super::link::{Memory, link};
 use super::ssa::{self, CallSite, Generator, Import, frame};
 use super::{Error, host};
 use crate::ir::{
@@ -17,48 +16,65 @@ use crate::ir::{
 };
 use crate::runtime::{Entry, Lease, Pool, Workspace};
 
-/// A module that frees its code when dropped.
-pub(crate) struct OwnedModule(Option<JITModule>);
-
-impl OwnedModule {
-    /// Fills a new module.
-    pub fn with<T>(
-        isa: OwnedTargetIsa,
-        fill: impl FnOnce(&mut JITModule) -> Result<T, Error>,
-    ) -> Result<(OwnedModule, T), Error> {
-        let builder = JITBuilder::with_isa(isa, cranelift_module::default_libcall_names());
-        let mut owned = OwnedModule(None);
-        let result = fill(owned.0.insert(JITModule::new(builder)))?;
-        Ok((owned, result))
-    }
+/// A function's machine code, before it has a place in memory.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Image {
+    pub(super) objects: Vec<Object>,
+    pub(super) imports: Vec<Import>,
+    pub(super) faults: Vec<CallError>,
+    pub(super) events: Vec<Event>,
+    pub(super) scratch_depths: usize,
+    /// How many share its loops, if any do.
+    pub(super) threads: Option<usize>,
+    /// Whether Cranelift has chosen some of the instructions.
+    pub uses_cranelift: bool,
 }
 
-impl Drop for OwnedModule {
-    fn drop(&mut self) {
-        if let Some(module) = self.0.take() {
-            // SAFETY: the code runs only while its owner lives: `Code::run` borrows that, and a host
-            // that calls an `OptimizedText` has promised so.
-            unsafe { module.free_memory() }
-        }
+impl Image {
+    /// Asks for `isa` only if Cranelift is needed.
+    pub(super) fn new<'i, I: std::ops::Deref<Target = dyn TargetIsa + 'i>>(
+        function: &Function,
+        machine: &Machine,
+        is_checked: bool,
+        isa: impl FnOnce() -> Result<I, Error>,
+    ) -> Result<Image, Error> {
+        let mut program = ssa::build(function, machine)?;
+        program.is_checked = is_checked;
+        let uses_cranelift =
+            program.units.iter().any(|unit| unit.generator == Generator::Cranelift);
+        let isa = uses_cranelift.then(isa).transpose()?;
+        Ok(Image {
+            objects: compile(&program, isa.as_deref(), None)?,
+            imports: program.imports,
+            faults: program.faults,
+            events: program.events,
+            scratch_depths: program.scratch_depths,
+            threads: program.uses_threads.then_some(machine.threads),
+            uses_cranelift,
+        })
+    }
+
+    /// The first function that it calls outside itself and the maths library.
+    pub fn callee(&self) -> Option<&str> {
+        self.imports.iter().find_map(|import| match import {
+            Import::Site(site) => Some(site.callee.name.as_str()),
+            _ => None,
+        })
     }
 }
 
 /// A function's machine code, with all that it needs to run.
 pub(crate) struct Code {
     entry: Entry,
-    signature: Signature,
+    pub signature: Signature,
+    pub image: Image,
     /// The address of each import.
     addresses: Vec<usize>,
-    faults: Vec<CallError>,
-    events: Vec<Event>,
     pool: Option<Pool>,
-    scratch_depths: usize,
     /// The workspaces that no call is using.
     #[expect(clippy::vec_box, reason = "a lease holds one in a word")]
     idle: Mutex<Vec<Box<Workspace>>>,
-    _imports: Vec<Import>,
-    /// Frees the code when dropped.
-    _memory: Box<dyn Send + Sync>,
+    _memory: Memory,
 }
 
 impl fmt::Debug for Code {
@@ -80,40 +96,28 @@ impl Code {
         if machine.can.instruction_set > own.can.instruction_set {
             return Err(Error::Unsupported("vectors wider than the processor's"));
         }
-        let mut program = ssa::build(function, machine)?;
-        program.is_checked = is_checked;
-        let pool = program.uses_threads.then(|| Pool::shared(machine.threads));
-        let (entry, memory): (_, Box<dyn Send + Sync>) =
-            if program.units.iter().any(|unit| unit.generator == Generator::Cranelift) {
-                let isa = isa()?;
-                let objects = compile(&program, &*isa, None)?;
-                let (module, entry) = OwnedModule::with(isa, |module| {
-                    let main = define(module, &objects)?;
-                    module.finalize_definitions()?;
-                    Ok(module.get_finalized_function(main))
-                })?;
-                // The lock only makes it `Sync`.
-                (entry, Box::new(Mutex::new(module)))
-            } else {
-                let memory = link(&program)?;
-                (memory.as_ptr(), Box::new(memory))
-            };
+        Code::load(Image::new(function, machine, is_checked, isa)?, function.signature())
+    }
+
+    /// The image is of a function with this signature, and for this processor.
+    pub fn load(image: Image, signature: Signature) -> Result<Code, Error> {
+        let (units, memory) = link(&image.objects)?;
         let address = |import: &Import| match import {
-            Import::Function(address) => *address,
+            Import::Routine(routine) => routine.address(),
+            Import::Unit(unit) => units[*unit as usize],
             Import::Table(words) => words.as_ptr().expose_provenance(),
             Import::Site(site) => std::ptr::from_ref::<CallSite>(site).expose_provenance(),
         };
         Ok(Code {
             // SAFETY: every unit has this signature.
-            entry: unsafe { std::mem::transmute::<*const u8, Entry>(entry) },
-            signature: function.signature(),
-            addresses: program.imports.iter().map(address).collect(),
-            faults: program.faults,
-            events: program.events,
-            pool: pool.transpose()?,
-            scratch_depths: program.scratch_depths,
+            entry: unsafe {
+                std::mem::transmute::<*const u8, Entry>(std::ptr::with_exposed_provenance(units[0]))
+            },
+            signature,
+            addresses: image.imports.iter().map(address).collect(),
+            pool: image.threads.map(Pool::shared).transpose()?,
+            image,
             idle: Mutex::default(),
-            _imports: program.imports,
             _memory: memory,
         })
     }
@@ -134,36 +138,41 @@ impl Code {
     /// The arguments would pass the signature's check.
     pub unsafe fn run(&self, arguments: &[RawArgument]) -> Result<Outcome, CallError> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let new = || Box::new(Workspace::new(self.pool.as_ref(), usize::MAX, self.scratch_depths));
-        frame::with_new((arguments.as_ptr(), self.addresses.as_ptr()), self.events.len(), |words| {
-            let status = Lease::during(
-                || idle().pop().unwrap_or_else(new),
-                |workspace| idle().push(workspace),
-                |lease| {
-                    words[frame::WORKSPACE] = lease as u64;
-                    // SAFETY: each access in the code is either checked or proved to lie within the
-                    // arguments. The frame is laid out as it expects.
-                    unsafe { (self.entry)(words.as_mut_ptr(), 0, 0, 0) }
-                },
-            );
-            if let Some(fault) = status.checked_sub(1) {
-                return Err(self.faults[fault as usize].clone());
-            }
-            let value =
-                self.signature.returns().map(|ty| Value::from_bits(ty, words[frame::RESULT]));
-            let seen = || {
-                words[frame::EVENTS..]
-                    .iter()
-                    .zip(&self.events)
-                    .filter(|own| *own.0 != frame::UNSEEN)
-            };
-            if seen().all(|own| *own.1 == Event::Optimized) {
-                return Ok(Outcome::without_fallback(value, words[frame::CLOCK] > 0));
-            }
-            let mut seen = SmallVec::<[_; 4]>::from_iter(seen());
-            seen.sort_unstable_by_key(|own| own.0);
-            Ok(Outcome::new(value, seen.iter().map(|own| *own.1)))
-        })
+        let new =
+            || Box::new(Workspace::new(self.pool.as_ref(), usize::MAX, self.image.scratch_depths));
+        frame::with_new(
+            (arguments.as_ptr(), self.addresses.as_ptr()),
+            self.image.events.len(),
+            |words| {
+                let status = Lease::during(
+                    || idle().pop().unwrap_or_else(new),
+                    |workspace| idle().push(workspace),
+                    |lease| {
+                        words[frame::WORKSPACE] = lease as u64;
+                        // SAFETY: each access in the code is either checked or proved to lie within the
+                        // arguments. The frame is laid out as it expects.
+                        unsafe { (self.entry)(words.as_mut_ptr(), 0, 0, 0) }
+                    },
+                );
+                if let Some(fault) = status.checked_sub(1) {
+                    return Err(self.image.faults[fault as usize].clone());
+                }
+                let value =
+                    self.signature.returns().map(|ty| Value::from_bits(ty, words[frame::RESULT]));
+                let seen = || {
+                    words[frame::EVENTS..]
+                        .iter()
+                        .zip(&self.image.events)
+                        .filter(|own| *own.0 != frame::UNSEEN)
+                };
+                if seen().all(|own| *own.1 == Event::Optimized) {
+                    return Ok(Outcome::without_fallback(value, words[frame::CLOCK] > 0));
+                }
+                let mut seen = SmallVec::<[_; 4]>::from_iter(seen());
+                seen.sort_unstable_by_key(|own| own.0);
+                Ok(Outcome::new(value, seen.iter().map(|own| *own.1)))
+            },
+        )
     }
 }
 

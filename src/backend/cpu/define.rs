@@ -3,10 +3,9 @@
 use std::cell::Cell;
 
 use cranelift_codegen::Context;
-use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_module::{FuncId, Module, ModuleError, ModuleReloc, ModuleRelocTarget};
+use cranelift_module::{FuncId, Module, ModuleError};
 
 use super::ssa::{Generator, Program};
 use super::{Error, clif, x86};
@@ -26,19 +25,21 @@ pub(super) enum Compiled<'a> {
 type Observer<'a> = &'a mut dyn FnMut(usize, Compiled<'_>);
 
 /// A unit's machine code, which belongs to no module yet.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Object {
-    bytes: Vec<u8>,
-    alignment: u64,
-    /// Each names a unit by its position.
-    links: Vec<ModuleReloc>,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
 }
+
+/// No unit needs more.
+pub(super) const ALIGNMENT: usize = 64;
 
 /// Compiles every unit, and shows each to `observe`.
 ///
-/// The code refers to nothing outside itself, so a module needs no symbols for it.
+/// A unit holds no address, so it runs wherever it is put. Only Cranelift's units need `isa`.
 pub(super) fn compile(
     program: &Program,
-    isa: &dyn TargetIsa,
+    isa: Option<&dyn TargetIsa>,
     mut observe: Option<Observer<'_>>,
 ) -> Result<Vec<Object>, Error> {
     let new = || Box::new((Context::new(), FunctionBuilderContext::new()));
@@ -47,15 +48,16 @@ pub(super) fn compile(
     for (index, unit) in program.units.iter().enumerate() {
         let assembled;
         let compiled = if unit.generator == Generator::Cranelift {
+            let isa = isa.expect("a unit for Cranelift has an ISA");
             context.clear();
             context.set_disasm(observe.is_some());
             clif::translate(program, unit, isa, &mut context.func, builder_context);
             context.compile(isa, &mut Default::default()).map_err(ModuleError::from)?;
-            objects.push(Object::of_cranelift(context, index)?);
+            objects.push(Object::of_cranelift(context)?);
             Compiled::Cranelift(context)
         } else {
             assembled = x86::assemble(program, unit)?;
-            objects.push(Object::of_x86(&assembled));
+            objects.push(Object { bytes: assembled.bytes.clone() });
             Compiled::Wide(&assembled)
         };
         if let Some(observe) = &mut observe {
@@ -67,46 +69,24 @@ pub(super) fn compile(
 }
 
 impl Object {
-    fn of_cranelift(context: &Context, unit: usize) -> Result<Object, Error> {
+    fn of_cranelift(context: &Context) -> Result<Object, Error> {
         let code = &context.compiled_code().expect("it has just been compiled").buffer;
-        let own = FuncId::from_u32(unit as u32);
-        let links = code.relocs().iter();
-        let links = links.map(|link| ModuleReloc::from_mach_reloc(link, &context.func, own));
-        let links: Vec<ModuleReloc> = links.collect();
-        if !links.iter().all(|link| matches!(link.name, ModuleRelocTarget::User { .. })) {
+        if !code.relocs().is_empty() {
             return Err(Error::Unsupported("an operation that Cranelift leaves to a library"));
         }
-        Ok(Object { bytes: code.data().to_vec(), alignment: code.alignment.into(), links })
-    }
-
-    fn of_x86(assembled: &x86::Assembled) -> Object {
-        let link = |&(offset, unit): &(usize, u32)| ModuleReloc {
-            offset: offset as u32,
-            kind: Reloc::Abs8,
-            name: FuncId::from_u32(unit).into(),
-            addend: 0,
-        };
-        let links = assembled.unit_addresses.iter().map(link).collect();
-        Object { bytes: assembled.bytes.clone(), alignment: 64, links }
+        Ok(Object { bytes: code.data().to_vec() })
     }
 }
 
-/// Defines the units of one program, and gives the main one.
-pub(super) fn define(module: &mut impl Module, objects: &[Object]) -> Result<FuncId, Error> {
+/// Defines the units of one program. The main one is the first.
+pub(super) fn define(module: &mut impl Module, objects: &[Object]) -> Result<Vec<FuncId>, Error> {
     let signature = clif::unit_signature(module.isa());
-    let mut ids = Vec::new();
-    for _ in objects {
-        ids.push(module.declare_anonymous_function(&signature)?);
-    }
-    // Callees go first, so that after an error nothing refers to a unit that is missing.
-    for (object, &id) in objects.iter().zip(&ids).rev() {
-        let mut links = object.links.clone();
-        for link in &mut links {
-            link.name = ids[FuncId::from_name(&link.name).as_u32() as usize].into();
-        }
-        module.define_function_bytes(id, object.alignment, &object.bytes, &links)?;
-    }
-    Ok(ids[0])
+    let define = |object: &Object| {
+        let id = module.declare_anonymous_function(&signature)?;
+        module.define_function_bytes(id, ALIGNMENT as u64, &object.bytes, &[])?;
+        Ok(id)
+    };
+    objects.iter().map(define).collect()
 }
 
 #[cfg(test)]
@@ -121,7 +101,7 @@ mod tests {
         let source = "void f(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] += i; }";
         let (function, isa) = (crate::frontend::c::parse(source, None).unwrap(), isa().unwrap());
         let program = || ssa::build(&function, &host_machine(0, 1)).unwrap();
-        let bytes = |program| compile(&program, &*isa, None).unwrap().remove(0).bytes;
+        let bytes = |program| compile(&program, Some(&*isa), None).unwrap().remove(0).bytes;
         let (before, mut broken) = (bytes(program()), program());
         // Without its first node, the unit reads a value that nothing defines.
         broken.units[0].body.remove(0);

@@ -7,12 +7,14 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_module::{DataDescription, DataId, FuncId, Module};
+use cranelift_module::{DataId, FuncId, Module};
 use rayon::ThreadPool;
 
-use super::define::{Object, compile, define};
-use super::ssa::{self, Import, Program, frame};
-use super::{Error, host};
+use super::code::Image;
+use super::define::define;
+use super::ssa::frame;
+use super::table::{self, Outside, Word};
+use super::{Error, host, object};
 use crate::ir::{Event, Function, Machine, RawArgument};
 use crate::runtime::lending::{self, Needs};
 use crate::runtime::{Entry, Pool};
@@ -22,8 +24,7 @@ const OPTIMIZED: usize = usize::MAX;
 
 /// A function with bare pointers, ready to be defined.
 pub(crate) struct Guest {
-    program: Program,
-    objects: Vec<Object>,
+    image: Image,
     needs: Needs,
 }
 
@@ -58,20 +59,19 @@ impl Guest {
         isa: &dyn TargetIsa,
         pool: Option<&Arc<ThreadPool>>,
     ) -> Result<Guest, Error> {
-        let mut program = ssa::build(function, machine)?;
-        program.is_checked = is_checked;
-        let objects =
-            compile(&program, host::with_inline_probes(isa)?.as_deref().unwrap_or(isa), None)?;
-        let mut needs = Needs { scratch_depths: program.scratch_depths, ..Needs::default() };
-        if program.uses_threads {
-            needs.threads = machine.threads;
+        let probing = host::with_inline_probes(isa)?;
+        let image =
+            Image::new(function, machine, is_checked, || Ok(probing.as_deref().unwrap_or(isa)))?;
+        let mut needs = Needs { scratch_depths: image.scratch_depths, ..Needs::default() };
+        if let Some(threads) = image.threads {
+            needs.threads = threads;
             needs.pool = match pool {
                 Some(pool) => lending::number(pool),
                 // The threads start now, so that the first call does not wait for them.
                 None => Pool::lasting(machine.threads).map(|_| lending::SHARED)?,
             };
         }
-        Ok(Guest { program, objects, needs })
+        Ok(Guest { image, needs })
     }
 
     /// Defines the code and its data. The reasons of its events are counted from `first_reason`.
@@ -84,34 +84,28 @@ impl Guest {
         module: &mut impl Module,
         first_reason: usize,
     ) -> Result<(FuncId, DataId), Error> {
-        let Guest { program, objects, needs } = self;
-        let code = define(module, objects)?;
-        let id = module.declare_anonymous_data(false, false)?;
-        let mut data = DataDescription::new();
-        let own = module.declare_data_in_data(id, &mut data);
-        let run = run as *const () as usize;
-        let mut words =
-            vec![run, needs.pool, needs.threads, needs.scratch_depths, program.events.len()];
-        words.extend(program.events.iter().map(|event| match *event {
+        let Guest { image, needs } = self;
+        let units = define(module, &image.objects)?;
+        // Code in an object file runs in another process, with a runtime of its own.
+        let in_object = object::is_object(module);
+        let mut words = vec![match in_object {
+            true => Word::Function(object::runtime_function(module, "run")?),
+            false => Word::Number(run as *const () as usize),
+        }];
+        let event = |event: &Event| match *event {
             Event::Optimized => OPTIMIZED,
             Event::Fallback(reason) => first_reason + reason as usize,
-        }));
-        let first_import = words.len();
-        words.resize(first_import + program.imports.len(), 0);
-        for (at, import) in (first_import..).zip(&program.imports) {
-            match import {
-                Import::Function(address) => words[at] = *address,
-                Import::Table(table) => {
-                    data.write_data_addr(8 * at as u32, own, 8 * words.len() as i64);
-                    words.extend(table.iter().map(|&word| word as usize));
-                }
-                Import::Site(_) => return Err(Error::Unsupported("a call of a closure")),
+        };
+        let header = [needs.pool, needs.threads, needs.scratch_depths, image.events.len()];
+        words.extend(header.into_iter().chain(image.events.iter().map(event)).map(Word::Number));
+        words.extend(table::imports(&image.imports, &units, |outside| match outside {
+            Outside::Routine(routine) if in_object => {
+                object::routine(module, routine).map(Word::Function)
             }
-        }
-        data.define(bytemuck::cast_slice(&words).into());
-        data.set_align(8);
-        module.define_data(id, &data)?;
-        Ok((code, id))
+            Outside::Routine(routine) => Ok(Word::Number(routine.address())),
+            Outside::Site(_) => Err(Error::Unsupported("a call of a closure")),
+        })?);
+        Ok((units[0], table::define(module, &words)?))
     }
 }
 

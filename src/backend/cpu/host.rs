@@ -82,17 +82,18 @@ fn processor() -> Machine {
 /// Cranelift's description of the host, made once.
 pub(crate) fn isa() -> Result<OwnedTargetIsa, Error> {
     static ISA: OnceLock<Result<OwnedTargetIsa, String>> = OnceLock::new();
-    let isa = ISA.get_or_init(|| configure(cranelift_native::builder()?));
+    let isa = ISA.get_or_init(|| configure(cranelift_native::builder()?, false));
     isa.clone().map_err(Error::Processor)
 }
 
-pub(super) fn configure(processor: isa::Builder) -> Result<OwnedTargetIsa, String> {
+pub(super) fn configure(processor: isa::Builder, is_pic: bool) -> Result<OwnedTargetIsa, String> {
     let mut flags = settings::builder();
     // Building the SSA form has already done what Cranelift's optimiser would, and more.
     let choices = [
         ("opt_level", "none"),
         ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
         ("unwind_info", "false"),
+        ("is_pic", if is_pic { "true" } else { "false" }),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
     ];

@@ -11,15 +11,19 @@ mod guest;
 mod host;
 mod link;
 mod listing;
+mod object;
 mod ssa;
+mod table;
 #[cfg(test)]
 mod tests;
 mod x86;
 
-pub(crate) use code::{Code, OwnedModule};
+pub(crate) use code::{Code, Image};
 pub(crate) use guest::{Guest, Status, record};
 pub(crate) use host::{host_machine, isa, within};
+pub(crate) use link::OwnedModule;
 pub(crate) use listing::{Listing, listing};
+pub(crate) use object::{ObjectFile, is_object};
 
 use crate::ir::{Function, Machine};
 
@@ -30,6 +34,8 @@ pub(crate) enum Error {
     Processor(String),
     #[error("the function has {0}, which cannot be compiled")]
     Unsupported(&'static str),
+    #[error("an object file cannot hold {0}")]
+    Unlinkable(String),
     #[error("no machine code could be made: {0}")]
     Module(Box<cranelift_module::ModuleError>),
     #[error("the registers are wrongly allocated: {0}")]

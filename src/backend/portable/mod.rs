@@ -33,6 +33,9 @@ struct Writer<'a> {
 
 /// Local arrays follow the function's own arguments.
 pub(crate) fn print(function: &Function, target: TargetFrontendConfig) -> Written<String> {
+    if function.has_pointed() {
+        return Err("an access through an address");
+    }
     let ids = (0..function.arrays.len() as u32).map(ArrayId);
     let locals = ids.filter(|&array| matches!(function.array(array).storage, Storage::Local));
     let formals = function.arguments.iter().copied().chain(locals.map(Formal::Array));

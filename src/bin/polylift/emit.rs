@@ -30,6 +30,8 @@ enum Stage {
     Schedule,
     /// The optimised loops as a C99 function
     C,
+    /// The same with the loops that polylift itself runs, and their plans in comments
+    Loops,
     /// The loop IR with vectors and register tiles
     Lowered,
     /// Cranelift IR
@@ -53,6 +55,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         Stage::OptimizedJscop => polylift::Stage::OptimizedJscop,
         Stage::Schedule => polylift::Stage::Schedule,
         Stage::C => polylift::Stage::C,
+        Stage::Loops => polylift::Stage::Loops,
         Stage::Lowered => polylift::Stage::Lowered,
         Stage::Clif => polylift::Stage::Clif,
         Stage::PortableClif => polylift::Stage::PortableClif,

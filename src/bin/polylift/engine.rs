@@ -7,7 +7,8 @@ use polylift::gpu;
 use polylift::ir::{CallError, Outcome, Value};
 use polylift::{Kernel, Options, Report};
 
-use crate::inputs::{self, Input};
+use crate::feed::with_arguments;
+use crate::inputs::Input;
 use crate::program::{self, Program, Target};
 use crate::{Failure, clif};
 
@@ -130,20 +131,21 @@ impl Engine {
                 Ok(Finished { returned, ..on_host(outcome, time, Target::Cpu, reason) })
             }
             Engine::Interpreter => {
-                let (arguments, start) = (inputs::arguments(inputs), Instant::now());
-                let outcome = program.function.interpret(arguments)?;
+                let (outcome, time) = with_arguments(inputs, |arguments| {
+                    timed(|| program.function.interpret(arguments))
+                })?;
                 let reason = Some("the interpreter runs the loops as written".into());
-                Ok(on_host(outcome, start.elapsed(), Target::Interp, reason))
+                Ok(on_host(outcome, time, Target::Interp, reason))
             }
             Engine::Cpu(kernel, no_gpu) => {
-                let (arguments, start) = (inputs::arguments(inputs), Instant::now());
-                let (outcome, time) = (kernel.call(arguments)?, start.elapsed());
+                let (outcome, time) =
+                    with_arguments(inputs, |arguments| timed(|| kernel.call(arguments)))?;
                 let reason = both(no_gpu, kernel.report().fallback_reason(&outcome));
                 Ok(on_host(outcome, time, Target::Cpu, reason))
             }
             #[cfg(feature = "gpu")]
             Engine::Gpu(kernel) => {
-                let run = kernel.call(inputs::arguments(inputs))?;
+                let run = with_arguments(inputs, |arguments| kernel.call(arguments))?;
                 let reason = run.reason().map(String::from);
                 let finished = on_host(run.outcome().clone(), run.time(), Target::Cpu, reason);
                 Ok(match finished.reason {
@@ -159,4 +161,11 @@ impl Engine {
             }
         }
     }
+}
+
+fn timed(
+    call: impl FnOnce() -> Result<Outcome, CallError>,
+) -> Result<(Outcome, Duration), CallError> {
+    let start = Instant::now();
+    Ok((call()?, start.elapsed()))
 }

@@ -92,10 +92,11 @@ fn write_page(program: &Program, path: Option<&Path>) -> Result<(), Failure> {
     if program.clif.is_some() {
         return Err(source.error(None, "--html draws only C source"));
     }
-    let outcome = polylift::explain_html(function, options, source.text());
+    let text = source.file.as_ref().map(|file| file.lines(function.span())).unwrap_or_default();
+    let outcome = polylift::explain_html(function, options, &text);
     let page = match &outcome {
         Err(refusal) if refusal.witness().is_some() => {
-            polylift::explain_refusal_html(function, options, source.text(), refusal)
+            polylift::explain_refusal_html(function, options, &text, refusal)
         }
         _ => outcome.clone(),
     };

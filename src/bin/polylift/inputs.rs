@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use polylift::ir::{Argument, Buffer, Parameter, Type, Value};
+use polylift::ir::{Buffer, Layout, Parameter, Type, Value};
 
 use crate::Failure;
+use crate::feed::{self, At, Feed, Heap};
 use crate::npy;
 use crate::program::{Program, assignment};
 
 /// The value of a float argument that is not set.
-const DEFAULT_FLOAT: f64 = 1.5;
+pub const DEFAULT_FLOAT: f64 = 1.5;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// An array's contents [default: seeded pseudo-random values]
+    /// The contents of an array, a global, or a member such as `t.q` [default: seeded pseudo-random values]
     #[arg(long = "in", value_name = "ARRAY=FILE.npy", value_parser = assignment)]
     files: Vec<(String, String)>,
     /// Pass a pointer OFFSET elements into another argument
@@ -45,35 +46,52 @@ pub enum Input {
         buffer: Buffer,
         shape: Vec<u64>,
     },
-    /// Part of the `Array` at position `base`.
+    /// Part of the `Array` at position `base`, whose elements have so many `units`.
     Alias {
         base: usize,
         offset: usize,
+        units: usize,
         shape: Vec<u64>,
     },
+    Pointees(Heap),
 }
 
-pub fn arguments(inputs: &mut [Input]) -> Vec<Argument<'_>> {
-    let arguments = inputs.iter_mut().map(|input| match input {
-        Input::Scalar(value) => Argument::from(*value),
-        Input::Null => Argument::null(),
-        Input::Array { buffer, .. } => Argument::from(buffer),
-        Input::Alias { base, offset, .. } => Argument::alias(*base, *offset),
-    });
-    arguments.collect()
-}
-
-/// The array argument at `position`, for `--out`.
-pub fn output<'a>(inputs: &'a [Input], position: usize, name: &'a str) -> Option<npy::Output<'a>> {
-    let (base, offset, shape) = match &inputs[position] {
-        Input::Scalar(_) | Input::Null => return None,
-        Input::Array { shape, .. } => (position, 0, shape),
-        Input::Alias { base, offset, shape } => (*base, *offset, shape),
+/// The arrays, for `--out`.
+pub fn outputs<'a>(inputs: &'a [Input], parameters: &'a [Parameter]) -> Vec<npy::Output<'a>> {
+    let mut outputs = Vec::new();
+    let mut add = |name, layout, buffer, offset: usize, shape: &'a Vec<u64>| {
+        outputs.push(npy::Output {
+            name,
+            layout,
+            buffer,
+            range: offset..offset + length(shape.iter().copied()),
+            shape,
+        })
     };
-    let Input::Array { buffer, .. } = &inputs[base] else {
-        return None;
-    };
-    Some(npy::Output { name, buffer, range: offset..offset + length(shape.iter().copied()), shape })
+    for (input, parameter) in inputs.iter().zip(parameters) {
+        match input {
+            // What it points to has its name.
+            _ if matches!(parameter.layout(), Layout::Pointer(_)) => {}
+            Input::Array { buffer, shape } => {
+                add(parameter.name(), parameter.layout(), buffer, 0, shape)
+            }
+            Input::Alias { base, offset, shape, .. }
+                if let Input::Array { buffer, .. } = &inputs[*base] =>
+            {
+                add(parameter.name(), parameter.layout(), buffer, *offset, shape)
+            }
+            Input::Pointees(heap) => {
+                heap.blocks.iter().filter(|block| !block.name.is_empty()).for_each(|block| {
+                    add(&block.name, block.layout.clone(), &block.buffer, 0, &block.shape)
+                })
+            }
+            _ => {}
+        }
+    }
+    // Two `static` variables may have one name. The first keeps it.
+    let mut seen = std::collections::HashSet::new();
+    outputs.retain(|output| seen.insert(output.name));
+    outputs
 }
 
 /// The product of some extents, or `usize::MAX` if it is greater.
@@ -87,6 +105,8 @@ struct Sources<'a> {
     scalars: Vec<Option<Value>>,
     files: Vec<Option<&'a Path>>,
     nulls: Vec<bool>,
+    /// How many numbers the loops reach behind each pointer.
+    reached: Vec<Option<u64>>,
     /// The array that is not itself an alias, and the offset in it.
     aliases: Vec<Option<(usize, usize)>>,
 }
@@ -117,9 +137,10 @@ impl Arguments {
             scalars: scalars(program)?,
             files: vec![None; count],
             nulls: vec![false; count],
+            reached: vec![None; count],
             aliases: self.aliases(program)?,
         };
-        for (name, file) in &self.files {
+        for (name, file) in self.files.iter().filter(|own| !program.is_part(&own.0)) {
             let (position, _) = program.parameter("--in", name, true)?;
             if sources.aliases[position].is_some() {
                 return Err(sources.error(position, "is given by both --in and --alias"));
@@ -134,9 +155,31 @@ impl Arguments {
             }
             sources.nulls[position] = true;
         }
+        if (0..count).any(|at| {
+            sources.is_unnamed(at)
+                && sources.extents(at).is_ok_and(|extents| extents.contains(&None))
+        }) {
+            sources.reached = polylift::lengths(&program.function, &sources.scalars)?;
+        }
         sources.check_memory(self.max_array_mib)?;
-        let input = |position| sources.input(position);
-        let mut inputs: Vec<Input> = (0..count).map(input).collect::<Result<_, _>>()?;
+        let mut feed = Feed {
+            files: &self.files,
+            values: &program.members,
+            used: Vec::new(),
+            heap: Heap::default(),
+            random: fastrand::Rng::with_seed(0),
+        };
+        let mut inputs: Vec<Input> = (0..count)
+            .map(|position| sources.input(position, &mut feed))
+            .collect::<Result<_, _>>()?;
+        let mut parts =
+            self.files.iter().filter(|own| program.is_part(&own.0)).chain(&program.members);
+        if let Some((name, _)) = parts.find(|own| !feed.used.contains(&own.0)) {
+            return Err(program.source.error(
+                None,
+                format!("`{name}` is not a member that this option can give a value"),
+            ));
+        }
         for position in 0..count {
             sources.fit_alias(position, &mut inputs)?;
         }
@@ -148,7 +191,7 @@ impl Arguments {
         for (name, other, offset) in &self.alias {
             let (position, alias) = program.parameter("--alias", name, true)?;
             let (target, base) = program.parameter("--alias", other, true)?;
-            if alias.ty() != base.ty() {
+            if alias.ty() != base.ty() || alias.layout().bytes() != base.layout().bytes() {
                 let (a, b) = (alias.ty(), base.ty());
                 let message = format!("--alias: `{name}` holds {a}, but `{other}` holds {b}");
                 return Err(program.source.error(Some(alias.span()), message));
@@ -174,7 +217,7 @@ impl Arguments {
 fn scalars(program: &Program) -> Result<Vec<Option<Value>>, Failure> {
     let (mut scalars, mut missing) = (program.scalars.clone(), Vec::new());
     for (parameter, value) in program.signature.parameters().iter().zip(&mut scalars) {
-        if parameter.is_array() || value.is_some() {
+        if parameter.is_array() || parameter.is_pointees() || value.is_some() {
             continue;
         }
         if parameter.ty().is_float() {
@@ -210,20 +253,107 @@ impl Sources<'_> {
     /// The first is `None` for a pointer.
     fn extents(&self, position: usize) -> Result<Vec<Option<u64>>, Failure> {
         let extents = self.program.signature.extents(position, &self.scalars);
-        extents.ok_or_else(|| self.error(position, "has extents that cannot be evaluated"))
+        let mut extents =
+            extents.ok_or_else(|| self.error(position, "has extents that cannot be evaluated"))?;
+        if let ([rows @ None, inner @ ..], Some(reached), true) =
+            (&mut extents[..], self.reached[position], self.is_unnamed(position))
+        {
+            *rows = Some(reached.div_ceil(length(inner.iter().flatten().copied()).max(1) as u64));
+        }
+        extents.truncate(self.parameter(position).rank());
+        Ok(extents)
     }
 
-    fn input(&self, position: usize) -> Result<Input, Failure> {
+    /// How many numbers hold one element.
+    fn units(&self, position: usize) -> usize {
+        self.parameter(position).layout().bytes() / self.parameter(position).ty().bytes()
+    }
+
+    /// Whether it is an array that no option gives.
+    fn is_unnamed(&self, at: usize) -> bool {
+        self.parameter(at).is_array()
+            && self.files[at].is_none()
+            && self.aliases[at].is_none()
+            && !self.nulls[at]
+    }
+
+    /// One value, whose parts the options may name.
+    fn single(&self, position: usize, feed: &mut Feed) -> Result<Input, Failure> {
+        let (parameter, shape) =
+            (self.parameter(position), vec![1; self.parameter(position).rank()]);
+        let mut bytes = parameter.initial().unwrap_or_default().to_vec();
+        bytes.resize(parameter.layout().bytes(), 0);
+        let has_initial = parameter.initial().is_some() || parameter.name() == "return";
+        let filled = feed.fill(
+            parameter.name(),
+            &parameter.layout(),
+            (At::Argument(position, 0), &mut bytes),
+            has_initial,
+        );
+        filled.map_err(|problem| self.program.source.error(Some(parameter.span()), problem))?;
+        Ok(Input::Array {
+            buffer: self.starting_with(position, self.units(position), &bytes)?,
+            shape,
+        })
+    }
+
+    /// So many numbers, which are zero after `bytes`.
+    fn starting_with(
+        &self,
+        position: usize,
+        count: usize,
+        bytes: &[u8],
+    ) -> Result<Buffer, Failure> {
+        let buffer = Buffer::zeroed(self.parameter(position).ty(), count);
+        let mut buffer =
+            buffer.ok_or_else(|| self.error(position, "is too large for the memory"))?;
+        match buffer.as_bytes_mut() {
+            Some(all) => all[..bytes.len()].copy_from_slice(bytes),
+            None => bytes.iter().enumerate().for_each(|(index, byte)| _ = buffer.set(index, *byte)),
+        }
+        Ok(buffer)
+    }
+
+    fn input(&self, position: usize, feed: &mut Feed) -> Result<Input, Failure> {
         if let Some(value) = self.scalars[position] {
             return Ok(Input::Scalar(value));
         }
         if self.nulls[position] {
             return Ok(Input::Null);
         }
+        let (parameter, layout) = (self.parameter(position), self.parameter(position).layout());
+        if parameter.is_pointees() {
+            return Ok(Input::Pointees(std::mem::take(&mut feed.heap)));
+        }
         let extents = self.extents(position)?;
         let shape: Vec<u64> = extents.iter().map(|extent| extent.unwrap_or(0)).collect();
         match (self.aliases[position], self.files[position]) {
-            (Some((base, offset)), _) => Ok(Input::Alias { base, offset, shape }),
+            (Some((base, offset)), _) => {
+                Ok(Input::Alias { base, offset, units: self.units(position), shape })
+            }
+            _ if extents.is_empty() => self.single(position, feed),
+            (None, file)
+                if let (Layout::Pointer(row), [declared]) = (&layout, &extents[..])
+                    && (file.is_some() || parameter.initial().is_none()) =>
+            {
+                let rows = feed.rows(parameter.name(), row.as_deref(), At::Argument(position, 0));
+                let rows = rows.map_err(|problem| {
+                    self.program.source.error(Some(parameter.span()), problem)
+                })?;
+                let count = rows.max(declared.unwrap_or(0) as usize);
+                Ok(Input::Array {
+                    buffer: self.starting_with(position, count, &[])?,
+                    shape: vec![count as u64],
+                })
+            }
+            (None, None)
+                if extents.len() == 1
+                    && matches!(layout, Layout::Record(..))
+                    && extents[0].is_none_or(|rows| rows == 1)
+                    && (layout.has_pointer() || feed.names_part_of(parameter.name())) =>
+            {
+                self.single(position, feed)
+            }
             (None, Some(file)) => self.read(position, file, &extents),
             (None, None) if extents.contains(&None) => {
                 let name = self.parameter(position).name();
@@ -245,9 +375,11 @@ impl Sources<'_> {
         extents: &[Option<u64>],
     ) -> Result<Input, Failure> {
         let path = file.display();
-        let (buffer, shape) = npy::read(file, self.parameter(position).ty()).map_err(|error| {
-            self.error(position, format!("cannot be read from {path}: {error}"))
-        })?;
+        let (buffer, shape) =
+            npy::read(file, &self.parameter(position).layout(), self.parameter(position).ty())
+                .map_err(|error| {
+                    self.error(position, format!("cannot be read from {path}: {error}"))
+                })?;
         // An array that aliases point into may have more rows than it declares.
         let is_shared = self.aliases.iter().flatten().any(|&(base, _)| base == position);
         let fits = |(dimension, (&has, needs)): (usize, (&u64, &Option<u64>))| {
@@ -280,13 +412,9 @@ impl Sources<'_> {
 
     /// A system may grant more memory than it has, and then kill the process that fills it.
     fn check_memory(&self, most_mib: u32) -> Result<(), Failure> {
-        let is_random = |&at: &usize| {
-            let is_given = self.files[at].is_some() || self.aliases[at].is_some() || self.nulls[at];
-            self.scalars[at].is_none() && !is_given
-        };
         let mut bytes = 0;
-        for position in (0..self.files.len()).filter(is_random) {
-            let size = self.parameter(position).ty().bytes() as u128;
+        for position in (0..self.files.len()).filter(|&at| self.is_unnamed(at)) {
+            let size = self.parameter(position).layout().bytes() as u128;
             bytes += self.random_length(position)? as u128 * size;
             if bytes > u128::from(most_mib) << 20 {
                 let problem =
@@ -297,14 +425,24 @@ impl Sources<'_> {
         Ok(())
     }
 
-    /// Floats between 0 and 1, or integers from 1 to 100.
+    /// Floats between 0 and 1, or integers from 1 to 100. A global that the file defines is as it starts.
     fn random(&self, position: usize, shape: Vec<u64>) -> Result<Input, Failure> {
         let count = self.random_length(position)?;
-        let ty = self.parameter(position).ty();
-        let mut buffer = Buffer::zeroed(ty, count)
-            .ok_or_else(|| self.error(position, "is too large for the memory"))?;
+        let (parameter, ty) = (self.parameter(position), self.parameter(position).ty());
+        let mut buffer = self.starting_with(
+            position,
+            count * self.units(position),
+            parameter.initial().unwrap_or_default(),
+        )?;
         let mut random = fastrand::Rng::with_seed(position as u64);
-        if let Some(elements) = buffer.as_mut_slice() {
+        if parameter.initial().is_some() {
+            return Ok(Input::Array { buffer, shape });
+        } else if let layout = parameter.layout()
+            && layout != Layout::Number(ty)
+        {
+            let elements = buffer.as_bytes_mut().unwrap_or_default().chunks_mut(layout.bytes());
+            elements.for_each(|element| feed::randomize(&layout, element, &mut random));
+        } else if let Some(elements) = buffer.as_mut_slice() {
             elements.fill_with(|| random.f64());
         } else if let Some(elements) = buffer.as_mut_slice() {
             elements.fill_with(|| random.f32());
@@ -327,15 +465,16 @@ impl Sources<'_> {
         else {
             return Ok(());
         };
-        if offset.saturating_add(length(shape.iter().copied())) > buffer.len() {
-            let (name, count) = (self.parameter(base).name(), buffer.len());
+        let count = buffer.len() / self.units(base);
+        if offset.saturating_add(length(shape.iter().copied())) > count {
+            let name = self.parameter(base).name();
             let problem =
                 format!("does not fit at offset {offset} in the {count} elements of `{name}`");
             return Err(self.error(position, problem));
         }
         if let [None, inner @ ..] = self.extents(position)?.as_slice() {
             let row = length(inner.iter().flatten().copied());
-            shape[0] = (buffer.len() - offset).checked_div(row).unwrap_or(0) as u64;
+            shape[0] = (count - offset).checked_div(row).unwrap_or(0) as u64;
         }
         Ok(())
     }

@@ -3,18 +3,21 @@
 #[macro_use]
 mod npy;
 
+mod build;
 mod calc;
 mod check;
 mod clif;
 mod emit;
 mod engine;
 mod explain;
+mod feed;
 mod inputs;
 mod program;
 mod refusal;
 mod run;
 mod scan;
 mod source;
+mod stdio;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -34,6 +37,8 @@ struct Cli {
 enum Command {
     /// Compile a function, run it, and time both
     Run(run::Arguments),
+    /// Compile a C file to an object file
+    Build(build::Arguments),
     /// Say what is done to each loop, and why anything is not
     Explain(explain::Arguments),
     /// Print one stage of a compilation
@@ -49,6 +54,7 @@ type Failure = Box<dyn std::error::Error>;
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(arguments) => run::main(arguments),
+        Command::Build(arguments) => build::main(arguments),
         Command::Explain(arguments) => explain::main(arguments),
         Command::Emit(arguments) => emit::main(arguments),
         Command::Calc(arguments) => calc::run(arguments),

@@ -1,4 +1,4 @@
-//! What `run`, `explain` and `emit` share: the file, the function in it and the compile options.
+//! What `run`, `build`, `explain` and `emit` share: the file, the function in it and the compile options.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -17,13 +17,20 @@ use crate::{Failure, clif};
 #[group(skip)]
 pub struct Arguments {
     /// C source, preprocessed or not, or Cranelift IR in a `.clif` file
-    file: PathBuf,
-    /// Which function; not needed when there is one, or only one holds `#pragma scop`
+    pub file: PathBuf,
+    /// Which function; not needed when there is one, or only one holds `#pragma scop`. `build` takes
+    /// several, and without any all that are not `static`
     #[arg(long, value_name = "NAME")]
-    function: Option<String>,
+    pub function: Vec<String>,
+    /// Look for headers in DIR too
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
     /// A scalar argument. The optimiser takes it as an estimate, never as a constant
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// Where to run
     #[arg(long, value_enum, default_value_t = Target::Cpu)]
     pub target: Target,
@@ -127,6 +134,8 @@ pub struct Program {
     pub signature: Signature,
     /// What `--set` gives, by the parameters' positions.
     pub scalars: Vec<Option<Value>>,
+    /// What it gives to globals and to members of structures.
+    pub members: Vec<(String, String)>,
     pub options: Options,
     pub parse_time: Duration,
 }
@@ -141,8 +150,15 @@ impl Arguments {
         &self,
         pointers: impl FnOnce() -> Result<Vec<(String, Type)>, Failure>,
     ) -> Result<Program, Failure> {
-        let (source, name) = (Source::read(&self.file)?, self.function.as_deref());
-        let is_clif = self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("clif"));
+        if self.function.len() > 1 {
+            clap::Error::raw(
+                clap::error::ErrorKind::ArgumentConflict,
+                "only `build` takes --function more than once\n",
+            )
+            .exit();
+        }
+        let (mut source, name, is_clif) =
+            (Source::read(&self.file)?, self.function.first().map(String::as_str), self.is_clif());
         let pointers = is_clif.then(pointers).transpose()?.unwrap_or_default();
         let start = Instant::now();
         let clif = is_clif.then(|| clif::File::parse(&source, name)).transpose()?;
@@ -153,11 +169,16 @@ impl Arguments {
         };
         let function = match &clif {
             Some(file) => file.stand_in(&source, &pointers, is_unsigned)?,
-            None => c::parse(source.text(), name).map_err(|error| source.compile_error(error))?,
+            None => {
+                let file = self.c_file(&source);
+                let function = source.file.insert(file).function(name);
+                function.map_err(|error| source.compile_error(error))?
+            }
         };
         let parse_time = start.elapsed();
         let signature = function.signature();
         let mut program = Program {
+            members: Vec::new(),
             scalars: vec![None; signature.parameters().len()],
             options: self.options()?,
             source,
@@ -167,6 +188,16 @@ impl Arguments {
             parse_time,
         };
         for (name, text) in &self.set {
+            if program.is_part(name)
+                || program
+                    .signature
+                    .parameters()
+                    .iter()
+                    .any(|own| own.name() == name && own.is_array() && own.rank() == 0)
+            {
+                program.members.push((name.clone(), text.clone()));
+                continue;
+            }
             let (position, parameter) = program.parameter("--set", name, false)?;
             let ty = parameter.ty();
             let message = || format!("--set {name}: `{text}` is not a value of type {ty}");
@@ -179,6 +210,19 @@ impl Arguments {
         Ok(program)
     }
 
+    pub fn is_clif(&self) -> bool {
+        self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("clif"))
+    }
+
+    pub fn c_file(&self, source: &Source) -> c::File {
+        let file =
+            self.include.iter().fold(c::File::new(&self.file, source.text()), c::File::include);
+        self.define
+            .iter()
+            .map(|text| text.split_once('=').unwrap_or((text, "1")))
+            .fold(file, |file, (name, value)| file.define(name, value))
+    }
+
     pub fn is_on_cpu(&self) -> bool {
         matches!(self.target, Target::Cpu)
     }
@@ -187,7 +231,7 @@ impl Arguments {
         self.no_opt || self.effort == Effort::AsWritten
     }
 
-    fn options(&self) -> Result<Options, Failure> {
+    pub fn options(&self) -> Result<Options, Failure> {
         let mut options = Options::new()
             .float(match self.float {
                 Float::Strict => FloatMode::Strict,
@@ -229,6 +273,11 @@ impl Arguments {
 }
 
 impl Program {
+    /// Whether `name` has the form of a member of some argument.
+    pub fn is_part(&self, name: &str) -> bool {
+        name.split_once('.').is_some_and(|(whole, _)| self.signature.position(whole).is_some())
+    }
+
     /// The array or scalar parameter that an option names, and its position.
     pub fn parameter(
         &self,
@@ -237,7 +286,8 @@ impl Program {
         array: bool,
     ) -> Result<(usize, &Parameter), Failure> {
         let all = self.signature.parameters().iter().enumerate();
-        let candidates = all.filter(|(_, parameter)| parameter.is_array() == array);
+        let candidates =
+            all.filter(|(_, parameter)| parameter.is_array() == array && !parameter.is_pointees());
         let found = candidates.clone().find(|(_, p)| p.name() == name);
         found.ok_or_else(|| {
             let names: Vec<&str> = candidates.map(|(_, p)| p.name()).collect();
@@ -252,7 +302,7 @@ impl Program {
     }
 }
 
-fn parse(ty: Type, text: &str) -> Option<Value> {
+pub fn parse(ty: Type, text: &str) -> Option<Value> {
     match (ty, text) {
         (Type::F32, _) => text.parse::<f32>().ok().map(Value::from),
         (Type::F64, _) => text.parse::<f64>().ok().map(Value::from),

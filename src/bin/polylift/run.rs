@@ -11,6 +11,7 @@ use crate::check::Agreement;
 use crate::engine::{Engine, Finished};
 use crate::inputs::{self, Input};
 use crate::program::{self, Float, Program, Target};
+use crate::stdio::{self, Stream};
 use crate::{Failure, check, milliseconds, npy};
 
 #[derive(clap::Args)]
@@ -88,13 +89,26 @@ impl Run {
 }
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
-    let program = arguments.program.load_with(|| arguments.inputs.pointers())?;
+    let mut program = arguments.program.load_with(|| arguments.inputs.pointers())?;
+    stdio::supply(
+        &mut program.function,
+        if arguments.json { Stream::Error } else { Stream::Output },
+    );
+    if let names @ [_, ..] = &program.function.externals()[..] {
+        let message = format!(
+            "`{}` calls `{}`, which `run` cannot supply; `build` leaves such calls to the linker",
+            program.function.name(),
+            names.join("`, `")
+        );
+        return Err(program.source.error(None, message));
+    }
     let inputs = arguments.inputs.load(&program)?;
     let (engine, compile_time) = Engine::new(&program, &arguments.program)
         .inspect_err(|failure| crate::refusal::print_json(failure, arguments.json))?;
 
     let for_check = arguments.check.then(|| inputs.clone());
     let (run, times) = repeat(&program, &engine, inputs, arguments.repeat);
+    stdio::supply(&mut program.function, Stream::Nowhere);
     let as_written_ms = for_check.map(|inputs| compare(&program, &arguments, &run, inputs));
     let as_written_ms = as_written_ms.transpose()?.flatten();
     let finished = run.result.as_ref().map_err(|error| program.source.call_error(error))?;
@@ -134,10 +148,16 @@ fn repeat(
     while times.len() < count as usize && run.result.is_ok() {
         for pair in run.inputs.iter_mut().zip(&original) {
             // Comparing first spares the caches the dirty lines of arrays that are only read.
-            if let (Input::Array { buffer, .. }, Input::Array { buffer: first, .. }) = pair
+            if let (Input::Array { buffer, .. }, Input::Array { buffer: first, .. }) =
+                (&mut *pair.0, pair.1)
                 && buffer != first
             {
                 buffer.clone_from(first);
+            } else if let (Input::Pointees(heap), Input::Pointees(first)) = pair {
+                heap.blocks
+                    .iter_mut()
+                    .zip(&first.blocks)
+                    .for_each(|(block, first)| block.buffer.clone_from(&first.buffer));
             }
         }
         run = Run::new(program, engine, run.inputs);
@@ -182,19 +202,22 @@ fn difference(program: &Program, got: &Run, want: &Run, promise: Agreement) -> O
         (Input::Array { buffer: got, .. }, Input::Array { buffer: want, .. }) => {
             check::difference(parameter.name(), got, want, promise)
         }
+        (Input::Pointees(got), Input::Pointees(want)) => {
+            got.blocks.iter().zip(&want.blocks).find_map(|(got, want)| {
+                check::difference(&got.name, &got.buffer, &want.buffer, promise)
+            })
+        }
         _ => None,
     });
     in_arrays.or_else(|| check::difference("return", &got.returned()?, &want.returned()?, promise))
 }
 
 fn write_outputs(program: &Program, run: &Run, directory: &Path) -> Result<(), Failure> {
-    let parameters = program.signature.parameters().iter().enumerate();
-    let mut outputs: Vec<_> = parameters
-        .filter_map(|(position, p)| inputs::output(&run.inputs, position, p.name()))
-        .collect();
+    let mut outputs = inputs::outputs(&run.inputs, program.signature.parameters());
     let returned = run.returned();
     outputs.extend(returned.iter().map(|buffer| npy::Output {
         name: "return",
+        layout: polylift::ir::Layout::Number(buffer.ty()),
         buffer,
         range: 0..1,
         shape: &[],

@@ -6,8 +6,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label, Severity};
-use codespan_reporting::files::{Files, SimpleFile};
+use codespan_reporting::files::{self, Files, SimpleFile};
 use codespan_reporting::term::{self, Chars, Config};
+use polylift::frontend::c;
 use polylift::ir::{CallError, Remark, Span};
 
 use crate::Failure;
@@ -18,7 +19,44 @@ pub const MAX_BYTES: usize = 16 << 20;
 /// A longer line is not quoted in a message.
 const LONGEST_EXCERPT: usize = 1000;
 
-pub struct Source(SimpleFile<String, String>);
+pub struct Source {
+    name: String,
+    text: String,
+    /// Knows the headers of C source, once that has been translated.
+    pub file: Option<c::File>,
+}
+
+/// A text whose lines may be numbered as a line marker says.
+struct Excerpt<'a> {
+    file: SimpleFile<&'a str, &'a str>,
+    first_line: usize,
+}
+
+impl<'a> Files<'a> for Excerpt<'a> {
+    type FileId = ();
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.file.name())
+    }
+
+    fn source(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(self.file.source())
+    }
+
+    fn line_index(&'a self, (): (), byte: usize) -> Result<usize, files::Error> {
+        self.file.line_index((), byte)
+    }
+
+    fn line_number(&'a self, (): (), index: usize) -> Result<usize, files::Error> {
+        Ok(self.first_line.wrapping_add(index))
+    }
+
+    fn line_range(&'a self, (): (), index: usize) -> Result<Range<usize>, files::Error> {
+        self.file.line_range((), index)
+    }
+}
 
 impl Source {
     pub fn read(path: &Path) -> Result<Source, Failure> {
@@ -31,16 +69,16 @@ impl Source {
             return Err(format!("{name} is larger than {} MiB", MAX_BYTES >> 20).into());
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Source(SimpleFile::new(name, text)))
+        Ok(Source { name, text, file: None })
     }
 
     pub fn is_at(&self, path: &Path) -> bool {
-        let own = Path::new(self.0.name()).canonicalize().ok();
+        let own = Path::new(&self.name).canonicalize().ok();
         own.is_some() && own == path.canonicalize().ok()
     }
 
     pub fn name(&self) -> &str {
-        self.0.name()
+        &self.name
     }
 
     pub fn error_on_line(&self, line: usize, message: impl AsRef<str>) -> Failure {
@@ -48,7 +86,7 @@ impl Source {
     }
 
     pub fn text(&self) -> &str {
-        self.0.source()
+        &self.text
     }
 
     /// An error about `span` or, without one, about the whole file.
@@ -69,7 +107,13 @@ impl Source {
 
     pub fn call_error(&self, error: &CallError) -> Failure {
         let line = format!("line {}: ", error.span().unwrap_or_default().line());
-        self.error(error.span(), error.to_string().trim_start_matches(&line))
+        let mut message = error.to_string().trim_start_matches(&line).to_owned();
+        if let CallError::OutOfBounds { array, .. } = error
+            && array.contains('.')
+        {
+            message += &format!("; it holds only what --in {array}=FILE.npy gives it");
+        }
+        self.error(error.span(), message)
     }
 
     pub fn remark(&self, remark: &Remark) -> String {
@@ -87,30 +131,41 @@ impl Source {
         message: &str,
         help: Option<&str>,
     ) -> String {
-        let place = span.filter(|span| span.line() > 0);
-        let place = place.map(|span| format!(":{}:{}", span.line(), span.column()));
-        let unplaced = format!("{}{}: {message}", self.0.name(), place.unwrap_or_default());
-        let diagnostic = Diagnostic::new(severity);
-        let mut diagnostic = match span.and_then(|span| self.first_line(span)) {
+        let span = span.filter(|span| span.line() > 0);
+        let (name, text, bytes) =
+            match self.file.as_ref().zip(span).and_then(|(file, span)| file.locate(span)) {
+                Some(place) => (place.name, place.text, place.bytes),
+                None => (self.name(), self.text(), 0..0),
+            };
+        let place = span.map(|span| format!(":{}:{}", span.line(), span.column()));
+        let (unplaced, file) = (
+            format!("{name}{}: {message}", place.unwrap_or_default()),
+            SimpleFile::new(name, text),
+        );
+        let (diagnostic, mut excerpt) =
+            (Diagnostic::new(severity), Excerpt { file, first_line: 1 });
+        let mut diagnostic = match span
+            .and_then(|span| excerpt.first_line(span.line() as usize, bytes))
+        {
             Some(bytes) => diagnostic.with_message(message).with_label(Label::primary((), bytes)),
             None => diagnostic.with_message(&unplaced),
         };
         diagnostic.notes.extend(help.map(|help| format!("help: {help}")));
         let config = Config { chars: Chars::ascii(), ..Config::default() };
-        let text = term::emit_into_string(&config, &self.0, &diagnostic);
+        let text = term::emit_into_string(&config, &excerpt, &diagnostic);
         text.unwrap_or(unplaced).trim_end().into()
     }
+}
 
-    /// The part of `span` on its first line: of a loop, its head.
-    fn first_line(&self, span: Span) -> Option<Range<usize>> {
+impl Excerpt<'_> {
+    /// The part of `bytes` on their first line, which has this `number`: of a loop, its head.
+    fn first_line(&mut self, number: usize, bytes: Range<usize>) -> Option<Range<usize>> {
         // In Cranelift IR, a span names only a line.
-        let bytes = match span.bytes().end {
-            0 => self.0.line_range((), (span.line() as usize).checked_sub(1)?).ok()?,
-            _ => span.bytes(),
-        };
-        let (start, text) = (bytes.start, self.text().get(bytes).filter(|_| span.line() > 0)?);
-        let line = self.0.line_range((), self.0.line_index((), start).ok()?).ok()?;
+        let bytes = if bytes.end == 0 { self.file.line_range((), number - 1).ok()? } else { bytes };
+        let (start, text) = (bytes.start, self.file.source().get(bytes)?);
+        let index = self.file.line_index((), start).ok()?;
+        self.first_line = number.wrapping_sub(index);
         let head = start..start + text.lines().next().map_or(0, str::len);
-        (line.len() <= LONGEST_EXCERPT).then_some(head)
+        (self.file.line_range((), index).ok()?.len() <= LONGEST_EXCERPT).then_some(head)
     }
 }

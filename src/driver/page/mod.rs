@@ -65,7 +65,7 @@ fn page(
         function,
         source: source.trim_start_matches('\u{feff}'),
         remarks: optimized.report().remarks(),
-        loops: emit(function, options, Stage::C)?,
+        loops: emit(function, options, Stage::Loops)?,
         schedules: emit(function, options, Stage::Schedule)?,
         regions: Pipeline::run(function, options, draw_regions)?.0,
     };

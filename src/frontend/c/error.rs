@@ -6,7 +6,7 @@ pub(super) type Result<T> = std::result::Result<T, Error>;
 
 /// A refusal, with its cause and place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(Box<(ErrorKind, Span, String)>);
+pub struct Error(Box<(ErrorKind, Span, String, Option<String>)>);
 
 /// The kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +24,17 @@ pub enum ErrorKind {
 
 impl Error {
     pub(super) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Error {
-        Error(Box::new((kind, span, message.into())))
+        Error(Box::new((kind, span, message.into(), None)))
+    }
+
+    pub(super) fn in_file(mut self, name: Option<&str>) -> Error {
+        self.0.3 = name.map(String::from);
+        self
+    }
+
+    /// The file that its span counts in, unless that is a text without a name.
+    pub fn file(&self) -> Option<&str> {
+        self.0.3.as_deref()
     }
 
     /// The kind of refusal.
@@ -45,6 +55,7 @@ impl Error {
 
 impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.file().map_or(Ok(()), |name| write!(f, "{name}, "))?;
         match self.span().line() {
             0 => f.write_str(self.message()),
             line => write!(f, "line {line}, column {}: {}", self.span().column(), self.message()),

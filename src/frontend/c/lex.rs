@@ -64,7 +64,9 @@ pub(super) struct Lexer<'a> {
     written: &'a [u8],
     /// In `written`.
     at: usize,
-    line: u32,
+    /// The offset of the text in spans.
+    pub origin: usize,
+    pub line: u32,
     /// Where the line starts, moved on by each byte that continues a character.
     line_start: usize,
     starts_line: bool,
@@ -166,13 +168,13 @@ impl<'a> Lexer<'a> {
     pub fn new(written: &'a str, text: &'a str) -> Lexer<'a> {
         let at = if written.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         let (text, written) = (&text[at..], written.as_bytes());
-        Lexer { text, written, at, line: 1, line_start: at, starts_line: true }
+        Lexer { text, written, at, origin: 0, line: 1, line_start: at, starts_line: true }
     }
 
     fn pass_splices(&mut self) {
         while let length @ 1.. = splice(&self.written[self.at..]) {
             self.at += length;
-            (self.line, self.line_start) = (self.line + 1, self.at);
+            (self.line, self.line_start) = (self.line.wrapping_add(1), self.at);
         }
     }
 
@@ -186,7 +188,7 @@ impl<'a> Lexer<'a> {
             }
             match self.written[self.at] {
                 b'\n' | b'\r' if ends_line(&self.written[self.at..]) => {
-                    (self.line, self.line_start) = (self.line + 1, self.at + 1);
+                    (self.line, self.line_start) = (self.line.wrapping_add(1), self.at + 1);
                 }
                 0x80..0xc0 => self.line_start += 1,
                 _ => {}
@@ -194,7 +196,12 @@ impl<'a> Lexer<'a> {
             self.at += 1;
         }
         self.text = &self.text[length..];
-        Span { start: start as u32, end: self.at as u32, line, column: column as u32 }
+        Span {
+            start: (self.origin + start) as u32,
+            end: (self.origin + self.at) as u32,
+            line,
+            column: column as u32,
+        }
     }
 
     /// Gives whether there was any.

@@ -93,9 +93,11 @@ fn decimal(text: &str) -> Option<String> {
     })
 }
 
-pub(super) fn character(token: &Token) -> Result<Value> {
+pub(super) fn character(token: &Token, is_unsigned: bool) -> Result<Value> {
     match bytes(token)?[..] {
-        [byte] => Ok(Value::from(i32::from(byte as i8))),
+        [byte] => {
+            Ok(Value::from(if is_unsigned { i32::from(byte) } else { i32::from(byte as i8) }))
+        }
         _ => unsupported(token.span, "a character constant that is not one byte"),
     }
 }

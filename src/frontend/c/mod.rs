@@ -13,35 +13,33 @@
 //! ```
 
 mod error;
+mod file;
 mod lex;
 mod literal;
 mod lower;
 mod preprocess;
+mod prototype;
+mod sources;
 mod syntax;
 mod unit;
 
 pub use error::{Error, ErrorKind};
 
-use crate::ir::{Function, Span};
+pub use file::File;
+pub use sources::Place;
 
-const MAX_SOURCE_BYTES: usize = 16 << 20;
+use crate::ir::Function;
 
 /// Translates one function of a C file, with the helpers that it calls inlined.
 ///
 /// Without a name it takes the only function that holds `#pragma scop`, or else the only one that
 /// no other calls. Declarations that the function does not use are skipped, whatever they hold.
+/// It reads no file, so only the built-in headers may be included; [`File`] can read the others.
 ///
 /// # Errors
 ///
 /// An [`Error`] names the construct and its place if the text is not C, is outside the subset or is
 /// past a limit, and says so if there is no such function.
 pub fn parse(source: &str, function: Option<&str>) -> Result<Function, Error> {
-    if source.len() > MAX_SOURCE_BYTES {
-        let message = format!("the source is larger than {} MiB", MAX_SOURCE_BYTES >> 20);
-        return error::past_limit(Span::default(), message);
-    }
-    let texts = preprocess::Texts::default();
-    let tokens = preprocess::preprocess(source, &texts)?;
-    let unit = unit::Unit::new(tokens)?;
-    lower::lower(&unit, unit.choose(function)?)
+    File::alone(source).function(function)
 }

@@ -8,10 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::error::{Error, ErrorKind, Result, malformed};
 use super::lex::{Kind, Token};
 use super::preprocess::Preprocessed;
+use super::sources::Sources;
 use super::syntax::{Assertion, Declaration, Parser, Word, word};
 use crate::ir::Span;
 
-/// An ordinary name, or the tag of an enumeration.
+/// An ordinary name, or the tag of an enumeration, a structure or a union.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Name<'a> {
     Plain(&'a str),
@@ -20,20 +21,25 @@ pub(super) enum Name<'a> {
 
 #[derive(Default)]
 pub(super) struct Item<'a> {
-    tokens: Range<usize>,
+    pub tokens: Range<usize>,
     /// The name of the function, if this is one with a body.
     pub function: Option<&'a str>,
     pub in_system_header: bool,
-    is_typedef: bool,
-    is_static: bool,
+    pub is_typedef: bool,
+    pub is_static: bool,
+    pub is_extern: bool,
     is_assertion: bool,
-    has_initializer: bool,
+    is_old_style: bool,
+    /// Whether `asm("..")` names its symbol.
+    has_label: bool,
+    /// Each name that it declares, and whether with a value.
+    pub names: Vec<(Name<'a>, bool)>,
     parsed: OnceCell<Box<Declaration<'a>>>,
 }
 
 pub(super) struct Unit<'a> {
-    file: Preprocessed<'a>,
-    items: Vec<Item<'a>>,
+    pub file: Preprocessed<'a>,
+    pub items: Vec<Item<'a>>,
     /// The item that defines each name, or else the first that declares it.
     names: FxHashMap<Name<'a>, usize>,
     /// Every item that declares a name, if several do.
@@ -41,16 +47,13 @@ pub(super) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(file: Preprocessed<'a>) -> Result<Unit<'a>> {
+    pub fn new(file: Preprocessed<'a>, sources: &Sources) -> Result<Unit<'a>> {
         let (mut items, mut names) = (Vec::<Item>::new(), FxHashMap::default());
-        let (mut at, mut declared, mut redeclared) = (0, Vec::new(), FxHashMap::default());
+        let (mut at, mut redeclared, mut ranks) = (0, FxHashMap::default(), FxHashMap::default());
         while file.tokens[at].kind != Kind::End {
-            let mut item = skim(&file.tokens, at, &mut declared)?;
-            let span = file.tokens[item.tokens.end - 1].span;
-            let later = file.system_lines.partition_point(|lines| lines.end <= span.line);
-            item.in_system_header =
-                file.system_lines.get(later).is_some_and(|lines| lines.contains(&span.line));
-            for name in declared.drain(..) {
+            let mut item = skim(&file.tokens, at)?;
+            item.in_system_header = sources.is_system(file.tokens[item.tokens.end - 1].span);
+            for &(name, has_value) in &item.names {
                 let known = names.entry(name).or_insert(items.len());
                 if *known < items.len() {
                     redeclared.entry(name).or_insert_with(|| vec![*known]).push(items.len());
@@ -61,14 +64,39 @@ impl<'a> Unit<'a> {
                 {
                     return malformed(file.tokens[at].span, format!("`{name}` is defined twice"));
                 }
-                if item.function.is_some() || item.has_initializer || item.is_typedef {
-                    *known = items.len();
+                item.is_static |=
+                    item.function.is_some() && earlier.is_some_and(|earlier| earlier.is_static);
+                // A definition says more than a tentative one, and that more than a declaration.
+                let rank = if item.function.is_some() || has_value || item.is_typedef {
+                    2
+                } else {
+                    u8::from(!item.is_extern || item.has_label)
+                };
+                let best = ranks.entry(name).or_insert(rank);
+                if rank == 2 || rank > *best {
+                    (*known, *best) = (items.len(), rank);
                 }
             }
             at = item.tokens.end;
             items.push(item);
         }
         Ok(Unit { file, items, names, redeclared })
+    }
+
+    pub fn exported_functions(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.items
+            .iter()
+            .filter(|item| item.function.is_some() && !item.is_static && !item.in_system_header)
+    }
+
+    fn parser<'p>(
+        &'p self,
+        start: usize,
+        is_typedef: &'p dyn Fn(&'a str) -> bool,
+    ) -> Parser<'a, 'p> {
+        let mut parser = Parser::new(&self.file.tokens, start, is_typedef);
+        parser.is_char_unsigned = self.file.is_arm;
+        parser
     }
 
     pub fn find(&self, name: Name<'a>) -> Option<&Item<'a>> {
@@ -89,7 +117,7 @@ impl<'a> Unit<'a> {
             let extensions = self.file.tokens[start..].iter();
             let start =
                 start + extensions.take_while(|token| token.text == "__extension__").count();
-            Parser::new(&self.file.tokens, start, &is_typedef).assertion().ok()
+            self.parser(start, &is_typedef).assertion().ok()
         })
     }
 
@@ -102,7 +130,7 @@ impl<'a> Unit<'a> {
             return Ok(parsed);
         }
         let is_typedef = |name| self.is_typedef(name);
-        let parsed = Parser::new(&self.file.tokens, item.tokens.start, &is_typedef).top_level()?;
+        let parsed = self.parser(item.tokens.start, &is_typedef).top_level()?;
         Ok(item.parsed.get_or_init(|| Box::new(parsed)))
     }
 
@@ -133,15 +161,16 @@ impl<'a> Unit<'a> {
             called.extend(calls.filter(|name| *name != item.function));
         }
         let holds_scop = |item: &Item| {
-            let line = |at: usize| self.file.tokens[at].span.line;
-            let next = self.file.scop_lines.partition_point(|&scop| scop < line(item.tokens.start));
-            self.file.scop_lines.get(next).is_some_and(|&scop| scop < line(item.tokens.end - 1))
+            let offset = |at: usize| self.file.tokens[at].span.start;
+            let inside = offset(item.tokens.start)..offset(item.tokens.end - 1);
+            self.file.scops.iter().any(|scop| inside.contains(scop))
         };
-        let preferences: [&dyn Fn(&Item) -> bool; 4] = [
+        let preferences: [&dyn Fn(&Item) -> bool; 5] = [
             &holds_scop,
             &|item| item.function != Some("main"),
             &|item| !called.contains(&item.function),
             &|item| !item.is_static,
+            &|item| !item.is_old_style,
         ];
         for preferred in preferences {
             if candidates.iter().any(|item| preferred(item)) {
@@ -150,6 +179,13 @@ impl<'a> Unit<'a> {
         }
         match candidates[..] {
             [only] => Ok(only),
+            // A whole program, of which no one part stands out.
+            _ if let [main] = Vec::from_iter(self.exported_functions())[..]
+                && main.function == Some("main")
+                && !candidates.iter().any(|item| holds_scop(item)) =>
+            {
+                Ok(main)
+            }
             _ => Err(refuse("name the function to compile".into(), &candidates)),
         }
     }
@@ -174,7 +210,7 @@ pub(super) fn past_group(tokens: &[Token], open: usize) -> Result<usize> {
 }
 
 /// Finds the end of the declaration at `start`, and the names that it declares.
-fn skim<'a>(tokens: &[Token<'a>], start: usize, declared: &mut Vec<Name<'a>>) -> Result<Item<'a>> {
+fn skim<'a>(tokens: &[Token<'a>], start: usize) -> Result<Item<'a>> {
     let mut item = Item::default();
     // The declarator's name is the last one before its parameters or extents.
     let (mut name, mut named, mut in_initializer) = (None, false, false);
@@ -191,9 +227,17 @@ fn skim<'a>(tokens: &[Token<'a>], start: usize, declared: &mut Vec<Name<'a>>) ->
             (Kind::Name, text) => match word(text) {
                 Some(Word::Typedef) => item.is_typedef = true,
                 Some(Word::Static) => item.is_static = true,
-                Some(Word::Annotation) if tokens[at].text == "(" => at = past_group(tokens, at)?,
+                Some(Word::Extern) => item.is_extern = true,
+                Some(Word::Annotation)
+                    if named && text.contains("asm") && tokens[at].text == "(" =>
+                {
+                    (at, item.has_label) = (past_group(tokens, at)?, true)
+                }
+                Some(Word::Annotation | Word::TypeOf) if tokens[at].text == "(" => {
+                    at = past_group(tokens, at)?
+                }
                 Some(Word::Enum | Word::Record) => {
-                    at = skim_tagged(tokens, at, text == "enum", declared)?
+                    at = skim_tagged(tokens, at - 1, &mut item.names)?
                 }
                 None if !named => name = Some(text),
                 _ => {}
@@ -205,10 +249,17 @@ fn skim<'a>(tokens: &[Token<'a>], start: usize, declared: &mut Vec<Name<'a>>) ->
                 item.function = name;
                 break;
             }
+            (_, "(")
+                if !named
+                    && !in_initializer
+                    && let Some(body) = old_style_body(tokens, at) =>
+            {
+                (at, named, item.is_old_style) = (body, true, true)
+            }
             (_, "(" | "[" | "{") => (at, named) = (past_group(tokens, at - 1)?, true),
-            (_, "=") => (in_initializer, item.has_initializer) = (true, true),
+            (_, "=") => in_initializer = true,
             (_, ",") => {
-                declared.extend(name.take().map(Name::Plain));
+                item.names.extend(name.take().map(|name| (Name::Plain(name), in_initializer)));
                 (named, in_initializer) = (false, false);
             }
             (_, ";") => break,
@@ -216,33 +267,59 @@ fn skim<'a>(tokens: &[Token<'a>], start: usize, declared: &mut Vec<Name<'a>>) ->
             _ => {}
         }
     }
-    declared.extend(name.map(Name::Plain));
+    item.names.extend(name.map(|name| (Name::Plain(name), in_initializer)));
     item.tokens = start..at;
     Ok(item)
 }
 
-/// Moves past what follows `struct`, `union` or `enum`.
-fn skim_tagged<'a>(
-    tokens: &[Token<'a>],
-    mut at: usize,
-    is_enum: bool,
-    declared: &mut Vec<Name<'a>>,
-) -> Result<usize> {
+/// Where the body starts, if only names and then their declarations follow the bracket before `at`.
+fn old_style_body(tokens: &[Token], at: usize) -> Option<usize> {
+    let is_plain = |token: &Token| token.kind == Kind::Name && word(token.text).is_none();
+    let last = (at..tokens.len())
+        .step_by(2)
+        .take_while(|&own| is_plain(&tokens[own]))
+        .find(|&own| tokens[own + 1].text != ",")?;
+    let next = tokens.get(last + 2).filter(|_| tokens[last + 1].text == ")")?;
+    (next.kind == Kind::Name && word(next.text) != Some(Word::Annotation)).then_some(())?;
+    (last..tokens.len()).find(|&own| tokens[own].text == "{")
+}
+
+/// The tag after the `struct`, `union` or `enum` at `at`, and the position after that.
+fn tag<'a>(tokens: &[Token<'a>], mut at: usize) -> Result<(Option<&'a str>, usize)> {
+    at += 1;
     while word(tokens[at].text) == Some(Word::Annotation) && tokens[at + 1].text == "(" {
         at = past_group(tokens, at + 1)?;
     }
     let tag = (tokens[at].kind == Kind::Name).then_some(tokens[at].text);
-    at += usize::from(tag.is_some());
-    if tokens[at].text != "{" {
-        return Ok(at);
+    Ok((tag, at + usize::from(tag.is_some())))
+}
+
+/// Moves past the `struct`, `union` or `enum` at `start`. What it defines inside is global too.
+fn skim_tagged<'a>(
+    tokens: &[Token<'a>],
+    start: usize,
+    names: &mut Vec<(Name<'a>, bool)>,
+) -> Result<usize> {
+    let (_, open) = tag(tokens, start)?;
+    if tokens[open].text != "{" {
+        return Ok(open);
     }
-    let end = past_group(tokens, at)?;
-    if is_enum {
-        declared.extend(tag.map(Name::Tag));
-        let pairs = tokens[at..end].windows(2);
-        let firsts =
-            pairs.filter(|pair| matches!(pair[0].text, "{" | ",") && pair[1].kind == Kind::Name);
-        declared.extend(firsts.map(|pair| Name::Plain(pair[1].text)));
+    let (end, mut in_enumeration) = (past_group(tokens, open)?, false);
+    for (at, token) in (start..end).zip(&tokens[start..]) {
+        match token.text {
+            "struct" | "union" | "enum"
+                if let (tag, open) = tag(tokens, at)?
+                    && tokens[open].text == "{" =>
+            {
+                names.extend(tag.map(|tag| (Name::Tag(tag), true)));
+                in_enumeration = token.text == "enum";
+            }
+            "{" | "," if in_enumeration && tokens[at + 1].kind == Kind::Name => {
+                names.push((Name::Plain(tokens[at + 1].text), true))
+            }
+            "}" => in_enumeration = false,
+            _ => {}
+        }
     }
     Ok(end)
 }

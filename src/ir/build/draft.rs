@@ -73,6 +73,9 @@ impl Draft {
     pub fn finish(mut self) -> Result<Function, VerifyError> {
         let body = self.close();
         self.function.body = self.without_unused_reads(body);
+        if self.function.has_pointed() {
+            self.function.take_pointees();
+        }
         self.misuse.map_or_else(|| verify(&self.function), Err)?;
         Ok(self.function)
     }
@@ -136,7 +139,7 @@ impl Draft {
                 self.current.locals.push((self.current.stmts.len(), array));
                 self.deepen();
             }
-            Storage::Constant(_) => {}
+            Storage::Constant(_) | Storage::Pointed => {}
         }
         array
     }

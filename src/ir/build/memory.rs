@@ -24,6 +24,30 @@ pub struct Array<'b, T, const N: usize> {
     element: PhantomData<T>,
 }
 
+/// The elements from an address on.
+#[derive(Clone, Copy)]
+pub struct Pointed<'b, T> {
+    pub(super) array: Array<'b, T, 2>,
+    pub(super) address: Val<'b, i64>,
+}
+
+impl<'b, T: Element> Pointed<'b, T> {
+    /// The element at `offset`. One outside the pointees is an error when the function runs.
+    pub fn at(self, offset: impl IntoVal<'b, i64>) -> Place<'b, T> {
+        self.array.at((self.address, offset))
+    }
+
+    /// What an element holds now.
+    pub fn get(self, offset: impl IntoVal<'b, i64>) -> Val<'b, T> {
+        self.at(offset).get()
+    }
+
+    /// Stores to an element.
+    pub fn set(self, offset: impl IntoVal<'b, i64>, value: impl IntoVal<'b, T>) {
+        self.at(offset).set(value);
+    }
+}
+
 /// An element of an array, which is also the start of a range.
 #[derive(Clone, Copy)]
 pub struct Place<'b, T> {
@@ -126,6 +150,10 @@ impl<'b, T: Element, const N: usize> Array<'b, T, N> {
     /// The same memory with one subscript, which counts elements from the start.
     pub fn flat(self) -> Array<'b, T, 1> {
         Array { volatile: self.volatile, ..Array::new(self.builder, self.array) }
+    }
+
+    pub(super) fn with_rank<const M: usize>(self) -> Array<'b, T, M> {
+        Array::new(self.builder, self.array)
     }
 
     /// The same array, with accesses that are never moved, repeated or dropped.

@@ -36,7 +36,7 @@ use super::{
     HostCall, Label, Span, StmtKind, Storage, Type, UnaryOp, Value, VerifyError,
 };
 use draft::Draft;
-pub use memory::{Array, Indices, Place, Var};
+pub use memory::{Array, Indices, Place, Pointed, Var};
 pub use value::{Float, Integer, IntoVal, Number, Val};
 
 /// A function under construction. Its arguments are in the order in which they are declared.
@@ -79,6 +79,7 @@ debug_by_type! {
     [T] Val<'_, T>;
     [T] Var<'_, T>;
     [T] Place<'_, T>;
+    [T] Pointed<'_, T>;
     [T, const N: usize] Array<'_, T, N>;
 }
 
@@ -131,6 +132,14 @@ impl Builder {
     /// Declares the next argument, an array of any length.
     pub fn pointer<T: Element>(&self, name: &str) -> Array<'_, T, 1> {
         self.declare(name, [None], Storage::Argument)
+    }
+
+    /// What an address leads to, such as a member of a descriptor or an entry of a table of rows.
+    ///
+    /// The function then takes the [`Pointees`](super::Pointees) of a call as its last argument.
+    pub fn pointed<'b, T: Number>(&'b self, name: &str, address: Val<'b, u64>) -> Pointed<'b, T> {
+        let flat = self.declare::<T, 1>(name, [None], Storage::Pointed);
+        Pointed { array: flat.with_rank(), address: address.cast() }
     }
 
     /// An array of zeros that lives to the end of the closure that declares it.
@@ -344,7 +353,13 @@ impl Builder {
         host: Host,
     ) -> HostFunction<'_, R> {
         let callee = self.with(|draft| {
-            draft.function.callees.push(Callee { name: name.into(), effect, returns, host });
+            draft.function.callees.push(Callee {
+                external: None,
+                name: name.into(),
+                effect,
+                returns,
+                host,
+            });
             CalleeId(draft.function.callees.len() as u32 - 1)
         });
         HostFunction { builder: self, callee, result: PhantomData }

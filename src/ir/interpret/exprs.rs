@@ -58,7 +58,14 @@ impl<'f> Translator<'f> {
     }
 
     /// The offset of lane 0 from the start of the array.
+    ///
+    /// For `Pointed` memory it is the element's address.
     pub(super) fn offset(&self, access: &Access) -> Eval<'f> {
+        if self.function.is_pointed(access.array) {
+            let (address, offset) = (self.expr(&access.index[0]), self.expr(&access.index[1]));
+            let bytes = self.function.array(access.array).element.bytes() as u64;
+            return Box::new(move |s| address(s).wrapping_add(offset(s).wrapping_mul(bytes)));
+        }
         let mut offset = self.expr(&access.index[0]);
         for (at, extent) in access.index[1..].iter().zip(&self.function.array(access.array).inner) {
             let (at, extent) = (self.expr(at), self.expr(extent));
@@ -79,9 +86,14 @@ impl<'f> Translator<'f> {
         }
         let (this, array, checked) = (*self, access.array, access.checked);
         let bytes = self.function.array(array).element.bytes() as u64;
+        let is_pointed = self.function.is_pointed(array);
         let address: Eval = Box::new(move |s| {
             let offset = offset(s);
-            let memory = s.arrays[array.0 as usize];
+            let (memory, offset) = if is_pointed {
+                (this.reached(s, array, offset), 0)
+            } else {
+                (s.arrays[array.0 as usize], offset)
+            };
             if offset < memory.length {
                 return memory.address as u64 + offset * bytes;
             }
@@ -109,9 +121,9 @@ impl<'f> Translator<'f> {
             };
         }
         match ty {
-            Type::F64 | Type::I64 | Type::U64 => load!(at => *(at as *const u64)),
-            Type::F32 | Type::U32 => load!(at => *(at as *const u32) as u64),
-            Type::I32 => load!(at => *(at as *const i32) as u64),
+            Type::F64 | Type::I64 | Type::U64 => load!(at => (at as *const u64).read_unaligned()),
+            Type::F32 | Type::U32 => load!(at => (at as *const u32).read_unaligned() as u64),
+            Type::I32 => load!(at => (at as *const i32).read_unaligned() as u64),
             _ => load!(at => Value::read(ty, at as usize).bits()),
         }
     }

@@ -95,12 +95,36 @@ struct Translator<'f> {
     slots: &'f [usize],
     /// For each variable, whether the iterations of some threaded loop have their own.
     private: &'f [bool],
+    /// For each array, whether some statement may store to it.
+    written: &'f [bool],
     /// Whether the statement may run beside others.
     in_team: bool,
     span: Span,
 }
 
 impl Translator<'_> {
+    /// The elements of `array`'s type from `address` to the end of the memory there.
+    fn reached(&self, s: &State, array: ArrayId, address: u64) -> Memory {
+        let (interface, is_written) = (&self.function.interface, self.written[array.index()]);
+        let size = |array| self.function.array(array).element.bytes() as u64;
+        let own =
+            interface.reachable.iter().filter(|own| own.1 || !is_written).map(|&(other, _)| {
+                let memory = s.arrays[other.index()];
+                (memory.length * size(other))
+                    .saturating_sub(address.wrapping_sub(memory.address as u64))
+            });
+        let lent = interface.pointees.map(|list| {
+            let Memory { address: blocks, length, .. } = s.arrays[list.index()];
+            let blocks = std::ptr::with_exposed_provenance(blocks);
+            // SAFETY: the signature's check lets only `Pointees` or null be this argument.
+            unsafe {
+                super::pointees::bytes_after(blocks, length as usize, address, is_written.into())
+            }
+        });
+        let bytes = own.chain(lent).max().unwrap_or(0);
+        Memory { address: address as usize, length: bytes / size(array), first_team: 0 }
+    }
+
     fn out_of_bounds(&self, array: ArrayId, checked: bool, offset: u64) -> CallError {
         let (array, span) = (self.function.array(array).name.clone(), self.span);
         if checked {
@@ -163,8 +187,14 @@ impl Function {
             }
         }
         let (private, span) = (&races::private_variables(self), Span::default());
-        let translator =
-            Translator { function: self, slots: &slots, private, in_team: false, span };
+        let translator = Translator {
+            function: self,
+            slots: &slots,
+            private,
+            written: &self.written_arrays(),
+            in_team: false,
+            span,
+        };
         translator.body(&self.body)(&mut state);
         let value = self.returns.map(|ty| Value::from_bits(ty, state.returned));
         state.trap.map_or(Ok(Outcome::new(value, state.events)), Err)

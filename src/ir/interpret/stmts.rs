@@ -93,6 +93,14 @@ impl<'f> Translator<'f> {
                 })
             }
             StmtKind::Local { array, zeroed, body } => self.local(*array, *zeroed, self.body(body)),
+            &StmtKind::View { array, ref address, ref body } => {
+                let (this, address, body) = (*self, self.expr(address), self.body(body));
+                Box::new(move |s| {
+                    let address = address(s);
+                    s.arrays[array.index()] = this.reached(s, array, address);
+                    if s.trapped() { Flow::Stop } else { body(s) }
+                })
+            }
             StmtKind::Fill { to, value, count } => self.fill(to, value, count),
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),
             StmtKind::Call { callee, arguments, result } => {
@@ -224,7 +232,10 @@ impl<'f> Translator<'f> {
         let (this, array, checked) = (*self, access.array, access.checked);
         let bytes = self.function.array(array).element.bytes();
         Box::new(move |s, offset, count| {
-            let memory = s.arrays[array.index()];
+            let (memory, offset) = match this.function.is_pointed(array) {
+                true => (this.reached(s, array, offset), 0),
+                false => (s.arrays[array.index()], offset),
+            };
             if offset.checked_add(count).is_none_or(|end| end > memory.length) {
                 s.fail(this.out_of_bounds(array, checked, offset));
             } else if this.in_team {

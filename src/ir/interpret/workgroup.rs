@@ -30,7 +30,14 @@ fn has_barrier(stmt: &Stmt) -> bool {
 }
 
 fn translator<'f>(kernel: &'f Kernel, slots: &'f [usize], private: &'f [bool]) -> Translator<'f> {
-    Translator { function: &kernel.function, slots, private, in_team: true, span: Span::default() }
+    Translator {
+        function: &kernel.function,
+        slots,
+        private,
+        written: &[],
+        in_team: true,
+        span: Span::default(),
+    }
 }
 
 /// Runs `code` in each invocation, as a member of the teams.

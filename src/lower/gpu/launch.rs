@@ -252,7 +252,13 @@ impl Mapper<'_> {
         };
         // Recording a call puts its own closure here.
         let host = Host(Arc::new(|_| None));
-        self.function.callees.push(Callee { name, effect: Effect::Anything, returns: None, host });
+        self.function.callees.push(Callee {
+            external: None,
+            name,
+            effect: Effect::Anything,
+            returns: None,
+            host,
+        });
         self.commands.push(command);
         let arguments = arguments.into_iter().map(CallArgument::Scalar).collect();
         StmtKind::Call { callee: CalleeId(self.commands.len() as u32 - 1), arguments, result: None }

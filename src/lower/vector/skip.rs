@@ -103,6 +103,14 @@ impl Quiet {
 }
 
 impl Lowering<'_> {
+    fn touches(&self, stmt: &Stmt, test: impl Fn(crate::ir::ArrayId) -> bool) -> bool {
+        let mut found = false;
+        crate::ir::analysis::all_touches(std::slice::from_ref(stmt), |touch| {
+            found |= test(touch.access.array)
+        });
+        found
+    }
+
     /// The code for an innermost loop that runs in order, if it has iterations to skip.
     pub(super) fn skipping(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
         let (body, counted) = match &stmt.kind {
@@ -119,10 +127,13 @@ impl Lowering<'_> {
                 matches!(kind, StmtKind::For(_) | StmtKind::While(..) | StmtKind::Local { .. })
             })
         });
+        let is_pointed = self.touches(stmt, |array| self.function.is_pointed(array));
         let Quiet { values, mut wakes, fallible } =
-            Quiet::of(body).filter(|_| !is_nest && self.machine.vector_bits > 0)?;
+            Quiet::of(body).filter(|_| !is_nest && !is_pointed && self.machine.vector_bits > 0)?;
         // A woken iteration may have left some of its loads out.
-        if self.function.has_bare_pointers && !wakes.is_empty() {
+        let may_end_early = self.function.has_bare_pointers
+            || self.touches(stmt, |array| self.function.may_end_early(array));
+        if may_end_early && !wakes.is_empty() {
             return None;
         }
         let mut usage = Usage::of(body);
@@ -181,10 +192,13 @@ impl Lowering<'_> {
         }
         // Without lengths, only what each quiet iteration reads is known to exist.
         let mut is_conditional = false;
-        wakes
-            .iter()
-            .for_each(|wake| loads(wake, true, &mut |touch| is_conditional |= !touch.is_certain));
-        if is_conditional && self.function.has_bare_pointers {
+        wakes.iter().for_each(|wake| {
+            loads(wake, true, &mut |touch| {
+                is_conditional |=
+                    !touch.is_certain && self.function.may_end_early(touch.access.array)
+            })
+        });
+        if is_conditional {
             return None;
         }
         let wakes = wakes
@@ -252,7 +266,7 @@ impl Lowering<'_> {
                 .filter(|_| !access.volatile && access.operands().all(Expr::is_plain))?;
             let first = substitute(&offset.expr(), number, &Expr::int(0));
             reads_ahead |= slope != 0;
-            if self.function.has_bare_pointers {
+            if self.function.may_end_early(access.array) {
                 limits.extend((slope != 0).then(|| self.within_page(access.array, &first, slope)));
                 continue;
             }

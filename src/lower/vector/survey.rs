@@ -323,7 +323,7 @@ impl Lowering<'_> {
             is_masked: is_skipped || is_masked && touch.is_store,
         };
         if let Some(gather) = Gather::of(self.function, access, counter, &survey.varying) {
-            if touch.is_store || is_skipped && self.function.has_bare_pointers {
+            if touch.is_store || is_skipped && self.function.lacks_length(access.array) {
                 return Err(match is_indirect(access, counter, &survey.varying) {
                     true => indirect(),
                     false => format!("the elements of `{name}` are not evenly spaced").into(),
@@ -332,7 +332,7 @@ impl Lowering<'_> {
             survey.widest =
                 survey.widest.max(gather.width(counter, &survey.varying)).max(touch.ty.bytes());
             survey.transfers.push(transfer(Spacing::Gathered));
-            survey.is_dense &= !self.function.has_bare_pointers;
+            survey.is_dense &= !self.function.lacks_length(access.array);
             return Ok(());
         }
         let slope = offset_of(self.function, access).slope(counter).expect("it is no gather");
@@ -350,7 +350,7 @@ impl Lowering<'_> {
             }
             Some(0) => {
                 // If it may trap, or there is no length to test, each lane loads under its own mask.
-                if (self.function.has_bare_pointers || access.checked)
+                if (self.function.lacks_length(access.array) || access.checked)
                     && (is_masked || !touch.is_certain)
                 {
                     let mut note = |node: &Expr| {

@@ -275,9 +275,8 @@ impl Widener<'_> {
 
     /// Whether `e` may trap where no lane takes it, or loads there with no length to test against.
     fn needs_mask(&self, e: &Expr, mask: &Mask) -> bool {
-        let is_unsafe = &mut |node: &Expr| matches!(node.kind(), ExprKind::Load(access) if !self.safe.contains(access));
-        mask.taken.is_some()
-            && (e.may_trap() || self.function.has_bare_pointers && e.any(is_unsafe))
+        let is_unsafe = &mut |node: &Expr| matches!(node.kind(), ExprKind::Load(access) if !self.safe.contains(access) && (self.function.has_bare_pointers || self.function.lacks_length(access.array)));
+        mask.taken.is_some() && (e.may_trap() || e.any(is_unsafe))
     }
 
     /// A scalar that may be evaluated even if no lane takes it.

@@ -8,7 +8,7 @@ use super::{
 use crate::ir::analysis::VarSet;
 use crate::ir::{
     Access, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Facts, Fold, For, Overflow, Plan, Span,
-    Stmt, StmtKind, Storage, Type, UnaryOp, Update, Value,
+    Stmt, StmtKind, Type, UnaryOp, Update, Value,
 };
 use crate::scop::refusal::{Cause, Refusal};
 use crate::scop::symbolic::{
@@ -46,6 +46,7 @@ struct Emitter<'a, 'b> {
     guards: Vec<(Vec<Poly>, Expr)>,
     limited: Vec<Monomial>,
     size_tests: Vec<Test>,
+    ends: Vec<(ArrayId, Option<Expr>)>,
 }
 
 fn length(array: ArrayId) -> Expr {
@@ -88,6 +89,7 @@ impl Checker<'_> {
             guards: Vec::new(),
             limited: Vec::new(),
             size_tests: Vec::new(),
+            ends: Vec::new(),
         };
         let (memory_tests, argument_bytes) = emitter.memory_tests()?;
         tests.extend(memory_tests);
@@ -99,6 +101,7 @@ impl Checker<'_> {
             prelude: [emitter.definitions, emitter.temporaries].concat(),
             tests: [emitter.size_tests, tests].concat(),
             argument_bytes,
+            ends: emitter.ends,
         })
     }
 }
@@ -179,20 +182,23 @@ impl Emitter<'_, '_> {
     /// Also gives the bytes that the accesses to each span, as far as that costs nothing more.
     fn memory_tests(&mut self) -> Result<(Vec<Test>, Vec<Expr>), Refusal> {
         let (draft, function) = (&self.checker.draft, &self.checker.function);
-        let is_argument = |r: &&Range| matches!(function.array(r.array).storage, Storage::Argument);
+        let is_argument = |r: &&Range| function.may_overlap(r.array);
         let describe =
             |r: &&Range| (function.array(r.array).name.clone(), draft.is_written(r.array));
         let arguments: Vec<&Range> = self.ranges.iter().filter(is_argument).collect();
         let described: Vec<(String, bool)> = arguments.iter().map(describe).collect();
-        let may_overlap = arguments.len() > 1 && described.iter().any(|(_, written)| *written);
+        let sources = draft.sources.clone();
+        let may_overlap =
+            arguments.len() + sources.len() > 1 && described.iter().any(|(_, written)| *written);
         let (mut tests, mut addresses) = (Vec::new(), Vec::new());
         for (range, (name, _)) in arguments.iter().zip(&described) {
-            let has_room = range.is_confined || self.checker.function.has_bare_pointers;
+            let has_room = range.is_confined || self.checker.function.lacks_length(range.array);
             if !may_overlap && has_room {
                 continue;
             }
             let end = self.end(range);
             if !has_room {
+                self.ends.push((range.array, (!range.is_whole).then(|| end.clone())));
                 tests.push(Test::new(
                     end.at_most(&length(range.array)),
                     format!("`{name}` is shorter than its accesses need"),
@@ -201,6 +207,14 @@ impl Emitter<'_, '_> {
             addresses.extend(may_overlap.then(|| self.addresses(range, end)));
         }
         for (k, [first, last]) in addresses.iter().enumerate() {
+            for (source, [other_first, other_last]) in sources.iter().filter(|_| described[k].1) {
+                self.checker.spend(COST_OF_TEST)?;
+                let apart = [last.at_most(other_first), other_last.at_most(first)];
+                tests.push(Test::new(
+                    any(apart.into_iter()),
+                    format!("`{}` overlaps a pointer in `{source}`", described[k].0),
+                ));
+            }
             for (other, [other_first, other_last]) in addresses.iter().enumerate().skip(k + 1) {
                 let ((a, writes_a), (b, writes_b)) = (&described[k], &described[other]);
                 if *writes_a || *writes_b {

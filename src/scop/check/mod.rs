@@ -39,6 +39,8 @@ pub struct Check {
     pub tests: Vec<Test>,
     /// The `I64` sizes of the arguments' parts that the region touches, once the tests have passed.
     pub argument_bytes: Vec<Expr>,
+    /// For each pointer, the offset past all accesses, unless data choose it.
+    pub ends: Vec<(ArrayId, Option<Expr>)>,
 }
 
 #[derive(Clone, Debug)]

@@ -109,40 +109,51 @@ impl Checker<'_> {
         is_safe.then_some(InPlace { output, input })
     }
 
-    /// The bytes from one structure to the next, and the range of those in it that are touched.
-    fn field(&self, array: ArrayId) -> Option<(i128, [i128; 2])> {
+    /// The bytes from one structure to the next, and the first byte of each element that is touched.
+    fn field(&self, array: ArrayId) -> Option<(i128, Vec<i128>)> {
         let size = self.function.array(array).element.bytes() as i128;
-        let (mut period, mut ends) = (0, [i128::MAX, i128::MIN]);
+        let (mut period, mut starts) = (0, Vec::new());
         for site in self.draft.sites_of(array) {
             (!site.is_open_ended && site.checked.is_none()).then_some(())?;
             for offset in site.variants.iter().map(|variant| self.offset(array, variant)) {
                 period = offset.content().gcd(&period);
-                ends = [ends[0].min(offset.constant), ends[1].max(offset.constant + 1)];
+                starts.push(offset.constant * size);
             }
         }
-        (ends[0] < ends[1] && period < LARGEST_PERIOD)
-            .then(|| (period * size, ends.map(|end| end * size)))
+        starts.sort_unstable();
+        starts.dedup();
+        (!starts.is_empty() && period < LARGEST_PERIOD).then_some((period * size, starts))
     }
 
     /// The condition that two arrays are fields that share no byte, if they may be.
     pub(super) fn interleave(&self, [a, b]: [ArrayId; 2]) -> Option<Expr> {
         // Elsewhere vectors may store the elements between a field's own again.
         self.function.shares_arguments.then_some(())?;
-        let ((period_a, [first_a, end_a]), (period_b, [first_b, end_b])) =
-            (self.field(a)?, self.field(b)?);
+        let ((period_a, starts_a), (period_b, starts_b)) = (self.field(a)?, self.field(b)?);
+        let [size_a, size_b] =
+            [a, b].map(|array| self.function.array(array).element.bytes() as i128);
         let period = period_a.gcd(&period_b);
-        let slack = i64::try_from(period - (end_a - first_a) - (end_b - first_b))
-            .ok()
-            .filter(|&slack| slack >= 0)?;
+        let ([first_a, end_a], [first_b, end_b]) =
+            ([starts_a[0], starts_a.last()? + size_a], [starts_b[0], starts_b.last()? + size_b]);
         let distance = Expr::binary(BinaryOp::Sub(Overflow::Wraps), address(b), address(a));
-        let gap = Expr::binary(
-            BinaryOp::Add(Overflow::Wraps),
-            distance,
-            Expr::int((first_b - end_a) as i64),
-        );
-        Some(
-            Expr::binary(BinaryOp::FloorMod, gap, Expr::int(period as i64))
-                .at_most(&Expr::int(slack)),
-        )
+        if let Ok(slack @ 0..) = i64::try_from(period - (end_a - first_a) - (end_b - first_b)) {
+            let gap = Expr::binary(
+                BinaryOp::Add(Overflow::Wraps),
+                distance,
+                Expr::int((first_b - end_a) as i64),
+            );
+            return Some(
+                Expr::binary(BinaryOp::FloorMod, gap, Expr::int(period as i64))
+                    .at_most(&Expr::int(slack)),
+            );
+        }
+        // The members of two types alternate, in structures that start at the same address.
+        let are_apart = |from: i128, to: i128| match period {
+            0 => to - from >= size_a || from - to >= size_b,
+            _ => (size_a..=period - size_b).contains(&(to - from).rem_euclid(period)),
+        };
+        let alternate = self.function.array(a).element != self.function.array(b).element
+            && starts_a.iter().all(|&from| starts_b.iter().all(|&to| are_apart(from, to)));
+        alternate.then(|| Expr::compare(CompareOp::Eq, distance, Expr::int(0)))
     }
 }

@@ -169,7 +169,10 @@ impl Checker<'_> {
                 for Corners { mut low, mut high } in corners {
                     low.offset = &low.offset + &layout.origin;
                     high.offset = &high.offset + &layout.origin;
-                    if !is_confined && !is_bare && !self.is_covered(&low, &range.lows, -1) {
+                    if !is_confined
+                        && !self.function.lacks_length(array)
+                        && !self.is_covered(&low, &range.lows, -1)
+                    {
                         self.demand_natural(&low, layout, demand)?;
                     }
                     if let (Some(size), false) = (&size, is_confined || is_argument) {

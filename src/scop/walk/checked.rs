@@ -21,7 +21,7 @@ impl Walker<'_> {
 
     /// If an access with these subscripts keeps its check, the outer loops on which its data depend.
     pub(super) fn keeps_check(&mut self, access: &Access, values: &[Piecewise]) -> Option<usize> {
-        if !self.current.may_trap || !access.checked {
+        if !self.current.may_trap || !access.checked || self.function.lacks_length(access.array) {
             return None;
         }
         let (symbols, depth) = (&self.draft.symbols, self.state.loops.len());

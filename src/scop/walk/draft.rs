@@ -30,6 +30,8 @@ pub struct Draft {
     pub remarks: Vec<Remark>,
     /// A loop that stood in the way of an array's shape.
     pub flat_walk: Option<FlatWalk>,
+    /// The memory from which addresses were read, which no store may reach.
+    pub sources: Vec<(String, [Expr; 2])>,
 }
 
 pub struct DraftStatement {
@@ -143,6 +145,7 @@ impl Draft {
             results: Vec::new(),
             remarks: Vec::new(),
             flat_walk: None,
+            sources: Vec::new(),
         }
     }
 

@@ -49,6 +49,8 @@ pub struct Surroundings<'a> {
     pub aim: super::Aim,
     /// The names of the arrays for whose irregular accesses no check in advance could be found.
     pub unbounded: Vec<String>,
+    /// The views that the check may read only where the region is sure to.
+    pub guessed: Vec<ArrayId>,
 }
 
 /// How a polynomial relates to the machine integer that it describes.

@@ -1,8 +1,9 @@
 //! The symbolic values of variables, loads and conditions.
 
 use super::{Claim, Fit, Integer, Known, Need, Walker};
+use crate::ir::analysis::touches;
 use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, Storage, Type, UnaryOp, Value, VarId, eval,
+    Access, BinaryOp, CompareOp, Expr, ExprKind, Layout, Storage, Type, UnaryOp, Value, VarId, eval,
 };
 use crate::scop::symbolic::{Class, Cond, Definition, DomainId, Interval, Piecewise, Poly};
 
@@ -217,8 +218,9 @@ impl Walker<'_> {
         let offset = offset.filter(Poly::is_modest);
         let is_written = self.facts.written.contains(&access.array);
         // The check may read ahead of the loops only where it knows a length.
-        let may_read_ahead = !is_written && !self.function.has_bare_pointers;
-        let (mut range, mut source) = (ty.range(), may_read_ahead.then_some(access.array));
+        let may_scan = !is_written && !self.function.lacks_length(access.array);
+        let may_read_ahead = may_scan || !is_written && self.is_sure_to_exist(access);
+        let (mut range, mut source) = (ty.range(), may_scan.then_some(access.array));
         if let Storage::Constant(table) = &self.function.array(access.array).storage {
             let at = offset.as_ref().and_then(Poly::as_constant);
             if let Some(value) = at.and_then(|at| table.get(usize::try_from(at).ok()?)) {
@@ -246,6 +248,29 @@ impl Walker<'_> {
         };
         self.needs.extend(needs);
         Some(Integer::exact(atom))
+    }
+
+    /// For an element behind a C pointer: a member of a structure, or what the region starts by reading.
+    fn is_sure_to_exist(&self, access: &Access) -> bool {
+        let function = &*self.function;
+        let is_structure = function
+            .declared(access.array)
+            .is_none_or(|declared| matches!(declared.layout, Layout::Record(..)));
+        let mut is_sure = is_structure
+            && function.offset(access).as_int().is_some()
+            && !self.facts.around.guessed.contains(&access.array);
+        if let Some(first) = self.facts.stmts.iter().position(|stmt| stmt.bodies().next().is_some())
+        {
+            for stmt in &self.facts.stmts[..=first] {
+                touches(stmt, &mut |touch| {
+                    is_sure |= touch.is_certain && touch.access == access && self.state.depth <= 1
+                });
+            }
+        }
+        is_sure
+            && !function.has_bare_pointers
+            && (function.array(access.array).rank() == 1
+                || !self.facts.around.guessed.contains(&access.array))
     }
 
     fn convert(&mut self, from: &Expr, to: Type) -> Integer {

@@ -1,5 +1,6 @@
 //! Modules that are not a plain JIT for this processor.
 
+use polylift::Options;
 use polylift::embed::cranelift::codegen::control::ControlPlane;
 use polylift::embed::cranelift::codegen::ir::Signature;
 use polylift::embed::cranelift::codegen::{Context, isa::TargetIsa};
@@ -9,7 +10,6 @@ use polylift::embed::cranelift::module::{
     ModuleResult,
 };
 use polylift::embed::{self, Embedder};
-use polylift::{ErrorKind, Options};
 
 use super::text::{native_builder, portable};
 
@@ -63,17 +63,16 @@ impl Module for Wrapper {
 }
 
 #[test]
-fn a_module_for_an_object_file_is_refused_and_a_wrapped_jit_is_not() {
+#[cfg(target_os = "linux")]
+fn only_a_module_for_an_object_file_gets_a_runtime_of_its_own() {
     for is_for_a_file in [false, true] {
         let mut module = Wrapper { inner: JITModule::new(native_builder()), is_for_a_file };
         let mut function = portable(REVERSE);
         let before = function.clone();
-        let result = embed::optimize(&mut module, &mut function, &Options::new());
-        assert_eq!((result.is_err(), function == before), (is_for_a_file, is_for_a_file));
-        if let Err(error) = result {
-            assert_eq!(error.kind(), ErrorKind::Unsupported);
-            assert!(error.message().contains("object file"), "{error}");
-        }
+        embed::optimize(&mut module, &mut function, &Options::new().threads(2)).unwrap();
+        assert_ne!(function, before);
+        let mut names = module.declarations().get_functions().filter_map(|own| own.1.name.clone());
+        assert_eq!(names.any(|name| name.starts_with("polylift_")), is_for_a_file);
     }
 }
 

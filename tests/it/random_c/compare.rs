@@ -3,14 +3,19 @@
 use std::fmt;
 
 use polylift::FloatMode;
-use polylift::ir::{Argument, Buffer, CallError, Outcome, Value};
+use polylift::ir::{Argument, Buffer, CallError, Outcome, Pointees, Value};
 
 /// One argument of an [`Input`].
 #[derive(Clone)]
 pub enum Passed {
     Scalar(Value),
     Array(Buffer),
-    Alias { position: usize, offset: usize },
+    Alias {
+        position: usize,
+        offset: usize,
+    },
+    /// Pointers to these elements of an array: a table of rows, or a descriptor.
+    Pointers(Buffer, Vec<usize>),
 }
 
 /// The arguments of a call.
@@ -28,12 +33,22 @@ impl Input {
     /// Makes the call on a copy of these arguments.
     pub fn run(&self, call: impl FnOnce(Vec<Argument>) -> Result<Outcome, CallError>) -> Run {
         let mut after = self.clone();
-        let arguments = after.0.iter_mut().map(|passed| match passed {
+        let (mut pointees, mut tables) = (Pointees::new(), vec![Vec::new(); after.0.len()]);
+        let mut has_pointers = false;
+        let arguments = after.0.iter_mut().zip(&mut tables).map(|(passed, table)| match passed {
             Passed::Scalar(value) => Argument::from(*value),
             Passed::Array(buffer) => Argument::from(buffer),
             Passed::Alias { position, offset } => Argument::alias(*position, *offset),
+            Passed::Pointers(buffer, starts) => {
+                let (bytes, first) = (buffer.ty().bytes(), pointees.add(buffer));
+                table.extend(starts.iter().map(|start| first + (start * bytes) as u64));
+                has_pointers = true;
+                Argument::from(&table[..])
+            }
         });
-        let outcome = call(arguments.collect());
+        let mut arguments = Vec::from_iter(arguments);
+        arguments.extend(has_pointers.then_some(Argument::from(&mut pointees)));
+        let outcome = call(arguments);
         let optimized = outcome.as_ref().is_ok_and(Outcome::optimized);
         Run { result: outcome.map(|outcome| outcome.value()), after, optimized }
     }
@@ -44,6 +59,9 @@ impl fmt::Display for Input {
         let describe = |passed: &Passed| match passed {
             Passed::Scalar(value) => value.to_string(),
             Passed::Array(buffer) => format!("{}[{}]", buffer.ty(), buffer.len()),
+            Passed::Pointers(buffer, starts) => {
+                format!("{}[{}] at {starts:?}", buffer.ty(), buffer.len())
+            }
             Passed::Alias { position, offset } => format!("argument {position} + {offset}"),
         };
         f.write_str(&self.0.iter().map(describe).collect::<Vec<_>>().join(", "))
@@ -71,7 +89,8 @@ impl Run {
             (a, b) => return Err(format!("gives {a:?}, not {b:?}")),
         }
         for (position, pair) in self.after.0.iter().zip(&expected.after.0).enumerate() {
-            if let (Passed::Array(a), Passed::Array(b)) = pair
+            if let (Passed::Array(a), Passed::Array(b))
+            | (Passed::Pointers(a, _), Passed::Pointers(b, _)) = pair
                 && a != b
                 && let Some((index, (a, b))) =
                     a.values().zip(b.values()).enumerate().find(|(_, (a, b))| !same(*a, *b))

@@ -152,11 +152,21 @@ pub fn everyday_trial(mut random: Rng) -> Trial {
     let (t, r) = (c_type(element), c_type(result));
     let [short, long] = [2..5, 5..21].map(|range| random.u8(range).to_string());
     let body = body.replace("$K", &short).replace("$L", &long).replace("$T", t);
+    let mut body = format!("{body} other[0] = sum;");
+    let members = [1, 1, 1, 1, 1, 1, 2, 2, 3, 4][random.usize(..10)];
+    let [a, out] = [("a", t), ("out", r)].map(|(name, ty)| match members {
+        1 => ty.into(),
+        _ => {
+            body = with_members(&body, name, members, &mut random);
+            let each = (0..members).map(|member| format!("{ty} m{member}; "));
+            format!("struct {{ {} }}", String::from_iter(each))
+        }
+    });
     let source = format!(
-        "{PRELUDE}double f(int n, int m, int s, const {t} *a, const {t} *b, const int *at, {r} *out, {r} *other) {{
+        "{PRELUDE}double f(int n, int m, int s, const {a} *a, const {t} *b, const int *at, {out} *out, {r} *other) {{
            {r} sum = 0; int last = 0;
            {body}
-           other[0] = sum; return last;\n}}\n"
+           return last;\n}}\n"
     );
 
     let mut setting = Setting::random(&mut random, &["n", "m"]);
@@ -168,16 +178,31 @@ pub fn everyday_trial(mut random: Rng) -> Trial {
     let is_long = element != F32 && random.bool();
     let most = if is_long { 40_000 } else { 300 };
     let sizes = [most + random.usize(..64), random.usize(40..140), random.usize(..20)];
-    let inputs = sizes.map(|n| input(&mut random, n, [element, result]));
+    let inputs = sizes.map(|n| input(&mut random, (n, members), [element, result]));
     let oracle = if is_long { Oracle::AsWritten } else { Oracle::Interpreter };
     Trial { source, name: "f".into(), inputs: inputs.into(), setting, oracle }
 }
 
-fn input(random: &mut Rng, n: usize, [element, result]: [Type; 2]) -> Input {
+/// The text with one of the members after each element of the array `name`.
+fn with_members(text: &str, name: &str, members: usize, random: &mut Rng) -> String {
+    let (mut result, mut open) = (String::new(), Vec::new());
+    for letter in text.chars() {
+        if letter == '[' {
+            open.push(result.rsplit(|c: char| !c.is_alphanumeric()).next() == Some(name));
+        }
+        result.push(letter);
+        if letter == ']' && open.pop() == Some(true) {
+            result += &format!(".m{}", random.usize(..members));
+        }
+    }
+    result
+}
+
+fn input(random: &mut Rng, (n, members): (usize, usize), [element, result]: [Type; 2]) -> Input {
     let (m, s) = (random.i64(1..40), random.i64(1..4));
     let is_full = element.bytes() < 4 && random.u8(..4) > 0;
     let mut array = |ty: Type, values: std::ops::Range<i64>| {
-        let mut buffer = Buffer::zeroed(ty, 4 * n + 100).unwrap();
+        let mut buffer = Buffer::zeroed(ty, members * (4 * n + 100)).unwrap();
         for at in 0..buffer.len() {
             buffer.set(at, Value::from(random.i64(values.clone())).cast(ty));
         }

@@ -1,14 +1,19 @@
 //! Whole pieces of programs, as people write them.
 
-use super::{Counter, Generator, Object, c_type};
+use super::{Counter, Form, Generator, Object, c_type};
 
 impl Generator {
     pub(super) fn idiom(&mut self) {
         let to = self
-            .pick_if(self.objects.clone(), |object| object.writable && object.rank > 0)
+            .pick_if(self.objects.clone(), |object| {
+                object.writable && object.rank > 0 && object.form != Form::Rows
+            })
             .unwrap();
         let alike = |object: &Object| {
-            object.rank > 0 && object.ty == to.ty && (to.accumulates || !object.accumulates)
+            object.rank > 0
+                && object.form != Form::Rows
+                && object.ty == to.ty
+                && (to.accumulates || !object.accumulates)
         };
         let from = self.pick_if(self.objects.clone(), alike).unwrap();
         match self.random.u8(..12) {

@@ -11,6 +11,7 @@
 pub mod compare;
 pub mod everyday;
 mod exprs;
+mod forms;
 mod idioms;
 mod stmts;
 pub mod trial;
@@ -19,10 +20,12 @@ use fastrand::Rng;
 use polylift::ir::{Buffer, FloatMode, Type, Value};
 
 pub use compare::{Input, Passed};
+use forms::Form;
 use trial::{Oracle, Setting, Trial};
 
 /// What each generated function needs before it.
-pub const PRELUDE: &str = "#include <math.h>
+pub const PRELUDE: &str = "#include <assert.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -108,6 +111,7 @@ struct Object {
     writable: bool,
     /// For a signed integer or an exact float: takes sums, so it may be large. The others stay within `SMALL`.
     accumulates: bool,
+    form: Form,
 }
 
 /// A loop's counter, between `low` and `high`, or `n + high` if it `grows`.
@@ -217,13 +221,23 @@ impl Generator {
 
     fn object(&mut self, stem: &str, rank: usize) -> Object {
         let (name, ty, pad) = (self.name(stem), self.data_type(), self.pick(&[0, 0, 2, PAD]));
-        Object { name, ty, rank, pad, stride: None, writable: true, accumulates: self.chance(60) }
+        Object {
+            name,
+            ty,
+            rank,
+            pad,
+            stride: None,
+            writable: true,
+            accumulates: self.chance(60),
+            form: Form::Plain,
+        }
     }
 
     /// Writes the function, and gives its arguments after the sizes.
     fn function(&mut self, seed: u64, may_overlap: bool) -> Vec<Object> {
         let size = c_type(self.size_type);
         let mut parameters = format!("{size} n, {size} m, {size} ld");
+        let follows_pointers = self.chance(20);
         let flat_share = self.pick(&[0, 50, 100]);
         let extra: Vec<usize> =
             (0..self.random.usize(1..5)).map(|_| self.pick(&[0, 1, 1, 2, 2, 2, 2, 3])).collect();
@@ -243,13 +257,24 @@ impl Generator {
             } else {
                 object.name.clone() + &format!("[n + {}]", object.pad).repeat(rank)
             };
-            parameters += &format!(", {qualifier}{} {declarator}", c_type(object.ty));
+            if position > 0 && follows_pointers && self.chance(60) {
+                object.form = Form::of(&object);
+            }
+            let element = format!("{qualifier}{}", c_type(object.ty));
+            parameters += &match object.form {
+                Form::Plain => format!(", {element} {declarator}"),
+                Form::Rows => format!(", {element} *const *{}", object.name),
+                Form::Descriptor => {
+                    format!(", const struct {{ {element} *data; }} *of_{}", object.name)
+                }
+            };
             self.objects.push(object);
         }
         let arguments = self.objects.clone();
         self.returns =
             self.chance(50).then_some(if self.uses_floats { Type::F64 } else { Type::U64 });
         self.line(format!("{} f{seed}({parameters}) {{", self.returns.map_or("void", c_type)));
+        self.open_forms();
         for _ in 0..self.random.usize(..3) {
             self.declare_scalar();
         }
@@ -262,6 +287,7 @@ impl Generator {
         }
         let result = self.result();
         self.line(result);
+        self.close_forms(&arguments);
         self.line("}");
         arguments
     }
@@ -318,12 +344,16 @@ impl Generator {
                 (n + object.pad, if object.stride == Some("ld") { ld } else { n + object.pad });
             (1..object.rank).fold(extent, |length, _| (length - 1).max(0) * row + extent) as usize
         };
+        // Only an array with elements has an address.
+        let length = |object: &Object| length(object) + usize::from(object.form != Form::Plain);
         let mut lengths: Vec<usize> = arguments.iter().map(length).collect();
         let mut aliases = vec![None; arguments.len()];
         for (position, object) in arguments.iter().enumerate().filter(|_| round == 1 && may_overlap)
         {
             let alike = |other: &Object| {
-                other.rank > 0 && (other.ty, other.accumulates) == (object.ty, object.accumulates)
+                other.rank > 0
+                    && (other.form, object.form) == (Form::Plain, Form::Plain)
+                    && (other.ty, other.accumulates) == (object.ty, object.accumulates)
             };
             let base =
                 (0..position).find(|&other| aliases[other].is_none() && alike(&arguments[other]));
@@ -343,7 +373,12 @@ impl Generator {
                     let mut buffer = Buffer::zeroed(object.ty, length).unwrap();
                     (0..length)
                         .for_each(|index| _ = buffer.set(index, self.number(object.ty, special)));
-                    Passed::Array(buffer)
+                    self.in_form(
+                        object,
+                        buffer,
+                        (n + object.pad) as usize,
+                        round == 1 && may_overlap,
+                    )
                 }
             });
         }

@@ -2,7 +2,7 @@
 
 use polylift::ir::Type;
 
-use super::{Counter, Generator, Object, c_type};
+use super::{Counter, Form, Generator, Object, c_type};
 
 impl Generator {
     /// Writes `open`, what `body` writes in a scope of its own, and `close`.
@@ -140,6 +140,7 @@ impl Generator {
                     stride: None,
                     writable: false,
                     accumulates: false,
+                    form: Form::Plain,
                 });
                 format!("{declared}; for ({i} = {start}; {below}; {i}++) {{")
             }
@@ -233,7 +234,7 @@ impl Generator {
         if matrix.writable && self.chance(30) {
             self.line(format!("memset({name}, 0, m * sizeof({ty}));"));
         }
-        self.objects.push(Object { name, rank: 1, stride: Some(""), ..matrix });
+        self.objects.push(Object { name, rank: 1, stride: Some(""), form: Form::Plain, ..matrix });
     }
 
     /// Something to assign: mostly an array with as many subscripts as there are loops.
@@ -294,6 +295,7 @@ impl Generator {
 
     pub(super) fn statement(&mut self) {
         match self.random.u8(..if self.wild { 100 } else { 76 }) {
+            ..5 => self.statement_with_forms(),
             ..58 => self.assignment(),
             ..65 => {
                 self.declare_scalar();
@@ -356,6 +358,7 @@ impl Generator {
                     stride: None,
                     writable: true,
                     accumulates: true,
+                    form: Form::Plain,
                 });
             }
             _ => {

@@ -78,7 +78,7 @@ fn an_export_imports_as_the_same_loops() {
         }
         // A domain that has been through text may have its bounds in another order.
         let code = |options: &Options| {
-            let text = show(options, Stage::C);
+            let text = show(options, Stage::Loops);
             let mut lines = Vec::from_iter(text.lines().map(|line| line.as_bytes().to_vec()));
             lines.iter_mut().for_each(|line| line.sort_unstable());
             lines

@@ -4,8 +4,8 @@ mod operations;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    self, AbiParam, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, InstBuilder, MemFlagsData,
-    Signature, StackSlotData, StackSlotKind, UserExternalName, Value, types,
+    self, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlotData,
+    StackSlotKind, Value, types,
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -30,7 +30,7 @@ pub(super) fn unit_signature(isa: &dyn TargetIsa) -> Signature {
     signature
 }
 
-fn lane_type(element: Type) -> ir::Type {
+pub(super) fn lane_type(element: Type) -> ir::Type {
     match element {
         Type::F32 => types::F32,
         Type::F64 => types::F64,
@@ -220,10 +220,6 @@ impl Translator<'_> {
                 let beyond = self.builder.ins().stack_addr(types::I64, slot, 48);
                 self.builder.ins().band_imm_s(beyond, -64)
             }
-            Op::UnitAddress(unit) => {
-                let unit = self.unit(unit);
-                self.builder.ins().func_addr(types::I64, unit)
-            }
             _ => {
                 let values: SmallVec<[Value; 3]> = operands.iter().map(|&r| self.get(r)).collect();
                 self.operation(op, ty, self.program.ty(operands[0]), &values)
@@ -336,26 +332,17 @@ impl Translator<'_> {
         self.builder.switch_to_block(after);
     }
 
-    /// Refers to a unit by its position.
-    fn unit(&mut self, unit: u32) -> FuncRef {
-        let name = self.builder.func.declare_imported_user_function(UserExternalName::new(0, unit));
-        let (name, signature) =
-            (ExternalName::user(name), self.builder.import_signature(unit_signature(self.isa)));
-        // A module's functions may lie further apart than a near call reaches.
-        self.builder.import_function(ExtFuncData {
-            name,
-            signature,
-            colocated: false,
-            patchable: false,
-        })
-    }
-
     fn call(&mut self, call: &Call) {
         let arguments: SmallVec<[Value; 6]> = call.arguments.iter().map(|&r| self.get(r)).collect();
         let instruction = match call.target {
             CallTarget::Unit(unit) => {
-                let (unit, unused) = (self.unit(unit), self.builder.ins().iconst(types::I64, 0));
-                self.builder.ins().call(unit, &[arguments[0], unused, unused, unused])
+                let signature = self.builder.import_signature(unit_signature(self.isa));
+                let (unit, unused) = (self.get(unit), self.builder.ins().iconst(types::I64, 0));
+                self.builder.ins().call_indirect(
+                    signature,
+                    unit,
+                    &[arguments[0], unused, unused, unused],
+                )
             }
             CallTarget::Pointer(pointer) => {
                 let parameter = |reg: &Reg| AbiParam::new(type_of(self.program.ty(*reg)));

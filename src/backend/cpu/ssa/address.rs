@@ -42,6 +42,9 @@ impl Location {
 impl Builder<'_> {
     /// The distance in elements of an access from the start of its array.
     pub fn offset(&mut self, access: &Access) -> Polynomial {
+        if self.function.is_pointed(access.array) {
+            return self.follow(access);
+        }
         let extents = &self.function.array(access.array).inner;
         let mut offset = Polynomial::default();
         for (position, subscript) in access.index.iter().enumerate() {
@@ -51,7 +54,10 @@ impl Builder<'_> {
             }
             let mut subscript = self.index(subscript);
             // A checked offset is needed whole, so there is no gain in taking it apart.
-            if access.checked && position + 1 < access.index.len() {
+            if access.checked
+                && self.tests_bounds(access.array)
+                && position + 1 < access.index.len()
+            {
                 let row = self.compute(&offset.plus(1, &subscript));
                 (offset, subscript) = (Polynomial::default(), self.symbol(row));
             }
@@ -63,7 +69,7 @@ impl Builder<'_> {
     /// Evaluates an access, and checks it if it asks for that.
     pub fn locate(&mut self, access: &Access) -> Location {
         let mut offset = self.offset(access);
-        if access.checked {
+        if access.checked && self.tests_bounds(access.array) {
             let whole = self.compute(&offset);
             let length = self.arrays[access.array.index()].length;
             self.check_bounds(CompareOp::Ge, whole, length, access.array);
@@ -84,7 +90,16 @@ impl Builder<'_> {
         self.fail_if_outside(outside, array);
     }
 
+    /// C's own arrays are as long as its program makes them, whatever they declare.
+    fn tests_bounds(&self, array: ArrayId) -> bool {
+        !self.function.interface.is_linked
+            || matches!(self.function.array(array).storage, Storage::Local | Storage::Constant(_))
+    }
+
     pub fn fail_if_outside(&mut self, outside: Reg, array: ArrayId) {
+        if !self.tests_bounds(array) {
+            return;
+        }
         self.fail_if(outside, |this| CallError::OutOfBounds {
             array: this.function.array(array).name.clone(),
             span: this.span,
@@ -176,12 +191,8 @@ impl Builder<'_> {
         pointers.into_iter().map(carry).collect()
     }
 
-    /// Arguments may overlap each other; no other arrays do.
     fn memory_class(&self, array: ArrayId) -> usize {
-        match self.function.array(array).storage {
-            Storage::Argument => 0,
-            _ => array.index() + 1,
-        }
+        if self.function.may_overlap(array) { 0 } else { array.index() + 1 }
     }
 
     /// Forgets the loads that a store to `array` might change, and gives the time.

@@ -105,6 +105,8 @@ pub(super) struct Builder<'a> {
     pub checks: usize,
     pub reservations: Vec<Reservation>,
     pub reserved: FxHashMap<crate::ir::ArrayId, super::locals::Reserved>,
+    /// The reachable local arrays that are alive.
+    pub alive: Vec<crate::ir::ArrayId>,
     pub scratch_depth: usize,
     pub main_frame: Reg,
     pub span: Span,
@@ -148,6 +150,7 @@ impl<'a> Builder<'a> {
             checks: 0,
             reservations: Vec::new(),
             reserved: FxHashMap::default(),
+            alive: Vec::new(),
             scratch_depth: 0,
             main_frame: Reg(0),
             span: Span::default(),
@@ -326,7 +329,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn import(&mut self, import: Import) -> Reg {
-        let same = |other: &Import| matches!((other, &import), (Import::Function(a), Import::Function(b)) if a == b);
+        let same = |other: &Import| matches!((other, &import), (Import::Routine(a), Import::Routine(b)) if a == b);
         let entry = self.program.imports.iter().position(same);
         let entry = entry.unwrap_or_else(|| {
             self.program.imports.push(import);

@@ -1,49 +1,45 @@
 //! Statements that call out of the generated code or report to the caller.
 
-use super::builder::{Binding, Builder, Origin};
+use super::builder::{Array, Binding, Builder, Origin};
 use super::{
-    Address, Call, CallKind, CallSite, CallTarget, Import, Node, Reg, Regs, Ty, frame, unsigned,
+    Address, Call, CallKind, CallSite, CallTarget, Import, Node, Reg, Regs, Routine, Ty, frame,
+    unsigned,
 };
-use crate::backend::cpu::code::call_host;
-use crate::ir::{
-    Access, BinaryOp, CallArgument, CallError, CalleeId, CompareOp, Event, Expr, Type, VarId,
-};
-use crate::runtime;
+use crate::ir::{Access, BinaryOp, CallArgument, CalleeId, CompareOp, Event, Expr, Type, VarId};
 
 impl Builder<'_> {
     pub fn push_call(
         &mut self,
-        address: usize,
+        routine: Routine,
         arguments: &[Reg],
         result: Option<Reg>,
         kind: CallKind,
     ) {
-        let target = CallTarget::Pointer(self.import(Import::Function(address)));
+        let target = CallTarget::Pointer(self.import(Import::Routine(routine)));
         self.push(Node::Call(Box::new(Call { target, arguments: arguments.into(), result, kind })));
     }
 
-    pub fn call_maths(&mut self, address: usize, arguments: &[Reg]) -> Reg {
-        let result = self.opaque(self.ty(arguments[0]), Origin::Data);
-        self.push_call(address, arguments, Some(result), CallKind::Pure);
+    pub fn call_pure(&mut self, routine: Routine, arguments: &[Reg], returns: Ty) -> Reg {
+        let result = self.opaque(returns, Origin::Data);
+        self.push_call(routine, arguments, Some(result), CallKind::Pure);
         result
     }
 
     /// Calls an `extern "C"` function that returns a `returns`.
-    pub fn call(&mut self, function: *const (), arguments: &[Reg], returns: Type) -> Reg {
+    pub fn call(&mut self, routine: Routine, arguments: &[Reg], returns: Type) -> Reg {
         let result = self.opaque(Ty::scalar(returns), Origin::Data);
-        self.push_call(function as usize, arguments, Some(result), CallKind::Effect);
+        self.push_call(routine, arguments, Some(result), CallKind::Effect);
         result
     }
 
     /// Calls an `extern "C"` function that writes to arrays and returns nothing.
-    pub fn call_writer(&mut self, function: *const (), arguments: &[Reg]) {
-        self.push_call(function as usize, arguments, None, CallKind::Effect);
+    pub fn call_writer(&mut self, routine: Routine, arguments: &[Reg]) {
+        self.push_call(routine, arguments, None, CallKind::Effect);
         self.clobber_memory();
     }
 
     /// The address of the element at `offset`, after checking that `count` elements follow.
-    fn range(&mut self, access: &Access, offset: Reg, count: Reg) -> Reg {
-        let array = self.arrays[access.array.index()];
+    fn range(&mut self, access: &Access, (array, offset): (Array, Reg), count: Reg) -> Reg {
         if access.checked {
             self.check_bounds(CompareOp::Gt, offset, array.length, access.array);
             let room = self.sub(array.length, offset);
@@ -54,9 +50,9 @@ impl Builder<'_> {
         self.add(array.base, bytes)
     }
 
-    fn whole_offset(&mut self, access: &Access) -> Reg {
+    fn whole_offset(&mut self, access: &Access) -> (Array, Reg) {
         let offset = self.offset(access);
-        self.compute(&offset)
+        (self.arrays[access.array.index()], self.compute(&offset))
     }
 
     pub fn fill(&mut self, to: &Access, value: &Expr, count: &Expr) {
@@ -66,7 +62,7 @@ impl Builder<'_> {
         let some = self.compare_with(CompareOp::Ne, count, 0);
         self.when(some, |this| {
             let start = this.range(to, offset, count);
-            this.call_writer(runtime::fill as _, &[start, bits, count, size]);
+            this.call_writer(Routine::Fill, &[start, bits, count, size]);
         });
     }
 
@@ -78,7 +74,7 @@ impl Builder<'_> {
         self.when(some, |this| {
             let (to, from) = (this.range(to, target, count), this.range(from, source, count));
             let bytes = this.mul(count, size);
-            this.call_writer(runtime::copy as _, &[to, from, bytes]);
+            this.call_writer(Routine::Copy, &[to, from, bytes]);
         });
     }
 
@@ -94,8 +90,10 @@ impl Builder<'_> {
                 }
                 CallArgument::Array(access) => {
                     let offset = self.whole_offset(access);
-                    let length = self.arrays[access.array.index()].length;
-                    words.extend([self.range(access, offset, zero), self.sub(length, offset)]);
+                    words.extend([
+                        self.range(access, offset, zero),
+                        self.sub(offset.0.length, offset.1),
+                    ]);
                     kinds.push((self.function.array(access.array).element, true));
                 }
             }
@@ -110,20 +108,29 @@ impl Builder<'_> {
             arguments: kinds,
             span: self.span,
         })));
-        let status = self.call(call_host as _, &[site, buffer], Type::U32);
+        if self.function.interface.is_linked {
+            // The site is then code, which passes the arguments on.
+            let call = Call {
+                target: CallTarget::Pointer(site),
+                arguments: Regs::from_elem(buffer, 1),
+                result: None,
+                kind: CallKind::Effect,
+            };
+            self.push(Node::Call(Box::new(call)));
+        } else {
+            let status = self.call(Routine::CallHost, &[site, buffer], Type::U32);
+            let failed = self.compare_with(CompareOp::Ne, status, 0);
+            self.fail_if(failed, |this| callee.failure(this.span));
+        }
         self.clobber_memory();
-        let failed = self.compare_with(CompareOp::Ne, status, 0);
-        self.fail_if(failed, |this| CallError::HostFailed {
-            callee: callee.name.clone(),
-            span: this.span,
-        });
         if let Some(var) = result {
             let value = self.fetch(self.carried_type(var), Address::word(buffer, 0), Origin::Data);
             self.vars[var.index()] = Binding::Reg(value);
         }
     }
 
-    /// Calls the C function at the first scalar argument with the others.
+    /// Calls the C function at the first scalar argument with the others. Without any, it only
+    /// keeps what follows from starting early.
     pub fn call_address(&mut self, arguments: &[CallArgument], result: Option<VarId>) {
         let mut scalars = Regs::new();
         for argument in arguments {
@@ -131,6 +138,9 @@ impl Builder<'_> {
             if let CallArgument::Scalar(e) = argument {
                 scalars.push(self.value(e));
             }
+        }
+        if scalars.is_empty() {
+            return self.call_writer(Routine::SpeculationBarrier, &[]);
         }
         let target = CallTarget::Pointer(scalars.remove(0));
         let value = result.map(|var| self.opaque(self.carried_type(var), Origin::Data));

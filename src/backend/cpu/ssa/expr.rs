@@ -270,7 +270,7 @@ impl Builder<'_> {
     fn math(&mut self, function: MathFn, arguments: &[Reg]) -> Reg {
         let (x, ty) = (arguments[0], self.ty(arguments[0]));
         let (rounds, fuses) = (self.machine.has_rounding, self.machine.has_fma);
-        let address = match function {
+        let routine = match function {
             MathFn::Sqrt => return self.op(Op::Sqrt, ty, &[x]),
             MathFn::Floor if rounds => return self.op(Op::Round(Rounding::Down), ty, &[x]),
             MathFn::Ceil if rounds => return self.op(Op::Round(Rounding::Up), ty, &[x]),
@@ -284,9 +284,9 @@ impl Builder<'_> {
             _ if ty.is_vector() => {
                 return self.by_lane(ty, arguments, |this, scalars| this.math(function, scalars));
             }
-            _ => function.address(ty.element) as usize,
+            _ => super::Routine::Math(function, ty.element),
         };
-        self.call_maths(address, arguments)
+        self.call_pure(routine, arguments, ty)
     }
 
     fn fused(&mut self, a: Reg, b: Reg, c: Reg) -> Reg {

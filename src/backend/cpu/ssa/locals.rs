@@ -4,9 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::builder::{Array, Builder, Origin};
 
-use super::{Address, Def, Op, Reg, Regs, Ty, frame};
+use super::{Address, Def, Op, Reg, Regs, Routine, Ty, frame};
 use crate::ir::{ArrayId, BinaryOp, CallError, CompareOp, Expr, ScratchBlock, Stmt, Type};
-use crate::runtime;
 
 /// Up to this many bytes are cleared without a call.
 const CLEARED_IN_LINE: usize = 256;
@@ -49,7 +48,10 @@ impl Builder<'_> {
         if zeroed {
             self.clear(base, bytes);
         }
+        let outer = self.alive.len();
+        self.alive.extend(self.function.may_overlap(array).then_some(array));
         self.statements(body);
+        self.alive.truncate(outer);
         self.scratch_depth = depth;
     }
 
@@ -64,7 +66,7 @@ impl Builder<'_> {
         let [shared, pitch] = ends;
         let bytes = self.value(&shared.plus(&pitch.times(&Expr::int(self.machine.threads as i64))));
         let depth = self.next_scratch_depth();
-        let base = self.ask(runtime::obtain as _, self.context.seat, depth, bytes);
+        let base = self.ask(Routine::Obtain, self.context.seat, depth, bytes);
         for (block, offset) in blocks.iter().zip(offsets) {
             let offset =
                 self.value(&if block.is_per_thread { shared.plus(&offset) } else { offset });
@@ -89,7 +91,7 @@ impl Builder<'_> {
             Some(bytes @ ..=CLEARED_IN_LINE) => {
                 (0..bytes.div_ceil(8)).for_each(|word| self.put(Address::word(base, word), zero));
             }
-            _ => self.call_writer(runtime::fill as _, &[base, zero, bytes, one]),
+            _ => self.call_writer(Routine::Fill, &[base, zero, bytes, one]),
         }
     }
 
@@ -122,20 +124,20 @@ impl Builder<'_> {
             None => {
                 let depth = self.next_scratch_depth();
                 self.plan_reservation(array, bytes, depth);
-                self.request(runtime::obtain as _, self.context.seat, depth, bytes, array)
+                self.request(Routine::Obtain, self.context.seat, depth, bytes, array)
             }
         };
         (base, self.view(length, Type::I64), bytes)
     }
 
-    fn ask(&mut self, how: *const (), seat: Reg, depth: usize, bytes: Reg) -> Reg {
+    fn ask(&mut self, how: Routine, seat: Reg, depth: usize, bytes: Reg) -> Reg {
         let (workspace, depth) = (self.frame_word(frame::WORKSPACE), self.int(depth as i64));
         self.call(how, &[workspace, seat, depth, bytes], Type::I64)
     }
 
     fn request(
         &mut self,
-        how: *const (),
+        how: Routine,
         seat: Reg,
         depth: usize,
         bytes: Reg,
@@ -175,7 +177,7 @@ impl Builder<'_> {
             let seats = if reservation.threaded { self.machine.threads } else { 1 };
             let seats = self.int(seats as i64);
             let (depth, array) = (reservation.depth, reservation.array);
-            self.request(runtime::reserve as _, seats, depth, bytes, array);
+            self.request(Routine::Reserve, seats, depth, bytes, array);
         }
     }
 

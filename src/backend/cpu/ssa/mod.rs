@@ -16,6 +16,7 @@ mod expr;
 mod lanes;
 mod locals;
 mod outline;
+mod pointed;
 mod polynomial;
 mod prune;
 mod reach;
@@ -24,7 +25,10 @@ mod survey;
 
 use smallvec::SmallVec;
 
-use crate::ir::{CallError, Callee, CompareOp, Event, InstructionSet, PackedOp, Span, Type};
+use crate::ir::{
+    CallError, Callee, CompareOp, Event, InstructionSet, MathFn, PackedOp, Span, Type,
+};
+use crate::runtime;
 pub(super) use stmt::build;
 
 /// The words at the start of the main unit's frame. One word for each event follows.
@@ -162,8 +166,6 @@ pub(super) enum Op {
     Concat,
     /// The address of an entry of `Program::stack_slots`, aligned to 64.
     Stack(u32),
-    /// The address of an entry of `Program::units`.
-    UnitAddress(u32),
 }
 
 /// In a shuffle's picks, the first byte of the second operand.
@@ -336,7 +338,8 @@ pub(super) enum CallKind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum CallTarget {
-    Unit(u32),
+    /// The address of a unit.
+    Unit(Reg),
     /// The address of an `extern "C"` function.
     Pointer(Reg),
 }
@@ -360,9 +363,8 @@ impl Node {
                 carried.chain(counted.control.uses()).for_each(f);
             }
             Node::Call(call) => {
-                if let CallTarget::Pointer(pointer) = call.target {
-                    f(pointer);
-                }
+                let (CallTarget::Unit(target) | CallTarget::Pointer(target)) = call.target;
+                f(target);
                 call.arguments.iter().copied().for_each(f);
             }
             Node::Fail { condition, .. } => f(*condition),
@@ -417,11 +419,46 @@ pub(super) struct Unit {
 }
 
 /// Something outside the code, whose address is in a table, so that the code holds no address.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) enum Import {
-    Function(usize),
+    Routine(Routine),
+    Unit(u32),
     /// The elements of a constant array.
     Table(Box<[u64]>),
+    #[serde(skip)]
     Site(Box<CallSite>),
+}
+
+/// A function that generated code calls.
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) enum Routine {
+    Obtain,
+    Reserve,
+    Launch,
+    Fill,
+    Copy,
+    CallHost,
+    BytesAfter,
+    SpeculationBarrier,
+    Math(MathFn, Type),
+}
+
+impl Routine {
+    /// Where it is in this process.
+    pub fn address(self) -> usize {
+        let address: *const () = match self {
+            Routine::Obtain => runtime::obtain as _,
+            Routine::Reserve => runtime::reserve as _,
+            Routine::Launch => runtime::launch as _,
+            Routine::Fill => runtime::fill as _,
+            Routine::Copy => runtime::copy as _,
+            Routine::CallHost => super::code::call_host as _,
+            Routine::BytesAfter => crate::ir::bytes_after as _,
+            Routine::SpeculationBarrier => runtime::speculation_barrier as _,
+            Routine::Math(function, ty) => function.address(ty),
+        };
+        address.expose_provenance()
+    }
 }
 
 /// A call to the host.

@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::builder::{Builder, Context, Origin, ScopeKind};
 use super::{
-    Address, Call, CallKind, CallTarget, Generator, Node, Op, Program, Reg, Regs, Ty, Unit, frame,
-    visit,
+    Address, Call, CallKind, CallTarget, Generator, Import, Node, Program, Reg, Regs, Routine, Ty,
+    Unit, frame, visit,
 };
 use crate::ir::{Type, VarId};
-use crate::runtime;
 
 #[derive(Debug)]
 pub(in crate::backend::cpu) struct Inline {
@@ -74,7 +73,7 @@ impl Builder<'_> {
         }
         let status = self.opaque(Ty::scalar(Type::U32), Origin::Data);
         inline.bodies[1].push(Node::Call(Box::new(Call {
-            target: CallTarget::Unit(inline.unit),
+            target: CallTarget::Unit(self.import(Import::Unit(inline.unit))),
             arguments: Regs::from_elem(inline.frame, 1),
             result: Some(status),
             kind: self.call_kind(checks),
@@ -103,15 +102,10 @@ impl Builder<'_> {
         });
         self.open(ScopeKind::Plain);
         let workspace = self.frame_word(frame::WORKSPACE);
-        let entry = self.op(Op::UnitAddress(inline.unit), Ty::WORD, &[]);
+        let entry = self.import(Import::Unit(inline.unit));
         let arguments = [workspace, entry, inline.frame, trips, work];
         let status = Some(self.opaque(Ty::scalar(Type::U32), Origin::Data));
-        self.push_call(
-            runtime::launch as *const () as usize,
-            &arguments,
-            status,
-            self.call_kind(checks),
-        );
+        self.push_call(Routine::Launch, &arguments, status, self.call_kind(checks));
         inline.bodies[1] = self.close();
         self.push(Node::Inline(Box::new(inline)));
     }

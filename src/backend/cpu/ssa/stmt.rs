@@ -24,6 +24,7 @@ pub(in crate::backend::cpu) fn build(
     let parameters = [(); 4].map(|()| builder.opaque(Ty::WORD, Origin::Data));
     (builder.main_frame, builder.context.seat) = (parameters[0], parameters[1]);
     builder.receive_arguments();
+    builder.presume_lengths();
     builder.import_tables();
     builder.start_reach();
     builder.open(ScopeKind::Plain);
@@ -76,6 +77,17 @@ impl Builder<'_> {
         }
     }
 
+    /// C passes no lengths.
+    fn presume_lengths(&mut self) {
+        let is_linked = self.function.interface.is_linked;
+        for formal in self.function.arguments.iter().filter(|_| is_linked) {
+            if let Formal::Array(array) = *formal {
+                self.arrays[array.index()].length =
+                    self.presumed_length(array, self.arrays[array.index()].base);
+            }
+        }
+    }
+
     fn import_tables(&mut self) {
         for (index, array) in self.function.arrays.iter().enumerate() {
             if let Storage::Constant(values) = &array.storage {
@@ -101,7 +113,7 @@ impl Builder<'_> {
 
     /// What should compile a unit with this body.
     fn generator_for(&self, body: &[Stmt]) -> Generator {
-        let is_wide = body.iter().all(|stmt| is_regular(stmt, true));
+        let is_wide = body.iter().all(|stmt| is_regular(self.function, stmt, true));
         if is_wide { self.best_generator() } else { Generator::Cranelift }
     }
 
@@ -117,7 +129,7 @@ impl Builder<'_> {
             any_stmt(std::slice::from_ref(stmt), is_hot)
         };
         while let Some(first) = stmts.first() {
-            let suits = |stmt: &&Stmt| is_regular(stmt, false);
+            let suits = |stmt: &&Stmt| is_regular(self.function, stmt, false);
             if suits(&first) && is_nest(first) {
                 let run = 1 + stmts[1..].iter().take_while(suits).count();
                 let run = 1 + stmts[..run].iter().rposition(is_nest).expect("the first is a nest");
@@ -160,6 +172,7 @@ impl Builder<'_> {
             StmtKind::Exit(label) => self.exit(*label),
             StmtKind::Return(value) => self.return_statement(value.as_ref()),
             StmtKind::Local { array, zeroed, body } => self.local(*array, *zeroed, body),
+            StmtKind::View { array, address, body } => self.bind_view(*array, address, body),
             StmtKind::Reserve(blocks, body) => self.reserve(blocks, body),
             StmtKind::Fill { to, value, count } => self.fill(to, value, count),
             StmtKind::Copy { to, from, count } => self.copy(to, from, count),

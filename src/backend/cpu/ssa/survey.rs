@@ -11,6 +11,8 @@ pub(super) struct Survey {
     pub stack: Stack,
     /// Whether some local array is not on the stack.
     pub has_scratch: bool,
+    /// For each array, whether it is stored to. Empty if nothing goes through an address.
+    pub written: Vec<bool>,
 }
 
 impl Survey {
@@ -22,6 +24,7 @@ impl Survey {
             has_scratch: arrays.any(|(id, array)| {
                 matches!(array.storage, Storage::Local) && stack.length(id).is_none()
             }),
+            written: if function.has_pointed() { function.written_arrays() } else { Vec::new() },
             crosses: vec![false; function.vars.len()],
             is_vector: function.vars.iter().map(|var| var.lanes > 1).collect(),
             stack,
@@ -87,25 +90,28 @@ impl Survey {
 }
 
 /// Whether the wide emitter can take `stmt`. It `may_jump` if its unit holds the jumps' targets.
-pub(super) fn is_regular(stmt: &Stmt, may_jump: bool) -> bool {
+pub(super) fn is_regular(function: &Function, stmt: &Stmt, may_jump: bool) -> bool {
+    let is_pointed = |access: &crate::ir::Access| function.is_pointed(access.array);
     // The emitter knows only the System V way to call.
     let calls = !cfg!(windows);
     let mut regular = match &stmt.kind {
         StmtKind::Simd { .. } => return true,
         StmtKind::For(counted) => calls || !matches!(counted.plan, Plan::Threads(_)),
         StmtKind::Local { .. }
+        | StmtKind::View { .. }
         | StmtKind::Reserve(..)
         | StmtKind::Fill { .. }
         | StmtKind::Copy { .. }
         | StmtKind::Call { .. } => calls,
+        StmtKind::Store(to, _) => calls || !is_pointed(to),
         StmtKind::Exit(_) | StmtKind::Return(_) => may_jump,
         _ => true,
     };
     let mut is_irregular = |e: &Expr| match e.kind() {
-        ExprKind::Load(access) => access.volatile,
+        ExprKind::Load(access) => access.volatile || !calls && is_pointed(access),
         ExprKind::Math(..) => !calls,
         _ => false,
     };
     stmt.for_each_expr(|e| regular = regular && !e.any(&mut is_irregular));
-    regular && stmt.bodies().flatten().all(|stmt| is_regular(stmt, may_jump))
+    regular && stmt.bodies().flatten().all(|stmt| is_regular(function, stmt, may_jump))
 }

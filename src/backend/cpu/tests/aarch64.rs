@@ -7,7 +7,7 @@ use crate::ir::{Function, Machine};
 
 fn assembly(function: &Function) -> String {
     let processor = cranelift_codegen::isa::lookup_by_name("aarch64-unknown-linux-gnu").unwrap();
-    let isa = host::configure(processor).unwrap();
+    let isa = host::configure(processor, false).unwrap();
     let machine = host::within(Machine { threads: 2, ..Machine::with_vectors(128) }, &*isa);
     let program = ssa::build(function, &machine).unwrap();
     let mut text = String::new();
@@ -17,7 +17,7 @@ fn assembly(function: &Function) -> String {
         }
         Compiled::Wide(_) => panic!("a unit went to the x86 emitter"),
     };
-    compile(&program, &*isa, Some(&mut print)).unwrap();
+    compile(&program, Some(&*isa), Some(&mut print)).unwrap();
     text
 }
 

@@ -132,7 +132,7 @@ fn processors_without_avx_agree_with_the_interpreter() {
     for (bits, features) in [(64, &[][..]), (128, &["has_sse3", "has_ssse3", "has_sse41"])] {
         let mut processor = cranelift_native::builder_with_options(false).unwrap();
         features.iter().for_each(|feature| processor.enable(feature).unwrap());
-        let isa = host::configure(processor).unwrap();
+        let isa = host::configure(processor, false).unwrap();
         for seed in seeds(40) {
             let mut generator = Generator::new(seed, bits, true, 1);
             generator.function.body = generator.scope(0, 20);

@@ -171,10 +171,7 @@ impl Allocator {
         let mut bytes = stack_probes(frame);
         let code_length = bytes.len() + self.assembler.bytes.len();
         bytes.extend(self.assembler.finish(&self.unit.pool));
-        let pool = code_length.next_multiple_of(64);
-        let unit_addresses =
-            self.unit.unit_addresses.iter().map(|&(at, unit)| (pool + at, unit)).collect();
-        Ok((Assembled { bytes, code_length, unit_addresses }, self.trace))
+        Ok((Assembled { bytes, code_length }, self.trace))
     }
 
     /// Emits the instruction that carries out the current item.

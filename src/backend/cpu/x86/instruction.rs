@@ -302,8 +302,6 @@ pub struct Selected {
     pub virtuals: Vec<Virtual>,
     /// It starts with a register's worth of zeros.
     pub pool: Vec<u8>,
-    /// The places in the pool that are to hold the addresses of units.
-    pub unit_addresses: Vec<(usize, u32)>,
     pub frame_bytes: usize,
 }
 

@@ -28,8 +28,6 @@ use super::ssa::{Program, Unit};
 pub(super) struct Assembled {
     pub bytes: Vec<u8>,
     pub code_length: usize,
-    /// The offsets of the words that are to hold the addresses of units.
-    pub unit_addresses: Vec<(usize, u32)>,
 }
 
 pub(super) fn assemble(program: &Program, unit: &Unit) -> Result<Assembled, Error> {

@@ -375,12 +375,6 @@ impl Selector<'_> {
                 let memory = Memory::at(Base::Frame, offset);
                 self.emit(storage(ty), Instruction::new(forms::LEA, 8).last(memory))
             }
-            Op::UnitAddress(unit) => {
-                let offset = self.unit.pool.len();
-                self.unit.pool.extend([0; 8]);
-                self.unit.unit_addresses.push((offset, unit));
-                self.add_virtual(storage(ty), Some(Location::Pool(offset as i32)))
-            }
             Op::Splat if self.pending.contains_key(&operands[0]) => {
                 return self.broadcast_from_memory(reg, operands[0]);
             }

@@ -266,7 +266,7 @@ impl Compiled {
         let mut address = |position: usize| arrays[position].as_mut().map_or(0, Fenced::address);
         let word = |(position, input): (usize, &Input)| match *input {
             Input::Scalar(value) => word_of(value),
-            Input::Null => 0,
+            Input::Null | Input::Pointees(_) => 0,
             Input::Array { .. } => address(position) as u64,
             Input::Alias { base, offset, .. } => {
                 (address(base) + offset * parameters[base].ty().bytes()) as u64

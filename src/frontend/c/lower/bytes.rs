@@ -4,11 +4,11 @@ use super::arithmetic::{binary, compare, convert, folded, number, reinterpret, s
 use super::exprs::{as_number, as_pointer};
 use super::memory::Cell;
 use super::pointer::{NOWHERE, Pointer};
-use super::types::CType;
+use super::types::{CType, Element};
 use super::{Lowering, Operand};
-use crate::frontend::c::error::{Result, malformed, unsupported};
+use crate::frontend::c::error::{Result, malformed};
 use crate::frontend::c::syntax::Call;
-use crate::ir::{Access, BinaryOp, CompareOp, Expr, Overflow, Span, StmtKind, Type};
+use crate::ir::{BinaryOp, CompareOp, Expr, Overflow, Span, StmtKind, Type};
 
 /// Where the bytes come from.
 enum Source {
@@ -28,46 +28,88 @@ impl<'a> Lowering<'a, '_> {
         let bytes = convert(as_number(arguments.remove(2), span)?, Type::U64);
         let (source, mut result) = (arguments.remove(1), arguments.remove(0));
         let position = self.out.stmts.len();
-        let to = self.element_pointer(result.clone(), name, span)?;
+        let original = *as_pointer(result.clone(), span)?;
+        let mut to = self.element_pointer(original.clone());
         if to.pointee.is_const {
             return malformed(span, format!("`{name}` writes to `const` memory"));
         }
         let source = match name {
             "memset" => Source::Repeated(repeated_byte(as_number(source, span)?, element(&to))),
-            _ => Source::Memory(self.element_pointer(source, name, span)?),
+            _ => {
+                let whole = *as_pointer(source, span)?;
+                let mut from = self.element_pointer(whole.clone());
+                // One side takes the other's type, unaligned, so that a lone number stays in its variable.
+                if element(&from).bytes() != element(&to).bytes() {
+                    let is_one = |side: &Pointer| bytes.as_int() == Some(side.pointee.unit());
+                    if is_one(&to) {
+                        from = self.viewed(whole, element(&to));
+                    } else if is_one(&from) {
+                        to = self.viewed(original, element(&from));
+                    } else {
+                        (to, from) =
+                            (self.viewed(original, Type::U8), self.viewed(whole, Type::U8));
+                    }
+                }
+                Source::Memory(from)
+            }
         };
-        if matches!(&source, Source::Memory(from) if from.pointee.unit() != to.pointee.unit()) {
-            return unsupported(span, format!("`{name}` between elements of different sizes"));
-        }
         match self.quotient(&bytes, to.pointee.unit(), &mut None) {
-            Some(count) => self.whole_elements(name, &to, &source, &count, span)?,
-            None => self.any_bytes(name, to, source, bytes, span)?,
+            Some(count) => self.whole_elements(&to, &source, &count, span)?,
+            None => self.any_bytes(to, source, bytes, span)?,
         }
         self.protect(&mut result, position);
         self.converted(result, &CType::void_pointer(), span)
     }
 
     /// The same address, as a pointer to an element of the object that it points into.
-    fn element_pointer(&mut self, operand: Operand, name: &str, span: Span) -> Result<Pointer> {
-        let mut pointer = *as_pointer(operand, span)?;
+    fn element_pointer(&mut self, mut pointer: Pointer) -> Pointer {
         while !pointer.pointee.extents.is_empty() {
             pointer.decay();
         }
-        let scalar = self.stored_type(&pointer).or(pointer.pointee.scalar).or(Some(Type::U8));
-        let pointee = CType { scalar, ..pointer.pointee.clone() };
-        if pointee.unit() == pointer.pointee.unit() {
-            return Ok(Pointer { pointee, ..pointer });
+        let element = self.stored_type(&pointer).unwrap_or(pointer.pointee.storage());
+        let pointee = CType { element: Element::Number(element), ..pointer.pointee.clone() };
+        if pointee.unit() == pointer.pointee.unit() && pointer.pointee.units() == 1 {
+            return Pointer { pointee, ..pointer };
         }
-        let pointer = self.retarget(pointer, pointee);
-        if !pointer.is_nullable() && pointer.start.as_int() == Some(NOWHERE) {
-            return unsupported(span, format!("`{name}` from the middle of an element"));
+        let whole = self.retarget(pointer.clone(), pointee);
+        let may_be_inside =
+            !whole.is_nullable() && whole.start.any(&mut |node| node.as_int() == Some(NOWHERE));
+        if may_be_inside { self.viewed(pointer, Type::U8) } else { whole }
+    }
+
+    /// The same address as a raw pointer to `ty`.
+    fn viewed(&mut self, pointer: Pointer, ty: Type) -> Pointer {
+        let pointee =
+            CType { element: Element::Number(ty), extents: Vec::new(), ..pointer.pointee.clone() };
+        let raw = self.exposed(pointer);
+        self.retarget(raw, pointee)
+    }
+
+    /// Copies the whole of what `from` points to.
+    pub(super) fn copy_record(&mut self, to: Pointer, from: Pointer, span: Span) -> Result<()> {
+        if to.pointee.is_const {
+            return malformed(span, "this is `const`, and cannot be assigned");
         }
-        Ok(pointer)
+        let (count, element) = (to.pointee.count().unwrap_or(Expr::int(0)), to.pointee.storage());
+        let [to, from] = [to, from].map(|pointer| self.retarget(pointer, CType::of(element)));
+        self.whole_elements(&to, &Source::Memory(from), &count, span)
+    }
+
+    /// The places that a run of `ty` may start at. If some object holds other numbers, that is an address.
+    fn ranges(&mut self, pointer: &Pointer, ty: Type, span: Span) -> Result<Vec<(Expr, Cell)>> {
+        let cells = self.cells(pointer, span)?;
+        if cells
+            .iter()
+            .all(|(_, cell)| matches!(cell, Cell::Element(_)) && self.cell_type(cell) == ty)
+        {
+            return Ok(cells);
+        }
+        let raw = self.viewed(pointer.clone(), ty);
+        self.cells(&raw, span)
     }
 
     fn whole_elements(
         &mut self,
-        name: &str,
         to: &Pointer,
         source: &Source,
         count: &Expr,
@@ -77,27 +119,33 @@ impl<'a> Lowering<'a, '_> {
             let value = self.source_element(source, &Expr::int(0), span)?;
             return self.store(to, &reinterpret(value, element(to)), span);
         }
-        let range = |this: &Self, cell: &Cell| -> Result<Access> {
-            match cell {
-                Cell::Element(access) if this.cell_type(cell) == element(to) => Ok(access.clone()),
-                _ => unsupported(
-                    span,
-                    format!("`{name}` on several types of element, or past a scalar,"),
-                ),
-            }
+        let range = |cell: &Cell| match cell {
+            Cell::Element(access) => access.clone(),
+            Cell::Var(_) => unreachable!("a range lies in memory"),
         };
-        let targets = self.cells(to, span)?;
+        let mut ty = element(to);
+        if ty == Type::Bool
+            && (to.base.is_some()
+                || matches!(source, Source::Memory(from) if element(from) != ty || from.base.is_some()))
+        {
+            ty = Type::U8;
+        }
+        let targets = self.ranges(to, ty, span)?;
         self.for_each_cell(&targets, &mut |this, target| {
-            let to = range(this, target)?;
+            let to = range(target);
             match source {
                 Source::Repeated(value) => {
-                    this.emit(StmtKind::Fill { to, value: value.clone(), count: count.clone() });
+                    this.emit(StmtKind::Fill {
+                        to,
+                        value: reinterpret(value.clone(), ty),
+                        count: count.clone(),
+                    });
                     Ok(())
                 }
                 Source::Memory(from) => {
-                    let sources = this.cells(from, span)?;
+                    let sources = this.ranges(from, ty, span)?;
                     this.for_each_cell(&sources, &mut |this, source| {
-                        let from = range(this, source)?;
+                        let from = range(source);
                         this.emit(StmtKind::Copy { to: to.clone(), from, count: count.clone() });
                         Ok(())
                     })
@@ -116,7 +164,6 @@ impl<'a> Lowering<'a, '_> {
     /// A count of bytes that may end inside an element, of which they are then the low ones.
     fn any_bytes(
         &mut self,
-        name: &str,
         mut to: Pointer,
         mut source: Source,
         bytes: Expr,
@@ -143,7 +190,7 @@ impl<'a> Lowering<'a, '_> {
             new = self.spill("last", select(has_rest.clone(), new, number(bits, 0)));
         }
         if count.as_int() != Some(0) {
-            self.whole_elements(name, &to, &source, &count, span)?;
+            self.whole_elements(&to, &source, &count, span)?;
         }
         let (merge, ()) = self.isolated(false, |this| {
             let last = advanced(&to, &count);
@@ -161,7 +208,7 @@ impl<'a> Lowering<'a, '_> {
 }
 
 fn element(pointer: &Pointer) -> Type {
-    pointer.pointee.scalar.expect("`element_pointer` gives a pointer to a number")
+    pointer.pointee.storage()
 }
 
 fn advanced(pointer: &Pointer, count: &Expr) -> Pointer {

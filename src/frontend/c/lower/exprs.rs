@@ -1,46 +1,29 @@
 //! Expressions. Their side effects become statements, and the rest one IR expression.
 
-use super::arithmetic::{
-    binary, common, compare, constant, convert, folded, logical, not, number, promoted, select,
-};
+use super::arithmetic::{convert, logical, not, number, promoted};
 use super::declare::Binding;
-use super::memory::PointerVar;
+use super::operators::prefix;
+use super::places::{Lvalue, is_place};
 use super::pointer::Pointer;
-use super::types::CType;
-use super::{Lowering, Object, Operand, Site};
+use super::types::{CType, Element, function_pointer};
+use super::{Lowering, Operand, complex, half};
 use crate::frontend::c::error::{Result, malformed, unsupported};
-use crate::frontend::c::syntax::{Expr as Source, ExprKind as Kind, Infix, Prefix, TypeName};
+use crate::frontend::c::syntax::{
+    self, Designator, Expr as Source, ExprKind as Kind, Infix, Prefix, TypeName,
+};
 use crate::frontend::c::unit::Name;
-use crate::ir::{BinaryOp, Expr, ExprKind, Span, Stmt, Type, UnaryOp};
+use crate::ir::{BinaryOp, Expr, Span, Stmt, Type};
 
 /// A deeper or larger expression is put in a variable, so that later passes may recurse.
 const MAX_DEPTH: usize = 160;
 const MAX_SIZE: usize = 8192;
 
-/// What an lvalue designates.
-#[derive(Clone)]
-enum Lvalue {
-    /// A variable, an element or an array, by its address.
-    Memory(Box<Pointer>),
-    Pointer(Box<PointerVar>),
-    /// A value that is substituted for a variable, in a pass that will be repeated.
-    Substituted(Expr, Site),
-}
-
-impl Lvalue {
-    fn ty(&self) -> CType {
-        match self {
-            Lvalue::Memory(pointer) => pointer.pointee.clone(),
-            Lvalue::Pointer(var) => CType { is_pointer: true, ..var.value.pointee.clone() },
-            Lvalue::Substituted(value, _) => CType::of(value.ty()),
-        }
-    }
-}
-
 pub(super) fn as_number(operand: Operand, span: Span) -> Result<Expr> {
     match operand {
         Operand::Number(e) => Ok(e),
-        Operand::Pointer(_) => unsupported(span, "using a pointer as a number"),
+        Operand::Half(kind, bits) => Ok(half::widen(kind, bits)),
+        Operand::Pointer(_) => malformed(span, "this is a pointer, where a number is needed"),
+        Operand::Complex(_) | Operand::Record(_) => malformed(span, "this is not a real number"),
         Operand::Void => malformed(span, "this has no value"),
     }
 }
@@ -55,10 +38,11 @@ pub(super) fn as_pointer(operand: Operand, span: Span) -> Result<Box<Pointer>> {
             malformed(span, "this is a number, where a pointer or an array is needed")
         }
         Operand::Void => malformed(span, "this has no value"),
+        _ => malformed(span, "this is not a pointer or an array"),
     }
 }
 
-fn as_index(operand: Operand, span: Span) -> Result<Expr> {
+pub(super) fn as_index(operand: Operand, span: Span) -> Result<Expr> {
     match as_number(operand, span)? {
         e if e.ty().is_float() => malformed(span, "this must be an integer"),
         e => Ok(convert(e, Type::I64)),
@@ -72,7 +56,9 @@ fn is_promoted(e: &Source) -> bool {
             Some((Infix::Comma, last)) => is_promoted(last),
             _ => true,
         },
-        Kind::Prefix(op, _) => *op != Prefix::Dereference,
+        Kind::Prefix(op, _) => {
+            !matches!(op, Prefix::Dereference | Prefix::Real | Prefix::Imaginary)
+        }
         kind => matches!(kind, Kind::Conditional(..)),
     }
 }
@@ -88,7 +74,8 @@ impl<'a> Lowering<'a, '_> {
             Kind::Call(call) => this.call(call, e.span),
             Kind::Cast(ty, operand) => this.cast(ty, operand),
             Kind::Postfix(op, target) => this.postfix(*op, target, true),
-            Kind::Index(..) | Kind::Prefix(Prefix::Dereference, _) => {
+            Kind::Statements(body) => this.statement_expression(body),
+            kind if is_place(kind) => {
                 let place = this.place(e)?;
                 this.read(place, e.span)
             }
@@ -122,21 +109,77 @@ impl<'a> Lowering<'a, '_> {
                 }
                 Binding::Object(pointer) => self.read(Lvalue::Memory(pointer), e.span),
                 Binding::Pointer(var) => self.read(Lvalue::Pointer(var), e.span),
+                Binding::Function(_) => Err(function_pointer(e.span)),
                 _ => malformed(e.span, format!("`{name}` is a type, not a value")),
             },
-            Kind::SizeOfType(ty) => Ok(Operand::Number(self.type_name(ty)?.size(e.span)?)),
-            Kind::LongDouble(_) => unsupported(e.span, "`long double`"),
-            _ => unsupported(e.span, "a string, except to initialise an array,"),
+            Kind::SizeOfType(ty) => {
+                Ok(Operand::Number(self.complete_type(ty, e.span)?.size(e.span)?))
+            }
+            Kind::AlignOf(ty) => {
+                Ok(Operand::Number(number(Type::U64, self.complete_type(ty, e.span)?.alignment())))
+            }
+            Kind::OffsetOf(ty, steps) => self.offset_of(ty, steps, e.span),
+            Kind::Imaginary(value) => {
+                Ok(Operand::Complex([number(value.ty(), 0), Expr::constant(*value)]))
+            }
+            _ => unsupported(e.span, "`long double`"),
         }
     }
 
-    pub(super) fn number(&mut self, e: &Source<'a>) -> Result<Expr> {
-        as_number(self.value(e)?, e.span)
+    fn complete_type(&mut self, name: &TypeName<'a>, span: Span) -> Result<CType> {
+        let ty = self.type_name(name)?;
+        self.complete(&ty, span).map(|()| ty)
+    }
+
+    fn offset_of(
+        &mut self,
+        ty: &TypeName<'a>,
+        steps: &[Designator<'a>],
+        span: Span,
+    ) -> Result<Operand> {
+        let (mut ty, mut offset) = (self.complete_type(ty, span)?, Expr::int(0));
+        for step in steps {
+            offset = offset.plus(&match (step, ty.record()) {
+                (Designator::Member(name, span), Some(record)) => {
+                    let member = record.member(name, *span)?;
+                    ty = member.ty;
+                    Expr::int(member.offset)
+                }
+                (Designator::Index(index), _) if !ty.extents.is_empty() => {
+                    ty.extents.remove(0);
+                    self.integer(index)?.times(&convert(ty.size(span)?, Type::I64))
+                }
+                _ => return malformed(span, "this type has no such part"),
+            });
+        }
+        Ok(Operand::Number(convert(offset, Type::U64)))
+    }
+
+    fn statement_expression(&mut self, body: &[syntax::Stmt<'a>]) -> Result<Operand> {
+        let pending = std::mem::take(&mut self.out.pending);
+        let value = self.scoped(|this| {
+            let Some((syntax::Stmt { kind: syntax::StmtKind::Expr(last), .. }, rest)) =
+                body.split_last()
+            else {
+                return this.statements(body).map(|()| Operand::Void);
+            };
+            this.statements(rest)?;
+            let mut value = this.sequenced(last)?;
+            // What was substituted for the block's own names holds only inside it.
+            value.exprs_mut().into_iter().for_each(|e| *e = this.spill("t", e.clone()));
+            Ok(value)
+        });
+        self.out.pending = pending;
+        value
     }
 
     pub(super) fn condition(&mut self, operand: Operand, span: Span) -> Result<Expr> {
         match operand {
             Operand::Pointer(pointer) => Ok(not(self.is_null(&pointer))),
+            Operand::Complex(parts) => {
+                let [a, b] = parts.map(|part| convert(part, Type::Bool));
+                Ok(logical(BinaryOp::Or, a, b))
+            }
             other => Ok(convert(as_number(other, span)?, Type::Bool)),
         }
     }
@@ -204,16 +247,43 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn converted(&mut self, value: Operand, ty: &CType, span: Span) -> Result<Operand> {
-        Ok(match ty.number() {
-            Some(Type::Bool) => Operand::Number(self.condition(value, span)?),
-            Some(ty) => Operand::Number(convert(as_number(value, span)?, ty)),
-            None if ty.is_pointer => {
-                Operand::Pointer(Box::new(self.retarget(*as_pointer(value, span)?, ty.pointee())))
-            }
-            None if ty.scalar.is_some() => return malformed(span, "nothing converts to an array"),
-            None => {
+        ty.require_supported(span)?;
+        Ok(match (ty.single(), value) {
+            (None, _) => return malformed(span, "nothing converts to an array"),
+            (Some(Element::Void | Element::Refused(..)), value) => {
                 self.discard(value);
                 Operand::Void
+            }
+            (Some(Element::Number(Type::Bool)), value) => {
+                Operand::Number(self.condition(value, span)?)
+            }
+            (Some(Element::Complex(part)), value) => {
+                Operand::Complex(complex::parts(value, *part, span)?)
+            }
+            (Some(Element::Number(_) | Element::Half(_)), Operand::Complex([real, _])) => {
+                self.converted(Operand::Number(real), ty, span)?
+            }
+            (Some(Element::Number(own)), value) => {
+                Operand::Number(convert(as_number(value, span)?, *own))
+            }
+            (Some(Element::Half(kind)), Operand::Half(own, bits)) if own == *kind => {
+                Operand::Half(own, bits)
+            }
+            (Some(Element::Half(kind)), value) => {
+                let value = as_number(value, span)?;
+                Operand::Half(*kind, self.narrow(*kind, value))
+            }
+            (Some(Element::Pointer(pointee)), value) => Operand::Pointer(Box::new(
+                self.retarget(*as_pointer(value, span)?, CType::clone(pointee)),
+            )),
+            (Some(Element::Record(_)), Operand::Record(value))
+                if value.pointee.bytes() == ty.bytes()
+                    && value.pointee.storage() == ty.storage() =>
+            {
+                Operand::Record(value)
+            }
+            (Some(Element::Record(_)), _) => {
+                return malformed(span, "this is not a structure of that type");
             }
         })
     }
@@ -227,198 +297,67 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => self.value(operand)?,
         };
+        let value = match value {
+            Operand::Pointer(pointer) if ty.number().is_some_and(Type::is_integer) => {
+                Operand::Number(self.exposed_address(*pointer))
+            }
+            Operand::Number(address)
+                if ty.is_pointer() && address.ty().is_integer() && address.as_int() != Some(0) =>
+            {
+                self.loads_pointer = true;
+                Operand::Pointer(Box::new(Pointer::raw(
+                    convert(address, Type::I64),
+                    Default::default(),
+                    ty.pointee(),
+                )))
+            }
+            value => value,
+        };
         self.converted(value, &ty, operand.span)
     }
 
-    fn place(&mut self, e: &Source<'a>) -> Result<Lvalue> {
-        match &e.kind {
-            Kind::Name(name) => self.named_place(name, e.span),
-            Kind::Prefix(Prefix::Dereference, pointer) => {
-                Ok(Lvalue::Memory(as_pointer(self.value(pointer)?, pointer.span)?))
-            }
-            Kind::Index(array, index) => {
-                let mut first = [self.value(array)?];
-                let second = self.value_after(&mut first, index)?;
-                element(first, second, array.span, index.span)
-            }
-            _ => malformed(e.span, "this is not a variable or an element"),
-        }
-    }
-
-    fn named_place(&mut self, name: &'a str, span: Span) -> Result<Lvalue> {
-        match self.lookup(Name::Plain(name), span)? {
-            Binding::Object(pointer) => Ok(Lvalue::Memory(pointer)),
-            Binding::Pointer(var) => Ok(Lvalue::Pointer(var)),
-            Binding::Substituted { is_const: true, .. } => malformed(
-                span,
-                format!("`{name}` is `const`: it cannot be assigned, and has no address here"),
-            ),
-            Binding::Substituted { value, site, .. } => {
-                self.facts.learn(site, |fact| fact.reassigned = true);
-                Ok(Lvalue::Substituted(value, site))
-            }
-            _ => malformed(span, format!("`{name}` is not a variable")),
-        }
-    }
-
-    fn read(&mut self, place: Lvalue, span: Span) -> Result<Operand> {
-        Ok(match place {
-            Lvalue::Memory(pointer) if pointer.pointee.extents.is_empty() => {
-                Operand::Number(self.load(&pointer, span)?)
-            }
-            Lvalue::Memory(mut pointer) => {
-                pointer.decay();
-                Operand::Pointer(pointer)
-            }
-            Lvalue::Pointer(var) => Operand::Pointer(Box::new(var.value)),
-            Lvalue::Substituted(value, _) => Operand::Number(value),
-        })
-    }
-
-    /// `value` has the type of the place.
-    fn write(&mut self, place: &Lvalue, value: Operand, span: Span) -> Result<()> {
-        match place {
-            Lvalue::Memory(pointer) => self.store(pointer, &as_number(value, span)?, span),
-            Lvalue::Pointer(var) => self.reassign_pointer(var, *as_pointer(value, span)?, span),
-            Lvalue::Substituted(..) => Ok(()),
-        }
-    }
-
-    fn address_of(&mut self, operand: &Source<'a>) -> Result<Operand> {
-        match self.place(operand)? {
-            Lvalue::Memory(pointer) => {
-                for site in &pointer.targets {
-                    if let Some(Object::Var(_)) = self.objects.get(site) {
-                        self.facts.learn(*site, |fact| fact.addressed = true);
-                    }
-                }
-                Ok(Operand::Pointer(pointer))
-            }
-            Lvalue::Pointer(_) => unsupported(operand.span, "a pointer to a pointer"),
-            Lvalue::Substituted(value, site) => {
-                Ok(Operand::Pointer(Box::new(Pointer::to_object(site, CType::of(value.ty())))))
-            }
-        }
-    }
-
-    fn size_of(&mut self, operand: &Source<'a>) -> Result<Operand> {
-        let (effects, mut ty) = self.isolated(true, |this| {
-            let ty = this.type_of(operand)?;
+    /// Whether evaluating `e` would have effects, and its type.
+    pub(super) fn unevaluated_type(&mut self, e: &Source<'a>) -> Result<(bool, CType)> {
+        let (effects, ty) = self.isolated(true, |this| {
+            let ty = this.nested(e.span, |this| this.type_of(e))?;
             this.settle(0, &mut Operand::Void);
             Ok(ty)
         })?;
+        Ok((!effects.is_empty(), ty))
+    }
+
+    fn size_of(&mut self, operand: &Source<'a>) -> Result<Operand> {
+        let (has_effects, mut ty) = self.unevaluated_type(operand)?;
         // C evaluates the operand if it is an array of variable length.
-        if !effects.is_empty() && !ty.is_pointer && !ty.extents.is_empty() {
+        if has_effects && !ty.extents.is_empty() && !matches!(operand.kind, Kind::Literal(..)) {
             // A constant here may stand for a variable.
             if ty.count().is_some_and(|count| count.as_int().is_some()) {
                 return unsupported(operand.span, "a side effect in the `sizeof` of an array");
             }
             ty = self.type_of(operand)?;
         }
+        self.complete(&ty, operand.span)?;
         ty.size(operand.span).map(Operand::Number)
     }
 
     fn type_of(&mut self, e: &Source<'a>) -> Result<CType> {
-        let is_place = match &e.kind {
+        let designates = match &e.kind {
             Kind::Name(name) => {
                 matches!(self.lookup(Name::Plain(name), e.span)?, Binding::Object(_))
             }
-            kind => matches!(kind, Kind::Index(..) | Kind::Prefix(Prefix::Dereference, _)),
+            kind => is_place(kind),
         };
-        if is_place {
+        if designates {
             return Ok(self.place(e)?.ty());
         }
         Ok(match self.value(e)? {
             Operand::Number(n) => CType::of(if is_promoted(e) { promoted(n.ty()) } else { n.ty() }),
-            other => CType { is_pointer: matches!(other, Operand::Pointer(_)), ..CType::default() },
+            Operand::Pointer(pointer) => CType::pointer_to(pointer.pointee),
+            Operand::Half(kind, _) => Element::Half(kind).into(),
+            Operand::Complex([real, _]) => Element::Complex(real.ty()).into(),
+            Operand::Record(pointer) => pointer.pointee,
+            Operand::Void => CType::default(),
         })
-    }
-
-    fn assignment(
-        &mut self,
-        op: Option<BinaryOp>,
-        target: &Source<'a>,
-        source: &Source<'a>,
-        used: bool,
-    ) -> Result<Operand> {
-        if op.is_none() && !used && self.allocation_to(target, source)? {
-            return Ok(Operand::Void);
-        }
-        let mut value = self.value(source)?;
-        let position = self.out.stmts.len();
-        let place = self.place(target)?;
-        self.protect(&mut value, position);
-        self.update(place, op, value, used, target.span)
-    }
-
-    /// Stores `value`, or `place op value`, and gives the stored value if it is `used`.
-    fn update(
-        &mut self,
-        mut place: Lvalue,
-        op: Option<BinaryOp>,
-        mut value: Operand,
-        used: bool,
-        span: Span,
-    ) -> Result<Operand> {
-        let ty = place.ty();
-        if !ty.is_pointer && !ty.extents.is_empty() {
-            return malformed(span, "an array cannot be assigned");
-        }
-        if let Some(op) = op {
-            let old = self.read_again(&mut place, span)?;
-            value = self.operation(Infix::Arithmetic(op), old, value, span)?;
-        }
-        value = self.converted(value, &ty, span)?;
-        if let (Lvalue::Memory(pointer), Operand::Number(e), true) = (&mut place, &mut value, used)
-        {
-            // The store might change where the place is, and a volatile place is not read back.
-            let may_move = pointer.targets.len() > 1;
-            if ty.is_volatile || may_move || pointer.exprs_mut().iter().any(|e| !e.is_plain()) {
-                *e = self.spill("t", e.clone());
-            }
-            if ty.is_volatile || matches!(e.kind(), ExprKind::Const(_) | ExprKind::Var(_)) {
-                self.write(&place, value.clone(), span)?;
-                return Ok(value);
-            }
-        }
-        self.write(&place, value, span)?;
-        if used { self.read(place, span) } else { Ok(Operand::Void) }
-    }
-
-    /// Reads a place that will also be written, so that a volatile subscript is read once.
-    fn read_again(&mut self, place: &mut Lvalue, span: Span) -> Result<Operand> {
-        if let Lvalue::Memory(pointer) = place {
-            for e in pointer.exprs_mut() {
-                if e.any(
-                    &mut |node| matches!(node.kind(), ExprKind::Load(access) if access.volatile),
-                ) {
-                    *e = self.spill("t", e.clone());
-                }
-            }
-        }
-        self.read(place.clone(), span)
-    }
-
-    fn postfix(&mut self, op: BinaryOp, target: &Source<'a>, used: bool) -> Result<Operand> {
-        let (mut place, span) = (self.place(target)?, target.span);
-        let one = Operand::Number(number(Type::I32, 1));
-        if !used {
-            return self.update(place, Some(op), one, false, span);
-        }
-        let mut old = self.read_again(&mut place, span)?;
-        // Only the update of a variable that no helper can reach may wait: nothing else in the
-        // expression may assign it.
-        let is_addressed = |site: &Site| self.facts.of(*site).addressed;
-        let in_memory = matches!(&old, Operand::Number(e) if !matches!(e.kind(), ExprKind::Var(_)))
-            || matches!(&place, Lvalue::Memory(pointer) if pointer.targets.iter().any(is_addressed));
-        if let (true, Operand::Number(e)) = (in_memory, &mut old) {
-            *e = self.spill("old", e.clone());
-        }
-        let new = self.operation(Infix::Arithmetic(op), old.clone(), one, span)?;
-        let (update, _) =
-            self.isolated(false, |this| this.update(place, None, new, false, span))?;
-        if in_memory { &mut self.out.stmts } else { &mut self.out.pending }.extend(update);
-        Ok(old)
     }
 
     fn chain(&mut self, first: &Source<'a>, rest: &[(Infix, Source<'a>)]) -> Result<Operand> {
@@ -474,121 +413,7 @@ impl<'a> Lowering<'a, '_> {
         Ok(Operand::Number(result))
     }
 
-    fn assigned(&self, var: crate::ir::VarId, value: Expr) -> Stmt {
+    pub(super) fn assigned(&self, var: crate::ir::VarId, value: Expr) -> Stmt {
         Stmt::new(crate::ir::StmtKind::Assign(var, value), self.span)
     }
-
-    fn conditional(
-        &mut self,
-        condition: &Source<'a>,
-        then: &Source<'a>,
-        otherwise: &Source<'a>,
-    ) -> Result<Operand> {
-        let test = self.sequenced_condition(condition)?;
-        let first = self.isolated(test.as_int() == Some(0), |this| this.sequenced(then))?;
-        let second = self.isolated(test.as_int() == Some(1), |this| this.sequenced(otherwise))?;
-        self.merge(test, first, second, condition.span)
-    }
-
-    fn merge(
-        &mut self,
-        mut test: Expr,
-        (mut then, a): (Vec<Stmt>, Operand),
-        (mut otherwise, b): (Vec<Stmt>, Operand),
-        span: Span,
-    ) -> Result<Operand> {
-        let lazy = constant(&test).is_some() || (then.is_empty() && otherwise.is_empty());
-        let result = match (a, b) {
-            (Operand::Void, _) | (_, Operand::Void) => Operand::Void,
-            (Operand::Number(a), Operand::Number(b)) => {
-                let ty = common(a.ty(), b.ty());
-                let (a, b) = (convert(a, ty), convert(b, ty));
-                Operand::Number(if lazy {
-                    select(test.clone(), a, b)
-                } else {
-                    let var = self.variable("choice", ty);
-                    then.push(self.assigned(var, a));
-                    otherwise.push(self.assigned(var, b));
-                    self.function.read(var)
-                })
-            }
-            (a, b) => {
-                let (a, b) = (as_pointer(a, span)?, as_pointer(b, span)?);
-                // A null pointer takes the other's type, and `void *` wins over any other.
-                let rank = |p: &Pointer| match p.pointee.scalar {
-                    None => 2 * u8::from(!p.targets.is_empty()),
-                    Some(_) => 1,
-                };
-                let takes_a = rank(&a) >= rank(&b);
-                let mut pointee = if takes_a { &a.pointee } else { &b.pointee }.clone();
-                pointee.is_volatile = a.pointee.is_volatile || b.pointee.is_volatile;
-                let (a, b) = (self.retarget(*a, pointee.clone()), self.retarget(*b, pointee));
-                test = if lazy { test } else { self.spill("test", test) };
-                Operand::Pointer(Box::new(Pointer::select(&test, a, b)))
-            }
-        };
-        if !(then.is_empty() && otherwise.is_empty()) {
-            self.emit_if(test, then, otherwise);
-        }
-        Ok(result)
-    }
-
-    /// An arithmetic operator or a comparison.
-    fn operation(&mut self, op: Infix, a: Operand, b: Operand, span: Span) -> Result<Operand> {
-        use Operand::{Number, Pointer};
-        Ok(match (op, a, b) {
-            (Infix::Arithmetic(op), Number(a), Number(b)) => Number(binary(op, a, b, span)?),
-            (Infix::Compare(op), Number(a), Number(b)) => Number(compare(op, a, b)),
-            (
-                Infix::Arithmetic(op @ (BinaryOp::Add(_) | BinaryOp::Sub(_))),
-                Pointer(mut pointer),
-                count @ Number(_),
-            )
-            | (Infix::Arithmetic(op @ BinaryOp::Add(_)), count @ Number(_), Pointer(mut pointer)) =>
-            {
-                pointer.advance(op, &as_index(count, span)?);
-                Pointer(pointer)
-            }
-            (Infix::Arithmetic(BinaryOp::Sub(_)), Pointer(a), Pointer(b)) => {
-                let (to, from, unit) = self.positions(&a, &b, span)?;
-                let scalars = to.minus(&from).floor_div(a.pointee.unit() / unit);
-                Number(match a.pointee.count().filter(|count| count.as_int() != Some(1)) {
-                    Some(count) => binary(BinaryOp::Div, scalars, count, span)?,
-                    None => scalars,
-                })
-            }
-            (Infix::Compare(op), a, b) => {
-                let (a, b) = (as_pointer(a, span)?, as_pointer(b, span)?);
-                Number(self.compare_pointers(op, &a, &b, span)?)
-            }
-            _ => return malformed(span, "this operator does not take these operands"),
-        })
-    }
-}
-
-/// `a[i]`, which may also be written `i[a]`.
-fn element([first]: [Operand; 1], second: Operand, array: Span, index: Span) -> Result<Lvalue> {
-    let (pointer, count) = match (first, second) {
-        (pointer @ Operand::Pointer(_), count) | (count, pointer @ Operand::Pointer(_)) => {
-            (pointer, count)
-        }
-        _ => return malformed(array, "this is not an array or a pointer"),
-    };
-    let mut pointer = as_pointer(pointer, array)?;
-    pointer.advance(BinaryOp::Add(crate::ir::Overflow::Absent), &as_index(count, index)?);
-    Ok(Lvalue::Memory(pointer))
-}
-
-/// `+`, `-` or `~`.
-fn prefix(op: Prefix, operand: Operand, span: Span) -> Result<Operand> {
-    let e = as_number(operand, span)?;
-    let e = convert(e.clone(), promoted(e.ty()));
-    Ok(Operand::Number(match op {
-        Prefix::Complement if e.ty().is_float() => {
-            return malformed(span, "this operator takes only integers");
-        }
-        Prefix::Complement => folded(Expr::unary(UnaryOp::Not, e)),
-        Prefix::Minus => folded(Expr::unary(UnaryOp::Neg, e)),
-        _ => e,
-    }))
 }

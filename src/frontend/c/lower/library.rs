@@ -33,6 +33,17 @@ fn classify(name: &str, x: Expr) -> Expr {
     let holds = match name {
         "isnan" => compare(CompareOp::Ne, x.clone(), x),
         "isfinite" => compare(CompareOp::Lt, absolute(x), infinity),
+        "isnormal" => {
+            let least = Value::from_float(
+                x.ty(),
+                if x.ty() == Type::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE },
+            );
+            super::arithmetic::logical(
+                crate::ir::BinaryOp::And,
+                compare(CompareOp::Ge, absolute(x.clone()), Expr::constant(least)),
+                compare(CompareOp::Lt, absolute(x), infinity),
+            )
+        }
         "signbit" => negative,
         _ => {
             return select(
@@ -46,7 +57,7 @@ fn classify(name: &str, x: Expr) -> Expr {
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn numbers(
+    pub(super) fn numbers(
         &mut self,
         call: &Call<'a>,
         count: usize,
@@ -64,13 +75,23 @@ impl<'a> Lowering<'a, '_> {
         let mut one = |ty| self.numbers(call, 1, ty, span).map(|mut values| values.remove(0));
         let value = match name {
             // Without the prefix these are the program's own functions.
-            "inf" | "inff" | "huge_val" | "huge_valf" | "isinf_sign" | "expect"
+            "inf"
+            | "inff"
+            | "huge_val"
+            | "huge_valf"
+            | "isinf_sign"
+            | "expect"
             | "assume_aligned"
+            | "unreachable"
+            | "assume"
+            | "prefetch"
+            | "constant_p"
+            | "expect_with_probability"
                 if name == call.name =>
             {
                 return Ok(None);
             }
-            "nan" | "nanf" if !matches!(&call.arguments[..], [tag] if matches!(&tag.kind, Kind::String(text) if text.is_empty())) =>
+            "nan" | "nanf" if !matches!(&call.arguments[..], [tag] if matches!(&tag.kind, Kind::String(text, _) if text.is_empty())) =>
             {
                 return unsupported(span, format!("`{name}` of anything but `\"\"`"));
             }
@@ -82,28 +103,64 @@ impl<'a> Lowering<'a, '_> {
             "fabsf" => absolute(one(Some(Type::F32))?),
             "abs" => absolute(one(Some(Type::I32))?),
             "labs" | "llabs" => absolute(one(Some(Type::I64))?),
-            "isnan" | "isinf" | "isinf_sign" | "isfinite" | "signbit" => match one(None)? {
-                x if !x.ty().is_float() => {
-                    return malformed(span, format!("`{name}` takes a `float` or a `double`"));
+            "isnan" | "isinf" | "isinf_sign" | "isfinite" | "isnormal" | "signbit" => {
+                match one(None)? {
+                    x if !x.ty().is_float() => {
+                        return malformed(span, format!("`{name}` takes a `float` or a `double`"));
+                    }
+                    x if x.size() > super::MAX_SUBSTITUTED => classify(name, self.spill("t", x)),
+                    x => classify(name, x),
                 }
-                x if x.size() > super::MAX_SUBSTITUTED => classify(name, self.spill("t", x)),
-                x => classify(name, x),
-            },
+            }
             "expect" => self.numbers(call, 2, Some(Type::I64), span)?.remove(0),
+            "expect_with_probability" => self.numbers(call, 3, Some(Type::I64), span)?.remove(0),
+            "isgreater" | "isgreaterequal" | "isless" | "islessequal" => {
+                let mut values = self.numbers(call, 2, None, span)?;
+                let op = match name {
+                    "isgreater" => CompareOp::Gt,
+                    "isgreaterequal" => CompareOp::Ge,
+                    "isless" => CompareOp::Lt,
+                    _ => CompareOp::Le,
+                };
+                convert(compare(op, values.remove(0), values.remove(0)), Type::I32)
+            }
+            "fpclassify" if name != call.name => {
+                let mut values = self.numbers(call, 6, None, span)?;
+                let x = self.spill("t", values.remove(5));
+                if !x.ty().is_float() {
+                    return malformed(span, "`fpclassify` takes a `float` or a `double`");
+                }
+                let tests = ["isnan", "isinf", "isnormal"]
+                    .map(|test| classify(test, x.clone()))
+                    .into_iter()
+                    .chain([x]);
+                let zero = convert(values.remove(4), Type::I32);
+                Vec::from_iter(tests.zip(values)).into_iter().rfold(zero, |rest, (test, class)| {
+                    select(convert(test, Type::Bool), convert(class, Type::I32), rest)
+                })
+            }
+            // Hints. A program may not depend on them.
+            "constant_p" => number(Type::I32, 0),
+            "assume" => return Ok(Some(Operand::Void)),
+            "unreachable" | "prefetch" => {
+                return self
+                    .arguments(call, call.arguments.len(), span)
+                    .map(|_| Some(Operand::Void));
+            }
             "assume_aligned" => {
-                let pointer = self.arguments(call, 2, span)?.remove(0);
+                let pointer =
+                    self.arguments(call, call.arguments.len().clamp(2, 3), span)?.remove(0);
                 return self.converted(pointer, &CType::void_pointer(), span).map(Some);
             }
             "memset" | "memcpy" | "memmove" => {
                 return self.memory_function(name, call, span).map(Some);
             }
-            "free" => return self.arguments(call, 1, span).map(|_| Some(Operand::Void)),
-            "malloc" | "calloc" => {
-                return unsupported(
-                    span,
-                    format!("`{name}`, except to set a pointer in the block that declares it,"),
-                );
+            "free" => {
+                let pointer = self.arguments(call, 1, span)?.remove(0);
+                return self.release(call, pointer, span).map(Some);
             }
+            _ if let Some(value) = self.bit_call(call, span)? => value,
+            _ if let Some(value) = self.complex_call(name, call, span)? => return Ok(Some(value)),
             _ => return Ok(self.math_call(name, call, span)?.map(Operand::Number)),
         };
         Ok(Some(Operand::Number(value)))
@@ -122,13 +179,15 @@ impl<'a> Lowering<'a, '_> {
         Ok(Some(if gives_long { convert(value, Type::I64) } else { value }))
     }
 
-    /// The call under any casts, if it is to `malloc` or `calloc`.
-    fn allocation<'t>(&self, mut e: &'t syntax::Expr<'a>) -> Option<&'t Call<'a>> {
+    /// The call under any casts, if it is to `malloc` or `calloc` for memory that stays in its block.
+    fn allocation<'t>(&mut self, mut e: &'t syntax::Expr<'a>) -> Option<&'t Call<'a>> {
         while let Kind::Cast(_, inner) = &e.kind {
             e = inner;
         }
         let Kind::Call(call) = &e.kind else { return None };
-        (matches!(call.name, "malloc" | "calloc") && self.means_library(call)).then_some(call)
+        (matches!(call.name, "malloc" | "calloc") && self.means_library(call)).then_some(())?;
+        let site = self.site(call.position);
+        (!self.facts.of(site).is_raw).then_some(call)
     }
 
     /// The value to keep in a variable `name` of type `ty`, declared in this block.
@@ -138,7 +197,8 @@ impl<'a> Lowering<'a, '_> {
         ty: &CType,
         name: &str,
     ) -> Result<Operand> {
-        let Some(call) = self.allocation(e).filter(|_| ty.is_pointer && ty.scalar.is_some()) else {
+        let Some(call) = self.allocation(e).filter(|_| ty.is_pointer() && !ty.pointee().is_void())
+        else {
             let value = self.value(e)?;
             return self.converted(value, ty, e.span);
         };
@@ -147,11 +207,12 @@ impl<'a> Lowering<'a, '_> {
         let bytes = factors
             .into_iter()
             .fold(Expr::int(1), |product, factor| product.times(&convert(factor, Type::I64)));
-        let count = self
-            .quotient(&bytes, ty.unit(), &mut None)
-            .unwrap_or_else(|| bytes.floor_div(ty.unit()));
+        let element = ty.pointee().storage();
+        let size = element.bytes() as i64;
+        let count = self.quotient(&bytes, size, &mut None).unwrap_or_else(|| bytes.floor_div(size));
         let site = self.site(call.position);
-        let flat = CType { extents: vec![Some(self.bind(site, "extent", count))], ..ty.pointee() };
+        let flat =
+            CType { extents: vec![Some(self.bind(site, "extent", count))], ..CType::of(element) };
         let array = self.add_array(site, name, &flat, Storage::Local, e.span)?;
         self.objects.insert(site, Object::Heap(array, self.blocks));
         Ok(Operand::Pointer(Box::new(Pointer::to_object(site, ty.pointee()))))
@@ -168,9 +229,10 @@ impl<'a> Lowering<'a, '_> {
         };
         match self.lookup(Name::Plain(name), target.span)? {
             Binding::Pointer(var) if self.is_in_this_block(&var) => {
-                let ty = CType { is_pointer: true, ..var.value.pointee.clone() };
+                let ty = CType::pointer_to(var.value.pointee.clone());
                 let value = as_pointer(self.stored_value(source, &ty, name)?, source.span)?;
-                self.reassign_pointer(&var, *value, target.span).map(|()| true)
+                self.reassign_pointer(&var, *value);
+                Ok(true)
             }
             _ => Ok(false),
         }

@@ -1,15 +1,13 @@
 //! Reading and writing through pointers, and variables that hold pointers.
 
-use super::arithmetic::{compare, convert, logical, not, number, reinterpret, select};
+use super::arithmetic::{compare, logical, not, reinterpret, select};
 use super::declare::Binding;
 use super::pointer::{NOWHERE, Pointer};
 use super::types::CType;
 use super::{Lowering, Object, Site};
-use crate::frontend::c::error::{Error, ErrorKind, Result, malformed, past_limit, unsupported};
+use crate::frontend::c::error::{Error, ErrorKind, Result, malformed, past_limit};
 use crate::frontend::c::syntax::Declarator;
-use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, Span, StmtKind, Storage, Type, VarId,
-};
+use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, Role, Span, StmtKind, Type, VarId};
 
 const MAX_TARGETS: usize = 16;
 
@@ -22,12 +20,13 @@ pub(super) struct PointerVar {
     offset: Option<VarId>,
     selector: Option<VarId>,
     null: Option<VarId>,
-    block: usize,
+    base: Option<VarId>,
+    pub block: usize,
 }
 
 impl PointerVar {
     pub fn fixed(value: Pointer, site: Site, block: usize) -> PointerVar {
-        PointerVar { value, site, offset: None, selector: None, null: None, block }
+        PointerVar { value, site, offset: None, selector: None, null: None, base: None, block }
     }
 }
 
@@ -44,7 +43,7 @@ impl<'a> Lowering<'a, '_> {
         declarator: &Declarator,
         ty: &CType,
         initial: Option<Pointer>,
-    ) -> Result<Binding> {
+    ) -> Binding {
         let (name, site) = (declarator.name, self.site(declarator.position));
         let var = match initial {
             Some(mut value) if !self.facts.of(site).reassigned && value.null.is_plain() => {
@@ -62,17 +61,29 @@ impl<'a> Lowering<'a, '_> {
             _ => {
                 let var = self.changing_pointer(site, name, ty);
                 if let Some(initial) = initial {
-                    self.assign_pointer(&var, initial, declarator.span)?;
+                    self.assign_pointer(&var, initial);
                 }
                 var
             }
         };
-        Ok(Binding::Pointer(Box::new(var)))
+        Binding::Pointer(Box::new(var))
     }
 
     pub(super) fn changing_pointer(&mut self, site: Site, name: &str, ty: &CType) -> PointerVar {
         let fact = self.facts.of(site);
         let offset = fact.moves.then(|| self.variable(&format!("{name}_at"), Type::I64));
+        if fact.is_raw {
+            let base = self.variable(name, Type::I64);
+            let value = Pointer {
+                start: offset.map_or(Expr::int(0), Expr::counter),
+                ..Pointer::raw(Expr::counter(base), name.into(), ty.pointee())
+            };
+            return PointerVar {
+                offset,
+                base: Some(base),
+                ..PointerVar::fixed(value, site, self.blocks)
+            };
+        }
         let selector =
             (fact.targets.len() > 1).then(|| self.variable(&format!("{name}_in"), Type::I32));
         selector.into_iter().for_each(|var| self.unswitch.add_selector(var));
@@ -95,36 +106,37 @@ impl<'a> Lowering<'a, '_> {
             value.null = compare(CompareOp::Eq, value.start.clone(), Expr::int(NOWHERE));
             self.offsets.extend(offset.map(|offset| (offset, site)));
         }
-        PointerVar { value, site, offset, selector, null, block: self.blocks }
+        PointerVar { value, site, offset, selector, null, base: None, block: self.blocks }
     }
 
     /// `value` has the variable's type.
-    pub(super) fn assign_pointer(
-        &mut self,
-        var: &PointerVar,
-        value: Pointer,
-        span: Span,
-    ) -> Result<()> {
+    pub(super) fn assign_pointer(&mut self, var: &PointerVar, value: Pointer) {
+        let value = if var.base.is_some() { self.exposed(value) } else { value };
         let offset = value.offset();
         self.facts.learn(var.site, |fact| {
+            fact.is_raw |= value.base.is_some();
             fact.moves |= offset.as_int() != Some(0);
             fact.nullable |= value.is_nullable();
             fact.targets.extend(&value.targets);
             fact.targets.sort_unstable();
             fact.targets.dedup();
         });
-        let outlives = |target| matches!(self.objects.get(target), Some(Object::Heap(_, block)) if *block > var.block);
-        if value.targets.iter().any(outlives) {
-            return unsupported(
-                span,
-                "keeping memory from `malloc` beyond the block that allocates it",
-            );
+        for target in &value.targets {
+            if matches!(self.objects.get(target), Some(Object::Heap(_, block)) if *block > var.block)
+            {
+                self.facts.learn(*target, |fact| fact.is_raw = true);
+            }
         }
         let offset = match var.null {
             Some(_) => select(value.null.clone(), Expr::int(0), offset),
             None => offset,
         };
-        let parts = [(var.offset, offset), (var.selector, value.selector), (var.null, value.null)];
+        let parts = [
+            (var.offset, offset),
+            (var.selector, value.selector),
+            (var.null, value.null),
+            (var.base, value.base.unwrap_or(Expr::int(0))),
+        ];
         let mut changes: Vec<(VarId, Expr)> = Vec::new();
         for (part, mut new) in parts {
             let Some(part) = part.filter(|&part| new != self.function.read(part)) else { continue };
@@ -134,18 +146,17 @@ impl<'a> Lowering<'a, '_> {
             changes.push((part, new));
         }
         changes.into_iter().for_each(|(part, new)| self.assign(part, new));
-        Ok(())
     }
 
-    pub(super) fn reassign_pointer(
-        &mut self,
-        var: &PointerVar,
-        value: Pointer,
-        span: Span,
-    ) -> Result<()> {
+    pub(super) fn reassign_pointer(&mut self, var: &PointerVar, value: Pointer) {
         self.facts.learn(var.site, |fact| fact.reassigned = true);
+        self.assign_pointer(var, value)
+    }
 
-        self.assign_pointer(var, value, span)
+    /// The next pass makes the variable an object, which holds an address.
+    pub(super) fn address_of_pointer(&mut self, var: &PointerVar) -> Pointer {
+        self.facts.learn(var.site, |fact| fact.addressed = true);
+        Pointer::to_object(var.site, CType::pointer_to(var.value.pointee.clone()))
     }
 
     /// Whether `malloc` here would give memory that lives as long as the variable.
@@ -153,37 +164,32 @@ impl<'a> Lowering<'a, '_> {
         var.block == self.blocks
     }
 
-    fn object_type(&self, object: Object) -> Type {
-        match object {
-            Object::Array(array) | Object::Heap(array, _) => self.function.array(array).element,
-            Object::Var(var) => self.function.var(var).ty,
-        }
-    }
-
-    /// The type of the first object that the pointer may point into.
+    /// The type of the elements of the first array that the pointer may point into.
     pub(super) fn stored_type(&self, pointer: &Pointer) -> Option<Type> {
-        pointer
-            .targets
-            .iter()
-            .find_map(|site| self.objects.get(site))
-            .map(|object| self.object_type(*object))
-    }
-
-    pub(super) fn cell_type(&self, cell: &Cell) -> Type {
-        self.object_type(match cell {
-            Cell::Element(access) => Object::Array(access.array),
-            Cell::Var(var) => Object::Var(*var),
+        pointer.targets.iter().find_map(|site| match self.objects.get(site)? {
+            Object::Array(array) | Object::Heap(array, _) => {
+                Some(self.function.array(*array).element)
+            }
+            Object::Vars(vars) => Some(self.function.var(vars[0].1).ty).filter(|_| vars.len() == 1),
         })
     }
 
+    pub(super) fn cell_type(&self, cell: &Cell) -> Type {
+        match cell {
+            Cell::Element(access) => self.function.array(access.array).element,
+            Cell::Var(var) => self.function.var(*var).ty,
+        }
+    }
+
     /// Each live object that the pointer may point into, after the condition on which it does.
-    fn candidates(&mut self, pointer: &Pointer, span: Span) -> Result<Vec<(Expr, Object)>> {
+    fn candidates(&mut self, pointer: &Pointer, span: Span) -> Result<Vec<(Expr, Site, Object)>> {
         let mut found = Vec::new();
         for site in &pointer.targets {
             if let Some(object) = self.objects.get(site) {
                 found.push((
                     compare(CompareOp::Eq, pointer.selector.clone(), site.number()),
-                    *object,
+                    *site,
+                    object.clone(),
                 ));
             }
         }
@@ -193,7 +199,7 @@ impl<'a> Lowering<'a, '_> {
                 format!("a pointer may point into more than {MAX_TARGETS} arrays"),
             );
         }
-        for (condition, _) in found.iter().rev().skip(1) {
+        for (condition, ..) in found.iter().rev().skip(1) {
             self.unswitch.add_condition(condition);
         }
         Ok(found)
@@ -201,9 +207,13 @@ impl<'a> Lowering<'a, '_> {
 
     /// What a pointer to a scalar may point to, each after its condition. The last needs none.
     pub(super) fn cells(&mut self, pointer: &Pointer, span: Span) -> Result<Vec<(Expr, Cell)>> {
-        let Some(ty) = pointer.pointee.number() else {
-            return malformed(span, "this is not a number in memory");
-        };
+        let ty = pointer.pointee.storage();
+        if let Some(base) = &pointer.base {
+            return Ok(vec![(
+                Expr::bool(true),
+                Cell::Element(self.pointed_access(base.clone(), pointer, ty, span)),
+            )]);
+        }
         for site in &pointer.targets {
             if let Some(&Object::Array(array)) = self.objects.get(site)
                 && let array = self.function.array(array)
@@ -215,33 +225,33 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         let mut cells = Vec::new();
-        for (condition, object) in self.candidates(pointer, span)? {
-            let stored = self.object_type(object);
-            if stored != ty
-                && (stored.bytes() != ty.bytes() || stored == Type::Bool || ty == Type::Bool)
-            {
-                return unsupported(
-                    span,
-                    format!("reaching elements of type {stored} through a pointer to {ty}"),
-                );
-            }
+        for (condition, site, object) in self.candidates(pointer, span)? {
             cells.push((
                 condition,
                 match object {
-                    Object::Var(var) if pointer.offset().as_int() == Some(0) => Cell::Var(var),
-                    Object::Var(_) => {
-                        return unsupported(
-                            span,
-                            "a scalar's address that may have moved or be null",
-                        );
+                    Object::Vars(vars) => {
+                        let offset = pointer
+                            .offset()
+                            .as_int()
+                            .map(|offset| offset.wrapping_mul(ty.bytes() as i64));
+                        let own = vars.iter().find(|own| {
+                            Some(own.0) == offset
+                                && self.function.var(own.1).ty.bytes() == ty.bytes()
+                        });
+                        if own.is_none() {
+                            self.facts.learn(site, |fact| fact.in_memory = true);
+                        }
+                        Cell::Var(
+                            own.map(|own| own.1).unwrap_or_else(|| self.variable("unknown", ty)),
+                        )
+                    }
+                    Object::Array(array) | Object::Heap(array, _)
+                        if self.function.array(array).element.bytes() != ty.bytes() =>
+                    {
+                        Cell::Element(self.overlay_access(array, pointer, ty, span))
                     }
                     Object::Array(array) | Object::Heap(array, _) => {
-                        let inner = &self.function.array(array).inner;
-                        let whole = !inner.is_empty()
-                            && pointer.extents == *inner
-                            && pointer.start.as_int() == Some(0);
-                        let index =
-                            if whole { pointer.subscripts.clone() } else { vec![pointer.offset()] };
+                        let index = subscripts(pointer, &self.function.array(array).inner);
                         self.spend(index.iter().map(Expr::size).sum::<usize>() / 16, span)?;
                         Cell::Element(Access {
                             volatile: pointer.pointee.is_volatile,
@@ -260,7 +270,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn load(&mut self, pointer: &Pointer, span: Span) -> Result<Expr> {
-        let ty = pointer.pointee.scalar.unwrap_or(Type::I32);
+        let ty = pointer.pointee.storage();
         let mut value = None;
         for (condition, cell) in self.cells(pointer, span)?.into_iter().rev() {
             let loaded = reinterpret(
@@ -318,6 +328,9 @@ impl<'a> Lowering<'a, '_> {
 
     /// Whether it has been set to null, or is an argument that the caller gave as null.
     pub(super) fn is_null(&mut self, pointer: &Pointer) -> Expr {
+        if pointer.base.is_some() {
+            return compare(CompareOp::Eq, self.address(pointer), Expr::int(0));
+        }
         let mut is_null = pointer.null.clone();
         self.unswitch.add_condition(&is_null);
         for site in is_null.read_vars().iter().filter_map(|var| self.offsets.get(var)) {
@@ -325,7 +338,10 @@ impl<'a> Lowering<'a, '_> {
         }
         for site in &pointer.targets {
             if let Some(&Object::Array(array)) = self.objects.get(site)
-                && matches!(self.function.array(array).storage, Storage::Argument)
+                && self
+                    .function
+                    .declared(array)
+                    .is_some_and(|declared| declared.role == Role::Pointer)
             {
                 if !self.optional.contains(&array) {
                     self.optional.push(array);
@@ -340,20 +356,15 @@ impl<'a> Lowering<'a, '_> {
         is_null
     }
 
-    pub(super) fn compare_pointers(
-        &mut self,
-        op: CompareOp,
-        a: &Pointer,
-        b: &Pointer,
-        span: Span,
-    ) -> Result<Expr> {
-        if !matches!(op, CompareOp::Eq | CompareOp::Ne) {
-            return self.positions(a, b, span).map(|(a, b, _)| compare(op, a, b));
+    pub(super) fn compare_pointers(&mut self, op: CompareOp, a: &Pointer, b: &Pointer) -> Expr {
+        if !matches!(op, CompareOp::Eq | CompareOp::Ne) || a.base.is_some() || b.base.is_some() {
+            let (a, b, _) = self.positions(a, b);
+            return compare(op, a, b);
         }
         let is_constant = |pointer: &Pointer| pointer.null.as_int() == Some(1);
         let mut are_equal = Expr::bool(false);
         if !is_constant(a) && !is_constant(b) {
-            let (a, b, _) = self.positions(a, b, span)?;
+            let (a, b, _) = self.positions(a, b);
             are_equal = compare(CompareOp::Eq, a, b);
         }
         // Two null pointers differ in their offsets if only one is an argument. One that has been
@@ -364,40 +375,37 @@ impl<'a> Lowering<'a, '_> {
             let are_null = logical(BinaryOp::And, self.is_null(a), self.is_null(b));
             are_equal = logical(BinaryOp::Or, are_equal, are_null);
         }
-        Ok(if op == CompareOp::Eq { are_equal } else { not(are_equal) })
+        if op == CompareOp::Eq { are_equal } else { not(are_equal) }
     }
 
     /// Two numbers that are ordered as the pointers are, and how many bytes one of them is.
-    pub(super) fn positions(
-        &mut self,
-        a: &Pointer,
-        b: &Pointer,
-        span: Span,
-    ) -> Result<(Expr, Expr, i64)> {
-        let one_object =
-            a.targets == b.targets && (a.targets.len() == 1 || a.selector == b.selector);
+    pub(super) fn positions(&self, a: &Pointer, b: &Pointer) -> (Expr, Expr, i64) {
+        let one_object = a.base == b.base
+            && a.targets == b.targets
+            && (a.targets.len() == 1 || a.selector == b.selector);
         if one_object && a.pointee.unit() == b.pointee.unit() {
-            return Ok((a.offset(), b.offset(), a.pointee.unit()));
+            return (a.offset(), b.offset(), a.pointee.unit());
         }
-        Ok((self.address(a, span)?, self.address(b, span)?, 1))
+        (self.address(a), self.address(b), 1)
     }
+}
 
-    fn address(&mut self, pointer: &Pointer, span: Span) -> Result<Expr> {
-        let mut base = None;
-        for (condition, object) in self.candidates(pointer, span)?.into_iter().rev() {
-            let address = match object {
-                Object::Array(array) | Object::Heap(array, _) => {
-                    Expr::new(Type::I64, 1, ExprKind::Address(array))
-                }
-                // A variable has no address; these differ from each other and from any array's.
-                Object::Var(var) => number(Type::I64, -16 - 16 * i64::from(var.0)),
-            };
-            base = Some(
-                base.map_or(address.clone(), |otherwise| select(condition, address, otherwise)),
-            );
-        }
-        let bytes = pointer.offset().times(&Expr::int(pointer.pointee.unit()));
-        let address = base.unwrap_or(Expr::int(0)).plus(&bytes);
-        Ok(convert(select(pointer.null.clone(), Expr::int(0), address), Type::I64))
+/// One for each extent of an array with these `inner` ones if possible, and else a single offset.
+fn subscripts(pointer: &Pointer, inner: &[Expr]) -> Vec<Expr> {
+    if !inner.is_empty() && pointer.extents == *inner && pointer.start.as_int() == Some(0) {
+        return pointer.subscripts.clone();
     }
+    let offset = pointer.offset();
+    let extents = inner.iter().rev().map(|extent| extent.as_int().filter(|extent| *extent > 0));
+    let (Some(mut rest @ 0..), Some(extents)) =
+        (offset.as_int(), extents.collect::<Option<Vec<_>>>())
+    else {
+        return vec![offset];
+    };
+    let mut index = Vec::new();
+    for extent in extents {
+        index.insert(0, Expr::int(rest % extent));
+        rest /= extent;
+    }
+    [vec![Expr::int(rest)], index].concat()
 }

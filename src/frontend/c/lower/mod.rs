@@ -6,15 +6,24 @@
 //! need one pass.
 
 mod arithmetic;
+mod bits;
 mod bytes;
 mod calls;
+mod complex;
 mod declare;
 mod exprs;
+mod external;
 mod fold;
+mod half;
 mod initialize;
 mod library;
 mod memory;
+mod operators;
+mod places;
 mod pointer;
+mod raw;
+mod records;
+mod statics;
 mod stmts;
 mod types;
 mod unswitch;
@@ -22,12 +31,14 @@ mod unswitch;
 use rustc_hash::FxHashMap;
 
 use super::error::{Error, ErrorKind, Result, past_limit};
+use super::syntax::Half;
 use super::unit::{Item, Name, Unit};
 use crate::ir::{
-    self, ArrayId, Expr, ExprKind, Function, Label, Span, Stmt, StmtKind, Type, VarId,
+    self, ArrayId, Expr, ExprKind, Formal, Function, Label, Span, Stmt, StmtKind, Type, VarId,
 };
 use declare::Binding;
 use pointer::Pointer;
+pub(super) use statics::variables;
 
 /// Nodes of the syntax tree that all passes together may visit, with helpers inlined.
 const MAX_WORK: usize = 1 << 21;
@@ -36,7 +47,7 @@ const MAX_DEPTH: usize = 192;
 /// A larger expression is put in a variable rather than substituted.
 const MAX_SUBSTITUTED: usize = 32;
 
-pub(super) fn lower<'a>(unit: &Unit<'a>, item: &Item<'a>) -> Result<Function> {
+pub(super) fn function<'a>(unit: &Unit<'a>, item: &Item<'a>) -> Result<Function> {
     let mut work = 0;
     for assertion in unit.assertions() {
         let mut facts = Facts::default();
@@ -74,6 +85,10 @@ struct Fact {
     reassigned: bool,
     /// The variable's address is taken, so a helper may assign it.
     addressed: bool,
+    /// The variable cannot be numbers in registers, as some access needs it to have an address.
+    in_memory: bool,
+    /// The pointer may hold any address; or the memory from `malloc` is used through one.
+    is_raw: bool,
     /// A variable in its value is assigned while the name is in scope.
     captured: bool,
     /// The pointer does not always point to the start of an object.
@@ -119,25 +134,32 @@ enum Operand {
     Void,
     Number(Expr),
     Pointer(Box<Pointer>),
+    /// Its bits, as `U16`.
+    Half(Half, Expr),
+    Complex([Expr; 2]),
+    /// A structure or a union, by where it is.
+    Record(Box<Pointer>),
 }
 
 impl Operand {
     fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Operand::Void => Vec::new(),
-            Operand::Number(e) => vec![e],
-            Operand::Pointer(pointer) => pointer.exprs_mut(),
+            Operand::Number(e) | Operand::Half(_, e) => vec![e],
+            Operand::Complex(parts) => parts.iter_mut().collect(),
+            Operand::Pointer(pointer) | Operand::Record(pointer) => pointer.exprs_mut(),
         }
     }
 }
 
 /// What a pointer can point into.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Object {
     Array(ArrayId),
     /// From `malloc`, in a block of this depth.
     Heap(ArrayId, usize),
-    Var(VarId),
+    /// A variable, as a variable of the IR for each of its numbers, by their offsets in bytes.
+    Vars(std::rc::Rc<[(i64, VarId)]>),
 }
 
 /// The function whose body is being read: the chosen one, or a helper.
@@ -148,6 +170,11 @@ struct Frame<'a> {
     break_label: Option<Label>,
     continue_label: Option<Label>,
     returning: calls::Returning,
+    name: &'a str,
+    /// The labels ahead, in the blocks around.
+    labels: Vec<(&'a str, Label)>,
+    /// Whether it is no function, but the file.
+    is_global: bool,
 }
 
 /// The list of statements being written.
@@ -182,6 +209,14 @@ struct Lowering<'a, 'u> {
     optional: Vec<ArrayId>,
     /// The pointer whose offset each of these variables holds.
     offsets: FxHashMap<VarId, Site>,
+    records: records::Records<'a>,
+    /// The arrays that stand for memory behind addresses, by their names and types.
+    pointed: FxHashMap<(String, Type), ArrayId>,
+    /// The arguments whose elements may be addresses.
+    may_hold_pointers: bool,
+    loads_pointer: bool,
+    /// The arrays that stand for global variables, which become the last arguments.
+    shared: Vec<ArrayId>,
     /// An error that a later pass may not repeat.
     deferred: Option<Error>,
     /// In code that is read only for its type and its errors.
@@ -211,6 +246,11 @@ impl<'a, 'u> Lowering<'a, 'u> {
             unswitch: unswitch::Candidates::default(),
             optional: Vec::new(),
             offsets: FxHashMap::default(),
+            records: records::Records::default(),
+            pointed: FxHashMap::default(),
+            may_hold_pointers: false,
+            loads_pointer: false,
+            shared: Vec::new(),
             deferred: None,
             dead: false,
             span: Span::default(),
@@ -226,7 +266,16 @@ impl<'a, 'u> Lowering<'a, 'u> {
         if let Some(error) = self.deferred {
             return Err(error);
         }
-        self.function.body = self.out.stmts;
+        self.function.body = std::mem::take(&mut self.out.stmts);
+        let shared = self.used_globals();
+        self.function.arguments.extend(shared.into_iter().map(Formal::Array));
+        if self.function.has_pointed() {
+            // Two names for one array must leave each other's elements alone.
+            self.function.shares_arguments = true;
+            if self.may_hold_pointers && self.loads_pointer {
+                self.function.take_pointees();
+            }
+        }
         self.optional.iter().for_each(|&array| self.function.make_optional(array));
         let refuse = |error: ir::VerifyError| {
             Error::new(ErrorKind::Unsupported, error.span(), error.message())
@@ -334,9 +383,10 @@ impl<'a, 'u> Lowering<'a, 'u> {
                 self.work += 1;
                 match stmt.kind {
                     StmtKind::Assign(var, _) => _ = assigned.insert(var),
-                    StmtKind::Store(..) | StmtKind::Fill { .. } | StmtKind::Copy { .. } => {
-                        stores = true
-                    }
+                    StmtKind::Store(..)
+                    | StmtKind::Fill { .. }
+                    | StmtKind::Copy { .. }
+                    | StmtKind::Call { .. } => stores = true,
                     _ => {}
                 }
             });
@@ -359,10 +409,22 @@ impl<'a, 'u> Lowering<'a, 'u> {
     ) -> Result<(Vec<Stmt>, T)> {
         let outer = (std::mem::take(&mut self.out), self.dead);
         self.dead |= dead;
-        let result = lower(self)?;
+        let result = lower(self);
         self.end_lives(0);
         self.dead = outer.1;
-        Ok((std::mem::replace(&mut self.out, outer.0).stmts, result))
+        let stmts = std::mem::replace(&mut self.out, outer.0).stmts;
+        Ok((stmts, result?))
+    }
+
+    /// Runs `lower` outside any function. What it declares is global.
+    fn at_file_scope(&mut self, lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let frame =
+            Frame { scopes: vec![FxHashMap::default()], is_global: true, ..Frame::default() };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = self.isolated(false, lower);
+        let declared = std::mem::replace(&mut self.frame, outer).scopes.pop();
+        self.globals.extend(declared.into_iter().flatten());
+        result.map(drop)
     }
 
     /// Runs `lower` in a block of its own.

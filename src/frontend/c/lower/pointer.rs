@@ -1,4 +1,6 @@
-//! Pointers as values: an object known at compile time, and an offset into it.
+//! Pointers as values: an object known at compile time or else an address, and an offset from there.
+
+use std::rc::Rc;
 
 use super::arithmetic::{compare, convert, not, number, select};
 use super::types::CType;
@@ -24,6 +26,10 @@ pub(super) struct Pointer {
     /// A `Bool`: whether the function has set it to null. Its offset is then `NOWHERE` too, which
     /// makes an access fail. An argument that the caller gave as null is not seen here.
     pub null: Expr,
+    /// For a *raw* pointer, which has no targets: the address that the offset counts from, as `I64`.
+    pub base: Option<Expr>,
+    /// What messages call the memory behind a raw pointer.
+    pub name: Rc<str>,
 }
 
 impl Site {
@@ -52,6 +58,18 @@ impl Pointer {
             extents: Vec::new(),
             pointee,
             null: Expr::bool(true),
+            base: None,
+            name: Rc::default(),
+        }
+    }
+
+    pub fn raw(address: Expr, name: Rc<str>, pointee: CType) -> Pointer {
+        Pointer {
+            base: Some(address),
+            name,
+            start: Expr::int(0),
+            null: Expr::bool(false),
+            ..Pointer::null(pointee)
         }
     }
 
@@ -59,6 +77,7 @@ impl Pointer {
         [&mut self.selector, &mut self.start, &mut self.null]
             .into_iter()
             .chain(&mut self.subscripts)
+            .chain(&mut self.base)
             .collect()
     }
 
@@ -85,7 +104,8 @@ impl Pointer {
             BinaryOp::Sub(_)
                 if last.as_int() == Some(0)
                     && self.subscripts.is_empty()
-                    && self.pointee.extents.is_empty() =>
+                    && self.pointee.extents.is_empty()
+                    && self.pointee.units() == 1 =>
             {
                 self.start = self.start.minus(count);
                 last
@@ -108,7 +128,7 @@ impl Pointer {
         self.null.as_int() != Some(0)
     }
 
-    /// `condition ? a : b`, for pointers of one type.
+    /// `condition ? a : b`, for pointers of one type, which are both raw or both not.
     pub fn select(condition: &Expr, a: Pointer, b: Pointer) -> Pointer {
         let selector = match (&a.targets[..], &b.targets[..]) {
             ([], _) => b.selector.clone(),
@@ -125,7 +145,8 @@ impl Pointer {
             (Some(0), Some(1)) => not(condition.clone()),
             _ => select(condition.clone(), a.null, b.null),
         };
-        Pointer { targets, selector, start, null, ..Pointer::null(a.pointee) }
+        let base = a.base.zip(b.base).map(|(a, b)| select(condition.clone(), a, b));
+        Pointer { targets, selector, start, null, base, name: a.name, ..Pointer::null(a.pointee) }
     }
 }
 
@@ -135,7 +156,11 @@ impl Lowering<'_, '_> {
         let (from, to) = (pointer.pointee.unit(), pointee.unit());
         // From the very start of an array, a pointer is more likely to sweep all of it than one row.
         let at_start = pointer.subscripts.iter().all(|at| at.as_int() == Some(0));
-        if from == to && pointer.pointee.extents == pointee.extents && !at_start {
+        if from == to
+            && pointer.pointee.extents == pointee.extents
+            && pointer.pointee.units() == pointee.units()
+            && !at_start
+        {
             return Pointer { pointee, ..pointer };
         }
         let is_null = pointer.null.clone();
@@ -143,6 +168,12 @@ impl Lowering<'_, '_> {
         let start = match from.cmp(&to) {
             std::cmp::Ordering::Equal => return Pointer { pointee, ..flat },
             std::cmp::Ordering::Greater => flat.start.times(&Expr::int(from / to)),
+            std::cmp::Ordering::Less if flat.base.is_some() => {
+                match self.quotient(&flat.start, to / from, &mut None) {
+                    Some(quotient) => quotient,
+                    None => return Pointer::raw(self.address(&flat), flat.name, pointee),
+                }
+            }
             std::cmp::Ordering::Less => self.exact_quotient(&flat.start, to / from),
         };
         Pointer { start: select(is_null, Expr::int(NOWHERE), start), pointee, ..flat }

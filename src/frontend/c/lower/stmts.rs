@@ -12,6 +12,11 @@ use crate::ir::{ArrayId, BinaryOp, CompareOp, Expr, Label, Span, Stmt, StmtKind,
 /// A `switch` with more sections is not turned into a chain of `else`s, which would nest deeply.
 const MAX_CHAINED: usize = 16;
 
+/// The same for a chain of `else if`s.
+const MAX_NESTED_ARMS: usize = 64;
+
+type Arm<'a> = (syntax::Expr<'a>, Span, syntax::Stmt<'a>);
+
 /// A loop's condition, between its side effects.
 struct Test {
     before: Vec<Stmt>,
@@ -40,10 +45,58 @@ fn any(conditions: &[Expr]) -> Expr {
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn statements(&mut self, body: &[syntax::Stmt<'a>]) -> Result<()> {
-        for stmt in body {
+        let (start, was_dead) = (self.out.stmts.len(), self.dead);
+        for mut stmt in body {
+            while let Kind::Labelled(name, inner) = &stmt.kind {
+                let label = self.label();
+                self.frame.labels.push((name, label));
+                stmt = inner;
+            }
+        }
+        for mut stmt in body {
+            while let Kind::Labelled(name, inner) = &stmt.kind {
+                self.land(name, start, stmt.span)?;
+                (self.dead, stmt) = (was_dead, inner);
+            }
             self.statement(stmt)?;
             self.dead |= leaves(&self.out.stmts);
         }
+        Ok(())
+    }
+
+    /// Reaches a label of the list that began at `start`, where any jumps to it end.
+    fn land(&mut self, name: &str, start: usize, span: Span) -> Result<()> {
+        let at = self
+            .frame
+            .labels
+            .iter()
+            .rposition(|own| own.0 == name)
+            .expect("its list has declared it");
+        let (_, label) = self.frame.labels.remove(at);
+        self.spend(self.frame.labels.len() + self.out.stmts.len() - start, span)?;
+        let jumps =
+            |at: &usize| self.out.stmts[*at].contains(&|kind| *kind == StmtKind::Exit(label));
+        let Some(first) = (start..self.out.stmts.len()).find(jumps) else { return Ok(()) };
+        // What is declared on the way is still in scope after the label.
+        for (begins, array, site) in self.out.locals.iter_mut().filter(|local| local.0 > first) {
+            let declared = self.function.array(*array);
+            if matches!(self.objects.get(site), Some(Object::Heap(..))) {
+                self.facts.learn(*site, |fact| fact.is_raw = true);
+            } else if !declared
+                .rows
+                .iter()
+                .chain(&declared.inner)
+                .all(|extent| extent.as_int().is_some())
+            {
+                return malformed(
+                    declared.span,
+                    "a `goto` jumps past this array of variable length",
+                );
+            }
+            *begins = first;
+        }
+        let skipped = self.out.stmts.split_off(first);
+        self.out.stmts.extend(labelled(label, skipped, span));
         Ok(())
     }
 
@@ -51,10 +104,21 @@ impl<'a> Lowering<'a, '_> {
         let outer = std::mem::replace(&mut self.span, stmt.span);
         self.nested(stmt.span, |this| match &stmt.kind {
             Kind::Expr(e) => this.effect(e),
-            Kind::Declaration(declaration) => this.declaration(declaration, false),
+            Kind::Declaration(declaration) => this.declaration(declaration),
+            Kind::Labelled(_, inner) => this.statement(inner),
+            Kind::Goto(name) => match this.frame.labels.iter().rfind(|own| own.0 == *name) {
+                Some(&(_, label)) => this.jump(Some(label), ""),
+                None => unsupported(
+                    stmt.span,
+                    format!("a `goto` to `{name}`, which does not lie ahead in a block around it,"),
+                ),
+            },
             Kind::Block(body) => this.scoped(|this| this.statements(body)),
-            Kind::If(condition, then, otherwise) => {
-                this.scoped(|this| this.branch(condition, then, otherwise.as_deref()))
+            Kind::If(arms, otherwise) if arms.len() > MAX_NESTED_ARMS => {
+                this.scoped(|this| this.long_chain(arms, otherwise.as_deref()))
+            }
+            Kind::If(arms, otherwise) => {
+                this.scoped(|this| this.branch(arms, otherwise.as_deref()))
             }
             Kind::Loop(repeated) => this.scoped(|this| this.repetition(repeated)),
             Kind::Do(body, condition) => this.scoped(|this| this.do_while(body, condition)),
@@ -95,19 +159,36 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn branch(
-        &mut self,
-        condition: &syntax::Expr<'a>,
-        then: &syntax::Stmt<'a>,
-        otherwise: Option<&syntax::Stmt<'a>>,
-    ) -> Result<()> {
+    fn branch(&mut self, arms: &[Arm<'a>], otherwise: Option<&syntax::Stmt<'a>>) -> Result<()> {
+        let [(condition, span, then), rest @ ..] = arms else {
+            return otherwise.map_or(Ok(()), |last| self.statement(last));
+        };
+        self.span = *span;
         let holds = self.sequenced_condition(condition)?;
         let then = self.sub_statement(then, holds.as_int() == Some(0))?;
-        let otherwise = match otherwise {
-            Some(otherwise) => self.sub_statement(otherwise, holds.as_int() == Some(1))?,
-            None => Vec::new(),
+        let rest = |this: &mut Self| {
+            this.nested(*span, |this| this.scoped(|this| this.branch(rest, otherwise)))
         };
+        let (otherwise, ()) = self.isolated(holds.as_int() == Some(1), rest)?;
+        self.span = *span;
         self.emit_if(holds, then, otherwise);
+        Ok(())
+    }
+
+    /// One arm after another, each with a jump to the end.
+    fn long_chain(&mut self, arms: &[Arm<'a>], otherwise: Option<&syntax::Stmt<'a>>) -> Result<()> {
+        let end = self.label();
+        let (body, ()) = self.isolated(false, |this| {
+            for (condition, span, then) in arms {
+                this.span = *span;
+                let holds = this.sequenced_condition(condition)?;
+                let mut then = this.sub_statement(then, holds.as_int() == Some(0))?;
+                then.push(Stmt::new(StmtKind::Exit(end), *span));
+                this.emit_if(holds, then, Vec::new());
+            }
+            this.branch(&[], otherwise)
+        })?;
+        self.emit(StmtKind::Block(end, body));
         Ok(())
     }
 
@@ -239,8 +320,8 @@ impl<'a> Lowering<'a, '_> {
                         this.out.locals.push(local)
                     }
                     Some(Object::Heap(..)) => {
-                        let what = "keeping memory from `malloc` past a label of a `switch`";
-                        return unsupported(declared.span, what);
+                        this.facts.learn(site, |fact| fact.is_raw = true);
+                        shared.push((array, site));
                     }
                     _ if extents.all(|extent| extent.as_int().is_some()) => {
                         shared.push((array, site));

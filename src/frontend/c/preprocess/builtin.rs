@@ -15,6 +15,7 @@ use crate::ir::Span;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Computed {
     Line,
+    File,
     Counter,
     Pragma,
     HasInclude,
@@ -23,7 +24,8 @@ pub(super) enum Computed {
 }
 
 impl Computed {
-    pub const ALL: [(&'static str, Computed); 6] = [
+    pub const ALL: [(&'static str, Computed); 7] = [
+        ("__FILE__", Computed::File),
         ("__LINE__", Computed::Line),
         ("__COUNTER__", Computed::Counter),
         ("_Pragma", Computed::Pragma),
@@ -33,13 +35,13 @@ impl Computed {
     ];
 
     pub fn takes_operand(self) -> bool {
-        !matches!(self, Computed::Line | Computed::Counter)
+        !matches!(self, Computed::Line | Computed::File | Computed::Counter)
     }
 }
 
 /// Some that both gcc and clang have, and that do no harm here.
-const BUILTINS: &str =
-    "__builtin_expect __builtin_assume_aligned __builtin_memcpy __builtin_memset";
+const BUILTINS: &str = "__builtin_expect __builtin_assume_aligned __builtin_memcpy __builtin_memset \
+    __builtin_unreachable __builtin_prefetch __builtin_popcount __builtin_clz __builtin_ctz";
 const ATTRIBUTES: &str = "aligned always_inline cold const deprecated fallthrough flatten format \
     hot malloc may_alias noinline nonnull noreturn nothrow pure target unused used visibility \
     warn_unused_result";
@@ -48,15 +50,17 @@ const ATTRIBUTES: &str = "aligned always_inline cold const deprecated fallthroug
 pub(super) struct State<'a> {
     /// Whether the line of an `#if` is being expanded.
     pub in_condition: bool,
-    pub scop_lines: Vec<u32>,
+    /// Such a header copes with any compiler, so a macro that is not defined here counts as absent.
+    pub in_system_header: bool,
+    pub file_name: String,
+    pub scops: Vec<u32>,
+    pub packing: Option<Span>,
     /// The names that `#undef` has settled.
     pub undefined: FxHashSet<&'a str>,
     /// Lists in the form of `headers::Part::unknown`.
     unknown: Vec<&'static str>,
     /// What `#pragma push_macro` has saved.
     pushed: FxHashMap<&'a str, Vec<Option<Rc<Macro<'a>>>>>,
-    /// What `#line` adds to the numbers of lines.
-    line_shift: i64,
     counter: i64,
 }
 
@@ -71,7 +75,7 @@ impl State<'_> {
 pub(super) fn unknown_macro<T>(name: &str, span: Span) -> Result<T> {
     let what = format!(
         "a condition on `{name}`, which depends on the compiler or its library \
-         (`#define` or `#undef` it first, or pass the file through `cc -E`),"
+         (`#define` or `#undef` it first),"
     );
     unsupported(span, what)
 }
@@ -83,7 +87,9 @@ impl<'a> Macros<'a> {
             Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
             None => name == pattern,
         };
-        let is_settled = self.is_defined(name) || self.state.undefined.contains(name);
+        let is_settled = self.state.in_system_header
+            || self.is_defined(name)
+            || self.state.undefined.contains(name);
         let mut patterns = self.state.unknown.iter().flat_map(|list| list.split_ascii_whitespace());
         if !is_settled && patterns.any(fits) { unknown_macro(name, span) } else { Ok(()) }
     }
@@ -97,7 +103,22 @@ impl<'a> Macros<'a> {
         let written = spell(operand);
         let is_in = |list: &str, word| list.split(' ').any(|entry| entry == word);
         let value = match builtin {
-            Computed::Line => i64::from(name.span.line) + self.state.line_shift,
+            Computed::Line => i64::from(name.span.line),
+            Computed::File => {
+                let quoted = format!(
+                    "\"{}\"",
+                    self.state
+                        .file_name
+                        .replace('\\', "\\\\")
+                        .replace('"', "\\\"")
+                        .replace('?', "\\?")
+                );
+                return Ok(vec![Token {
+                    text: self.keep(quoted, name.span)?,
+                    kind: Kind::String,
+                    ..*name
+                }]);
+            }
             Computed::Counter => {
                 self.state.counter += 1;
                 self.state.counter - 1
@@ -105,9 +126,18 @@ impl<'a> Macros<'a> {
             Computed::Pragma => {
                 return self.pragma_operator(name.span, operand).map(|()| Vec::new());
             }
-            Computed::HasInclude if headers::find(&written).is_some() => 1,
+            Computed::HasInclude
+                if headers::find(
+                    written.trim_matches(['<', '>', '"']),
+                    super::Library::BuiltIn,
+                )
+                .is_some() =>
+            {
+                1
+            }
             Computed::HasBuiltin if is_in(BUILTINS, written.as_str()) => 1,
             Computed::HasAttribute if is_in(ATTRIBUTES, written.trim_matches('_')) => 1,
+            _ if self.state.in_system_header => 0,
             _ => {
                 // This is a name of the form `__has_*)`, which `PREDEFINED` lists as unknown.
                 let text = self.keep(format!("{}({written})", name.text), name.span)?;
@@ -137,7 +167,10 @@ impl<'a> Macros<'a> {
     pub fn pragma(&mut self, span: Span, line: &[Token<'a>]) -> Result<()> {
         let words: Vec<&'a str> = line.iter().map(|token| token.text).collect();
         match words[..] {
-            ["scop", ..] => self.state.scop_lines.push(span.line),
+            ["scop", ..] => self.state.scops.push(span.start),
+            ["pack", ..] if !self.state.in_system_header => {
+                _ = self.state.packing.get_or_insert(span)
+            }
             ["push_macro", "(", name, ")", ..] => {
                 let name = name.trim_matches('"');
                 if self.require_known(name, span).is_ok() {
@@ -169,18 +202,6 @@ impl<'a> Macros<'a> {
             }
             _ => {}
         }
-        Ok(())
-    }
-
-    /// `#line`, which only `__LINE__` follows: messages keep to the lines of the text given.
-    pub fn renumber(&mut self, span: Span, line: &[Token<'a>]) -> Result<()> {
-        let expanded = self.expand_argument(line, span)?;
-        let (Some(last), Some(Ok(next))) =
-            (line.last(), expanded.first().map(|token| token.text.parse::<u32>()))
-        else {
-            return malformed(span, "expected the number of a line");
-        };
-        self.state.line_shift = i64::from(next) - i64::from(last.span.line) - 1;
         Ok(())
     }
 }

@@ -1,4 +1,6 @@
-//! The built-in headers. Their functions are known to the translation itself.
+//! The built-in headers. The translation itself knows the functions of `math.h` and some more.
+
+use super::Library;
 
 /// A piece of a standard header, which other headers may share.
 pub(super) struct Part {
@@ -7,20 +9,27 @@ pub(super) struct Part {
     /// `*` stands for any text.
     pub unknown: &'static str,
     pub is_read_again: bool,
+    /// Whether the C library has it, with more in it, rather than the compiler.
+    pub is_of_library: bool,
 }
 
 const fn part(text: &'static str, unknown: &'static str) -> Part {
-    Part { text, unknown, is_read_again: false }
+    Part { text, unknown, is_read_again: false, is_of_library: false }
 }
 
-/// The pieces of the header that is `written` so after `#include`.
-pub(super) fn find(written: &str) -> Option<Vec<&'static Part>> {
-    Some(match written.trim_matches(['<', '>', '"']) {
+/// The pieces of a header. With the system's library, only those that a compiler brings are here.
+pub(super) fn find(name: &str, library: Library) -> Option<Vec<&'static Part>> {
+    Some(match name {
+        "stdalign.h" => vec![&STDALIGN],
+        "stdnoreturn.h" => vec![&STDNORETURN],
+        "assert.h" => vec![&ASSERT],
+        "limits.h" => vec![&LIBC, &LIMITS],
         "stddef.h" => vec![&STDDEF],
         "stdbool.h" => vec![&STDBOOL],
         "float.h" => vec![&FLOAT],
         "stdarg.h" => vec![&STDARG],
         "omp.h" => vec![&OMP],
+        _ if library == Library::System => return None,
         "stdlib.h" => vec![&LIBC, &STDDEF, &TYPES, &SELECT, &STDLIB],
         "sys/types.h" => vec![&LIBC, &STDDEF, &TYPES, &SELECT],
         "string.h" => vec![&LIBC, &STDDEF, &STRING],
@@ -30,9 +39,9 @@ pub(super) fn find(written: &str) -> Option<Vec<&'static Part>> {
         "unistd.h" => vec![&LIBC, &STDDEF, &UNISTD],
         "stdint.h" => vec![&LIBC, &STDINT],
         "inttypes.h" => vec![&LIBC, &STDINT, &INTTYPES],
-        "limits.h" => vec![&LIBC, &LIMITS],
+        "complex.h" => vec![&LIBC, &COMPLEX],
         "math.h" => vec![&LIBC, &MATH],
-        "assert.h" => vec![&LIBC, &ASSERT],
+
         "ctype.h" => vec![&LIBC, &CTYPE],
         "errno.h" => vec![&LIBC, &ERRNO],
         _ => return None,
@@ -45,14 +54,44 @@ pub(super) const OPTIMIZE: &str = "__OPTIMIZE*__ __FAST_MATH__ __*_MATH__ __NO_*
 /// The macros that `#pragma GCC target` may define.
 pub(super) const TARGET: &str = "__SS*__ __AVX*__ __FMA*__ __FP_FAST_* __BMI*__ __F16C__ __*CNT__";
 
-/// What gcc 12 defines for x86-64 Linux.
-pub(super) static PREDEFINED: Part = part(
+/// What gcc 12 defines for Linux.
+pub(super) fn predefined(is_arm: bool) -> [&'static Part; 2] {
+    [&PREDEFINED, if is_arm { &AARCH64 } else { &X86_64 }]
+}
+
+static X86_64: Part = part(
+    "
+#define __x86_64__ 1
+#define __x86_64 1
+#define __amd64__ 1
+#define __amd64 1
+#define __SSE__ 1
+#define __SSE2__ 1
+#define __WCHAR_TYPE__ int
+#define __WCHAR_MAX__ 0x7fffffff
+#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
+",
+    "",
+);
+
+static AARCH64: Part = part(
+    "
+#define __aarch64__ 1
+#define __AARCH64EL__ 1
+#define __CHAR_UNSIGNED__ 1
+#define __WCHAR_TYPE__ unsigned int
+#define __WCHAR_MAX__ 0xffffffffU
+#define __WCHAR_MIN__ 0U
+",
+    "__ARM_*",
+);
+
+static PREDEFINED: Part = part(
     "
 #define __STDC__ 1
 #define __STDC_VERSION__ 201112L
 #define __STDC_HOSTED__ 1
 #define __STDC_IEC_559__ 1
-#define __FILE__ __FILE__
 #define __DATE__ __DATE__
 #define __TIME__ __TIME__
 #define __GNUC__ 12
@@ -65,12 +104,8 @@ pub(super) static PREDEFINED: Part = part(
 #define __unix__ 1
 #define __unix 1
 #define __ELF__ 1
-#define __x86_64__ 1
-#define __x86_64 1
-#define __amd64__ 1
-#define __amd64 1
-#define __SSE__ 1
-#define __SSE2__ 1
+#define __USER_LABEL_PREFIX__
+#define __WINT_TYPE__ unsigned int
 #define __LP64__ 1
 #define _LP64 1
 #define __ORDER_LITTLE_ENDIAN__ 1234
@@ -112,21 +147,30 @@ pub(super) static PREDEFINED: Part = part(
 );
 
 /// What every header of the C library has.
-static LIBC: Part = part(
-    "",
-    "__GLIBC* __GNU_LIBRARY__ __GNUC_PREREQ __USE_* __WORDSIZE* __TIMESIZE __THROW* \
+static LIBC: Part = Part {
+    is_of_library: true,
+    ..part(
+        "",
+        "__GLIBC* __GNU_LIBRARY__ __GNUC_PREREQ __USE_* __WORDSIZE* __TIMESIZE __THROW* \
         __BEGIN_DECLS __END_DECLS __CONCAT __STRING __P __PMT __attribute_* __*_inline __nonnull \
         __wur __glibc_* __*_defined __HAVE_* _DEFAULT_SOURCE _ATFILE_SOURCE _POSIX* _FEATURES_H \
         _SYS_*_H _BITS_* __*_ENDIAN __BYTE_ORDER __FLOAT_WORD_ORDER",
-);
+    )
+};
 
 static STDDEF: Part = part(
     "
 typedef unsigned long size_t;
 typedef long ptrdiff_t, ssize_t;
+#ifndef __aarch64__
+typedef int wchar_t;
+#else
+typedef unsigned wchar_t;
+#endif
 #define NULL ((void *)0)
+#define offsetof(type, member) __builtin_offsetof(type, member)
 ",
-    "offsetof _STDDEF_H* _SIZE_T* _PTRDIFF_T* _WCHAR_T* __size_t* __SIZE_T*",
+    "_STDDEF_H* _SIZE_T* _PTRDIFF_T* _WCHAR_T* __size_t* __SIZE_T*",
 );
 
 static TYPES: Part = part(
@@ -147,23 +191,39 @@ static STDLIB: Part = part(
 #define RAND_MAX 2147483647
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
+void *malloc(size_t), *calloc(size_t, size_t), *realloc(void *, size_t), *aligned_alloc(size_t, size_t);
+void free(void *), exit(int), abort(void), srand(unsigned);
+int rand(void), atoi(const char *);
+double atof(const char *);
 ",
     "_STDLIB_H _ALLOCA_H alloca MB_CUR_MAX WCONTINUED WEXITED WEXITSTATUS WIF*ED WNOHANG \
         WNOWAIT WSTOPPED WSTOPSIG WTERMSIG WUNTRACED",
 );
 
-static STRING: Part = part("", "_STRING_H _STRINGS_H");
+static STRING: Part = part(
+    "
+size_t strlen(const char *);
+int strcmp(const char *, const char *), memcmp(const void *, const void *, size_t);
+",
+    "_STRING_H _STRINGS_H",
+);
 
 static STDIO: Part = part(
     "
 #define EOF (-1)
+typedef struct _IO_FILE FILE;
+extern FILE *stdin, *stdout, *stderr;
+int printf(const char *, ...), fprintf(FILE *, const char *, ...), puts(const char *), putchar(int), fflush(FILE *);
 ",
     "_STDIO_H BUFSIZ FILENAME_MAX FOPEN_MAX L_ctermid L_tmpnam P_tmpdir SEEK_CUR SEEK_END \
         SEEK_SET TMP_MAX _IO* _VA_LIST* stderr stdin stdout",
 );
 
 static TIME: Part = part(
-    "",
+    "
+typedef long clock_t, time_t;
+long clock(void), time(long *);
+",
     "_TIME_H CLOCKS_PER_SEC CLOCK_BOOTTIME* CLOCK_MONOTONIC* CLOCK_REALTIME* \
         CLOCK_*_CPUTIME_ID CLOCK_TAI TIMER_ABSTIME TIME_UTC _STRUCT_TIMESPEC",
 );
@@ -267,8 +327,14 @@ static LIMITS: Part = part(
 #define CHAR_BIT 8
 #define SCHAR_MAX 127
 #define SCHAR_MIN (-SCHAR_MAX - 1)
+#ifdef __CHAR_UNSIGNED__
+#define CHAR_MAX 255
+#define CHAR_MIN 0
+#else
 #define CHAR_MAX 127
 #define CHAR_MIN (-CHAR_MAX - 1)
+#endif
+#define _GCC_LIMITS_H_
 #define UCHAR_MAX 255
 #define SHRT_MAX 32767
 #define SHRT_MIN (-SHRT_MAX - 1)
@@ -382,9 +448,39 @@ static ERRNO: Part = part(
         EUCLEAN EUNATCH EUSERS EWOULDBLOCK EXDEV EXFULL",
 );
 
-static STDARG: Part = part("", "_STDARG_H _VA_LIST* __GNUC_VA_LIST va_arg va_copy va_end va_start");
+static STDARG: Part = part(
+    "
+typedef __builtin_va_list va_list, __gnuc_va_list;
+",
+    "_STDARG_H _VA_LIST* __GNUC_VA_LIST va_arg va_copy va_end va_start",
+);
 
-static OMP: Part = part("", "_OMP_H");
+static OMP: Part = part("
+int omp_get_num_threads(void), omp_get_max_threads(void), omp_get_thread_num(void), omp_get_num_procs(void);
+void omp_set_num_threads(int);
+double omp_get_wtime(void), omp_get_wtick(void);
+", "_OMP_H");
+
+static STDALIGN: Part = part(
+    "
+#define alignas _Alignas
+#define alignof _Alignof
+",
+    "_STDALIGN_H",
+);
+
+static STDNORETURN: Part = part("#define noreturn _Noreturn", "_STDNORETURN_H");
+
+static COMPLEX: Part = part(
+    "
+#define complex _Complex
+#define _Complex_I 1.0iF
+#define I _Complex_I
+#define CMPLX(x, y) __builtin_complex((double)(x), (double)(y))
+#define CMPLXF(x, y) __builtin_complex((float)(x), (float)(y))
+",
+    "_COMPLEX_H CMPLXL",
+);
 
 /// Each `#include` of it looks at `NDEBUG` anew.
 static ASSERT: Part = Part {
@@ -393,9 +489,10 @@ static ASSERT: Part = Part {
 #ifdef NDEBUG
 #define assert(condition) ((void)0)
 #else
-#define assert(condition) assert(condition)
+void __assert_fail(const char *, const char *, unsigned, const char *);
+#define assert(condition) ((condition) ? (void)0 : __assert_fail(#condition, __FILE__, __LINE__, __func__))
 #endif
 ",
     unknown: "_ASSERT_H*",
-    is_read_again: true,
+    is_read_again: true, is_of_library: false,
 };

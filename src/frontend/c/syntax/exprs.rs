@@ -1,8 +1,8 @@
 //! Expressions.
 
-use super::{Call, Expr, ExprKind, Infix, Parser, Prefix};
+use super::{Call, Designator, Expr, ExprKind, Infix, Parser, Prefix};
 use crate::frontend::c::error::{Result, unsupported};
-use crate::frontend::c::lex::{Kind, join};
+use crate::frontend::c::lex::{Kind, Token};
 use crate::frontend::c::literal;
 use crate::ir::{BinaryOp, CompareOp, Overflow, Span, Value};
 
@@ -118,6 +118,8 @@ impl<'a> Parser<'a, '_> {
                 return self.nested(Self::with_type);
             }
             "sizeof" => Prefix::SizeOf,
+            "__real__" => Prefix::Real,
+            "__imag__" => Prefix::Imaginary,
             "++" | "--" => return self.nested(Self::increment),
             "(" if self.starts_type(self.ahead(1)) => return self.nested(Self::with_type),
             _ => return self.nested(Self::postfix),
@@ -146,7 +148,14 @@ impl<'a> Parser<'a, '_> {
         let ty = Box::new(self.type_name()?);
         self.expect(")")?;
         if self.peek().text == "{" {
-            return unsupported(self.since(start), "a compound literal");
+            let initializer = Box::new(self.initializer()?);
+            let literal = self.node(start, ExprKind::Literal(ty, initializer))?;
+            let operand = self.suffixes(literal)?;
+            return if is_size {
+                self.node(start, ExprKind::Prefix(Prefix::SizeOf, operand))
+            } else {
+                Ok(operand)
+            };
         }
         let kind =
             if is_size { ExprKind::SizeOfType(ty) } else { ExprKind::Cast(ty, self.unary()?) };
@@ -155,7 +164,7 @@ impl<'a> Parser<'a, '_> {
 
     fn postfix(&mut self) -> Parsed<'a> {
         let start = self.peek().span;
-        let mut operand = if self.peek().text == "(" && self.ahead(1).text != "{" {
+        let operand = if self.peek().text == "(" && self.ahead(1).text != "{" {
             self.advance();
             let mut inner = self.expression()?;
             self.expect(")")?;
@@ -164,6 +173,10 @@ impl<'a> Parser<'a, '_> {
         } else {
             self.primary()?
         };
+        self.suffixes(operand)
+    }
+
+    fn suffixes(&mut self, mut operand: Box<Expr<'a>>) -> Parsed<'a> {
         while matches!(self.peek().text, "[" | "(" | "++" | "--" | "." | "->") {
             self.deepen()?;
             operand = self.suffix(operand)?;
@@ -179,6 +192,14 @@ impl<'a> Parser<'a, '_> {
                 self.expect("]")?;
                 ExprKind::Index(operand, index)
             }
+            ("(", ExprKind::Name("__builtin_offsetof")) => {
+                let ty = Box::new(self.type_name()?);
+                self.expect(",")?;
+                let first = Designator::Member(self.member_name()?, token.span);
+                let steps = self.designators(vec![first])?;
+                self.expect(")")?;
+                ExprKind::OffsetOf(ty, steps)
+            }
             ("(", &ExprKind::Name(name)) => {
                 let mut arguments = Vec::new();
                 while self.peek().text != ")" && (arguments.is_empty() || self.eat(",")) {
@@ -190,29 +211,64 @@ impl<'a> Parser<'a, '_> {
             ("(", _) => return unsupported(start, "a call through a function pointer"),
             ("++", _) => ExprKind::Postfix(ADD, operand),
             ("--", _) => ExprKind::Postfix(SUB, operand),
-            _ => return unsupported(join(start, token.span), "a member of a `struct` or `union`"),
+            ("->", _) => ExprKind::Member(
+                Box::new(Expr {
+                    kind: ExprKind::Prefix(Prefix::Dereference, operand),
+                    span: start,
+                }),
+                self.member_name()?,
+            ),
+            _ => ExprKind::Member(operand, self.member_name()?),
         };
         self.node(start, kind)
     }
 
     fn primary(&mut self) -> Parsed<'a> {
-        let token = self.peek();
+        let (token, position) = (self.peek(), self.at as u32);
         let kind = match (token.kind, token.text) {
+            (Kind::Number, text) if text.contains(['i', 'I', 'j', 'J']) => {
+                let real = text.replacen(['i', 'I', 'j', 'J'], "", 1);
+                let value = literal::number(&Token { text: &real, ..*self.advance() })?;
+                if !value.ty().is_float() || literal::is_long_double(&real) {
+                    return unsupported(
+                        token.span,
+                        "`_Complex` of anything but `float` or `double`",
+                    );
+                }
+                ExprKind::Imaginary(value)
+            }
             (Kind::Number, text) if literal::is_long_double(text) => {
                 ExprKind::LongDouble(literal::long_double(self.advance())?)
             }
             (Kind::Number, _) => ExprKind::Number(literal::number(self.advance())?),
-            (Kind::Character, _) => ExprKind::Number(literal::character(self.advance())?),
+            (Kind::Character, _) => {
+                ExprKind::Number(literal::character(self.advance(), self.is_char_unsigned)?)
+            }
             (Kind::String, _) => {
                 let mut bytes = Vec::new();
                 while self.peek().kind == Kind::String {
                     bytes.extend(literal::bytes(self.advance())?);
                 }
-                ExprKind::String(bytes)
+                ExprKind::String(bytes, position)
             }
-            (_, "(") => return unsupported(token.span, "a statement expression"),
-            (_, "_Generic" | "_Alignof" | "__alignof__" | "__real__" | "__imag__")
-            | (_, "__func__" | "__FILE__" | "__DATE__" | "__TIME__") => {
+            (_, "(") => {
+                self.advance();
+                let body = self.block()?;
+                self.expect(")")?;
+                ExprKind::Statements(body)
+            }
+            (_, "_Alignof" | "__alignof__") => {
+                self.advance();
+                self.expect("(")?;
+                let ty = self.type_name()?;
+                self.expect(")")?;
+                ExprKind::AlignOf(Box::new(ty))
+            }
+            (_, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
+                self.advance();
+                ExprKind::FunctionName(position)
+            }
+            (_, "_Generic" | "__DATE__" | "__TIME__") => {
                 return unsupported(token.span, token.describe());
             }
             _ => match self.eat_name() {

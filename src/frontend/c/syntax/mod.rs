@@ -2,6 +2,7 @@
 
 mod declarations;
 mod exprs;
+mod specifiers;
 mod stmts;
 mod tree;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::error::{Result, malformed, past_limit};
 use super::lex::{Kind, Token, join};
 use crate::ir::Span;
-pub(super) use declarations::refuse_options;
+pub(super) use specifiers::refuse_options;
 pub(super) use tree::*;
 
 /// How deeply statements, expressions and declarators may nest, taken together.
@@ -21,6 +22,8 @@ const MAX_NESTING: usize = 128;
 pub(super) enum Word {
     Typedef,
     Static,
+    Extern,
+    ThreadLocal,
     Const,
     Volatile,
     /// Allowed among specifiers, and without meaning here.
@@ -30,6 +33,7 @@ pub(super) enum Word {
     /// Part of an arithmetic type's name, or `void`.
     Type,
     UnsupportedType,
+    TypeOf,
     Enum,
     Record,
     Other,
@@ -38,7 +42,9 @@ pub(super) enum Word {
 pub(super) fn word(text: &str) -> Option<Word> {
     Some(match text {
         "typedef" => Word::Typedef,
-        "static" | "extern" | "_Thread_local" | "__thread" => Word::Static,
+        "static" => Word::Static,
+        "extern" => Word::Extern,
+        "_Thread_local" | "__thread" => Word::ThreadLocal,
         "const" | "__const" | "__const__" => Word::Const,
         "volatile" | "__volatile" | "__volatile__" => Word::Volatile,
         "restrict" | "__restrict" | "__restrict__" | "inline" | "__inline" | "__inline__" => {
@@ -50,11 +56,11 @@ pub(super) fn word(text: &str) -> Option<Word> {
         }
         "void" | "_Bool" | "char" | "short" | "int" | "long" | "float" | "double" => Word::Type,
         "signed" | "__signed__" | "unsigned" => Word::Type,
-        "_Complex" | "__complex__" | "_Atomic" | "__int128" | "_Float16" | "_Float128"
-        | "__float128" => Word::UnsupportedType,
-        "typeof" | "__typeof" | "__typeof__" | "__auto_type" | "__builtin_va_list" => {
+        "_Complex" | "__complex__" | "_Float16" | "__bf16" | "__int128" => Word::Type,
+        "_Atomic" | "_Float128" | "__float128" | "__auto_type" | "__builtin_va_list" => {
             Word::UnsupportedType
         }
+        "typeof" | "__typeof" | "__typeof__" => Word::TypeOf,
         "enum" => Word::Enum,
         "struct" | "union" => Word::Record,
         "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" => {
@@ -74,6 +80,9 @@ pub(super) struct Parser<'a, 'p> {
     is_global_typedef: &'p dyn Fn(&'a str) -> bool,
     /// For each name of a block, whether it is a type.
     scopes: Vec<FxHashMap<&'a str, bool>>,
+    /// What has been read since a declaration's part last took them.
+    attributes: Attributes<'a>,
+    pub is_char_unsigned: bool,
 }
 
 impl<'a, 'p> Parser<'a, 'p> {
@@ -83,7 +92,15 @@ impl<'a, 'p> Parser<'a, 'p> {
         at: usize,
         is_global_typedef: &'p dyn Fn(&'a str) -> bool,
     ) -> Self {
-        Parser { tokens, at, nesting: 0, is_global_typedef, scopes: vec![FxHashMap::default()] }
+        Parser {
+            tokens,
+            at,
+            nesting: 0,
+            is_global_typedef,
+            scopes: vec![FxHashMap::default()],
+            attributes: Attributes::default(),
+            is_char_unsigned: false,
+        }
     }
 
     fn ahead(&self, count: usize) -> &'p Token<'a> {

@@ -48,10 +48,18 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn branch(&mut self) -> Result<Stmt<'a>> {
-        let (condition, span) = self.head()?;
-        let then = Box::new(self.statement()?);
-        let otherwise = if self.eat("else") { Some(Box::new(self.statement()?)) } else { None };
-        Ok(Stmt { kind: StmtKind::If(condition, then, otherwise), span })
+        let (mut arms, mut otherwise) = (Vec::new(), None);
+        loop {
+            let (condition, span) = self.head()?;
+            arms.push((*condition, span, self.statement()?));
+            if !self.eat("else") {
+                break;
+            } else if self.peek().text != "if" {
+                otherwise = Some(Box::new(self.statement()?));
+                break;
+            }
+        }
+        Ok(Stmt { span: arms[0].1, kind: StmtKind::If(arms, otherwise) })
     }
 
     fn repetition(&mut self) -> Result<Stmt<'a>> {
@@ -123,18 +131,32 @@ impl<'a> Parser<'a, '_> {
     /// A statement that holds no other.
     fn simple(&mut self) -> Result<Stmt<'a>> {
         if self.peek().text.starts_with("__attribute") {
-            self.skip_annotations()?;
+            self.annotations()?;
         }
         let (token, next) = (self.peek(), self.ahead(1));
         let is_name = token.kind == Kind::Name && word(token.text).is_none();
         let kind = match token.text {
-            "goto" => return unsupported(token.span, "`goto`"),
+            "goto" => {
+                self.advance();
+                let Some(name) = self.eat_name() else {
+                    return unsupported(token.span, "a `goto` to anything but a label");
+                };
+                self.expect(";")?;
+                StmtKind::Goto(name)
+            }
             "asm" | "__asm" | "__asm__" => return unsupported(token.span, "inline assembly"),
             "case" | "default" => {
                 return unsupported(token.span, "a label that is not directly inside a `switch`");
             }
             _ if is_name && next.text == ":" => {
-                return unsupported(token.span, "a label for `goto`");
+                self.at += 2;
+                let span = self.since(token.span);
+                let inner = if matches!(self.peek().text, "}" | "case" | "default") {
+                    Stmt { kind: StmtKind::Block(Vec::new()), span }
+                } else {
+                    self.statement()?
+                };
+                return Ok(Stmt { kind: StmtKind::Labelled(token.text, Box::new(inner)), span });
             }
             "break" | "continue" => {
                 self.advance();
@@ -146,14 +168,21 @@ impl<'a> Parser<'a, '_> {
                 StmtKind::Return(self.expression_before(";")?)
             }
             "_Static_assert" => StmtKind::Assert(self.assertion()?),
-            _ if self.starts_type(token) => {
+            _ if self.starts_type(token)
+                || token.text == "__extension__" && self.starts_type(next) =>
+            {
                 StmtKind::Declaration(Box::new(self.declaration(false)?))
             }
-            _ if is_name && next.kind == Kind::Name && next.span.line == token.span.line => {
+            _ if is_name
+                && !matches!(token.text, "__real__" | "__imag__")
+                && next.kind == Kind::Name
+                && next.span.line == token.span.line =>
+            {
                 return self.unknown_type();
             }
             _ => self.expression_before(";")?.map_or(StmtKind::Block(Vec::new()), StmtKind::Expr),
         };
+        self.attributes = Default::default();
         Ok(Stmt { kind, span: self.since(token.span) })
     }
 }

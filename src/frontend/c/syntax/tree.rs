@@ -11,7 +11,12 @@ pub(crate) enum ExprKind<'a> {
     Number(Value),
     /// A `long double` constant, which only a cast may use.
     LongDouble(Value),
-    String(Vec<u8>),
+    /// Such a constant as `1.0i`.
+    Imaginary(Value),
+    /// With the number of its token.
+    String(Vec<u8>, u32),
+    /// `__func__`, likewise.
+    FunctionName(u32),
     Name(&'a str),
     Prefix(Prefix, Box<Expr<'a>>),
     /// `x++` or `x--`.
@@ -24,6 +29,14 @@ pub(crate) enum ExprKind<'a> {
     SizeOfType(Box<TypeName<'a>>),
     Index(Box<Expr<'a>>, Box<Expr<'a>>),
     Call(Call<'a>),
+    /// `a->b` arrives as `(*a).b`.
+    Member(Box<Expr<'a>>, &'a str),
+    AlignOf(Box<TypeName<'a>>),
+    OffsetOf(Box<TypeName<'a>>, Vec<Designator<'a>>),
+    /// A compound literal.
+    Literal(Box<TypeName<'a>>, Box<Initializer<'a>>),
+    /// GNU's `({ .. })`.
+    Statements(Vec<Stmt<'a>>),
 }
 
 pub(crate) struct Call<'a> {
@@ -42,6 +55,8 @@ pub(crate) enum Prefix {
     Dereference,
     AddressOf,
     SizeOf,
+    Real,
+    Imaginary,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,9 +79,49 @@ pub(crate) struct Specifiers<'a> {
     pub is_const: bool,
     pub is_volatile: bool,
     pub is_typedef: bool,
-    /// `static` or `extern`.
     pub is_static: bool,
+    pub is_extern: bool,
+    pub is_thread_local: bool,
+    pub attributes: Attributes<'a>,
     pub span: Span,
+}
+
+/// Those that change a layout or a symbol.
+#[derive(Default)]
+pub(crate) struct Attributes<'a> {
+    pub alignments: Vec<Expr<'a>>,
+    pub is_packed: bool,
+    /// What `asm("..")` says.
+    pub symbol: Option<Vec<u8>>,
+}
+
+/// The two floats of 16 bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Half {
+    Ieee,
+    Brain,
+}
+
+pub(crate) struct Record<'a> {
+    pub is_union: bool,
+    pub tag: Option<&'a str>,
+    pub members: Option<Vec<Declaration<'a>>>,
+    pub bit_field: Option<Span>,
+    pub attributes: Attributes<'a>,
+}
+
+pub(crate) enum Designator<'a> {
+    Index(Expr<'a>),
+    Member(&'a str, Span),
+}
+
+#[derive(Default)]
+pub(crate) struct Parameters<'a> {
+    pub list: Vec<TypeName<'a>>,
+    /// Where `...` stands.
+    pub ellipsis: Option<Span>,
+    /// Whether the list is empty or has only names, so that it says nothing of a call's arguments.
+    pub is_old_style: bool,
 }
 
 pub(crate) enum Base<'a> {
@@ -74,6 +129,13 @@ pub(crate) enum Base<'a> {
     Scalar(Type),
     Typedef(&'a str),
     Enum(Option<&'a str>, Vec<Enumerator<'a>>),
+    Half(Half),
+    Complex(Type),
+    Record(Box<Record<'a>>),
+    TypeOf(Box<Expr<'a>>),
+    Type(Box<TypeName<'a>>),
+    /// A type outside the subset, with its size.
+    Refused(&'a str, i64),
 }
 
 pub(crate) struct Enumerator<'a> {
@@ -87,6 +149,7 @@ pub(crate) struct Declarator<'a> {
     pub name: &'a str,
     /// In the order in which they apply to the specifiers' type.
     pub derived: Vec<Derived<'a>>,
+    pub attributes: Attributes<'a>,
     pub span: Span,
     /// The number of its token, which tells it from every other call and declarator.
     pub position: u32,
@@ -95,7 +158,7 @@ pub(crate) struct Declarator<'a> {
 pub(crate) enum Derived<'a> {
     Pointer,
     Array(Option<Expr<'a>>),
-    Function(Vec<TypeName<'a>>),
+    Function(Parameters<'a>),
 }
 
 /// A parameter, or the type in a cast.
@@ -113,8 +176,8 @@ pub(crate) struct Declaration<'a> {
 
 pub(crate) enum Initializer<'a> {
     Single(Expr<'a>),
-    /// Each entry with its designators, such as `[2][0] =`.
-    List(Vec<(Vec<Expr<'a>>, Initializer<'a>)>),
+    /// Each entry with its designators, such as `[2].x =`.
+    List(Vec<(Vec<Designator<'a>>, Initializer<'a>)>),
 }
 
 pub(crate) struct Stmt<'a> {
@@ -127,12 +190,15 @@ pub(crate) enum StmtKind<'a> {
     Expr(Box<Expr<'a>>),
     Declaration(Box<Declaration<'a>>),
     Block(Vec<Stmt<'a>>),
-    If(Box<Expr<'a>>, Box<Stmt<'a>>, Option<Box<Stmt<'a>>>),
+    /// Each `if` or `else if` with its head and its statement, and then the last `else`.
+    If(Vec<(Expr<'a>, Span, Stmt<'a>)>, Option<Box<Stmt<'a>>>),
     /// `for` and `while`.
     Loop(Box<Loop<'a>>),
     Do(Box<Stmt<'a>>, Box<Expr<'a>>),
     Switch(Box<Expr<'a>>, Vec<Section<'a>>),
     Assert(Assertion<'a>),
+    Labelled(&'a str, Box<Stmt<'a>>),
+    Goto(&'a str),
     Break,
     Continue,
     Return(Option<Box<Expr<'a>>>),

@@ -144,7 +144,13 @@ impl Lifter<'_> {
         let returns = result.map(|var| self.function.var(var).ty);
         let callees = &mut self.function.callees;
         let known = callees.iter().position(|callee| callee.name == name).unwrap_or_else(|| {
-            callees.push(Callee { name, effect, returns, host: Host(Arc::new(|_| None)) });
+            callees.push(Callee {
+                external: None,
+                name,
+                effect,
+                returns,
+                host: Host(Arc::new(|_| None)),
+            });
             callees.len() - 1
         });
         Ok(StmtKind::Call { callee: CalleeId(known as u32), arguments, result })

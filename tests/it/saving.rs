@@ -1,0 +1,76 @@
+//! Kernels as bytes.
+
+use polylift::frontend::c;
+use polylift::{Error, ErrorKind, Kernel, Options, compile};
+
+use crate::random_c::generate;
+
+fn load(bytes: &[u8]) -> Result<Kernel, Error> {
+    // SAFETY: the tests' own bytes; those that they change have a wrong sum, version or processor.
+    unsafe { Kernel::load(bytes) }
+}
+
+#[test]
+fn a_loaded_kernel_does_what_the_saved_one_did() {
+    for seed in 100..112 {
+        let trial = generate(seed).into_trial(seed);
+        let options = Options::new().threads(2).max_vector_bits([512, 128][seed as usize % 2]);
+        let kernel = compile(&trial.function().unwrap(), &options).unwrap();
+        let loaded = load(&kernel.save().unwrap()).unwrap();
+        assert_eq!(loaded.report().remarks(), kernel.report().remarks());
+        let runs =
+            Vec::from_iter(trial.inputs.iter().map(|input| input.run(|own| kernel.call(own))));
+        drop(kernel);
+        for (input, expected) in trial.inputs.iter().zip(runs) {
+            let run = input.run(|arguments| loaded.call(arguments));
+            assert_eq!(
+                (run.agrees_with(&expected), run.optimized),
+                (Ok(()), expected.optimized),
+                "{trial}"
+            );
+        }
+    }
+}
+
+fn saved() -> Vec<u8> {
+    let source = "void f(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] *= 2; }";
+    compile(&c::parse(source, None).unwrap(), &Options::new()).unwrap().save().unwrap()
+}
+
+#[test]
+fn damaged_bytes_are_refused() {
+    let bytes = saved();
+    for at in (0..bytes.len()).step_by(7) {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 1 << (at % 8);
+        for damaged in [&flipped, &bytes[..at]] {
+            assert_eq!(load(damaged).unwrap_err().kind(), ErrorKind::Malformed);
+        }
+    }
+}
+
+#[test]
+fn bytes_of_another_version_or_processor_are_refused() {
+    for (part, cause) in
+        [(env!("CARGO_PKG_VERSION"), "version"), (std::env::consts::ARCH, "another processor")]
+    {
+        let mut bytes = saved();
+        bytes.truncate(bytes.len() - 4);
+        let at = bytes.windows(part.len()).position(|own| own == part.as_bytes()).unwrap();
+        bytes[at] += 1;
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        let error = load(&bytes).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Unsupported && error.message().contains(cause),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_kernel_that_calls_a_closure_is_not_saved() {
+    let mut function = c::parse("int noise(void); int f(void) { return noise(); }", None).unwrap();
+    function.supply("noise", |_| Some(4.into()));
+    let error = compile(&function, &Options::new()).unwrap().save().unwrap_err();
+    assert!(error.message().contains("`noise`"), "{error}");
+}
