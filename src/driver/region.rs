@@ -196,6 +196,10 @@ impl Pipeline<'_> {
                         message,
                     ));
                 }
+                Ok((new, _))
+                    if self.form == Form::C
+                        && self.is_free()
+                        && !crate::backend::c::gains(&new.code) => {}
                 Ok((mut new, remarks)) => {
                     if self.function.has_bare_pointers {
                         self.hosted.is_changed |= new.unchanged.take().is_none();

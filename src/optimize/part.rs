@@ -137,7 +137,10 @@ impl Part {
                         && !axis.is_short
                         && !planner.departs(Choice::InnermostLanes, &self.statements);
                 }
-                if let Some(across) = self.transposed_row(lanes).filter(|_| context.is_tiled) {
+                if let Some(across) = self
+                    .transposed_row(lanes)
+                    .filter(|_| context.is_tiled && !planner.settings.is_for_c)
+                {
                     inner[across] = true;
                 }
             }

@@ -10,6 +10,8 @@ mod names;
 mod stmt;
 mod support;
 
+pub(crate) use stmt::gains;
+
 use std::collections::BTreeMap;
 
 use super::names::Names;

@@ -3,7 +3,7 @@
 use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
-use crate::ir::analysis::{assigned, has_loop};
+use crate::ir::analysis::{any_stmt, assigned, has_loop};
 use crate::ir::{
     Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Machine,
     Overflow, Plan, Stmt, StmtKind, VarId,
@@ -54,6 +54,25 @@ fn without_one(e: &Expr) -> Option<Expr> {
         }
         _ => None,
     }
+}
+
+/// Whether OpenMP can say the loop's plan.
+fn has_pragma(For { plan, facts, body, .. }: &For) -> bool {
+    let is_plain = facts.reductions.is_empty() && facts.shared.is_empty();
+    match plan {
+        Plan::Threads(_) => is_plain,
+        _ => *plan == Plan::Vector && is_plain && facts.is_parallel && !has_loop(body),
+    }
+}
+
+/// Whether new loops are worth printing. Without threads, those that were shaped for lanes which
+/// OpenMP cannot say are slower than their source.
+pub(crate) fn gains(code: &[Stmt]) -> bool {
+    let has = |test: fn(&For) -> bool| {
+        any_stmt(code, &mut |stmt| matches!(&stmt.kind, StmtKind::For(own) if test(own)))
+    };
+    has(|own| matches!(own.plan, Plan::Threads(_)) && has_pragma(own))
+        || !has(|own| own.plan.is_lockstep() && !has_pragma(own))
 }
 
 impl Printer<'_> {
@@ -242,8 +261,7 @@ impl Printer<'_> {
             1 => format!("{counter}++"),
             step => format!("{counter} += {step}"),
         };
-        let facts = &counted.facts;
-        let is_free = facts.reductions.is_empty() && facts.shared.is_empty() && !may_change;
+        let is_free = has_pragma(counted) && !may_change;
         let private = Vec::from_iter(assigned.iter().map(|var| self.var(var)));
         let clause = |name| match private.is_empty() {
             true => String::new(),
@@ -266,9 +284,7 @@ impl Printer<'_> {
                 self.line(&format!("    {worth} \\"));
                 self.line(&format!("    {chunks}"));
             }
-            Plan::Vector if is_free && facts.is_parallel && !has_loop(&counted.body) => {
-                self.line(&format!("#pragma omp simd{}", clause("private")))
-            }
+            Plan::Vector if is_free => self.line(&format!("#pragma omp simd{}", clause("private"))),
             Plan::InOrder => {}
             Plan::Threads(_) => self.line("/* threads */"),
             Plan::Vector => self.line("/* vector lanes */"),

@@ -85,7 +85,9 @@ impl Printer<'_> {
             Helper::FloorDiv => ("floord".into(), two, "return a / b - (a % b < 0);".into()),
             Helper::FloorMod => ("mod".into(), two, "return a % b + (a % b < 0 ? b : 0);".into()),
             Helper::Abs => {
-                let body = format!("return a < 0 ? ({t})-({})a : a;", type_name(wrapping_type(ty)));
+                // In this form nothing overflows, and gcc still finds its sums of differences.
+                let least = literal(Value::from_bits(ty, ty.range().0 as u64));
+                let body = format!("return a == {least} ? a : a < 0 ? -a : a;");
                 ("absolute".into(), format!("{t} a"), body)
             }
             Helper::Saturate => {

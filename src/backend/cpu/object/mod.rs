@@ -67,10 +67,6 @@ impl ObjectFile {
     /// Adds a function that is lowered for this object's machine.
     pub fn add(&mut self, function: &Function, is_checked: bool) -> Result<(), Error> {
         let image = Image::new(function, &self.machine, is_checked, || Ok(&*self.isa))?;
-        let mut globals = function.interface.declared.iter().filter_map(|own| match &own.1.role {
-            Role::Global(global) => Some(global),
-            _ => None,
-        });
         if let Some(closure) = function.callees.iter().find(|callee| callee.external.is_none()) {
             return Err(Error::Unlinkable(format!("a call of the closure `{}`", closure.name)));
         }
@@ -84,7 +80,7 @@ impl ObjectFile {
                 function.name
             )));
         }
-        globals.try_for_each(|global| self.add_global(global))?;
+        globals(function).try_for_each(|global| self.add_global(global))?;
         let is_inline = function.interface.prototype.as_ref().is_some_and(|own| own.is_inline);
         let id = declare(
             &mut self.module,
@@ -106,25 +102,40 @@ impl ObjectFile {
         if !self.defined.insert(global.symbol.clone()) {
             return Ok(());
         }
-        let id = self.module.declare_data(&global.symbol, visibility, !global.is_const, false)?;
-        let (mut data, mut bytes) = (DataDescription::new(), global.initial.clone());
-        if bytes.is_empty() {
-            data.define_zeroinit(global.bytes.max(1));
-        } else {
-            bytes.resize(global.bytes, 0);
-            data.define(bytes.into());
-        }
-        data.set_align(if global.bytes >= 64 {
-            global.alignment.max(64)
-        } else {
-            global.alignment.max(16)
-        });
-        Ok(self.module.define_data(id, &data)?)
+        define_global(&mut self.module, global, visibility)
     }
 
     pub fn finish(self) -> Result<Vec<u8>, Error> {
         self.module.finish().emit().map_err(|error| Error::Unlinkable(error.to_string()))
     }
+}
+
+fn globals(function: &Function) -> impl Iterator<Item = &Global> {
+    function.interface.declared.iter().filter_map(|own| match &own.1.role {
+        Role::Global(global) => Some(&**global),
+        _ => None,
+    })
+}
+
+fn define_global(
+    module: &mut impl Module,
+    global: &Global,
+    visibility: Visibility,
+) -> Result<(), Error> {
+    let id = module.declare_data(&global.symbol, visibility, !global.is_const, false)?;
+    let (mut data, mut bytes) = (DataDescription::new(), global.initial.clone());
+    if bytes.is_empty() {
+        data.define_zeroinit(global.bytes.max(1));
+    } else {
+        bytes.resize(global.bytes, 0);
+        data.define(bytes.into());
+    }
+    data.set_align(if global.bytes >= 64 {
+        global.alignment.max(64)
+    } else {
+        global.alignment.max(16)
+    });
+    Ok(module.define_data(id, &data)?)
 }
 
 /// Whether a module's code will run in another process.
@@ -200,6 +211,11 @@ pub(super) fn runtime_function(module: &mut impl Module, name: &str) -> Result<F
     let function = c::parse(&(definitions + include_str!("runtime.c")), Some(&whole))
         .expect("the runtime is C")
         .linked();
+    for global in globals(&function) {
+        if global.linkage == Linkage::Private && module.get_name(&global.symbol).is_none() {
+            define_global(module, global, Visibility::Local)?;
+        }
+    }
     let is_arm = glue::is_arm(module);
     let machine = Machine { has_fma: false, has_rounding: false, ..Machine::with_vectors(0) };
     let image = Image::new(&function, &machine, false, || Needs::default().isa(is_arm))?;

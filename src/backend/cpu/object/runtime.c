@@ -64,23 +64,35 @@ static int is_ready(Workspace *w)
 
 static Block *blocks(Workspace *w) { return (Block *)(w->seats + SHARE * w->threads); }
 
+/* Fresh memory is slow to touch, so small blocks wait here for the next call. Each then starts with
+ * its own description. */
+enum { SPARES = 8, LARGEST_SPARE = 2 << 20 };
+static volatile word polylift_spares[SPARES];
+
 word polylift_obtain(Workspace *w, word seat, word depth, word bytes)
 {
     if (bytes >> 56 || !is_ready(w))
         return 0;
     Block *block = blocks(w) + seat * w->depths + depth;
+    if (!block->memory) {
+        volatile word *slot = polylift_spares + (seat * w->depths + depth) % SPARES;
+        word spare = *slot;
+        if (spare && polylift_swap(slot, spare, 0) == spare)
+            *block = *(Block *)spare;
+    }
     if (!block->memory || bytes > block->capacity) {
         word alignment = bytes < 256 << 10 ? 64 : 2 << 20, stagger = depth * 17 * 64 % 4096;
         word size = (bytes + stagger + alignment - 1) & -alignment;
         free(block->memory);
-        block->memory = malloc(size + alignment);
+        block->memory = malloc(sizeof(Block) + size + alignment);
         if (!block->memory)
             return 0;
-        word start = ((word)block->memory + alignment - 1) & -alignment;
+        word start = ((word)block->memory + sizeof(Block) + alignment - 1) & -alignment;
         if (alignment > 64)
             madvise((void *)start, size, 14 /* MADV_HUGEPAGE */);
         block->start = start + stagger;
         block->capacity = size - stagger;
+        *(Block *)block->memory = *block;
     }
     return block->start;
 }
@@ -95,8 +107,11 @@ word polylift_reserve(Workspace *w, word seats, word depth, word bytes)
 
 void polylift_release(Workspace *w)
 {
-    for (word k = 0; k < w->threads * w->depths; k++)
-        free(blocks(w)[k].memory);
+    for (word k = 0; k < w->threads * w->depths; k++) {
+        Block *block = blocks(w) + k;
+        if (block->capacity > LARGEST_SPARE || polylift_swap(polylift_spares + k % SPARES, 0, (word)block->memory))
+            free(block->memory);
+    }
     free(w->seats);
 }
 
