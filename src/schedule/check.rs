@@ -259,8 +259,11 @@ impl StandIns<'_> {
                 }
             }
         }
-        let has_data_effect =
-            accesses.sources().iter().any(|own| own.maps().any(|map| of_part(&map)));
+        let mut has_data_effect = false;
+        for map in accesses.sources().iter().flat_map(|own| own.maps().filter(of_part)) {
+            let own = map.align_params(&self.scop.params).intersect_domain(&domain, budget)?;
+            has_data_effect |= !own.is_empty(budget)?;
+        }
         let whole =
             self.push(part, time, domain.with_tuple(Tuple::anonymous(domain.n_dims()))?, total);
         self.scop.statements[whole.index()].pinned = !has_data_effect;

@@ -99,7 +99,9 @@ impl Part {
             if map.n_out() != count {
                 let values =
                     if count == 1 { "one value".into() } else { format!("{count} values") };
-                return Err(invalid(format!("the member {map} must have {values}")));
+                return Err(invalid(format!(
+                    "the member {map} must have {values}, as the others do"
+                )));
             }
             own =
                 own.union(&map.align_params(params).with_tuples(self.tuple.clone(), to.clone())?)?;

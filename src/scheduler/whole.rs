@@ -159,7 +159,7 @@ impl Scheduler<'_> {
         let names = Vec::from_iter(names).join(", ");
         Error::InvalidArgument(format!(
             "no affine schedule was found that keeps the validity constraints on {names}: they \
-             form a cycle, or a statement must be split"
+             form a cycle, need coefficients above 256, or need a statement to be split"
         ))
     }
 

@@ -228,3 +228,12 @@ fn claims_effects_and_the_original_are_checked_too() {
         assert!(accesses.check(&original, &nest, budget).unwrap_err().to_string().contains(cause));
     }
 }
+
+#[test]
+fn writes_outside_the_domain_do_not_make_a_statement_dead() {
+    let accesses =
+        Accesses::new(relation("Print[i] -> A[i]"), relation("Print[i] -> B[i] : i > 9"));
+    let (all, none) =
+        (flat("Print[i] -> [i] : 0 <= i < 4"), Schedule::from_domain(&"{ }".parse().unwrap()));
+    assert!(accesses.check(&all, &none, &Budget::default()).unwrap().is_some());
+}
