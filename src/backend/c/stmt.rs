@@ -3,7 +3,7 @@
 use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
-use crate::ir::analysis::{any_stmt, assigned, has_loop};
+use crate::ir::analysis::{any_stmt, assigned, has_loop, visit_nodes};
 use crate::ir::{
     Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Machine,
     Overflow, Plan, Stmt, StmtKind, VarId,
@@ -63,6 +63,19 @@ fn has_pragma(For { plan, facts, body, .. }: &For) -> bool {
         Plan::Threads(_) => is_plain,
         _ => *plan == Plan::Vector && is_plain && facts.is_parallel && !has_loop(body),
     }
+}
+
+/// Whether each load moves with the counter. Under `omp simd` gcc would leave any other in the
+/// loop; by itself it tests for overlap, and then hoists it.
+fn only_streams(counted: &For) -> bool {
+    let mut streams = true;
+    visit_nodes(&counted.body, |node| {
+        if let ExprKind::Load(from) = node.kind() {
+            streams &= from.operands().any(|at| at.uses(counted.counter))
+                && from.operands().all(Expr::is_plain);
+        }
+    });
+    streams
 }
 
 /// Whether new loops are worth printing. Without threads, those that were shaped for lanes which
@@ -284,7 +297,9 @@ impl Printer<'_> {
                 self.line(&format!("    {worth} \\"));
                 self.line(&format!("    {chunks}"));
             }
-            Plan::Vector if is_free => self.line(&format!("#pragma omp simd{}", clause("private"))),
+            Plan::Vector if is_free && only_streams(counted) => {
+                self.line(&format!("#pragma omp simd{}", clause("private")))
+            }
             Plan::InOrder => {}
             Plan::Threads(_) => self.line("/* threads */"),
             Plan::Vector => self.line("/* vector lanes */"),
