@@ -72,7 +72,7 @@ pub(crate) struct Prototype {
     /// Without a semicolon.
     pub text: String,
     /// Whether other files may define the function too.
-    #[cfg_attr(not(feature = "jit"), allow(dead_code))]
+    #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only an object has symbols"))]
     pub is_inline: bool,
 }
 

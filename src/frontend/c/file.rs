@@ -33,7 +33,7 @@ pub struct File {
 }
 
 /// What an object file made from it defines.
-#[cfg_attr(not(feature = "jit"), allow(dead_code))]
+#[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only an object has exports"))]
 pub(crate) struct Exports {
     pub functions: Vec<Function>,
     pub variables: Vec<(Arc<Global>, Prototype)>,
