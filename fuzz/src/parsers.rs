@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use polylift::frontend::c;
 use polylift::ir::Function;
+use polylift::schedule::Schedule;
 use polylift::transform::Model;
-use polylift::{Error, ErrorKind, FloatMode, Loops, Options, Stage};
+use polylift::{Cpu, Error, ErrorKind, FloatMode, Loops, Object, Options, Stage};
 
 use crate::presburger::{Budget, Literal};
 use crate::schedules::harness::{BLUR, DOUBLE_CONVOLUTION, agrees, model};
@@ -49,17 +50,33 @@ fn trace(loops: Result<Loops, Error>) {
 
 pub fn schedule_tree(text: &str) {
     trace(Loops::from_isl_tree(text, &Budget::new(OPERATIONS)));
+    if let Ok(schedule) = text.parse::<Schedule>() {
+        let printed = schedule.to_string();
+        match printed.parse::<Schedule>() {
+            Err(error) => assert!(error.to_string().contains("more than"), "{error}: {printed}"),
+            Ok(again) => trace(Loops::new(&again, &Budget::new(OPERATIONS))),
+        }
+    }
 }
 
 /// C: whatever parses must pass the verifier and the checker, and compile. It may never return, so
-/// it is not run.
+/// it is not run. What follows a form feed is the header `part.h`.
 pub fn c_source(text: &str) {
-    let Ok(function) = c::parse(text, None) else { return };
+    let (folder, (text, header)) =
+        (tempfile::tempdir().unwrap(), text.split_once('\x0c').unwrap_or((text, "")));
+    std::fs::write(folder.path().join("part.h"), header).unwrap();
+    let mut file = c::File::new(folder.path().join("main.c"), text);
+    let Ok(function) = file.function(None) else { return };
     let float = [FloatMode::Strict, FloatMode::Relaxed][text.len() % 2];
     let options = Options::new().verify(true).budget(OPERATIONS).threads(2).float(float);
     let options = options.max_vector_bits([512, 256, 128][text.len() % 3]);
     if let Err(error) = polylift::compile(&function, &options) {
-        assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
+        let is_fair = error.kind() == ErrorKind::Limit || !function.externals().is_empty();
+        assert!(is_fair && error.kind() != ErrorKind::Internal, "{error}");
+    }
+    if let Some(&cpu) = [Cpu::X86_64V3, Cpu::Aarch64].get(text.len() % 11) {
+        let mut object = Object::new(cpu, &options).unwrap();
+        accepted(object.add_file(&mut file, &[]).and_then(|_| object.finish()));
     }
     if text.len().is_multiple_of(5) {
         accepted(polylift::explain_html(&function, &options, text));

@@ -63,7 +63,8 @@ impl Rng {
         if self.bytes.len() < count {
             return self.after.u64(..=greatest);
         }
-        let drawn = self.bytes.by_ref().take(count).fold(0, |all, byte| all << 8 | u128::from(byte));
+        let drawn =
+            self.bytes.by_ref().take(count).fold(0, |all, byte| all << 8 | u128::from(byte));
         (drawn % (u128::from(greatest) + 1)) as u64
     }
 

@@ -57,50 +57,50 @@ impl Touches {
 
 #[test]
 fn each_read_gets_the_writes_that_no_kill_hides() {
-    let (budget, mut random) = (&Budget::default(), Rng::with_seed(2));
-    for _ in 0..25 {
-        let (accesses, schedule) = program(&mut random, true);
-        let [reads, must, may, kills] =
-            [&accesses.reads, &accesses.must_writes, &accesses.may_writes, &accesses.kills]
-                .map(Touches::new);
-        // By element, the writes that it may hold and whether its first value is gone.
-        let mut state = BTreeMap::<Point, (Vec<Point>, bool)>::new();
-        let [mut raw, mut live_in, mut killed] = [(); 3].map(|()| BTreeSet::new());
-        for (_, instance) in timed(&schedule) {
-            for element in reads.of(&instance) {
-                let (writers, is_replaced) = state.get(&element).cloned().unwrap_or_default();
-                killed.extend(
-                    (is_replaced && writers.is_empty())
-                        .then(|| (instance.clone(), element.clone())),
-                );
-                live_in.extend((!is_replaced).then(|| (instance.clone(), element)));
-                raw.extend(writers.into_iter().map(|writer| (writer, instance.clone())));
-            }
-            state.extend(kills.of(&instance).into_iter().map(|own| (own, (Vec::new(), true))));
-            state.extend(
-                must.of(&instance).into_iter().map(|own| (own, (vec![instance.clone()], true))),
+    let mut random = Rng::with_seed(2);
+    (0..25).for_each(|_| check_dataflow(&mut random));
+}
+
+pub fn check_dataflow(random: &mut Rng) {
+    let (budget, (accesses, schedule)) = (&Budget::default(), program(random, true));
+    let [reads, must, may, kills] =
+        [&accesses.reads, &accesses.must_writes, &accesses.may_writes, &accesses.kills]
+            .map(Touches::new);
+    // By element, the writes that it may hold and whether its first value is gone.
+    let mut state = BTreeMap::<Point, (Vec<Point>, bool)>::new();
+    let [mut raw, mut live_in, mut killed] = [(); 3].map(|()| BTreeSet::new());
+    for (_, instance) in timed(&schedule) {
+        for element in reads.of(&instance) {
+            let (writers, is_replaced) = state.get(&element).cloned().unwrap_or_default();
+            killed.extend(
+                (is_replaced && writers.is_empty()).then(|| (instance.clone(), element.clone())),
             );
-            may.of(&instance)
-                .into_iter()
-                .for_each(|own| state.entry(own).or_default().0.push(instance.clone()));
+            live_in.extend((!is_replaced).then(|| (instance.clone(), element)));
+            raw.extend(writers.into_iter().map(|writer| (writer, instance.clone())));
         }
-        let writers = state
-            .into_iter()
-            .flat_map(|(at, own)| own.0.into_iter().map(move |writer| (writer, at.clone())));
-        let schedule =
-            schedule.insert_context(&"[n] -> { : n = 3 }".parse().unwrap(), budget).unwrap();
-        let (found, flow) = (
-            accesses.dependences(&schedule, budget).unwrap(),
-            accesses.compute_flow(&schedule, budget),
+        state.extend(kills.of(&instance).into_iter().map(|own| (own, (Vec::new(), true))));
+        state.extend(
+            must.of(&instance).into_iter().map(|own| (own, (vec![instance.clone()], true))),
         );
-        for (found, expected) in [
-            (found.raw, raw),
-            (found.live_in, live_in),
-            (found.live_out, writers.collect()),
-            (flow.unwrap().killed, killed),
-        ] {
-            assert_eq!(pairs(&found, N), Vec::from_iter(expected), "{accesses:?}\n{schedule}");
-        }
+        may.of(&instance)
+            .into_iter()
+            .for_each(|own| state.entry(own).or_default().0.push(instance.clone()));
+    }
+    let writers = state
+        .into_iter()
+        .flat_map(|(at, own)| own.0.into_iter().map(move |writer| (writer, at.clone())));
+    let schedule = schedule.insert_context(&"[n] -> { : n = 3 }".parse().unwrap(), budget).unwrap();
+    let (found, flow) = (
+        accesses.dependences(&schedule, budget).unwrap(),
+        accesses.compute_flow(&schedule, budget),
+    );
+    for (found, expected) in [
+        (found.raw, raw),
+        (found.live_in, live_in),
+        (found.live_out, writers.collect()),
+        (flow.unwrap().killed, killed),
+    ] {
+        assert_eq!(pairs(&found, N), Vec::from_iter(expected), "{accesses:?}\n{schedule}");
     }
 }
 
@@ -130,43 +130,47 @@ fn values(accesses: &Accesses, schedule: &Schedule) -> Option<Values> {
 
 #[test]
 fn a_schedule_is_accepted_exactly_if_the_same_values_flow() {
-    let (budget, mut random) = (&Budget::default(), Rng::with_seed(3));
-    let (size, mut accepted) = ("[n] -> { : n = 3 }".parse().unwrap(), [0, 0]);
-    for _ in 0..120 {
-        let (accesses, original) = program(&mut random, false);
-        let times = [
-            "[i, j, #, 0]",
-            "[i, #, j, 0]",
-            "[j, i, #, 0]",
-            "[i, #, 0, 0]",
-            "[i, j + #, #, 0]",
-            "[i, #, j, c] : 0 <= c <= 1",
-            "[t, #, i, j] : i <= t <= i + 1",
-            "[i, #, j, 0] : j > 0",
-        ];
-        let first = random.usize(..times.len());
-        let chosen = [first, if random.bool() { first } else { 1 }];
-        let [s, t] = [0, 1].map(|s| times[chosen[s]].replace('#', &s.to_string()));
-        let times = relation(&format!("S[i, j] -> {s}; T[i, j] -> {t}"));
-        let times = times.intersect_domain(&original.domain(budget).unwrap(), budget).unwrap();
-        let new =
-            Schedule::from_map(&times, budget).unwrap().insert_context(&size, budget).unwrap();
-        let before = values(&accesses, &original).unwrap();
-        let is_right = values(&accesses, &new)
-            .is_some_and(|now| now.0.is_subset(&before.0) && now.1 == before.1);
-        let verdict = accesses.check(&original, &new, budget).unwrap();
-        assert_eq!(verdict.is_none(), is_right, "{verdict:?}\n{accesses:?}\n{original}{new}");
-        for (_, instance) in verdict.iter().flat_map(|witness| witness.fault.instances()) {
-            let (own, time) = ((instance.statement, instance.coordinates), instance.time);
-            let runs = timed(if time.is_empty() { &original } else { &new });
-            assert!(
-                runs.iter().any(|run| run.1 == own && (time.is_empty() || run.0.1 == time)),
-                "{verdict:?}"
-            );
-        }
-        accepted[usize::from(!times.is_single_valued(budget).unwrap())] += usize::from(is_right);
+    let (mut random, mut accepted) = (Rng::with_seed(3), [0, 0]);
+    for repeats in (0..120).filter_map(|_| check_verdict(&mut random)) {
+        accepted[usize::from(repeats)] += 1;
     }
     assert!(accepted[0] > 15 && accepted[1] > 2, "{accepted:?}");
+}
+
+/// If the random schedule is accepted, gives whether it runs some instance twice.
+pub fn check_verdict(random: &mut Rng) -> Option<bool> {
+    let (budget, size) = (&Budget::default(), "[n] -> { : n = 3 }".parse().unwrap());
+    let (accesses, original) = program(random, false);
+    let times = [
+        "[i, j, #, 0]",
+        "[i, #, j, 0]",
+        "[j, i, #, 0]",
+        "[i, #, 0, 0]",
+        "[i, j + #, #, 0]",
+        "[i, #, j, c] : 0 <= c <= 1",
+        "[t, #, i, j] : i <= t <= i + 1",
+        "[i, #, j, 0] : j > 0",
+    ];
+    let first = random.usize(..times.len());
+    let chosen = [first, if random.bool() { first } else { 1 }];
+    let [s, t] = [0, 1].map(|s| times[chosen[s]].replace('#', &s.to_string()));
+    let times = relation(&format!("S[i, j] -> {s}; T[i, j] -> {t}"));
+    let times = times.intersect_domain(&original.domain(budget).unwrap(), budget).unwrap();
+    let new = Schedule::from_map(&times, budget).unwrap().insert_context(&size, budget).unwrap();
+    let before = values(&accesses, &original).unwrap();
+    let is_right =
+        values(&accesses, &new).is_some_and(|now| now.0.is_subset(&before.0) && now.1 == before.1);
+    let verdict = accesses.check(&original, &new, budget).unwrap();
+    assert_eq!(verdict.is_none(), is_right, "{verdict:?}\n{accesses:?}\n{original}{new}");
+    for (_, instance) in verdict.iter().flat_map(|witness| witness.fault.instances()) {
+        let (own, time) = ((instance.statement, instance.coordinates), instance.time);
+        let runs = timed(if time.is_empty() { &original } else { &new });
+        assert!(
+            runs.iter().any(|run| run.1 == own && (time.is_empty() || run.0.1 == time)),
+            "{verdict:?}"
+        );
+    }
+    is_right.then(|| !times.is_single_valued(budget).unwrap())
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The pipeline for a caller's own statements, against running them one instance at a time.
 
-mod checker;
-mod scheduler;
-mod trees;
+pub mod checker;
+pub mod scheduler;
+pub mod trees;
 
 #[path = "../../../examples/own-ir.rs"]
 #[expect(dead_code, reason = "it is a program")]

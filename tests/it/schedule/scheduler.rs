@@ -68,17 +68,19 @@ fn outline(node: &Node) -> String {
 
 #[test]
 fn random_programs_get_valid_schedules() {
-    let (budget, mut random) = (&Budget::default(), Rng::with_seed(4));
-    for _ in 0..25 {
-        let (accesses, source) = program(&mut random, false);
-        let dependences = accesses.dependences(&source, budget).unwrap().all();
-        let found = constraints("S[i, j] : 0 <= i, j < n; T[i, j] : 0 <= i, j < n", &dependences)
-            .compute_schedule(budget);
-        let found = found.unwrap_or_else(|error| panic!("{error}: {dependences}"));
-        assert_keeps(&found.root(), pairs(&dependences, 4), 4);
-        let found = found.insert_context(&"[n] -> { : n = 4 }".parse().unwrap(), budget).unwrap();
-        assert_eq!(accesses.check(&source, &found, budget), Ok(None));
-    }
+    let mut random = Rng::with_seed(4);
+    (0..25).for_each(|_| check_schedule(&mut random));
+}
+
+pub fn check_schedule(random: &mut Rng) {
+    let (budget, (accesses, source)) = (&Budget::default(), program(random, false));
+    let dependences = accesses.dependences(&source, budget).unwrap().all();
+    let found = constraints("S[i, j] : 0 <= i, j < n; T[i, j] : 0 <= i, j < n", &dependences)
+        .compute_schedule(budget);
+    let found = found.unwrap_or_else(|error| panic!("{error}: {dependences}"));
+    assert_keeps(&found.root(), pairs(&dependences, 4), 4);
+    let found = found.insert_context(&"[n] -> { : n = 4 }".parse().unwrap(), budget).unwrap();
+    assert_eq!(accesses.check(&source, &found, budget), Ok(None));
 }
 
 fn scheduled(domain: &str, dependences: &str) -> Result<Schedule> {

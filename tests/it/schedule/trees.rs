@@ -63,6 +63,49 @@ fn changes_to_a_band_give_their_orders() {
 }
 
 #[test]
+fn random_changes_keep_each_instance() {
+    let mut random = Rng::with_seed(5);
+    (0..10).for_each(|_| check_changes(&mut random));
+}
+
+/// After any changes, each instance runs once, at the time that the tree's relation gives it.
+pub fn check_changes(random: &mut Rng) {
+    let (budget, mut node) = (&Budget::default(), two_nests().root());
+    for _ in 0..random.usize(1..10) {
+        let (members, factor) = (node.band_n_member(), random.i64(-2..=2));
+        let [a, b] = [(); 2].map(|()| random.usize(..=members));
+        let changed = match random.u8(..12) {
+            0..3 => node.child(a % 2),
+            3 => node.parent().ok_or_else(|| node.child(9).unwrap_err()),
+            4 => node.sequence_fuse(0),
+            5 if node.schedule_depth() + members < 4 => node.band_tile(&vec![factor + 4; members]),
+            6 => node.band_skew(a, b, factor),
+            7 => node.band_split(a),
+            8 => node.band_permute(&Vec::from_iter((0..members).rev())),
+            9 => node.band_shift(&relation(&format!("T[i, j] -> [{factor}, n]")), budget),
+            10 => node.band_member_set_ast_loop_type(
+                a,
+                [AstLoopType::Separate, AstLoopType::Atomic][b % 2],
+            ),
+            _ => {
+                let parts = ["=", "!="].map(|op| {
+                    format!("{{ S[i, j] : (i + {a}j) mod 2 {op} 0; T[i, j] : i {op} {b} }}")
+                });
+                node.insert_sequence(&parts.map(|text| text.parse().unwrap()), budget)
+            }
+        };
+        node = changed.unwrap_or(node);
+    }
+    let mut timed = pairs(&node.schedule().map(budget).unwrap(), N);
+    assert_eq!(timed.len() as i64, N * N + N * (N + 1) / 2, "{}", node.schedule());
+    timed.sort_by(|a, b| a.1.cmp(&b.1));
+    assert_order(Ok(node), |s, i, j| {
+        let is_own = |own: &(Point, Point)| own.0 == (["S", "T"][s as usize].into(), vec![i, j]);
+        Vec::from_iter(timed.iter().position(is_own).map(|time| vec![time as i64]))
+    });
+}
+
+#[test]
 fn new_nodes_give_their_orders() {
     let (budget, nests) = (&Budget::default(), two_nests().root());
     let shallow = nests.child(1).unwrap().band_split(1).unwrap().parent().unwrap();
