@@ -83,7 +83,8 @@ pub use driver::gpu;
 #[cfg(feature = "jit")]
 pub use driver::{Cpu, Kernel, Object, compile};
 pub use driver::{
-    Effort, Error, ErrorKind, Loops, Optimized, Options, Report, Stage, emit, lengths, optimize,
+    Effort, Error, ErrorKind, Lengths, Loops, Optimized, Options, Report, Stage, emit, lengths,
+    optimize,
 };
 pub use driver::{Formula, NestSize, nest_sizes};
 #[cfg(feature = "formats")]

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use polylift::ir::Buffer;
@@ -169,14 +169,14 @@ pub fn caller(source: &Source) -> String {
 
 /// Runs a harness. Gives what it printed, for `decode`.
 pub fn run(
-    executable: &Path,
+    mut harness: Command,
     source: &Source,
     inputs: &[Buffer],
     threads: usize,
     limit: f64,
     most_runs: u32,
 ) -> Result<Vec<u8>, Timing> {
-    let mut child = Command::new(executable)
+    let mut child = harness
         .args([limit, timing::ENOUGH, most_runs.into()].map(|number| number.to_string()))
         .env("OMP_NUM_THREADS", threads.to_string())
         .stdin(Stdio::piped())

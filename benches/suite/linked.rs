@@ -22,9 +22,11 @@ pub fn time(
 ) -> Result<f64, Box<dyn Error>> {
     let estimates = source.estimates(&case.sizes);
     let options = estimates.fold(options, |options, (name, size)| options.estimate(name, size));
-    let function = c::parse(&source.text, None)?;
+    let text =
+        if variant == Variant::Restrict { &compiler::with_restrict(source) } else { &source.text };
+    let function = c::parse(text, None)?;
     let (name, contents) = match variant {
-        Variant::Object => {
+        Variant::Object | Variant::Restrict => {
             let mut object = Object::new(Cpu::Native, &options)?;
             object.add(&function)?;
             ("kernel.o", object.finish()?)
@@ -42,8 +44,9 @@ pub fn time(
     }
     let (program, runs) = (folder.path().join("a.out"), bench.arguments.runs);
     let limit = 10.0 * reference.seconds + 10.0;
-    let printed = compiler::run(&program, source, &case.inputs, bench.threads, limit, runs)
-        .map_err(|_| "the program crashed, or took too long")?;
+    let printed =
+        compiler::run(Command::new(program), source, &case.inputs, bench.threads, limit, runs)
+            .map_err(|_| "the program crashed, or took too long")?;
     let (seconds, results) = compiler::decode(&printed, source, &case.inputs);
     source.compare(&results, &reference.results, bench.float == FloatMode::Strict)?;
     Ok(seconds)

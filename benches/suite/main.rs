@@ -6,6 +6,7 @@ mod catalog;
 mod chart;
 mod choices;
 mod compiler;
+mod emulated;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod lifted;
@@ -47,6 +48,9 @@ struct Arguments {
     #[cfg(feature = "gpu")]
     #[arg(long, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
     gpu: bool,
+    /// Count the instructions of objects for aarch64 in an emulator, beside gcc's, on one thread
+    #[arg(long, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
+    aarch64: bool,
     /// Judge the optimiser's choices, in place of the peers
     #[arg(long, value_enum, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
     choices: Option<choices::Question>,
@@ -60,9 +64,9 @@ struct Arguments {
     /// For polylift and the peers alike [default: one on each core]
     #[arg(long)]
     threads: Option<usize>,
-    /// The widest vectors that polylift may use
-    #[arg(long, default_value_t = 512)]
-    vector_bits: u16,
+    /// The widest vectors that polylift may use, and that the peers are told to prefer
+    #[arg(long)]
+    vector_bits: Option<u16>,
     /// Forbid polylift to compute a value twice
     #[arg(long)]
     no_recompute: bool,
@@ -124,6 +128,8 @@ enum Variant {
     Clif,
     /// Built as an object file, and called from C
     Object,
+    /// The same, with `restrict` on each array as the peers have it
+    Restrict,
     /// Printed as C, and built with `gcc -O3 -fopenmp`
     C,
     /// The source, built in the same way
@@ -155,6 +161,9 @@ fn main() -> io::Result<ExitCode> {
     #[cfg(feature = "gpu")]
     if arguments.gpu {
         return Ok(gpu::main(sets, arguments, &bench.options));
+    }
+    if arguments.aarch64 {
+        return emulated::main(&sets, &bench).map_err(io::Error::other);
     }
     if let Some(question) = arguments.choices {
         return Ok(choices::main(question, &sets, arguments, &bench.options));
@@ -222,7 +231,13 @@ impl Bench {
             (_, true) => Measure::Missing,
             _ => Measure::All,
         };
-        let mut peers = Peers::find(Cache::open(&arguments.cache), measure, float, threads);
+        let mut peers = Peers::find(
+            Cache::open(&arguments.cache),
+            measure,
+            float,
+            threads,
+            arguments.vector_bits,
+        );
         if arguments.no_polly {
             peers.leave_out_polly();
         }
@@ -231,7 +246,7 @@ impl Bench {
             options: Options::new()
                 .float(float)
                 .threads(threads)
-                .max_vector_bits(arguments.vector_bits)
+                .max_vector_bits(arguments.vector_bits.unwrap_or(u16::MAX))
                 .recompute(!arguments.no_recompute),
             arguments,
             float,
@@ -310,7 +325,7 @@ impl Bench {
                 Variant::NoOpt => compile(source, options.optimize(false)),
                 Variant::NoRecompute => compile(source, options.recompute(false)),
                 Variant::Arrays => compile(case.source, options),
-                Variant::Object | Variant::C | Variant::Source => {
+                Variant::Object | Variant::Restrict | Variant::C | Variant::Source => {
                     let linked = linked::time(*variant, (source, case), options, &reference, self);
                     return timing(linked.map_err(|error| error.to_string()));
                 }

@@ -30,7 +30,7 @@ pub enum Measure {
 }
 
 pub struct Peers {
-    cache: Cache,
+    pub cache: Cache,
     measure: Measure,
     float: FloatMode,
     threads: usize,
@@ -62,11 +62,19 @@ pub struct Reference {
 }
 
 impl Peers {
-    pub fn find(cache: Cache, measure: Measure, float: FloatMode, threads: usize) -> Peers {
+    pub fn find(
+        cache: Cache,
+        measure: Measure,
+        float: FloatMode,
+        threads: usize,
+        vector_bits: Option<u16>,
+    ) -> Peers {
         let optimize = match float {
             FloatMode::Strict => "-O3 -march=native -ffp-contract=off",
             _ => "-O3 -march=native -ffast-math",
         };
+        let width = vector_bits.map(|bits| format!(" -mprefer-vector-width={}", bits.max(128)));
+        let optimize = optimize.to_owned() + &width.unwrap_or_default();
         let clang = format!("clang-19 {optimize}");
         let polly = format!(
             "{clang} -mllvm -polly -mllvm -polly-parallel -mllvm -polly-vectorizer=stripmine"
@@ -122,7 +130,8 @@ impl Peers {
         let printed = fs::read(&path).ok().or_else(|| {
             let executable = gcc.executable(&self.cache, source).ok()?;
             crate::progress(format_args!("{}: running {}", source.name, gcc.name));
-            let printed = compiler::run(&executable, source, &case.inputs, 1, 3600.0, 1).ok()?;
+            let printed =
+                compiler::run(Command::new(executable), source, &case.inputs, 1, 3600.0, 1).ok()?;
             self.cache.write(&path, &printed);
             Some(printed)
         })?;
@@ -197,7 +206,8 @@ impl Peers {
         let executable = peer.executable(&self.cache, source)?;
         crate::progress(format_args!("{}: running {}", source.name, peer.name));
         let runs = timing::MOST_RUNS;
-        let printed = compiler::run(&executable, source, inputs, self.threads, limit, runs)?;
+        let printed =
+            compiler::run(Command::new(executable), source, inputs, self.threads, limit, runs)?;
         let (seconds, results) = compiler::decode(&printed, source, inputs);
         let exact = self.float == FloatMode::Strict;
         match source.compare(&results, &reference.results, exact) {

@@ -13,6 +13,7 @@ mod given;
 pub mod gpu;
 #[cfg(feature = "jit")]
 mod kernel;
+mod lengths;
 mod loops;
 mod net;
 #[cfg(feature = "jit")]
@@ -35,6 +36,7 @@ pub use emit::{Stage, emit};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "jit")]
 pub use kernel::{Kernel, compile};
+pub use lengths::{Lengths, lengths};
 pub use loops::Loops;
 #[cfg(feature = "jit")]
 pub(crate) use net::without_panic;
@@ -43,6 +45,6 @@ pub use object::{Cpu, Object};
 pub use options::{Effort, Options};
 #[cfg(feature = "formats")]
 pub use page::{explain_html, explain_refusal_html};
-pub use pipeline::{Optimized, lengths, optimize};
+pub use pipeline::{Optimized, optimize};
 pub use report::Report;
 pub use sizes::{Formula, NestSize, nest_sizes};

@@ -54,11 +54,11 @@ impl Object {
     /// An empty object. Each function takes those of the estimates that name its own arguments.
     pub fn new(cpu: Cpu, options: &Options) -> Result<Object, Error> {
         let own = options.machine()?;
-        let common = |bits| Machine {
+        let common = |machine: Machine| Machine {
             threads: own.threads,
-            ..Machine::with_vectors(bits).narrowed(options.max_vector_bits)
+            ..machine.narrowed(options.max_vector_bits)
         };
-        let (mut machine, is_arm) = match cpu {
+        let (machine, is_arm) = match cpu {
             Cpu::Native
                 if cfg!(all(
                     target_os = "linux",
@@ -73,13 +73,10 @@ impl Object {
                     "object files are for Linux on x86-64 or AArch64",
                 ));
             }
-            Cpu::X86_64V3 => (common(256), false),
-            Cpu::X86_64V4 => (common(512), false),
-            Cpu::Aarch64 => (common(128), true),
+            Cpu::X86_64V3 => (common(Machine::with_vectors(256)), false),
+            Cpu::X86_64V4 => (common(Machine::with_vectors(512)), false),
+            Cpu::Aarch64 => (common(Machine::neon()), true),
         };
-        if machine.vector_bits <= 128 {
-            machine.can.vector_registers = if is_arm { 32 } else { 16 };
-        }
         let mut options = options.clone();
         options.host = Some(machine);
         Ok(Object {

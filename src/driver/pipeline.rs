@@ -36,34 +36,6 @@ pub fn optimize(function: &Function, options: &Options) -> Result<Optimized, Err
     Ok(Optimized { function, report })
 }
 
-/// How many elements of each pointer the loops reach, given the values of scalars by their positions.
-///
-/// There is no answer for an argument with extents, or where the model does not know.
-///
-/// ```
-/// let source = "void f(int n, int *a) { for (int i = 0; i < n; i++) a[2 * i] = i; }";
-/// let function = polylift::frontend::c::parse(source, None)?;
-/// assert_eq!(polylift::lengths(&function, &[Some(5.into()), None])?, [None, Some(9)]);
-/// # Ok::<(), polylift::Error>(())
-/// ```
-pub fn lengths(
-    function: &Function,
-    scalars: &[Option<ir::Value>],
-) -> Result<Vec<Option<u64>>, Error> {
-    let known = |var| {
-        let at = function.arguments.iter().position(|formal| *formal == ir::Formal::Scalar(var))?;
-        (*scalars.get(at)?)?.as_integer()?.try_into().ok()
-    };
-    let (reached, _) = Pipeline::run(function, &Options::new(), |pipeline| {
-        Ok(Vec::from_iter(pipeline.detect(true).iter().flat_map(|region| region.reach(&known))))
-    })?;
-    let length = |formal: &ir::Formal| {
-        let own = reached.iter().filter(|own| *formal == ir::Formal::Array(own.0));
-        own.map(|own| own.1).collect::<Option<Vec<u64>>>()?.into_iter().max()
-    };
-    Ok(function.arguments.iter().map(length).collect())
-}
-
 impl Optimized {
     /// The function with its tiles, vectors and parallel loops, to print or to interpret.
     pub fn function(&self) -> &Function {

@@ -196,10 +196,7 @@ impl Pipeline<'_> {
                         message,
                     ));
                 }
-                Ok((new, _))
-                    if self.form == Form::C
-                        && self.is_free()
-                        && !crate::backend::c::gains(&new.code) => {}
+                Ok((NewCode { unchanged: Some(_), .. }, _)) if self.form == Form::C => {}
                 Ok((mut new, remarks)) => {
                     if self.function.has_bare_pointers {
                         self.hosted.is_changed |= new.unchanged.take().is_none();
@@ -336,8 +333,12 @@ impl Pipeline<'_> {
             weigh_threads(&mut self.function, &mut code, &self.machine);
         }
         if self.form != Form::Lowered {
+            let is_useless = self.form == Form::C
+                && self.is_free()
+                && !crate::backend::c::gains(&code, is_as_written);
+            let unchanged = is_useless.then(|| "a C compiler does as well with the source".into());
             return Ok(Made {
-                new: NewCode { code, ..NewCode::default() },
+                new: NewCode { code, unchanged, ..NewCode::default() },
                 remarks,
                 capacities: Vec::new(),
             });

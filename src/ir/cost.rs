@@ -129,6 +129,11 @@ impl Machine {
                     (false, false) => 1.5,
                 }
             }
+            ExprKind::Binary(Shl | Shr, _, count)
+                if is_vector && !self.can.shift_each(8) && !count.read_vars().is_empty() =>
+            {
+                lanes
+            }
             ExprKind::Binary(Mul(_), ..) if is_vector && is_long && node.ty().is_integer() => 2.0,
             ExprKind::Cast(a) if a.ty().is_float() != node.ty().is_float() => {
                 let integer = if a.ty().is_float() { node.ty() } else { a.ty() };
@@ -166,8 +171,10 @@ impl Machine {
                 f64::from(stride)
                     * (2.5 + self.transfer(Transfer { spacing: Spacing::Dense, ..transfer }, lanes))
             }
-            // A loop over the lanes.
-            _ if is_masked => 6.0 * lanes,
+            // The whole vector is loaded behind a test, and with one thread it is stored again too.
+            Spacing::Dense if !is_store || self.threads == 1 => 4.0 * single,
+            Spacing::Near(stride) if is_masked && !is_store => f64::from(stride) + 2.0,
+            _ if is_masked => 2.0 + lanes * (single + 3.0 * SIMPLE),
             Spacing::Near(stride) => f64::from(stride) * (single + SIMPLE),
             _ => lanes * (single + SIMPLE),
         }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    ArrayDecl, ArrayId, Expr, Formal, Function, Host, HostCall, Layout, Span, Storage, Type, Value,
+    Access, ArrayDecl, ArrayId, Expr, Formal, Function, Host, HostCall, Layout, Span, Storage,
+    Type, Value,
 };
 
 /// What a function's C declaration says beyond the types of its numbers.
@@ -31,6 +32,7 @@ pub(crate) struct Declared {
     pub rank: usize,
     /// Whether it is declared as bytes or `void`, whatever it really holds.
     pub is_untyped: bool,
+    pub is_restrict: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -192,6 +194,27 @@ impl Function {
         matches!(self.array(array).storage, Storage::Argument)
             && (self.has_bare_pointers
                 || self.interface.is_linked && self.declared_rows(array).is_none())
+    }
+
+    /// How many bytes are sure to exist behind an argument that is not null: one structure's.
+    pub(crate) fn sure_bytes(&self, array: ArrayId) -> i64 {
+        match self.declared(array).map(|declared| &declared.layout) {
+            Some(record @ Layout::Record(..)) => record.bytes() as i64,
+            _ => 0,
+        }
+    }
+
+    /// Whether an access has a constant offset within the first `bytes` of its array.
+    pub(crate) fn lies_within(&self, access: &Access, bytes: i64) -> bool {
+        let count = bytes / self.array(access.array).element.bytes() as i64;
+        self.offset(access).as_int().is_some_and(|offset| (0..count).contains(&offset))
+    }
+
+    /// Whether C promises that no element is written through one array and touched through the other.
+    /// A pointer in memory may be based on either, so it must be neither of them.
+    pub(crate) fn are_restricted(&self, a: ArrayId, b: ArrayId) -> bool {
+        let both = self.declared(a).zip(self.declared(b));
+        self.interface.is_linked && both.is_some_and(|(a, b)| a.is_restrict || b.is_restrict)
     }
 
     /// Whether a loop that may end early must not read ahead in it either. C programs often give

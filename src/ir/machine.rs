@@ -38,6 +38,8 @@ pub(crate) enum InstructionSet {
     /// Cranelift's, with vectors of 128 bits, on any processor.
     #[default]
     Portable,
+    /// Cranelift's on aarch64.
+    Neon,
     Avx2,
     Avx512,
 }
@@ -61,6 +63,8 @@ pub(crate) struct Capabilities {
     pub long_arithmetic: bool,
     /// Converting between lanes of floats and of 64-bit integers.
     pub long_conversions: bool,
+    /// Converting between floats and unsigned integers.
+    pub unsigned_conversions: bool,
     /// Dropping the high bytes of each lane.
     pub narrow_lanes: bool,
     /// The high halves of the products of 32-bit lanes.
@@ -71,6 +75,8 @@ pub(crate) struct Capabilities {
     pub saturate: bool,
     /// Sums of the products, or of the distances, of neighbouring lanes.
     pub sum_lanes: bool,
+    /// Adding a scaled index and a constant to the base of any address.
+    pub scale_index: bool,
     /// Calling the maths library from vector code.
     pub call: bool,
 }
@@ -78,7 +84,7 @@ pub(crate) struct Capabilities {
 impl Capabilities {
     pub const PORTABLE: Capabilities = Capabilities {
         instruction_set: InstructionSet::Portable,
-        vector_registers: if cfg!(target_arch = "x86_64") { 16 } else { 32 },
+        vector_registers: 16,
         mask_registers: false,
         masked_from: None,
         shifted_from: None,
@@ -86,12 +92,25 @@ impl Capabilities {
         permute_bytes: false,
         long_arithmetic: true,
         long_conversions: false,
+        unsigned_conversions: false,
         narrow_lanes: false,
         high_products: true,
-        every_comparison: true,
+        every_comparison: false,
         saturate: true,
-        sum_lanes: false,
+        sum_lanes: true,
+        scale_index: true,
         call: true,
+    };
+
+    pub const NEON: Capabilities = Capabilities {
+        instruction_set: InstructionSet::Neon,
+        vector_registers: 32,
+        shifted_from: Some(1),
+        long_conversions: true,
+        unsigned_conversions: true,
+        every_comparison: true,
+        scale_index: false,
+        ..Capabilities::PORTABLE
     };
 
     const AVX2: Capabilities = Capabilities {
@@ -104,11 +123,13 @@ impl Capabilities {
         permute_bytes: false,
         long_arithmetic: false,
         long_conversions: false,
+        unsigned_conversions: false,
         narrow_lanes: false,
         high_products: false,
         every_comparison: false,
         saturate: false,
         sum_lanes: true,
+        scale_index: true,
         // The emitter knows only the System V way to call.
         call: !cfg!(windows),
     };
@@ -133,7 +154,6 @@ impl Capabilities {
     }
 
     /// Whether lanes of so many `bytes` are each shifted by their own count.
-    #[cfg(feature = "jit")]
     pub fn shift_each(&self, bytes: usize) -> bool {
         self.shifted_from.is_some_and(|least| bytes >= least)
     }
@@ -160,13 +180,25 @@ impl Machine {
         Machine { vector_bits, can, has_fma: true, has_rounding: true, threads: 1, l1, l2, l3 }
     }
 
+    /// One core of aarch64, with the caches that most of them have.
+    #[cfg(feature = "jit")]
+    pub fn neon() -> Machine {
+        Machine { can: Capabilities::NEON, l1: 64 << 10, l2: 1 << 20, ..Machine::with_vectors(128) }
+    }
+
     /// The same processor, without the instructions whose vectors are wider than `bits`.
     pub fn narrowed(self, bits: u16) -> Machine {
         if bits >= self.vector_bits {
             return self;
         }
         let Machine { vector_bits, can, .. } = Machine::with_vectors(bits);
+        let can = if self.can == Capabilities::NEON { self.can } else { can };
         Machine { vector_bits, can, ..self }
+    }
+
+    /// How many whole vectors fill a cache line.
+    pub fn vectors_in_line(&self) -> usize {
+        usize::from(Machine::CACHE_LINE_BITS / self.vector_bits.max(128))
     }
 
     /// Whether every store of a whole vector that is not aligned straddles two cache lines.

@@ -152,7 +152,7 @@ pub(crate) fn needs_a_length(function: &Function, stmts: &[Stmt]) -> bool {
     let has_none = |array| function.has_bare_pointers || function.lacks_length(array);
     let mut found = false;
     visit_nodes(stmts, |node| match node.kind() {
-        ExprKind::Load(access) => found |= access.checked && has_none(access.array),
+        ExprKind::Load(access) => found |= access.checked && function.has_bare_pointers,
         kind => found |= matches!(*kind, ExprKind::Length(array) if has_none(array)),
     });
     found

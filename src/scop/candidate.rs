@@ -88,6 +88,7 @@ impl Candidate<'_> {
             self.stmts.chunks(1).map(|stmt| normalize(function, stmt)).collect();
         let views = find_views(function, &mut parts, self.around.live_after, self.allows_rows)?;
         self.around.guessed.clone_from(&views.guessed);
+        self.around.sure_bytes.clone_from(&views.sure_bytes);
         if settings.may_split_statements {
             scalarize(function, &mut parts, &self.private);
             canonicalize(function, &mut parts, settings.float);

@@ -454,6 +454,7 @@ impl<'f> Detector<'f> {
                 aim: self.settings.aim,
                 unbounded: Vec::new(),
                 guessed: Vec::new(),
+                sure_bytes: Vec::new(),
             },
             private: self.private_arrays(&inside),
             label: Label(self.census.next_label),

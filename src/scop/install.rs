@@ -30,7 +30,7 @@ pub(crate) struct Region {
     pub(super) is_nested: bool,
     /// Known only if it is nested, or has bare pointers.
     pub(super) work: Option<Work>,
-    pub(super) views: Views,
+    pub views: Views,
     /// Whether it runs only if the check of a region around it has failed.
     pub is_second_choice: bool,
 }
@@ -67,11 +67,11 @@ impl Region {
         self.scop.param_values.iter().map(estimate).collect()
     }
 
-    /// How many elements of each argument it reaches, as far as that follows from `known` integers.
-    pub fn reach(&self, known: &dyn Fn(VarId) -> Option<i64>) -> Vec<(ArrayId, Option<u64>)> {
-        let values = self.likely_values(known);
+    /// How many elements of each argument it reaches, as far as that follows from the `known` leaves.
+    pub fn reach(&self, known: &dyn Fn(&Expr) -> Option<Value>) -> Vec<(ArrayId, Option<u64>)> {
+        let values = self.values(known);
         let evaluate = |end: &Expr| {
-            eval::expr(end, &|var| values.get(&var).copied())
+            eval::expr(&with_leaves(end, known), &|var| values.get(&var).copied())
                 .map(|end| (end.bits() as i64).max(0) as u64)
         };
         self.check
@@ -93,6 +93,16 @@ impl Region {
     }
 
     fn likely_values(&self, known: &dyn Fn(VarId) -> Option<i64>) -> FxHashMap<VarId, Value> {
+        self.values(&|node| match *node.kind() {
+            ExprKind::Var(argument) if !node.ty().is_float() => {
+                Some(Value::from_int(node.ty(), known(argument)?))
+            }
+            _ => None,
+        })
+    }
+
+    /// The variables of the check that follow from the `known` leaves.
+    fn values(&self, known: &dyn Fn(&Expr) -> Option<Value>) -> FxHashMap<VarId, Value> {
         let mut values: FxHashMap<VarId, Value> = FxHashMap::default();
         for stmt in &self.check.prelude {
             let StmtKind::Assign(var, value) = &stmt.kind else {
@@ -101,13 +111,7 @@ impl Region {
                 values.retain(|var, _| !scanned.contains(*var));
                 continue;
             };
-            let with_arguments = value.rewrite(&mut |node| match node.kind() {
-                ExprKind::Var(argument) if !node.ty().is_float() => {
-                    Some(Expr::constant(Value::from_int(node.ty(), known(*argument)?)))
-                }
-                _ => None,
-            });
-            let value = eval::expr(&with_arguments, &|var| values.get(&var).copied());
+            let value = eval::expr(&with_leaves(value, known), &|var| values.get(&var).copied());
             values.extend(value.map(|value| (*var, value)));
         }
         values
@@ -315,4 +319,8 @@ impl Installer<'_> {
             block.extend(written);
         }
     }
+}
+
+fn with_leaves(e: &Expr, known: &dyn Fn(&Expr) -> Option<Value>) -> Expr {
+    e.rewrite(&mut |node| known(node).map(Expr::constant))
 }

@@ -118,7 +118,7 @@ impl Cause {
             Cause::UnboundedSubscript(name) => (
                 format!("a subscript of `{name}` is not affine and cannot be bounded in advance"),
                 Some(
-                    "test or clamp the index, or read it from an array that the loop leaves alone",
+                    "test or clamp the index, or read it from an array that the loop leaves alone; in an object, give the pointer an extent or `restrict`",
                 ),
             ),
             Cause::IntricateSubscript(name) => (

@@ -34,6 +34,7 @@ pub fn detect(
         aim: settings.aim,
         unbounded: Vec::new(),
         guessed: Vec::new(),
+        sure_bytes: Vec::new(),
     };
     let budget = settings.allowance.for_modelling(u64::MAX).into();
     let candidate = Candidate {

@@ -113,3 +113,23 @@ fn a_failed_assertion_ends_the_call() {
     assert!(matches!(error, CallError::AssertionFailed { .. }), "{error}");
     assert_eq!(error.span().unwrap().line(), 3);
 }
+
+#[test]
+fn a_row_that_data_choose_is_tested_at_both_ends() {
+    for column in ["k", "n - 1 - k", "2 * k"] {
+        let source = format!(
+            "void f(int n, int m, const int *start, const int *x, int *y) {{
+                for (int i = 0; i < m; i++) for (int k = 0; k < n; k++) y[i] += x[start[i] * 3 + {column}] * k;
+            }}"
+        );
+        let (function, kernel) = (c::parse(&source, None).unwrap(), kernel(&source));
+        let x = Vec::from_iter(0..if column == "2 * k" { 127 + 30 } else { 64 + 30 });
+        for (n, start) in [(64, 0), (64, 10), (64, 11), (64, -1), (65, 10), (0, 1000), (1, 1000)] {
+            let (mut expected, mut found) = ([0; 2], [0; 2]);
+            let wanted = function.interpret(args![n, 2, &[0, start], &x, &mut expected]);
+            let result = kernel.call(args![n, 2, &[0, start], &x, &mut found]);
+            assert_eq!(result.as_ref().err(), wanted.as_ref().err(), "{column}, {n}, {start}");
+            assert!(result.is_err() || found == expected);
+        }
+    }
+}

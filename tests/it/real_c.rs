@@ -118,6 +118,23 @@ fn run_feeds_descriptors_rows_and_globals() {
 }
 
 #[test]
+fn run_makes_up_what_the_loops_reach_behind_any_pointer() {
+    let sandbox = Sandbox::new(
+        "typedef struct { int n, m; float *data; } Matrix; double *weights;
+         void f(const Matrix *a, float **rows, short *x) {
+             for (int i = 0; i < a->n; i++)
+                 for (int j = 0; j < a->m; j++) rows[i][j + 1] = a->data[i * a->m + j] * weights[2 * j] + x[i];
+         }",
+    );
+    sandbox.expect(0, "run k.c --set a.n=5 --set a.m=3 --check --out new");
+    assert_eq!(sandbox.read_npy::<f32>("new/rows.npy").0, [5, 4]);
+    assert_eq!(sandbox.read_npy::<f32>("new/a.data.npy").0, [15]);
+    assert_eq!(sandbox.read_npy::<f64>("new/weights.npy").0, [5]);
+    assert_eq!(sandbox.read_npy::<i16>("new/x.npy").0, [5]);
+    sandbox.refuses("run k.c --set a.n=3000 --set a.m=3000 --max-array-mib 9", &["9 MiB"]);
+}
+
+#[test]
 fn build_writes_an_object_for_each_processor_or_nothing() {
     let sandbox = Sandbox::new(
         "typedef struct { float x; } Item; float total; static int unseen(int n) { return n; }

@@ -78,14 +78,14 @@ fn only_streams(counted: &For) -> bool {
     streams
 }
 
-/// Whether new loops are worth printing. Without threads, those that were shaped for lanes which
-/// OpenMP cannot say are slower than their source.
-pub(crate) fn gains(code: &[Stmt]) -> bool {
+/// Whether new loops are worth printing. Without threads, the source's own loops only add a check, and
+/// those that were shaped for lanes which OpenMP cannot say are slower than their source.
+pub(crate) fn gains(code: &[Stmt], is_as_written: bool) -> bool {
     let has = |test: fn(&For) -> bool| {
         any_stmt(code, &mut |stmt| matches!(&stmt.kind, StmtKind::For(own) if test(own)))
     };
     has(|own| matches!(own.plan, Plan::Threads(_)) && has_pragma(own))
-        || !has(|own| own.plan.is_lockstep() && !has_pragma(own))
+        || !is_as_written && !has(|own| own.plan.is_lockstep() && !has_pragma(own))
 }
 
 impl Printer<'_> {

@@ -74,7 +74,7 @@ impl Object {
         if !code.relocs().is_empty() {
             return Err(Error::Unsupported("an operation that Cranelift leaves to a library"));
         }
-        Ok(Object { bytes: code.data().to_vec() })
+        Ok(Object { bytes: clif::neon::with_shifts(code) })
     }
 }
 

@@ -6,7 +6,7 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable, ProbestackStrategy};
 
 use super::Error;
-use crate::ir::Machine;
+use crate::ir::{Capabilities, Machine};
 
 /// The host, with vectors of at most `max_vector_bits` and `threads` threads; 0 means every core.
 pub(crate) fn host_machine(max_vector_bits: u16, threads: usize) -> Machine {
@@ -37,6 +37,11 @@ pub(crate) fn within(machine: Machine, isa: &dyn TargetIsa) -> Machine {
         () if sse4 || isa.name() != "x64" => 128,
         () => 0,
     });
+    if isa.name() == "aarch64" {
+        machine.can = Capabilities::NEON;
+    } else if machine.can == Capabilities::NEON {
+        machine.can = Capabilities::PORTABLE;
+    }
     machine.can.permute_bytes &= has("avx512vbmi");
     machine.has_fma &= isa.has_native_fma();
     machine.has_rounding &= isa.has_round();
@@ -76,7 +81,15 @@ fn processor() -> Machine {
 
 #[cfg(not(target_arch = "x86_64"))]
 fn processor() -> Machine {
-    Machine::with_vectors(if cfg!(target_arch = "aarch64") { 128 } else { 0 })
+    let usual =
+        if cfg!(target_arch = "aarch64") { Machine::neon() } else { Machine::with_vectors(0) };
+    let [l1, l2, l3] = super::caches::sizes();
+    Machine {
+        l1: l1.unwrap_or(usual.l1),
+        l2: l2.unwrap_or(usual.l2),
+        l3: l3.unwrap_or(usual.l3),
+        ..usual
+    }
 }
 
 /// Cranelift's description of the host, made once.

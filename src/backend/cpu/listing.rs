@@ -32,7 +32,7 @@ pub(crate) fn listing(
             (Compiled::Wide(_), Listing::Clif) => format!("; unit {index}, by {generator:?}\n"),
             (Compiled::Cranelift(context), Listing::Asm) => {
                 let code = context.compiled_code().expect("it has just been compiled");
-                let bytes = code.buffer.data();
+                let bytes = &super::clif::neon::with_shifts(&code.buffer);
                 match code.vcode.as_deref().filter(|_| !cfg!(target_arch = "x86_64")) {
                     Some(text) => {
                         text.lines().map(|line| format!("// {line}\n")).collect::<String>()

@@ -4,6 +4,8 @@
 //! compiles them where vectors have 128 bits. With AVX2 or AVX-512 they go to the emitter in `x86`,
 //! which is also much the quicker; Cranelift then keeps only volatile loads, and calls on Windows.
 
+#[cfg(any(test, not(target_arch = "x86_64")))]
+mod caches;
 mod clif;
 mod code;
 mod define;

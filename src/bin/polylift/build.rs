@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Also write a header that declares what the object defines
     #[arg(long, value_name = "OUT.h")]
     header: Option<PathBuf>,
+    /// Print what was done to each loop, which for C's pointers may be less than `explain` says
+    #[arg(long)]
+    explain: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -65,7 +68,10 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         file.headers().chain([&*program.file]).filter_map(|path| path.canonicalize().ok()),
     );
     source.file = Some(file);
-    result.map_err(|error| source.compile_error(error))?;
+    let reports = result.map_err(|error| source.compile_error(error))?;
+    for remark in reports.iter().flat_map(|own| own.1.remarks()).filter(|_| arguments.explain) {
+        writeln!(io::stdout(), "{}\n", source.remark(remark))?;
+    }
     let header = header.as_ref().map(|path| (path, object.header().into_bytes()));
     let outputs = Vec::from_iter([(output, object.finish()?)].into_iter().chain(header));
     if let Some((path, _)) = outputs

@@ -2,6 +2,7 @@
 //!
 //! An option names a member as `t.q`, whether C would write `t.q` or `t->q`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use polylift::ir::{Argument, Buffer, Layout, Pointees, Type, Value};
@@ -37,6 +38,8 @@ pub struct Feed<'a> {
     pub values: &'a [(String, String)],
     /// The names of the options that have found their places.
     pub used: Vec<String>,
+    /// The rows, and the bytes of one, that the loops reach behind each pointer.
+    pub reached: BTreeMap<String, [u64; 2]>,
     pub heap: Heap,
     pub random: fastrand::Rng,
 }
@@ -106,6 +109,10 @@ pub fn randomize(layout: &Layout, bytes: &mut [u8], random: &mut fastrand::Rng) 
             _ => {}
         }
     });
+}
+
+fn number_type(layout: &Layout) -> Type {
+    if let Layout::Number(ty) = layout { *ty } else { Type::U8 }
 }
 
 fn put(bytes: &mut [u8], value: Value) {
@@ -200,8 +207,7 @@ impl Feed<'_> {
     }
 
     fn read(&mut self, name: &str, file: &str, layout: &Layout) -> Result<Block, String> {
-        let ty = if let Layout::Number(ty) = layout { *ty } else { Type::U8 };
-        let (buffer, shape) = npy::read(Path::new(file), layout, ty)
+        let (buffer, shape) = npy::read(Path::new(file), layout, number_type(layout))
             .map_err(|error| format!("`{name}` cannot be read from {file}: {error}"))?;
         self.used.push(name.into());
         Ok(Block { name: name.into(), layout: layout.clone(), buffer, shape })
@@ -217,7 +223,9 @@ impl Feed<'_> {
             shape: Vec::new(),
         };
         match (pointee, file) {
-            (Some(table @ Layout::Pointer(row)), Some(_)) => {
+            (Some(table @ Layout::Pointer(row)), _)
+                if file.is_some() || self.reached.contains_key(name) =>
+            {
                 self.heap.blocks.push(empty(table));
                 let rows = self.rows(name, row.as_deref(), At::Block(number, 0))?;
                 self.heap.blocks[number].buffer = Buffer::from(vec![0u64; rows]);
@@ -238,24 +246,46 @@ impl Feed<'_> {
                 self.fill(name, layout, (At::Block(number, 0), &mut bytes), false)?;
                 self.heap.blocks[number].buffer = Buffer::from(bytes);
             }
+            (Some(layout), None) if let Some(mut block) = self.random_rows(name, layout) => {
+                block.shape.remove(0);
+                self.heap.blocks.push(block);
+            }
             _ => return Ok(()),
         }
         self.heap.links.push((at, number, 0));
         Ok(())
     }
 
-    /// Points the table `at` to the rows of its file, and gives how many those are.
+    /// As many as the loops reach, if that is known.
+    fn random_rows(&mut self, name: &str, layout: &Layout) -> Option<Block> {
+        let (&[rows, bytes], size) = (self.reached.get(name)?, layout.bytes().max(1));
+        let (columns, ty) = (bytes.div_ceil(size as u64), number_type(layout));
+        let mut buffer = Buffer::zeroed(ty, (rows * columns) as usize * size / ty.bytes())?;
+        for element in buffer.as_bytes_mut().unwrap_or_default().chunks_mut(size) {
+            randomize(layout, element, &mut self.random);
+        }
+        Some(Block {
+            name: name.into(),
+            layout: layout.clone(),
+            buffer,
+            shape: vec![rows, columns],
+        })
+    }
+
+    /// Points the table `at` to its rows, and gives how many those are.
     pub fn rows(&mut self, name: &str, element: Option<&Layout>, at: At) -> Result<usize, String> {
         let advice =
             || format!("`{name}` is a table of rows: give --in {name}=FILE.npy, with a matrix");
-        let (file, element) = find(self.files, name)
-            .zip(element.filter(|own| !matches!(own, Layout::Pointer(_))))
-            .ok_or_else(advice)?;
-        let block = self.read(name, file, element)?;
+        let element =
+            element.filter(|own| !matches!(own, Layout::Pointer(_))).ok_or_else(advice)?;
+        let block = match find(self.files, name) {
+            Some(file) => self.read(name, file, element)?,
+            None => self.random_rows(name, element).ok_or_else(advice)?,
+        };
         let &[rows, _, ..] = &block.shape[..] else { return Err(advice()) };
         let (rows, bytes) = (rows as usize, block.buffer.as_bytes().len());
         if rows > bytes.max(1 << 20) {
-            return Err(format!("{file} has too many empty rows"));
+            return Err(format!("`{name}` has too many empty rows"));
         }
         self.heap.links.extend(
             (0..rows).map(|row| (at.plus(8 * row), self.heap.blocks.len(), row * (bytes / rows))),

@@ -155,20 +155,32 @@ impl Arguments {
             }
             sources.nulls[position] = true;
         }
-        if (0..count).any(|at| {
-            sources.is_unnamed(at)
-                && sources.extents(at).is_ok_and(|extents| extents.contains(&None))
-        }) {
-            sources.reached = polylift::lengths(&program.function, &sources.scalars)?;
-        }
-        sources.check_memory(self.max_array_mib)?;
-        let mut feed = Feed {
+        let new_feed = |reached| Feed {
             files: &self.files,
             values: &program.members,
             used: Vec::new(),
+            reached,
             heap: Heap::default(),
             random: fastrand::Rng::with_seed(0),
         };
+        let lacks_length = |at| {
+            sources.parameter(at).is_pointees()
+                || sources.is_unnamed(at)
+                    && sources.extents(at).is_ok_and(|extents| extents.contains(&None))
+        };
+        let mut pointees = Default::default();
+        if (0..count).any(lacks_length) {
+            let known = Vec::from_iter(
+                (0..count).map(|at| sources.sizes(at, &mut new_feed(Default::default()))),
+            );
+            let lengths = polylift::lengths(&program.function, &known)?;
+            (sources.reached, pointees) = (lengths.arguments, lengths.pointees);
+        }
+        pointees.retain(|name, _| self.files.iter().all(|own| own.0 != *name));
+        let bytes =
+            pointees.values().map(|&[rows, bytes]| u128::from(rows) * u128::from(bytes.max(8)));
+        sources.check_memory(bytes.sum(), self.max_array_mib)?;
+        let mut feed = new_feed(pointees);
         let mut inputs: Vec<Input> = (0..count)
             .map(|position| sources.input(position, &mut feed))
             .collect::<Result<_, _>>()?;
@@ -277,6 +289,29 @@ impl Sources<'_> {
             && !self.nulls[at]
     }
 
+    fn is_single(&self, position: usize, extents: &[Option<u64>], feed: &Feed) -> bool {
+        let (parameter, layout) = (self.parameter(position), self.parameter(position).layout());
+        let is_descriptor = matches!((extents, &layout), ([None | Some(1)], Layout::Record(..)))
+            && self.files[position].is_none()
+            && (layout.has_pointer() || feed.names_part_of(parameter.name()));
+        extents.is_empty() || is_descriptor
+    }
+
+    /// The contents of an argument that may hold sizes: a scalar, a descriptor or a global.
+    fn sizes(&self, position: usize, feed: &mut Feed) -> Option<Buffer> {
+        if let Some(value) = self.scalars[position] {
+            let mut buffer = Buffer::zeroed(value.ty(), 1)?;
+            buffer.set(0, value);
+            return Some(buffer);
+        }
+        let is_single = self.parameter(position).is_array()
+            && self.is_single(position, &self.extents(position).ok()?, feed);
+        match is_single.then(|| self.single(position, feed))? {
+            Ok(Input::Array { buffer, .. }) => Some(buffer),
+            _ => None,
+        }
+    }
+
     /// One value, whose parts the options may name.
     fn single(&self, position: usize, feed: &mut Feed) -> Result<Input, Failure> {
         let (parameter, shape) =
@@ -331,7 +366,7 @@ impl Sources<'_> {
             (Some((base, offset)), _) => {
                 Ok(Input::Alias { base, offset, units: self.units(position), shape })
             }
-            _ if extents.is_empty() => self.single(position, feed),
+            _ if self.is_single(position, &extents, feed) => self.single(position, feed),
             (None, file)
                 if let (Layout::Pointer(row), [declared]) = (&layout, &extents[..])
                     && (file.is_some() || parameter.initial().is_none()) =>
@@ -346,14 +381,7 @@ impl Sources<'_> {
                     shape: vec![count as u64],
                 })
             }
-            (None, None)
-                if extents.len() == 1
-                    && matches!(layout, Layout::Record(..))
-                    && extents[0].is_none_or(|rows| rows == 1)
-                    && (layout.has_pointer() || feed.names_part_of(parameter.name())) =>
-            {
-                self.single(position, feed)
-            }
+
             (None, Some(file)) => self.read(position, file, &extents),
             (None, None) if extents.contains(&None) => {
                 let name = self.parameter(position).name();
@@ -411,8 +439,8 @@ impl Sources<'_> {
     }
 
     /// A system may grant more memory than it has, and then kill the process that fills it.
-    fn check_memory(&self, most_mib: u32) -> Result<(), Failure> {
-        let mut bytes = 0;
+    /// `bytes` lie behind the pointers in memory.
+    fn check_memory(&self, mut bytes: u128, most_mib: u32) -> Result<(), Failure> {
         for position in (0..self.files.len()).filter(|&at| self.is_unnamed(at)) {
             let size = self.parameter(position).layout().bytes() as u128;
             bytes += self.random_length(position)? as u128 * size;

@@ -408,19 +408,30 @@ impl Lowering<'_> {
     }
 
     fn fit_registers(&self, nest: &Nest, design: &mut Design, most_rows: usize) {
-        // Two vectors divide the usual sizes of blocks, and need few loads for each operation.
-        let is_narrow = |columns| columns <= i64::from(design.shape.lanes);
-        design.vectors = if nest.most_trips(design.column).is_some_and(is_narrow) { 1 } else { 2 };
         // The mask of a load may take a vector register too.
         let each = if self.machine.can.mask_registers || !design.packs { 1 } else { 2 };
         let vector_operands = design.column_operands.len() + each * design.loads_in_place;
         let is_fused = |(_, value): &(VarId, Expr)| is_fused(&self.arithmetic().expr(value));
         let scratch = usize::from(!design.steps.iter().all(is_fused));
         let temporaries = design.steps.len() - design.elements.len() + scratch;
-        let taken =
-            vector_operands * design.vectors + design.row_operands.len().max(1) + temporaries;
-        let free = usize::from(self.machine.can.vector_registers).saturating_sub(taken);
-        let fit = (free / design.vectors / design.elements.len()).clamp(2, most_rows);
+        let rows_with = |vectors: usize| {
+            let taken = vector_operands * vectors + design.row_operands.len().max(1) + temporaries;
+            usize::from(self.machine.can.vector_registers).saturating_sub(taken)
+                / vectors
+                / design.elements.len()
+        };
+        // Two vectors divide the usual sizes of blocks, and need few loads for each operation. More
+        // need still fewer, where they are narrow and the registers many.
+        let (columns, line) =
+            (nest.most_trips(design.column).unwrap_or(i64::MAX), self.machine.vectors_in_line());
+        let vectors =
+            match columns.max(0).cast_unsigned().div_ceil(design.shape.lanes.into()) as usize {
+                0 | 1 => 1,
+                all if design.packs && all >= line && rows_with(line) >= DIRECT_ROWS => line.max(2),
+                _ => 2,
+            };
+        let fit = rows_with(vectors).clamp(2, most_rows);
+        design.vectors = vectors;
         design.rows = match nest.most_trips(design.row) {
             Some(rows) => (rows.max(1) as usize).div_ceil((rows.max(1) as usize).div_ceil(fit)),
             None => fit,

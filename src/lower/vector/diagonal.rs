@@ -112,7 +112,7 @@ impl Lowering<'_> {
             return None;
         }
         let permits =
-            super::Permits { shared: rows.facts.shared.clone(), packs: true, sums: Vec::new() };
+            super::Permits { shared: rows.facts.shared.clone(), packs: true, ..Default::default() };
         let body = self.narrow(self.simplified(columns), columns.counter, &permits);
         let tables = self.find_tables(&body, [rows.counter, columns.counter], span)?;
 

@@ -37,7 +37,7 @@ use super::{Lowering, Refusal};
 use crate::ir::analysis::{Usage, all_touches, greatest_length, has_loop, map_all, visit_all};
 use crate::ir::cost::Spacing;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, Partial, Span, Stmt, StmtKind, Type,
+    BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, PackedOp, Partial, Span, Stmt, StmtKind, Type,
 };
 use narrow::Permits;
 use passed::Passed;
@@ -182,7 +182,7 @@ impl Lowering<'_> {
             prepared.body = words.body;
             prepared.end = add(&prepared.end, -i64::from(words.overreaches) * counted.step);
         }
-        let permits = Permits {
+        let mut permits = Permits {
             shared: counted
                 .facts
                 .shared
@@ -191,10 +191,19 @@ impl Lowering<'_> {
                 .collect(),
             packs: true,
             sums: self.sums_in_groups(&prepared, most_trips),
+            lacks_distances: false,
         };
         let wide = std::mem::take(&mut prepared.body);
         prepared.body = self.narrow(wide.clone(), counted.counter, &permits);
         let mut survey = self.survey(&prepared)?;
+        if survey.widest == 2
+            && self.machine.vector_bits / 16 <= PackedOp::Distances.group().into()
+            && !permits.sums.is_empty()
+        {
+            permits.lacks_distances = true;
+            prepared.body = self.narrow(wide.clone(), counted.counter, &permits);
+            survey = self.survey(&prepared)?;
+        }
         if survey.widest > 2 && prepared.body.iter().any(|stmt| packed::summed(stmt).is_some()) {
             prepared.body =
                 self.narrow(wide, counted.counter, &Permits { sums: Vec::new(), ..permits });
@@ -319,6 +328,9 @@ impl Lowering<'_> {
             fit.min(400 / size).min(if survey.is_dense { 4 } else { survey.widest / 4 })
         } else if let Some(each) = 8usize.checked_div(survey.accumulators) {
             each.min(48 / size).min(4)
+        } else if self.machine.vectors_in_line() > 2 {
+            // Narrow vectors do so little that the loop's own instructions count.
+            (48 / size).min(self.machine.vectors_in_line())
         } else {
             // A strip as long as a recurrence's distance passes its values on in registers.
             counted.facts.reach.filter(|&reach| reach <= 32).map_or(1, |_| (48 / size).min(4))

@@ -26,6 +26,8 @@ pub(in crate::lower) struct Permits {
     pub packs: bool,
     /// The positions of the updates whose terms may be summed in groups.
     pub sums: Vec<usize>,
+    /// Whether a vector has too few lanes for more than one group of distances.
+    pub lacks_distances: bool,
 }
 
 fn hull(a: Interval, b: Interval) -> Interval {

@@ -159,8 +159,12 @@ impl Narrower<'_> {
         let make = |op, a: &Expr, b: &Expr, ty: Type| {
             let fits = [a, b].iter().all(|e| contains(ty, self.range(e)))
                 && core.ty().bytes() >= ty.bytes();
-            let is_exact = op == PackedOp::Distances || term.ty().bytes() == 4;
-            (fits && is_exact).then(|| {
+            let suits = if op == PackedOp::Distances {
+                !self.permits.lacks_distances
+            } else {
+                term.ty().bytes() == 4
+            };
+            (fits && suits).then(|| {
                 Expr::new(term.ty(), 1, ExprKind::Packed(op, self.low(a, ty), self.low(b, ty)))
             })
         };

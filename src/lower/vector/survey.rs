@@ -166,9 +166,12 @@ impl Lowering<'_> {
         survey: &Survey,
         lanes: u8,
     ) -> Result<(), Refusal> {
-        let is_slow = |transfer: &Transfer| {
-            transfer.is_masked
-                && self.machine.transfer(*transfer, lanes.into()) >= 6.0 * f64::from(lanes)
+        let is_slow = |transfer: &Transfer| match transfer.spacing {
+            _ if !transfer.is_masked => false,
+            Spacing::Dense | Spacing::Near(_) => {
+                transfer.is_store && !self.machine.can.mask(transfer.element.bytes())
+            }
+            spacing => spacing == Spacing::Far,
         };
         let has_slow_masks = survey.transfers.iter().any(is_slow);
         // Around inner loops, vectors also hide latency, and rows are transposed in blocks.
@@ -323,7 +326,7 @@ impl Lowering<'_> {
             is_masked: is_skipped || is_masked && touch.is_store,
         };
         if let Some(gather) = Gather::of(self.function, access, counter, &survey.varying) {
-            if touch.is_store || is_skipped && self.function.lacks_length(access.array) {
+            if touch.is_store {
                 return Err(match is_indirect(access, counter, &survey.varying) {
                     true => indirect(),
                     false => format!("the elements of `{name}` are not evenly spaced").into(),
@@ -332,7 +335,7 @@ impl Lowering<'_> {
             survey.widest =
                 survey.widest.max(gather.width(counter, &survey.varying)).max(touch.ty.bytes());
             survey.transfers.push(transfer(Spacing::Gathered));
-            survey.is_dense &= !self.function.lacks_length(access.array);
+
             return Ok(());
         }
         let slope = offset_of(self.function, access).slope(counter).expect("it is no gather");

@@ -158,6 +158,10 @@ impl Emitter<'_, '_> {
     fn addresses(&mut self, range: &Range, end: Expr) -> [Expr; 2] {
         let constants = range.lows.iter().map(|corner| corner.offset.as_constant());
         let start = match constants.min() {
+            // C's pointer may lead into the middle of an array.
+            _ if range.is_whole && self.checker.function.lacks_length(range.array) => {
+                Expr::int(0).minus(&length(range.array))
+            }
             _ if range.is_whole => Expr::int(0),
             Some(None) => {
                 let starts = range.lows.iter().map(|corner| self.corner(range, corner, 0, 1 << 48));
@@ -217,9 +221,16 @@ impl Emitter<'_, '_> {
             }
             for (other, [other_first, other_last]) in addresses.iter().enumerate().skip(k + 1) {
                 let ((a, writes_a), (b, writes_b)) = (&described[k], &described[other]);
-                if *writes_a || *writes_b {
+                let (function, pair) =
+                    (&self.checker.function, [arguments[k].array, arguments[other].array]);
+                // A promise counts only where no test is possible.
+                let has_no_end = |at: usize| {
+                    arguments[at].is_whole && function.lacks_length(arguments[at].array)
+                };
+                let is_promised = (has_no_end(k) || has_no_end(other))
+                    && function.are_restricted(pair[0], pair[1]);
+                if (*writes_a || *writes_b) && !is_promised {
                     self.checker.spend(COST_OF_TEST)?;
-                    let pair = [arguments[k].array, arguments[other].array];
                     let apart = [last.at_most(other_first), other_last.at_most(first)];
                     tests.push(Test {
                         passes: any(apart.into_iter().chain(self.checker.interleave(pair))),

@@ -3,8 +3,8 @@
 use super::{Finder, Found, Frame, Origin, View, Views};
 use crate::ir::analysis::{map_all, visit_nodes};
 use crate::ir::{
-    Access, ArrayDecl, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Function, Layout, Overflow,
-    Stmt, StmtKind, Storage, Type, VarId,
+    Access, ArrayDecl, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Stmt,
+    StmtKind, Storage, Type, VarId, eval,
 };
 use crate::scop::check::Test;
 use crate::scop::normalize::counted_loop;
@@ -47,26 +47,29 @@ impl Finder<'_> {
     fn may_run_early(&self, e: &Expr) -> bool {
         !e.any(&mut |node| {
             matches!(node.kind(), ExprKind::Load(from) if self.function.lacks_length(from.array)
-                && (self.function.declared(from.array).is_none() || self.function.offset(from).as_int().is_none()))
+                && !self.function.lies_within(from, self.function.sure_bytes(from.array)))
         })
     }
 
-    /// The address, if the check may read there before the source does. Where C calls, only a
-    /// null pointer can be told from a valid one, so that holds just for members of an argument.
-    fn valid_or_null(&self, address: &Expr) -> Option<Expr> {
+    /// The address, if the check may read there before the source does, and how many bytes. Where C calls,
+    /// only a null pointer can be told from a valid one, so that holds just for members of an argument.
+    fn valid_or_null(&self, address: &Expr) -> Option<(Expr, i64)> {
         if !self.function.interface.is_linked || !address.is_plain() {
-            return address.is_plain().then(|| address.clone());
+            return address.is_plain().then(|| (address.clone(), 0));
         }
         let mut bases = Vec::new();
-        address.visit(&mut |node| {
-            if let ExprKind::Address(array) = node.kind() {
-                bases.push(*array);
-            }
+        let distance = address.rewrite(&mut |node| {
+            let ExprKind::Address(array) = node.kind() else { return None };
+            bases.push(*array);
+            Some(Expr::int(0))
         });
-        let &[base] = &bases[..] else { return None };
-        let is_member = address.read_vars().is_empty()
-            && matches!(self.function.declared(base)?.layout, Layout::Record(..));
-        is_member.then(|| Expr::choose(Expr::is_given(base), address.clone(), Expr::int(0)))
+        let (&[base], distance) = (&bases[..], eval::expr(&distance, &|_| None)?.bits() as i64)
+        else {
+            return None;
+        };
+        let bytes = self.function.sure_bytes(base);
+        let sound = Expr::choose(Expr::is_given(base), address.clone(), Expr::int(0));
+        (0..bytes).contains(&distance).then(|| (sound, bytes - distance))
     }
 
     /// Runs `leaf` of `value` at least where `value` is least and greatest, and only where the
@@ -140,13 +143,20 @@ impl Finder<'_> {
         let are_covered = found.places.iter().all(is_covered);
         let (name, mut before) = (self.function.array(found.array).name.clone(), Vec::new());
         let address = match &found.origin {
-            Origin::Fixed(address) if let Some(sound) = self.valid_or_null(address) => sound,
+            Origin::Fixed(address) if let Some((sound, bytes)) = self.valid_or_null(address) => {
+                views.sure_bytes.push((found.array, bytes));
+                sound
+            }
             Origin::Fixed(address) if !are_covered && self.may_run_early(address) => {
                 views.guessed.push(found.array);
                 self.note_sources(address, &mut before, views);
                 self.harmless(address)
             }
             Origin::Fixed(address) if !exact.is_empty() => {
+                // The address stays null unless some access is made, and then here all of them are.
+                if found.places.iter().all(|place| place == exact[0]) {
+                    views.sure_bytes.push((found.array, FAR));
+                }
                 let var = self.variable(&name, Expr::int(0), &mut before);
                 for (path, _) in exact {
                     before.extend(

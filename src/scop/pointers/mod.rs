@@ -35,6 +35,8 @@ pub struct Views {
     pub sources: Vec<(String, [Expr; 2])>,
     /// The views whose addresses may mean nothing until the tests have passed.
     pub guessed: Vec<ArrayId>,
+    /// How far into a view that is not null a constant subscript is sure to be valid.
+    pub sure_bytes: Vec<(ArrayId, i64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +55,15 @@ impl Views {
             code = before.into_iter().chain([view]).collect();
         }
         code
+    }
+
+    pub fn address(&self, array: ArrayId) -> Option<&Expr> {
+        self.all.iter().find(|view| view.array == array).map(|view| &view.address)
+    }
+
+    /// Whether `e` is the distance between the rows of some view.
+    pub fn is_pitch(&self, function: &Function, e: &Expr) -> bool {
+        self.all.iter().any(|view| function.array(view.array).inner.contains(e))
     }
 
     /// Whether some view assumes evenly spaced rows.

@@ -70,11 +70,8 @@ fn place_of_faults(branch: &Stmt) -> Span {
 }
 
 /// Whether a branch's arms may touch an element that its test does not read.
-fn guards_memory(function: &crate::ir::Function, branch: &Stmt, always_stores: bool) -> bool {
+fn guards_memory(branch: &Stmt, always_stores: bool) -> bool {
     let is_tested = |access: &Access| {
-        if !function.has_bare_pointers && !function.lacks_length(access.array) {
-            return true;
-        }
         let mut reads = |node: &Expr| matches!(node.kind(), ExprKind::Load(a) if a == access);
         matches!(&branch.kind, StmtKind::If(test, ..) if test.any(&mut reads))
     };
@@ -196,7 +193,7 @@ impl Walker<'_> {
         let whole = std::slice::from_ref(stmt);
         let mut choice = Choice { target: None, is_total: true };
         match choice.add(whole).and(choice.target) {
-            _ if guards_memory(self.function, stmt, choice.is_total) => {
+            _ if self.function.has_bare_pointers && guards_memory(stmt, choice.is_total) => {
                 self.black_box(std::slice::from_ref(stmt), Some(self.refusal(cause)))
             }
             Some(Target::Var(var)) => {

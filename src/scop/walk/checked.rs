@@ -7,7 +7,7 @@
 
 use super::bodies::may_trap;
 use super::{Memory, Walk, Walker};
-use crate::ir::{Access, BinaryOp, Expr, ExprKind, Overflow, Type};
+use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, Overflow, Type};
 use crate::scop::symbolic::{Atom, Class, Piecewise, Poly};
 use crate::scop::{AccessKind, Aim};
 
@@ -21,7 +21,7 @@ impl Walker<'_> {
 
     /// If an access with these subscripts keeps its check, the outer loops on which its data depend.
     pub(super) fn keeps_check(&mut self, access: &Access, values: &[Piecewise]) -> Option<usize> {
-        if !self.current.may_trap || !access.checked || self.function.lacks_length(access.array) {
+        if !self.current.may_trap || !access.checked || !self.may_stand_for_all(access.array) {
             return None;
         }
         let (symbols, depth) = (&self.draft.symbols, self.state.loops.len());
@@ -71,6 +71,20 @@ impl Walker<'_> {
             }
         };
         keeps.then_some(level.unwrap_or(0))
+    }
+
+    /// Whether the whole of an array can be told from those that the region writes: by its length, or
+    /// else by `restrict`.
+    fn may_stand_for_all(&self, array: ArrayId) -> bool {
+        let function = &*self.function;
+        let is_apart = |&other: &ArrayId| {
+            other == array || !function.may_overlap(other) || function.are_restricted(array, other)
+        };
+        let is_promised = match self.facts.written.contains(&array) {
+            true => function.are_restricted(array, array),
+            false => self.facts.written.iter().all(is_apart),
+        };
+        is_promised || !function.lacks_length(array)
     }
 
     /// Whether types and masks alone keep an access inside an array of constant size.

@@ -51,6 +51,8 @@ pub struct Surroundings<'a> {
     pub unbounded: Vec<String>,
     /// The views that the check may read only where the region is sure to.
     pub guessed: Vec<ArrayId>,
+    /// See `Views::sure_bytes`.
+    pub sure_bytes: Vec<(ArrayId, i64)>,
 }
 
 /// How a polynomial relates to the machine integer that it describes.

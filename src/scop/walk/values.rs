@@ -3,7 +3,7 @@
 use super::{Claim, Fit, Integer, Known, Need, Walker};
 use crate::ir::analysis::touches;
 use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, Layout, Storage, Type, UnaryOp, Value, VarId, eval,
+    Access, BinaryOp, CompareOp, Expr, ExprKind, Storage, Type, UnaryOp, Value, VarId, eval,
 };
 use crate::scop::symbolic::{Class, Cond, Definition, DomainId, Interval, Piecewise, Poly};
 
@@ -253,12 +253,9 @@ impl Walker<'_> {
     /// For an element behind a C pointer: a member of a structure, or what the region starts by reading.
     fn is_sure_to_exist(&self, access: &Access) -> bool {
         let function = &*self.function;
-        let is_structure = function
-            .declared(access.array)
-            .is_none_or(|declared| matches!(declared.layout, Layout::Record(..)));
-        let mut is_sure = is_structure
-            && function.offset(access).as_int().is_some()
-            && !self.facts.around.guessed.contains(&access.array);
+        let of_view = self.facts.around.sure_bytes.iter().find(|own| own.0 == access.array);
+        let mut is_sure = function
+            .lies_within(access, of_view.map_or(function.sure_bytes(access.array), |own| own.1));
         if let Some(first) = self.facts.stmts.iter().position(|stmt| stmt.bodies().next().is_some())
         {
             for stmt in &self.facts.stmts[..=first] {

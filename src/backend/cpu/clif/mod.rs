@@ -1,19 +1,21 @@
 //! A unit as Cranelift IR: its control flow and memory accesses.
 
+mod loops;
+pub(super) mod neon;
 mod operations;
+mod shuffle;
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     self, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlotData,
     StackSlotKind, Value, types,
 };
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::ssa::{
-    Address, Call, CallKind, CallTarget, Control, Def, If, Loop, Node, Op, Program, Reg, Ty, Unit,
+    Address, Call, CallKind, CallTarget, Def, If, Node, Op, Program, Reg, Ty, Unit, visit,
 };
 use crate::ir::Type;
 
@@ -56,6 +58,12 @@ struct Translator<'a> {
     labels: FxHashMap<usize, Block>,
     /// The block that returns its parameter.
     exit: Block,
+    /// The vectors of integers that something reads other than to widen them.
+    read_narrow: FxHashSet<Reg>,
+    /// How many loops are around the node in hand.
+    depth: usize,
+    /// Present inside an innermost loop.
+    preheader: Option<loops::Preheader>,
 }
 
 /// Writes `unit` into `function`, which is empty.
@@ -76,6 +84,9 @@ pub(super) fn translate(
     let mut translator = Translator {
         values: unit.parameters.into_iter().zip(parameters).collect(),
         labels: FxHashMap::default(),
+        preheader: None,
+        depth: 0,
+        read_narrow: read_narrow(program, unit),
         program,
         builder,
         isa,
@@ -90,30 +101,35 @@ pub(super) fn translate(
     builder.finalize(isa.frontend_config());
 }
 
+fn read_narrow(program: &Program, unit: &Unit) -> FxHashSet<Reg> {
+    let mut found = FxHashSet::default();
+    visit(&unit.body, &mut |node| {
+        let widened = match *node {
+            Node::Pure(to) if matches!(program.def(to), Def::Op(Op::Convert, _)) => {
+                Some(program.ty(to).element)
+            }
+            _ => None,
+        };
+        node.for_each_use(program, |reg| {
+            let ty = program.ty(reg);
+            // x86 converts only 32 bits to a `double`.
+            let is_narrow = |to: Type| to.bytes() <= ty.element.bytes() || to == Type::F64;
+            if ty.is_vector() && ty.element.is_integer() && widened.is_none_or(is_narrow) {
+                found.insert(reg);
+            }
+        });
+    });
+    found
+}
+
 impl Translator<'_> {
     fn get(&mut self, reg: Reg) -> Value {
-        let ty = type_of(self.program.ty(reg));
-        match self.program.def(reg) {
-            Def::Constant(bits) if ty == types::F32 => {
-                self.builder.ins().f32const(f32::from_bits(bits as u32))
+        match self.program.constant_bytes(reg) {
+            Some(bytes) => {
+                self.constant(type_of(self.program.ty(reg)), std::array::from_fn(|at| bytes[at]))
             }
-            Def::Constant(bits) if ty == types::F64 => {
-                self.builder.ins().f64const(f64::from_bits(bits))
-            }
-            Def::Constant(bits) if ty.is_int() => {
-                let low = bits & u64::MAX >> (64 - ty.bits());
-                self.builder.ins().iconst(ty, low as i64)
-            }
-            _ => match self.program.constant_bytes(reg) {
-                Some(bytes) => self.vector_constant(ty, &bytes[..16]),
-                None => *self.values.get(&reg).expect("a value is defined before its use"),
-            },
+            None => *self.values.get(&reg).expect("a value is defined before its use"),
         }
-    }
-
-    fn vector_constant(&mut self, ty: ir::Type, bytes: &[u8]) -> Value {
-        let constant = self.builder.func.dfg.constants.insert(bytes.into());
-        self.builder.ins().vconst(ty, constant)
     }
 
     fn arguments(&mut self, regs: impl IntoIterator<Item = Reg>) -> SmallVec<[BlockArg; 4]> {
@@ -183,7 +199,7 @@ impl Translator<'_> {
             }
             Node::Inline(_) => panic!("a unit is left in its caller's body"),
             Node::Load { to, address, .. } => {
-                let value = self.load(self.program.ty(*to), address);
+                let value = self.load(*to, address);
                 self.values.insert(*to, value);
             }
             Node::Store { address, value, .. } => self.store(address, *value),
@@ -227,9 +243,17 @@ impl Translator<'_> {
         }
     }
 
+    /// The same integer, at no cost. Cranelift would otherwise compute it again as part of each instruction
+    /// that reads it, and keep its operands alive for that.
+    fn opaque(&mut self, word: Value) -> Value {
+        let ty = self.builder.func.dfg.value_type(word);
+        self.builder.ins().bitcast(ty, MemFlagsData::new(), word)
+    }
+
     /// Made anew for each access, so that Cranelift folds it into the instruction.
     fn address(&mut self, address: &Address) -> Value {
         let base = self.get(address.base);
+        let base = self.opaque(base);
         let Some((index, scale)) = address.index else {
             return base;
         };
@@ -240,14 +264,30 @@ impl Translator<'_> {
         self.builder.ins().iadd(base, index)
     }
 
-    /// The integer that is as long as a vector that fills only part of a register.
+    /// A number as long as a vector that fills only part of a register. A float stays in that register.
     fn partial(ty: Ty) -> Option<ir::Type> {
-        ir::Type::int_with_byte_size(ty.bytes() as u16)
-            .filter(|_| ty.is_vector() && ty.bytes() < 16)
+        [types::I16, types::F32, types::F64]
+            .into_iter()
+            .find(|part| ty.is_vector() && part.bytes() as usize == ty.bytes())
     }
 
-    fn load(&mut self, ty: Ty, address: &Address) -> Value {
-        let pointer = self.address(address);
+    fn load(&mut self, to: Reg, address: &Address) -> Value {
+        let (ty, pointer) = (self.program.ty(to), self.address(address));
+        if ty.is_vector()
+            && ty.bytes() == 8
+            && ty.element.is_integer()
+            && !self.read_narrow.contains(&to)
+        {
+            let (ins, offset) = (self.builder.ins(), address.offset);
+            return match ty.element {
+                Type::I8 => ins.sload8x8(FLAGS, pointer, offset),
+                Type::U8 => ins.uload8x8(FLAGS, pointer, offset),
+                Type::I16 => ins.sload16x4(FLAGS, pointer, offset),
+                Type::U16 => ins.uload16x4(FLAGS, pointer, offset),
+                Type::I32 => ins.sload32x2(FLAGS, pointer, offset),
+                _ => ins.uload32x2(FLAGS, pointer, offset),
+            };
+        }
         // Without AVX, Cranelift would fold this into a `cmpps`, which faults if it is unaligned.
         if ty.bytes() == 16 && ty.element.is_float() && !self.isa.has_native_fma() {
             let bytes = self.builder.ins().load(types::I8X16, FLAGS, pointer, address.offset);
@@ -279,6 +319,9 @@ impl Translator<'_> {
             if is_empty { join } else { self.builder.create_block() }
         });
         self.builder.ins().brif(condition, blocks[0], &[], blocks[1], &[]);
+        if branch.is_lopsided && blocks[1] != join {
+            self.builder.set_cold_block(blocks[1]);
+        }
         for arm in (0..2).filter(|&arm| blocks[arm] != join) {
             self.builder.switch_to_block(blocks[arm]);
             self.nodes(&branch.arms[arm]);
@@ -286,50 +329,6 @@ impl Translator<'_> {
             self.builder.ins().jump(join, &values);
         }
         self.builder.switch_to_block(join);
-    }
-
-    fn repeat(&mut self, repeated: &Loop) {
-        let carried = || repeated.carried.iter();
-        let counter = match repeated.control {
-            Control::Counted { counter, .. } => Some(counter),
-            Control::While(_) => None,
-        };
-        let head = self.block(carried().map(|c| c.current).chain(counter));
-        let after = self.block(carried().map(|c| c.result));
-        let enter_if_below = |this: &mut Self, counter: Value, end: Reg, values: &[BlockArg]| {
-            let end = this.get(end);
-            let more = this.builder.ins().icmp(IntCC::SignedLessThan, counter, end);
-            let counter = counter.into();
-            (this.builder.ins()).brif(more, head, values.iter().chain([&counter]), after, values);
-        };
-        let mut initial = self.arguments(carried().map(|c| c.initial));
-        match repeated.control {
-            Control::Counted { start, end, may_be_empty: true, .. } => {
-                let start = self.get(start);
-                enter_if_below(self, start, end, &initial);
-            }
-            control => {
-                if let Control::Counted { start, .. } = control {
-                    initial.push(self.get(start).into());
-                }
-                self.builder.ins().jump(head, &initial);
-            }
-        }
-        self.builder.switch_to_block(head);
-        self.nodes(&repeated.body);
-        let next = self.arguments(carried().map(|c| c.next));
-        match repeated.control {
-            Control::Counted { counter, end, step, .. } => {
-                let counter = self.get(counter);
-                let counter = self.builder.ins().iadd_imm_s(counter, step);
-                enter_if_below(self, counter, end, &next);
-            }
-            Control::While(again) => {
-                let again = self.get(again);
-                self.builder.ins().brif(again, head, &next, after, &next);
-            }
-        }
-        self.builder.switch_to_block(after);
     }
 
     fn call(&mut self, call: &Call) {

@@ -37,13 +37,22 @@ impl Translator<'_> {
             Op::Insert(lane) => self.builder.ins().insertlane(x[0], x[1], lane),
             Op::Shuffle(entry) => {
                 let picks = &self.program.bytes[entry as usize];
-                let pick = |at: usize| match picks.get(at) {
-                    None | Some(&ANY) => at as u8,
-                    Some(&pick) if pick >= SECOND => pick - SECOND + 16,
-                    Some(&pick) => pick,
+                let pick = |at: usize| {
+                    let pick = *picks.get(at).filter(|pick| **pick != ANY)?;
+                    Some(if pick >= SECOND { pick - SECOND + 16 } else { pick })
                 };
-                self.shuffle(x[0], x[1], std::array::from_fn(pick), type_of(ty))
+                self.shuffle([x[0], x[1]], std::array::from_fn(pick), type_of(ty))
             }
+            Op::Shl if self.type_of_value(x[1]).is_vector() => self.shift_each(x[0], x[1], false),
+            Op::Shr if self.type_of_value(x[1]).is_vector() => {
+                let counts = self.builder.ins().ineg(x[1]);
+                self.shift_each(x[0], counts, ty.element.is_signed())
+            }
+            Op::Packed(PackedOp::Products) => {
+                let [low, high] = self.wide_products(x[0], x[1], true);
+                self.builder.ins().iadd_pairwise(low, high)
+            }
+            Op::Packed(PackedOp::Distances) => self.distances(x[0], x[1]),
             Op::MulHigh if ty.is_vector() => self.multiply_high(x[0], x[1]),
             _ if ty.element.is_float() => self.float_operation(op, x),
             _ => self.integer_operation(op, ty.element.is_signed(), x),
@@ -136,21 +145,39 @@ impl Translator<'_> {
         self.builder.ins().bitselect(mask, a, b)
     }
 
-    fn shuffle(&mut self, a: Value, b: Value, picks: [u8; 16], to: ir::Type) -> Value {
-        let [a, b] = [a, b].map(|value| self.bitcast(value, types::I8X16));
-        let picks = self.builder.func.dfg.immediates.push(picks[..].into());
-        let bytes = self.builder.ins().shuffle(a, b, picks);
-        self.bitcast(bytes, to)
+    /// The low and the high half of the lanes, each twice as wide.
+    fn widened(&mut self, a: Value, is_signed: bool) -> [Value; 2] {
+        match is_signed {
+            true => [self.builder.ins().swiden_low(a), self.builder.ins().swiden_high(a)],
+            false => [self.builder.ins().uwiden_low(a), self.builder.ins().uwiden_high(a)],
+        }
+    }
+
+    fn wide_products(&mut self, a: Value, b: Value, is_signed: bool) -> [Value; 2] {
+        let [a, b] = [a, b].map(|value| self.widened(value, is_signed));
+        [0, 1].map(|half| self.builder.ins().imul(a[half], b[half]))
     }
 
     fn multiply_high(&mut self, a: Value, b: Value) -> Value {
-        let ty = self.type_of_value(a);
-        let low = [a, b].map(|value| self.builder.ins().uwiden_low(value));
-        let high = [a, b].map(|value| self.builder.ins().uwiden_high(value));
-        let [low, high] = [low, high].map(|[a, b]| self.builder.ins().imul(a, b));
+        let (ty, products) = (self.type_of_value(a), self.wide_products(a, b, false));
         let size = ty.lane_type().bytes() as usize;
-        let picks = std::array::from_fn(|at| (at / size * 2 * size + size + at % size) as u8);
-        self.shuffle(low, high, picks, ty)
+        let picks = std::array::from_fn(|at| Some((at / size * 2 * size + size + at % size) as u8));
+        self.shuffle(products, picks, ty)
+    }
+
+    /// The sums of the distances of each eight bytes.
+    fn distances(&mut self, a: Value, b: Value) -> Value {
+        let (greater, less) = (self.builder.ins().umax(a, b), self.builder.ins().umin(a, b));
+        let mut sums = self.builder.ins().isub(greater, less);
+        // The sums of pairs fit a signed lane, for which x86 has the quicker instruction.
+        for is_signed in [false, true] {
+            let [low, high] = self.widened(sums, is_signed);
+            sums = self.builder.ins().iadd_pairwise(low, high);
+        }
+        let halves = self.bitcast(sums, types::I64X2);
+        let raised = self.builder.ins().ishl_imm_u(halves, 32);
+        let both = self.builder.ins().iadd(halves, raised);
+        self.builder.ins().ushr_imm_u(both, 32)
     }
 
     fn convert_scalar(&mut self, a: Value, from: Type, ty: Ty) -> Value {
@@ -158,8 +185,7 @@ impl Translator<'_> {
         match (from, ty.element) {
             (Type::F32, Type::F64) => ins.fpromote(to, a),
             (Type::F64, Type::F32) => ins.fdemote(to, a),
-            (Type::F32 | Type::F64, _) => ins.fcvt_to_sint_sat(to, a),
-            (_, Type::F32 | Type::F64) => ins.fcvt_from_sint(to, a),
+            _ if from.is_float() || ty.element.is_float() => self.cross(a, from, ty.element, to),
             _ if ty.bytes() < from.bytes() => ins.ireduce(to, a),
             _ if from.is_signed() => ins.sextend(to, a),
             _ => ins.uextend(to, a),
@@ -171,11 +197,17 @@ impl Translator<'_> {
         match (from, ty.element) {
             (Type::F32, Type::F64) => return self.builder.ins().fvpromote_low(a),
             (Type::F64, Type::F32) => return self.builder.ins().fvdemote(a),
-            (Type::F32, _) => return self.builder.ins().fcvt_to_sint_sat(to, a),
-            (Type::F64, _) => {
-                let long = self.builder.ins().fcvt_to_sint_sat(types::I64X2, a);
-                let zeros = self.vector_constant(types::I64X2, &[0; 16]);
-                return self.builder.ins().snarrow(long, zeros);
+            (Type::F64, Type::I32 | Type::U32) => {
+                let (long, zeros) = (
+                    self.cross(a, from, ty.element, types::I64X2),
+                    self.constant(types::I64X2, [0; 16]),
+                );
+                let ins = self.builder.ins();
+                return if ty.element.is_signed() {
+                    ins.snarrow(long, zeros)
+                } else {
+                    ins.uunarrow(long, zeros)
+                };
             }
             _ => {}
         }
@@ -183,6 +215,21 @@ impl Translator<'_> {
             let ins = self.builder.ins();
             a = if from.is_signed() { ins.swiden_low(a) } else { ins.uwiden_low(a) };
         }
-        if ty.element.is_float() { self.builder.ins().fcvt_from_sint(to, a) } else { a }
+        if from.is_float() || ty.element.is_float() {
+            self.cross(a, from, ty.element, to)
+        } else {
+            a
+        }
+    }
+
+    /// From a float to an integer, or the other way.
+    fn cross(&mut self, a: Value, from: Type, to: Type, ty: ir::Type) -> Value {
+        let ins = self.builder.ins();
+        match from.is_float() {
+            true if to.is_signed() => ins.fcvt_to_sint_sat(ty, a),
+            true => ins.fcvt_to_uint_sat(ty, a),
+            false if from.is_signed() => ins.fcvt_from_sint(ty, a),
+            false => ins.fcvt_from_uint(ty, a),
+        }
     }
 }

@@ -4,10 +4,11 @@
 //! not change, which is hoisted and shared; and a part that it does. That last is the scaled
 //! counter where the machine can do that, and otherwise a pointer that an innermost loop steps.
 
+use super::bounds::Sweep;
 use super::builder::{Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
 use super::{Address, Carried, Node, Op, Reg, Ty};
-use crate::ir::{Access, ArrayId, CallError, CompareOp, Storage, Type};
+use crate::ir::{Access, ArrayId, BinaryOp, CallError, CompareOp, Storage, Type};
 
 /// The pointers of an innermost counted loop.
 pub(super) struct Stepping {
@@ -15,6 +16,8 @@ pub(super) struct Stepping {
     pub start: Polynomial,
     pub step: i64,
     pub pointers: Vec<Pointer>,
+    /// What is left to test before the loop.
+    pub sweeps: Vec<Sweep>,
 }
 
 /// `origin + counter * stride`. Other addresses with this stride lie a fixed distance from it.
@@ -120,15 +123,24 @@ impl Builder<'_> {
         fixed.constant -= i64::from(offset);
         let base = self.arrays[location.array.index()].base;
         let fixed = fixed.plus(1, &self.symbol(base));
-        if let Some((base, index)) = self.stepped(&fixed, &changing) {
-            return Address { base, index, offset };
-        }
-        let scale = changing.take_scale();
-        let index = (changing.as_constant().is_none()).then(|| (self.compute(&changing), scale));
-        Address { base: self.compute(&fixed), index, offset }
+        let (base, index) = self.stepped(&fixed, &changing).unwrap_or_else(|| {
+            let scale = changing.take_scale();
+            let index =
+                (changing.as_constant().is_none()).then(|| (self.compute(&changing), scale));
+            (self.compute(&fixed), index)
+        });
+        let address = Address { base, index, offset };
+        // Neighbouring accesses then share the sum.
+        if offset == 0 || self.can().scale_index { address } else { self.without_index(address) }
     }
 
-    fn stepping(&mut self, level: usize) -> Option<&mut Stepping> {
+    pub fn without_index(&mut self, address: Address) -> Address {
+        let Some((index, scale)) = address.index else { return address };
+        let bytes = self.by(BinaryOp::Shl, index, scale.ilog2().into());
+        Address { base: self.add(address.base, bytes), index: None, ..address }
+    }
+
+    pub fn stepping(&mut self, level: usize) -> Option<&mut Stepping> {
         match &mut self.scopes[level].kind {
             ScopeKind::Loop(stepping) => stepping.as_deref_mut(),
             _ => None,
@@ -144,19 +156,21 @@ impl Builder<'_> {
         let is_loop = |level: &usize| matches!(self.scopes[*level].kind, ScopeKind::Loop(_));
         let level = (self.context.level as usize..self.scopes.len()).rfind(is_loop)?;
         let (stride, rest) = changing.divide(self.stepping(level)?.counter);
+        // Any machine scales an index by the size of what it loads, as a loop with step 1 needs.
+        let scales = self.can().scale_index;
+        let is_scaled = match stride.as_constant() {
+            Some(1 | 2 | 4 | 8) => scales || self.stepping(level)?.step == 1,
+            other => other == Some(0),
+        };
         let invariant = |p: &Polynomial| p.values().all(|r| (self.place(r).level as usize) < level);
-        if rest.as_constant().is_none()
-            || matches!(stride.as_constant(), Some(0 | 1 | 2 | 4 | 8))
-            || !invariant(&stride)
-            || !invariant(origin)
-        {
+        if rest.as_constant().is_none() || is_scaled || !invariant(&stride) || !invariant(origin) {
             return None;
         }
         let stepping = self.stepping(level)?;
         if let Some(pointer) = stepping.pointers.iter().find(|p| p.stride == stride) {
             let (current, mut distance) =
                 (pointer.current, origin.clone().plus(-1, &pointer.origin));
-            let scale = distance.take_scale();
+            let scale = if scales { distance.take_scale() } else { 1 };
             let apart = distance.as_constant() != Some(0);
             return Some((current, apart.then(|| (self.compute(&distance), scale))));
         }

@@ -317,7 +317,9 @@ impl Builder<'_> {
         if let (Some(x), Some(y)) = (self.known(a), self.known(b)) {
             return self.bits(mask, u64::from(eval::compare(op, x, y)).wrapping_neg());
         }
-        if !ty.is_vector() || self.can().every_comparison || ty.element.is_float() {
+        // Without mask registers no processor tests lanes for being unequal, and a select needs no `not`.
+        let is_direct = self.can().every_comparison && (op != Ne || self.can().mask_registers);
+        if !ty.is_vector() || is_direct || ty.element.is_float() {
             return self.op(Op::Compare(op), mask, &[a, b]);
         }
         // All is made of equal and signed greater.
@@ -360,6 +362,12 @@ impl Builder<'_> {
             return self.xor(flip, b);
         }
         let condition = self.mask_for(condition, ty);
+        if ty.is_vector() && !self.machine.can.mask_registers && self.program.constant(b) == Some(0)
+        {
+            let bits = self.reinterpret(a, self.ty(condition));
+            let kept = self.and(condition, bits);
+            return self.reinterpret(kept, ty);
+        }
         self.op(Op::Select, ty, &[condition, a, b])
     }
 

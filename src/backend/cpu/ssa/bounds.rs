@@ -3,15 +3,82 @@
 use super::builder::{Builder, Origin};
 use super::lanes::Strided;
 use super::polynomial::Polynomial;
-use super::{Address, Reg, Ty, unsigned};
-use crate::ir::{Access, BinaryOp, CompareOp, Type};
+use super::{Address, Control, Reg, Ty, unsigned};
+use crate::ir::{Access, ArrayId, BinaryOp, CompareOp, Span, Type};
 
 /// No array is so long, and sums of a few such numbers do not wrap.
 const HUGE: i64 = 1 << 56;
 
+/// The elements `origin + stride * counter + least..=greatest`, which each iteration of a loop touches.
+pub(super) struct Sweep {
+    array: ArrayId,
+    origin: Polynomial,
+    stride: i64,
+    least: i64,
+    greatest: i64,
+    span: Span,
+}
+
 impl Builder<'_> {
+    /// Leaves the test of an access to its loop, if it sweeps through the array in small steps. Vector
+    /// code has no exits, and may report its faults in any order.
+    fn add_to_sweep(&mut self, access: &Strided, offset: &Polynomial) -> Option<()> {
+        let (level, array, span) = (self.scopes.len() - 1, access.first.array, self.span);
+        let small = |number: &Polynomial| i16::try_from(number.as_constant()?).ok().map(i64::from);
+        let reach = small(&access.stride)? * (i64::from(access.ty.lanes) - 1);
+        let (stride, mut origin) = offset.divide(self.stepping(level)?.counter);
+        let (stride, first) =
+            (small(&stride)?, small(&std::mem::take(&mut origin.constant).into())?);
+        let is_invariant = |reg| (self.place(reg).level as usize) < level;
+        (access.mask.is_none()
+            && origin.values().chain([self.arrays[array.index()].length]).all(is_invariant))
+        .then_some(())?;
+        let (least, greatest) = (first + reach.min(0), first + reach.max(0));
+        let sweeps = &mut self.stepping(level)?.sweeps;
+        match sweeps.iter_mut().find(|own| {
+            (own.array, &own.origin, own.stride, own.span) == (array, &origin, stride, span)
+        }) {
+            Some(own) => {
+                (own.least, own.greatest) = (own.least.min(least), own.greatest.max(greatest))
+            }
+            None => sweeps.push(Sweep { array, origin, stride, least, greatest, span }),
+        }
+        Some(())
+    }
+
+    /// Fails before a loop if its first or its last iteration would.
+    pub fn check_sweep(&mut self, sweep: Sweep, control: Control) {
+        let Control::Counted { start, end, step, .. } = control else { unreachable!("it steps") };
+        let runs = self.compare(CompareOp::Lt, start, end);
+        let length =
+            self.compute(&self.symbol(end).plus(-1, &self.symbol(start)).plus(-1, &1.into()));
+        let later = self.by(BinaryOp::FloorDiv, length, step as u64);
+        let mut counters = [self.symbol(start), self.symbol(start).plus(step, &self.symbol(later))];
+        counters.rotate_left(usize::from(sweep.stride < 0));
+        // So long a sweep leaves any array, and might wrap around to end in it.
+        let longest = if sweep.stride == 0 { u64::MAX } else { HUGE as u64 >> 9 };
+        let length = self.view(length, Type::U64);
+        let mut outside = self.compare_with(CompareOp::Gt, length, longest);
+        let outer = std::mem::replace(&mut self.span, sweep.span);
+        for (counter, distance) in counters.iter().zip([sweep.least, sweep.greatest]) {
+            let offset = self.compute(
+                &sweep.origin.clone().plus(sweep.stride, counter).plus(distance, &1.into()),
+            );
+            let [offset, length] = [offset, self.arrays[sweep.array.index()].length]
+                .map(|reg| self.view(reg, Type::U64));
+            let is_past = self.compare(CompareOp::Ge, offset, length);
+            outside = self.or(outside, is_past);
+        }
+        let fails = self.and(runs, outside);
+        self.fail_if_outside(fails, sweep.array);
+        self.span = outer;
+    }
+
     /// Fails if a lane that is on lies outside the array. Lane 0 is at `offset`.
     pub fn check_lanes(&mut self, access: &Strided, offset: &Polynomial) {
+        if self.add_to_sweep(access, offset).is_some() {
+            return;
+        }
         let array = access.first.array;
         let length = self.arrays[array.index()].length;
         let stride = self.compute(&access.stride);
@@ -76,14 +143,22 @@ impl Builder<'_> {
             return self.gather(ty, base, distances);
         }
         let kind = self.ty(distances);
-        let (least, span, is_empty) = self.valid_distances(access, &offset, kind.element);
+        let (access, (least, span, is_empty)) = match mask {
+            _ if !self.function.lacks_length(access.array) => {
+                (access, self.valid_distances(access, &offset, kind.element))
+            }
+            Some(mask) => {
+                (&Access { checked: false, ..access.clone() }, self.some_distance(distances, mask))
+            }
+            None => return self.gather(ty, base, distances),
+        };
         let [lowest, span] = [least, span].map(|scalar| {
             let scalar = self.convert(scalar, kind.element);
             self.splat(scalar, kind.lanes)
         });
         if let Some(mask) = mask {
             distances = self.select(mask, distances, lowest);
-            let (stack, size) = (self.stack_slot(8), self.int(ty.element.bytes() as i64));
+            let (stack, size) = (self.spare_slot(), self.int(ty.element.bytes() as i64));
             let bytes = self.mul(least, size);
             let instead = self.sub(stack, bytes);
             base = self.select(is_empty, instead, base);
@@ -105,6 +180,21 @@ impl Builder<'_> {
         }
         let (loaded, zero) = (self.gather(ty, base, distances), self.bits(ty, 0));
         mask.map_or(loaded, |mask| self.select(mask, loaded, zero))
+    }
+
+    /// As `valid_distances`, for an array of which only the lanes that are on are known to exist.
+    fn some_distance(&mut self, distances: Reg, mask: Reg) -> (Reg, Reg, Reg) {
+        // The distances of the lanes that are on, joined until the first lane holds the greatest.
+        let kind = self.ty(distances);
+        let least = self.bits(kind, kind.element.range().0 as u64);
+        let (mut greatest, lanes) = (self.select(mask, distances, least), usize::from(kind.lanes));
+        for step in 0..lanes.ilog2() {
+            let picks = Vec::from_iter((0..lanes).map(|lane| Some(lane ^ 1 << step)));
+            let others = self.shuffle(greatest, greatest, &picks);
+            greatest = self.binary(BinaryOp::Max, greatest, others);
+        }
+        let (greatest, is_read) = (self.extract(greatest, 0), self.any(mask));
+        (self.convert(greatest, Type::I64), self.int(0), self.not(is_read))
     }
 
     /// The least distance of type `ty` from `offset` to an element, how far above it the greatest

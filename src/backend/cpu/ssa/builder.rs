@@ -12,6 +12,9 @@ use super::survey::Survey;
 use super::{Address, Def, Generator, Import, Node, Op, Operands, Program, Reg, Ty, frame};
 use crate::ir::{CallError, Capabilities, Function, Machine, Span, Value};
 
+/// As far as the lanes of the widest vector reach, at the longest stride that is shuffled.
+pub(super) const SPARE_BYTES: usize = 256;
+
 /// The least predictable thing that a value depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Origin {
@@ -57,6 +60,8 @@ pub(super) struct Context {
     pub threaded: bool,
     /// Whether it is inside a `Simd` region.
     pub simd: bool,
+    /// Its entry of `Program::stack_slots` for accesses that must have no effect.
+    pub spare: Option<u32>,
 }
 
 /// What a variable holds. Indices stay symbolic, so that addresses can take them apart.
@@ -134,6 +139,7 @@ impl<'a> Builder<'a> {
                 seat: Reg(0),
                 threaded: false,
                 simd: false,
+                spare: None,
             },
             numbered: FxHashMap::default(),
             interned_bytes: FxHashMap::default(),
@@ -173,8 +179,10 @@ impl<'a> Builder<'a> {
     /// What the current unit may use. Cranelift reaches only its own part of any machine.
     pub fn can(&self) -> &'a Capabilities {
         match self.generator() {
-            Generator::Cranelift => &Capabilities::PORTABLE,
-            Generator::X86 => &self.machine.can,
+            Generator::Cranelift if self.best_generator() == Generator::X86 => {
+                &Capabilities::PORTABLE
+            }
+            _ => &self.machine.can,
         }
     }
 
@@ -309,6 +317,15 @@ impl<'a> Builder<'a> {
     pub fn stack_slot(&mut self, bytes: usize) -> Reg {
         self.program.stack_slots.push(bytes);
         let slot = self.program.stack_slots.len() as u32 - 1;
+        self.op(Op::Stack(slot), Ty::WORD, &[])
+    }
+
+    /// The address of `SPARE_BYTES` whose contents do not matter.
+    pub fn spare_slot(&mut self) -> Reg {
+        let slot = *self.context.spare.get_or_insert_with(|| {
+            self.program.stack_slots.push(SPARE_BYTES);
+            self.program.stack_slots.len() as u32 - 1
+        });
         self.op(Op::Stack(slot), Ty::WORD, &[])
     }
 

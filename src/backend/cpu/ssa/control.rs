@@ -65,6 +65,21 @@ impl Builder<'_> {
         self.branch_on(condition, [true, false], arm)
     }
 
+    /// The same for a comparison that nearly always holds.
+    pub fn lopsided_branch(
+        &mut self,
+        condition: Reg,
+        arm: impl FnMut(&mut Self, bool) -> Regs,
+    ) -> Regs {
+        let results = self.branch(condition, arm);
+        if let Some(Node::If(last)) =
+            self.scopes.last_mut().and_then(|scope| scope.nodes.last_mut())
+        {
+            last.is_lopsided |= last.condition == condition;
+        }
+        results
+    }
+
     /// The same, with what `arm` is told where `condition` holds and where it does not.
     fn branch_on(
         &mut self,
@@ -106,7 +121,7 @@ impl Builder<'_> {
             result
         };
         let results = pairs().map(merge).collect();
-        self.push(Node::If(Box::new(If { condition, arms, merged })));
+        self.push(Node::If(Box::new(If { condition, arms, merged, is_lopsided: false })));
         results
     }
 
@@ -123,12 +138,8 @@ impl Builder<'_> {
         match &mut node {
             Node::Pure(reg) => self.places[reg.index()] = self.here(self.place(*reg).origin),
             Node::Store { address, .. } => {
-                let mut pointer = address.base;
-                if let Some((index, scale)) = address.index {
-                    let bytes = self.by(BinaryOp::Shl, index, scale.ilog2().into());
-                    pointer = self.add(pointer, bytes);
-                }
-                let (stack, offset) = (self.stack_slot(8), self.int(address.offset.into()));
+                let pointer = self.without_index(*address).base;
+                let (stack, offset) = (self.spare_slot(), self.int(address.offset.into()));
                 let spare = self.sub(stack, offset);
                 let (a, b) = if taken { (pointer, spare) } else { (spare, pointer) };
                 (address.base, address.index) = (self.select(condition, a, b), None);
@@ -139,7 +150,12 @@ impl Builder<'_> {
                 let runs = if taken { condition } else { self.not(condition) };
                 self.push(Node::Fail { condition: runs, status: *status });
                 let arms = [self.close(), Vec::new()];
-                node = Node::If(Box::new(If { condition: *fails, arms, merged: Vec::new() }));
+                node = Node::If(Box::new(If {
+                    condition: *fails,
+                    arms,
+                    merged: Vec::new(),
+                    is_lopsided: false,
+                }));
             }
             _ => unreachable!("no other node is speculated"),
         }
@@ -232,7 +248,10 @@ impl Builder<'_> {
         let control = body(self);
         let next = self.current(vars);
         let mut carried = self.step_pointers();
+        let sweeps =
+            self.stepping(self.scopes.len() - 1).map(|own| std::mem::take(&mut own.sweeps));
         let body = self.close();
+        sweeps.into_iter().flatten().for_each(|sweep| self.check_sweep(sweep, control));
         let results = self.renew(vars);
         carried.extend((0..vars.len()).map(|at| Carried {
             initial: initial[at],
@@ -263,6 +282,7 @@ impl Builder<'_> {
                     start,
                     step,
                     pointers: Vec::new(),
+                    sweeps: Vec::new(),
                 })));
             }
             body(this, counter);

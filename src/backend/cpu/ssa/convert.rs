@@ -119,10 +119,17 @@ impl Builder<'_> {
         let from = self.ty(a).element;
         let ty = self.ty(a).with(to);
         match from {
-            Type::I64 | Type::U64 if self.lacks_long_conversions(ty) => {
+            // By way of `F64`, an `F32` would be rounded twice.
+            Type::I64 | Type::U64
+                if self.lacks_long_conversions(ty)
+                    || to == Type::F32 && self.narrows_by_shuffle(ty) =>
+            {
                 self.by_lane(ty, &[a], |this, x| this.convert(x[0], to))
             }
             Type::I32 | Type::I64 => self.op(Op::Convert, ty, &[a]),
+            Type::U32 | Type::U64 if self.can().unsigned_conversions => {
+                self.op(Op::Convert, ty, &[a])
+            }
             Type::U32 if ty.is_vector() => {
                 // Both halves convert exactly, so only the sum rounds.
                 let halves = [self.by(Shr, a, 16), self.by(And, a, 0xffff)];
@@ -164,6 +171,9 @@ impl Builder<'_> {
                 self.convert(double, to)
             }
             Type::I32 | Type::I64 if self.can().saturate => self.op(Op::Convert, ty, &[a]),
+            Type::U32 | Type::U64 if self.can().unsigned_conversions => {
+                self.op(Op::Convert, ty, &[a])
+            }
             Type::I32 | Type::I64 => {
                 let raw = self.op(Op::TruncateOrLeast, ty, &[a]);
                 let limit = self.float(from, half_range);

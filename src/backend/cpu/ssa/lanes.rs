@@ -10,6 +10,7 @@ use crate::ir::{CompareOp, Type};
 const MAX_SHUFFLED_STRIDE: u64 = 4;
 
 /// A vector access, evaluated.
+#[derive(Clone)]
 pub(super) struct Strided {
     pub ty: Ty,
     pub first: Location,
@@ -19,12 +20,12 @@ pub(super) struct Strided {
 }
 
 impl Strided {
-    fn size(&self) -> i64 {
+    pub fn size(&self) -> i64 {
         self.ty.element.bytes() as i64
     }
 
     /// For a small constant stride: the lowest lane, and each lane's distance from it in elements.
-    fn compact(&self) -> Option<(Location, Vec<usize>)> {
+    pub fn compact(&self) -> Option<(Location, Vec<usize>)> {
         let stride = self.stride.as_constant()?;
         if !(1..=MAX_SHUFFLED_STRIDE).contains(&stride.unsigned_abs()) {
             return None;
@@ -101,7 +102,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A vector of the scalars that `lane` gives, asked for in order.
-    fn pack(&mut self, ty: Ty, lane: &mut impl FnMut(&mut Self) -> Reg) -> Reg {
+    pub fn pack(&mut self, ty: Ty, lane: &mut impl FnMut(&mut Self) -> Reg) -> Reg {
         if ty.bytes() > 16 {
             let lanes = ty.lanes / 2;
             let halves = [(); 2].map(|()| self.pack(Ty { lanes, ..ty }, lane));
@@ -288,67 +289,5 @@ impl<'a> Builder<'a> {
             let index = (lane % 2 == 1).then_some((stride, 1));
             Address { index, ..first }
         }
-    }
-
-    fn load_masked_lanes(&mut self, access: &Strided, mask: Reg) -> Reg {
-        if access.stride.as_constant() == Some(0) {
-            return self.load_if_any(access, mask);
-        }
-        let zero = self.bits(access.ty, 0);
-        let buffer = self.move_masked_lanes(access, mask, zero, true);
-        self.fetch(access.ty, Address::word(buffer, 0), Origin::Data)
-    }
-
-    /// One element in every lane. If no lane is on, the stack is read in its place.
-    fn load_if_any(&mut self, access: &Strided, mask: Reg) -> Reg {
-        let (buffer, is_on, first) =
-            (self.stack_slot(8), self.any(mask), self.pointer(&access.first));
-        let from = Address::word(self.select(is_on, first, buffer), 0);
-        let element = self.fetch(Ty::scalar(access.ty.element), from, Origin::Data);
-        self.splat(element, access.ty.lanes)
-    }
-
-    /// A mask in a form that can be stored.
-    pub fn flags_of(&mut self, mask: Reg) -> Reg {
-        match self.ty(mask).element {
-            Type::Bool => self.truth_to_number(mask, Type::U8),
-            _ => mask,
-        }
-    }
-
-    fn store_masked_lanes(&mut self, access: &Strided, mask: Reg, value: Reg) {
-        self.move_masked_lanes(access, mask, value, false);
-        self.touch(access.first.array);
-    }
-
-    /// Puts `value` in a buffer, then loops to move each lane that is on to or from the array.
-    fn move_masked_lanes(&mut self, access: &Strided, mask: Reg, value: Reg, load: bool) -> Reg {
-        let buffer = self.stack_slot(128);
-        let flags = self.flags_of(mask);
-        self.put(Address::word(buffer, 0), value);
-        self.put(Address::word(buffer, 8), flags);
-        let (flag, element) = (self.ty(flags).element, access.ty.element);
-        let lanes = i64::from(access.ty.lanes);
-        let first = self.pointer(&access.first);
-        self.counted(0.into(), lanes.into(), 1, false, &[], |this, lane| {
-            let in_buffer = |word, element: Type| Address {
-                index: Some((lane, element.bytes() as u8)),
-                ..Address::word(buffer, word)
-            };
-            let flag = this.fetch(Ty::scalar(flag), in_buffer(8, flag), Origin::Data);
-            let is_on = this.compare_with(CompareOp::Ne, flag, 0);
-            this.when(is_on, |this| {
-                let stride = this.compute(&access.stride);
-                let in_array = Address {
-                    index: Some((this.mul(lane, stride), element.bytes() as u8)),
-                    ..Address::word(first, 0)
-                };
-                let ends = [in_buffer(0, element), in_array];
-                let (from, to) = (ends[usize::from(load)], ends[usize::from(!load)]);
-                let moved = this.fetch(Ty::scalar(element), from, Origin::Data);
-                this.put(to, moved);
-            });
-        });
-        buffer
     }
 }

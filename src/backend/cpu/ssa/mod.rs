@@ -15,6 +15,7 @@ mod effects;
 mod expr;
 mod lanes;
 mod locals;
+mod masks;
 mod outline;
 mod pointed;
 mod polynomial;
@@ -151,7 +152,7 @@ pub(super) enum Op {
     Compare(CompareOp),
     /// A vector's mask has lanes as wide as its own.
     Select,
-    /// Between integers, between floats, or between a float and an `I32` or `I64`, as Rust's `as`.
+    /// Between integers, between floats, or between a float and an integer of 32 or 64 bits, as Rust's `as`.
     Convert,
     /// From a float to an `I32` or `I64`. A NaN, or what is out of range, gives the least integer.
     TruncateOrLeast,
@@ -277,6 +278,8 @@ pub(super) struct If {
     pub condition: Reg,
     pub arms: [Vec<Node>; 2],
     pub merged: Vec<Merged>,
+    /// Whether the second arm hardly ever runs.
+    pub is_lopsided: bool,
 }
 
 /// A value that depends on which arm ran.
@@ -487,7 +490,7 @@ pub(super) struct Program {
     /// How deeply local arrays on the heap nest.
     pub scratch_depths: usize,
     pub uses_threads: bool,
-    /// What the x86 emitter may use.
+    /// What the generators may use.
     pub instruction_set: InstructionSet,
     pub permutes_bytes: bool,
     /// Whether the wide emitter must check its allocation of registers.

@@ -44,6 +44,7 @@ impl Builder<'_> {
             seat: parameters[1],
             threaded: threaded || caller.threaded,
             simd: false,
+            spare: None,
         };
         let values = body(self, parameters);
         self.context = caller;

@@ -155,7 +155,8 @@ impl Builder<'_> {
     pub fn collapse_data(&mut self, polynomial: Polynomial) -> Polynomial {
         let is_data = |&reg: &Reg| self.place(reg).origin == Origin::Data;
         if polynomial.values().filter(is_data).count() > 1 {
-            self.collapse(&polynomial)
+            let (data, rest) = polynomial.split(|reg| is_data(&reg));
+            self.collapse(&data).plus(1, &rest)
         } else {
             polynomial
         }

@@ -53,8 +53,18 @@ fn table_of(element: Type, values: &[Value]) -> Box<[u64]> {
     words.into()
 }
 
+fn runs_once(counted: &For) -> bool {
+    let bounds = counted.start.as_int().zip(counted.end.as_int());
+    bounds
+        .and_then(|(start, end)| end.checked_sub(start))
+        .is_some_and(|length| (1..=counted.step).contains(&length))
+}
+
 fn is_loop(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..))
+    match &stmt.kind {
+        StmtKind::For(counted) => !runs_once(counted),
+        kind => matches!(kind, StmtKind::While(..)),
+    }
 }
 
 impl Builder<'_> {
@@ -104,9 +114,9 @@ impl Builder<'_> {
     }
 
     /// What compiles the machine's vectors.
-    fn best_generator(&self) -> Generator {
+    pub fn best_generator(&self) -> Generator {
         match self.machine.can.instruction_set {
-            InstructionSet::Portable => Generator::Cranelift,
+            InstructionSet::Portable | InstructionSet::Neon => Generator::Cranelift,
             InstructionSet::Avx2 | InstructionSet::Avx512 => Generator::X86,
         }
     }
@@ -237,6 +247,12 @@ impl Builder<'_> {
     }
 
     fn serial_loop(&mut self, counted: &For, start: Polynomial, end: Polynomial) {
+        if runs_once(counted) {
+            let outside =
+                std::mem::replace(&mut self.vars[counted.counter.index()], Binding::Index(start));
+            self.statements(&counted.body);
+            return self.vars[counted.counter.index()] = outside;
+        }
         let vars = self.survey.assigned(&counted.body);
         let innermost = !any_stmt(&counted.body, &mut is_loop);
         self.counted(start, end, counted.step, innermost, &vars, |this, counter| {

@@ -8,7 +8,7 @@ use crate::ir::{Function, Machine};
 fn assembly(function: &Function) -> String {
     let processor = cranelift_codegen::isa::lookup_by_name("aarch64-unknown-linux-gnu").unwrap();
     let isa = host::configure(processor, false).unwrap();
-    let machine = host::within(Machine { threads: 2, ..Machine::with_vectors(128) }, &*isa);
+    let machine = host::within(Machine { threads: 2, ..Machine::neon() }, &*isa);
     let program = ssa::build(function, &machine).unwrap();
     let mut text = String::new();
     let mut print = |_, compiled: Compiled<'_>| match compiled {

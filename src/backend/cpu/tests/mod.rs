@@ -3,6 +3,8 @@
 mod aarch64;
 mod calls;
 mod generator;
+#[cfg(unix)]
+mod linked;
 mod random;
 #[cfg(target_arch = "x86_64")]
 mod tiles;

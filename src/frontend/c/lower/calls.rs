@@ -158,13 +158,9 @@ impl<'a> Lowering<'a, '_> {
             whole.extents.insert(0, rows);
             let array = self.add_argument(memory, name, &whole, Role::Pointer, span)?;
             self.function.arguments.push(Formal::Array(array));
-            self.function
-                .interface
-                .declared
-                .last_mut()
-                .expect("it has just been added")
-                .1
-                .is_untyped = is_untyped;
+            let (_, own) =
+                self.function.interface.declared.last_mut().expect("it has just been added");
+            (own.is_untyped, own.is_restrict) = (is_untyped, parameter.declarator.is_restrict);
             let pointer = Pointer::to_object(memory, ty.pointee());
             let var = PointerVar::fixed(pointer.clone(), site, 0);
             (super::Binding::Pointer(Box::new(var)), Operand::Pointer(Box::new(pointer)))

@@ -288,7 +288,14 @@ impl<'a> Lowering<'a, '_> {
         let is_const = ty.is_const || role == Role::ByValue;
         self.function.interface.declared.push((
             array,
-            Declared { role, layout, is_const, rank: ty.extents.len(), is_untyped: false },
+            Declared {
+                role,
+                layout,
+                is_const,
+                rank: ty.extents.len(),
+                is_untyped: false,
+                is_restrict: false,
+            },
         ));
         Ok(array)
     }

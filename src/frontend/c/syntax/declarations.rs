@@ -76,25 +76,27 @@ impl<'a> Parser<'a, '_> {
         Ok(TypeName { specifiers: self.specifiers()?, declarator: self.declarator()? })
     }
 
-    fn skip_qualifiers(&mut self) -> Result<()> {
+    /// Gives whether one is `restrict`.
+    fn qualifiers(&mut self) -> Result<bool> {
+        let mut is_restrict = false;
         self.annotations()?;
         while matches!(
             word(self.peek().text),
             Some(Word::Const | Word::Volatile | Word::Ignored | Word::Static)
         ) {
-            self.advance();
+            is_restrict |= self.advance().text.trim_matches('_') == "restrict";
             self.annotations()?;
         }
-        Ok(())
+        Ok(is_restrict)
     }
 
     pub(super) fn declarator(&mut self) -> Result<Declarator<'a>> {
         self.nested(|parser| {
-            let mut derived = Vec::new();
+            let (mut derived, mut is_restrict) = (Vec::new(), false);
             parser.annotations()?;
             while parser.eat("*") {
                 parser.deepen()?;
-                parser.skip_qualifiers()?;
+                is_restrict = parser.qualifiers()?;
                 derived.push(Derived::Pointer);
             }
             let (span, position, next) = (parser.peek().span, parser.at as u32, parser.ahead(1));
@@ -108,6 +110,7 @@ impl<'a> Parser<'a, '_> {
                     Declarator {
                         name: parser.eat_name().unwrap_or(""),
                         derived: Vec::new(),
+                        is_restrict: false,
                         attributes: Default::default(),
                         span,
                         position,
@@ -116,24 +119,30 @@ impl<'a> Parser<'a, '_> {
             let (pointers, before) = (derived.len(), std::mem::take(&mut parser.attributes));
             while matches!(parser.peek().text, "[" | "(") {
                 parser.deepen()?;
-                derived.insert(pointers, parser.declarator_suffix()?);
+                let (suffix, is_qualified) = parser.declarator_suffix()?;
+                if derived.len() == pointers {
+                    is_restrict = is_qualified;
+                }
+                derived.insert(pointers, suffix);
             }
             parser.attributes = before;
             parser.annotations()?;
             inner.attributes = std::mem::take(&mut parser.attributes);
+            inner.is_restrict |= is_restrict && inner.derived.is_empty();
             inner.derived.splice(..0, derived);
             Ok(inner)
         })
     }
 
-    fn declarator_suffix(&mut self) -> Result<Derived<'a>> {
+    /// With whether it is `restrict`.
+    fn declarator_suffix(&mut self) -> Result<(Derived<'a>, bool)> {
         if self.advance().text == "(" {
-            return self.scoped(Self::parameters).map(Derived::Function);
+            return Ok((Derived::Function(self.scoped(Self::parameters)?), false));
         }
-        self.skip_qualifiers()?;
+        let is_restrict = self.qualifiers()?;
         let extent = if self.peek().text == "]" { None } else { Some(*self.assignment()?) };
         self.expect("]")?;
-        Ok(Derived::Array(extent))
+        Ok((Derived::Array(extent), is_restrict))
     }
 
     fn parameters(&mut self) -> Result<Parameters<'a>> {

@@ -149,6 +149,8 @@ pub(crate) struct Declarator<'a> {
     pub name: &'a str,
     /// In the order in which they apply to the specifiers' type.
     pub derived: Vec<Derived<'a>>,
+    /// Whether the last of those is qualified as `restrict`.
+    pub is_restrict: bool,
     pub attributes: Attributes<'a>,
     pub span: Span,
     /// The number of its token, which tells it from every other call and declarator.
