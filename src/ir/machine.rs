@@ -77,8 +77,6 @@ pub(crate) struct Capabilities {
     pub sum_lanes: bool,
     /// Adding a scaled index and a constant to the base of any address.
     pub scale_index: bool,
-    /// Calling the maths library from vector code.
-    pub call: bool,
 }
 
 impl Capabilities {
@@ -99,7 +97,6 @@ impl Capabilities {
         saturate: true,
         sum_lanes: true,
         scale_index: true,
-        call: true,
     };
 
     pub const NEON: Capabilities = Capabilities {
@@ -130,8 +127,6 @@ impl Capabilities {
         saturate: false,
         sum_lanes: true,
         scale_index: true,
-        // The emitter knows only the System V way to call.
-        call: !cfg!(windows),
     };
 
     /// With F, VL, BW and DQ. Permuting bytes also takes VBMI.

@@ -3,7 +3,7 @@
 use super::{BinaryOp, Type, Value, eval};
 
 macro_rules! functions {
-    ($($variant:ident $double:ident $single:ident($($argument:ident),*);)*) => {
+    ($($variant:ident $double:ident $(#[$link:meta])? $single:ident($($argument:ident),*);)*) => {
         /// A function of `math.h`, with the results of the platform's maths library.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
@@ -14,6 +14,7 @@ macro_rules! functions {
         // The standard library already links the maths library.
         unsafe extern "C" {$(
             safe fn $double($($argument: f64),*) -> f64;
+            $(#[$link])?
             safe fn $single($($argument: f32),*) -> f32;
         )*}
 
@@ -38,6 +39,22 @@ macro_rules! functions {
                     $(MathFn::$variant if ty == Type::F32 => $single as *const (),)*
                     $(MathFn::$variant => $double as *const ()),*
                 }
+            }
+
+            /// A function that calls the one at `address`, and has the System V convention.
+            #[cfg(all(feature = "jit", windows, target_arch = "x86_64"))]
+            pub fn system_v_address(self, ty: Type) -> *const () {
+                match self {$(
+                    MathFn::$variant => {
+                        extern "sysv64" fn single($($argument: f32),*) -> f32 {
+                            MathFn::$variant.call(Type::F32, |at| [$($argument),*][at])
+                        }
+                        extern "sysv64" fn double($($argument: f64),*) -> f64 {
+                            MathFn::$variant.call(Type::F64, |at| [$($argument),*][at])
+                        }
+                        if ty == Type::F32 { single as *const () } else { double as *const () }
+                    }
+                )*}
             }
         }
     };
@@ -77,7 +94,8 @@ functions! {
     Lgamma lgamma lgammaf(x);
     Pow pow powf(x, y);
     Atan2 atan2 atan2f(x, y);
-    Hypot hypot hypotf(x, y);
+    // Microsoft's library has `hypotf` only in its header.
+    Hypot hypot #[cfg_attr(windows, link_name = "_hypotf")] hypotf(x, y);
     Fmod fmod fmodf(x, y);
     Remainder remainder remainderf(x, y);
     Fdim fdim fdimf(x, y);
@@ -104,7 +122,38 @@ impl MathFn {
                 return found;
             }
         }
+        #[cfg(all(windows, target_env = "gnu"))]
+        if let Some(found) = self.in_universal_runtime(ty) {
+            return found;
+        }
         self.linked(ty)
+    }
+
+    /// The function of Windows' own C library. MinGW links others, whose `fma` and `round` are wrong.
+    #[cfg(all(windows, target_env = "gnu"))]
+    fn in_universal_runtime(self, ty: Type) -> Option<*const ()> {
+        use std::sync::LazyLock;
+
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn LoadLibraryExA(name: *const u8, file: usize, flags: u32) -> usize;
+            fn GetProcAddress(library: usize, name: *const u8) -> usize;
+        }
+        const SEARCH_SYSTEM32: u32 = 0x800;
+        static ADDRESSES: LazyLock<Vec<[usize; 2]>> = LazyLock::new(|| {
+            // SAFETY: the name ends in a zero, and the library is the system's.
+            let library =
+                unsafe { LoadLibraryExA(c"ucrtbase.dll".as_ptr().cast(), 0, SEARCH_SYSTEM32) };
+            let find = |function: &MathFn, suffix| {
+                let prefix = if *function == MathFn::Hypot { "_" } else { "" };
+                let name = format!("{prefix}{}{suffix}\0", function.name());
+                // SAFETY: the name ends in a zero, and the library is never freed.
+                if library == 0 { 0 } else { unsafe { GetProcAddress(library, name.as_ptr()) } }
+            };
+            MathFn::ALL.iter().map(|function| [find(function, ""), find(function, "f")]).collect()
+        });
+        let address = ADDRESSES[self as usize][usize::from(ty == Type::F32)];
+        (address != 0).then(|| std::ptr::with_exposed_provenance(address))
     }
 
     /// Its value at the first `arity` of `arguments`, which have one float type.

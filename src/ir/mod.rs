@@ -68,7 +68,7 @@ pub(crate) use math::{is_signalling, quiet_nan_bits};
 pub(crate) use plan::{Facts, Offsets, Operands, Partial, Plan, Reduction};
 pub use pointees::Pointees;
 #[cfg(feature = "jit")]
-pub(crate) use pointees::bytes_after;
+pub(crate) use pointees::{Block, bytes_after};
 pub use remark::{Remark, RemarkKind};
 #[cfg(feature = "jit")]
 pub(crate) use signature::RawArguments;

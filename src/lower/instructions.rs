@@ -1,10 +1,10 @@
 //! What may stand in vector code, and about how many instructions some code comes to.
 
 use crate::ir::analysis::visit_all;
-use crate::ir::{BinaryOp, Expr, ExprKind, Machine, MathFn, Plan, Stmt, StmtKind};
+use crate::ir::{BinaryOp, Expr, ExprKind, MathFn, Plan, Stmt, StmtKind};
 
 /// Whether `stmt` may stand in a `Simd` region.
-pub(super) fn suits_simd(stmt: &Stmt, machine: &Machine) -> bool {
+pub(super) fn suits_simd(stmt: &Stmt) -> bool {
     let mut suits = match &stmt.kind {
         StmtKind::Assign(..) | StmtKind::If(..) | StmtKind::Prefetch(_) | StmtKind::While(..) => {
             true
@@ -13,12 +13,10 @@ pub(super) fn suits_simd(stmt: &Stmt, machine: &Machine) -> bool {
         StmtKind::For(counted) => !matches!(counted.plan, Plan::Threads(_) | Plan::Product { .. }),
         _ => false,
     };
-    let mut is_unfit = |node: &Expr| match node.kind() {
-        ExprKind::Load(access) => access.volatile,
-        _ => node.is_call() && node.lanes() == 1 && !machine.can.call,
-    };
+    let mut is_unfit =
+        |node: &Expr| matches!(node.kind(), ExprKind::Load(access) if access.volatile);
     stmt.for_each_expr(|e| suits = suits && !e.any(&mut is_unfit));
-    suits && stmt.bodies().flatten().all(|inner| suits_simd(inner, machine))
+    suits && stmt.bodies().flatten().all(suits_simd)
 }
 
 /// About how many instructions evaluating `e` takes. Subscripts are free.

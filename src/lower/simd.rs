@@ -21,7 +21,7 @@ impl Lowering<'_> {
     pub(super) fn enclose_vectors(&self, stmts: Vec<Stmt>) -> Vec<Stmt> {
         let (mut out, mut run) = (Vec::new(), Vec::new());
         for mut stmt in stmts {
-            if suits_simd(&stmt, self.machine) {
+            if suits_simd(&stmt) {
                 run.push(stmt);
                 continue;
             }

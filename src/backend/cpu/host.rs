@@ -121,16 +121,17 @@ pub(super) fn configure(processor: isa::Builder, is_pic: bool) -> Result<OwnedTa
     Ok(isa)
 }
 
-/// A module's `isa` with stack probes written out, if it would call a function for them. The host's
-/// own frames may all be so small that its module has no such function.
+/// A module's `isa` with stack probes written out, unless it has them. The host's own frames may all
+/// be so small that it needs no probes, or has no function for them; Windows needs them for ours.
 pub(super) fn with_inline_probes(isa: &dyn TargetIsa) -> Result<Option<OwnedTargetIsa>, Error> {
     let theirs = isa.flags();
-    if !theirs.enable_probestack() || theirs.probestack_strategy() == ProbestackStrategy::Inline {
+    if theirs.enable_probestack() && theirs.probestack_strategy() == ProbestackStrategy::Inline {
         return Ok(None);
     }
     let mut flags = settings::builder();
     let copied = theirs.iter().map(|flag| (flag.name, flag.value_string()));
-    for (name, value) in copied.chain([("probestack_strategy", "inline".into())]) {
+    let probes = [("enable_probestack", "true".into()), ("probestack_strategy", "inline".into())];
+    for (name, value) in copied.chain(probes) {
         flags.set(name, &value).map_err(|error| Error::Processor(error.to_string()))?;
     }
     let own = isa::Builder::from_target_isa(isa).finish(settings::Flags::new(flags));

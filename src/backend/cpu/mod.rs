@@ -2,7 +2,8 @@
 //!
 //! A function becomes one `ssa::Program` of several machine functions, called units. Cranelift
 //! compiles them where vectors have 128 bits. With AVX2 or AVX-512 they go to the emitter in `x86`,
-//! which is also much the quicker; Cranelift then keeps only volatile loads, and calls on Windows.
+//! which is also much the quicker; Cranelift then keeps only volatile loads and, on Windows, calls of
+//! an embedding host's functions.
 
 #[cfg(any(test, not(target_arch = "x86_64")))]
 mod caches;
@@ -14,6 +15,7 @@ mod host;
 mod link;
 mod listing;
 mod object;
+mod routines;
 mod ssa;
 mod table;
 #[cfg(test)]

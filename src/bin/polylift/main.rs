@@ -52,6 +52,17 @@ enum Command {
 type Failure = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
+    if !cfg!(windows) {
+        return command();
+    }
+    // There the main thread has 1 MiB, and the largest inputs need 2.
+    match std::thread::Builder::new().stack_size(8 << 20).spawn(command) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => report(error.into()),
+    }
+}
+
+fn command() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(arguments) => run::main(arguments),
         Command::Build(arguments) => build::main(arguments),

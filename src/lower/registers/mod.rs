@@ -29,7 +29,7 @@ impl Lowering<'_> {
         for mut stmt in stmts {
             match &stmt.kind {
                 StmtKind::For(counted) if matches!(counted.plan, Plan::Product { .. }) => {}
-                StmtKind::For(_) if suits_simd(&stmt, self.machine) && !has_search(&stmt) => {
+                StmtKind::For(_) if suits_simd(&stmt) && !has_search(&stmt) => {
                     out.extend(self.plain_loop(stmt));
                     continue;
                 }

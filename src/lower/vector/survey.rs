@@ -205,12 +205,14 @@ impl Lowering<'_> {
         survey: &mut Survey,
     ) -> Result<(), Refusal> {
         for stmt in stmts {
-            let (mut varies, mut obstacle) = (false, None);
+            let (mut varies, mut has_vectors) = (false, false);
             stmt.for_each_expr(|e| {
                 varies |= is_wide(e, &survey.varying);
-                e.visit(&mut |node| obstacle = obstacle.take().or_else(|| self.obstacle(node)));
+                has_vectors |= e.any(&mut |node| node.lanes() > 1);
             });
-            obstacle.map_or(Ok(()), Err)?;
+            if has_vectors {
+                return Err("a loop around it is vectorised".into());
+            }
             // Under a condition, even a division that the lanes share is done in vectors.
             stmt.for_each_expr(|e| {
                 e.visit(&mut |node| {
@@ -274,13 +276,6 @@ impl Lowering<'_> {
             }
         }
         Ok(())
-    }
-
-    fn obstacle(&self, node: &Expr) -> Option<Refusal> {
-        match node.lanes() {
-            1 => self.lane_by_lane(node).filter(|_| !self.machine.can.call),
-            _ => Some("a loop around it is vectorised".into()),
-        }
     }
 
     /// Why `node` calls the library for each lane, if it does.

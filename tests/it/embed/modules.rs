@@ -1,6 +1,7 @@
 //! Modules that are not a plain JIT for this processor.
 
 use polylift::Options;
+use polylift::embed;
 use polylift::embed::cranelift::codegen::control::ControlPlane;
 use polylift::embed::cranelift::codegen::ir::Signature;
 use polylift::embed::cranelift::codegen::{Context, isa::TargetIsa};
@@ -9,7 +10,6 @@ use polylift::embed::cranelift::module::{
     DataDescription, DataId, FuncId, Linkage, Module, ModuleDeclarations, ModuleError, ModuleReloc,
     ModuleResult,
 };
-use polylift::embed::{self, Embedder};
 
 use super::text::{native_builder, portable};
 
@@ -63,13 +63,17 @@ impl Module for Wrapper {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn only_a_module_for_an_object_file_gets_a_runtime_of_its_own() {
     for is_for_a_file in [false, true] {
         let mut module = Wrapper { inner: JITModule::new(native_builder()), is_for_a_file };
         let mut function = portable(REVERSE);
         let before = function.clone();
-        embed::optimize(&mut module, &mut function, &Options::new().threads(2)).unwrap();
+        let result = embed::optimize(&mut module, &mut function, &Options::new().threads(2));
+        if is_for_a_file && !cfg!(target_os = "linux") {
+            assert!(result.unwrap_err().message().contains("another system than Linux"));
+            continue;
+        }
+        result.unwrap();
         assert_ne!(function, before);
         let mut names = module.declarations().get_functions().filter_map(|own| own.1.name.clone());
         assert_eq!(names.any(|name| name.starts_with("polylift_")), is_for_a_file);
@@ -79,6 +83,7 @@ fn only_a_module_for_an_object_file_gets_a_runtime_of_its_own() {
 #[cfg(target_arch = "x86_64")]
 mod features {
     use polylift::Stage;
+    use polylift::embed::Embedder;
     use polylift::embed::cranelift::codegen::settings::Configurable;
     use polylift::embed::cranelift::native;
     use polylift::ir::RemarkKind;

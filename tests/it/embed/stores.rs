@@ -5,7 +5,7 @@ use polylift::embed::{self, Embedder};
 use polylift::frontend::c;
 use polylift::{FloatMode, Options, Stage};
 
-use super::text::{TwoArrays, define, native_builder, portable, ran_lifted};
+use super::text::{TwoArrays, define, native_builder, portable};
 
 /// The bytes of each half of a mapping: a multiple of any page's size.
 const HALF: usize = 4 << 20;
@@ -89,4 +89,14 @@ fn emitted_c_keeps_a_store_behind_its_branch() {
         stores.iter().all(|pair| pair[0].starts_with("if (") && pair[1].ends_with("= 7;")),
         "{text}"
     );
+}
+
+/// Whether lifted loops ran, even if no plan could change them.
+fn ran_lifted(report: &polylift::Report, outcome: &polylift::ir::Outcome) -> bool {
+    let is_of_a_plan = |reason: String| {
+        reason.contains("no transformation pays")
+            || reason.contains("is not vectorised")
+            || reason.contains("stays on one thread")
+    };
+    outcome.optimized() || report.fallback_reason(outcome).is_some_and(is_of_a_plan)
 }

@@ -54,13 +54,3 @@ pub fn define(
 pub fn has(report: &Report, kind: RemarkKind) -> bool {
     report.remarks().iter().any(|remark| remark.kind() == kind)
 }
-
-/// Whether lifted loops ran, even if no plan could change them.
-pub fn ran_lifted(report: &polylift::Report, outcome: &polylift::ir::Outcome) -> bool {
-    let is_of_a_plan = |reason: String| {
-        reason.contains("no transformation pays")
-            || reason.contains("is not vectorised")
-            || reason.contains("stays on one thread")
-    };
-    outcome.optimized() || report.fallback_reason(outcome).is_some_and(is_of_a_plan)
-}

@@ -343,9 +343,12 @@ impl Translator<'_> {
                     &[arguments[0], unused, unused, unused],
                 )
             }
-            CallTarget::Pointer(pointer) => {
+            CallTarget::Pointer(pointer) | CallTarget::Host(pointer) => {
                 let parameter = |reg: &Reg| AbiParam::new(type_of(self.program.ty(*reg)));
-                let mut signature = Signature::new(self.isa.default_call_conv());
+                let mut signature = Signature::new(match call.target {
+                    CallTarget::Host(_) => self.isa.default_call_conv(),
+                    _ => self.builder.func.signature.call_conv,
+                });
                 signature.params.extend(call.arguments.iter().map(parameter));
                 signature.returns.extend(call.result.iter().map(parameter));
                 let (signature, pointer) =

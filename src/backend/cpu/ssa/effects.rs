@@ -25,14 +25,14 @@ impl Builder<'_> {
         result
     }
 
-    /// Calls an `extern "C"` function that returns a `returns`.
+    /// Calls a routine that returns a `returns`.
     pub fn call(&mut self, routine: Routine, arguments: &[Reg], returns: Type) -> Reg {
         let result = self.opaque(Ty::scalar(returns), Origin::Data);
         self.push_call(routine, arguments, Some(result), CallKind::Effect);
         result
     }
 
-    /// Calls an `extern "C"` function that writes to arrays and returns nothing.
+    /// Calls a routine that writes to arrays and returns nothing.
     pub fn call_writer(&mut self, routine: Routine, arguments: &[Reg]) {
         self.push_call(routine, arguments, None, CallKind::Effect);
         self.clobber_memory();
@@ -142,7 +142,7 @@ impl Builder<'_> {
         if scalars.is_empty() {
             return self.call_writer(Routine::SpeculationBarrier, &[]);
         }
-        let target = CallTarget::Pointer(scalars.remove(0));
+        let target = CallTarget::Host(scalars.remove(0));
         let value = result.map(|var| self.opaque(self.carried_type(var), Origin::Data));
         let call = Call { target, arguments: scalars, result: value, kind: CallKind::Effect };
         self.push(Node::Call(Box::new(call)));

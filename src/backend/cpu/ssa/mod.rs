@@ -29,7 +29,6 @@ use smallvec::SmallVec;
 use crate::ir::{
     CallError, Callee, CompareOp, Event, InstructionSet, MathFn, PackedOp, Span, Type,
 };
-use crate::runtime;
 pub(super) use stmt::build;
 
 /// The words at the start of the main unit's frame. One word for each event follows.
@@ -343,8 +342,10 @@ pub(super) enum CallKind {
 pub(super) enum CallTarget {
     /// The address of a unit.
     Unit(Reg),
-    /// The address of an `extern "C"` function.
+    /// The address of a function with the units' calling convention.
     Pointer(Reg),
+    /// The address of a host's function, with the platform's. On x86-64 Windows the two differ.
+    Host(Reg),
 }
 
 impl Node {
@@ -366,7 +367,9 @@ impl Node {
                 carried.chain(counted.control.uses()).for_each(f);
             }
             Node::Call(call) => {
-                let (CallTarget::Unit(target) | CallTarget::Pointer(target)) = call.target;
+                let (CallTarget::Unit(target)
+                | CallTarget::Pointer(target)
+                | CallTarget::Host(target)) = call.target;
                 f(target);
                 call.arguments.iter().copied().for_each(f);
             }
@@ -444,24 +447,6 @@ pub(super) enum Routine {
     BytesAfter,
     SpeculationBarrier,
     Math(MathFn, Type),
-}
-
-impl Routine {
-    /// Where it is in this process.
-    pub fn address(self) -> usize {
-        let address: *const () = match self {
-            Routine::Obtain => runtime::obtain as _,
-            Routine::Reserve => runtime::reserve as _,
-            Routine::Launch => runtime::launch as _,
-            Routine::Fill => runtime::fill as _,
-            Routine::Copy => runtime::copy as _,
-            Routine::CallHost => super::code::call_host as _,
-            Routine::BytesAfter => crate::ir::bytes_after as _,
-            Routine::SpeculationBarrier => runtime::speculation_barrier as _,
-            Routine::Math(function, ty) => function.address(ty),
-        };
-        address.expose_provenance()
-    }
 }
 
 /// A call to the host.

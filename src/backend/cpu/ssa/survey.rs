@@ -1,7 +1,7 @@
 //! What is worth knowing about statements before translating them.
 
 use crate::ir::analysis::Stack;
-use crate::ir::{ArrayId, Expr, ExprKind, Function, Plan, Stmt, StmtKind, Storage, VarId};
+use crate::ir::{ArrayId, Expr, ExprKind, Function, Stmt, StmtKind, Storage, VarId};
 
 pub(super) struct Survey {
     /// For each variable, whether a value of it can cross an edge of control flow on the way to
@@ -91,27 +91,14 @@ impl Survey {
 
 /// Whether the wide emitter can take `stmt`. It `may_jump` if its unit holds the jumps' targets.
 pub(super) fn is_regular(function: &Function, stmt: &Stmt, may_jump: bool) -> bool {
-    let is_pointed = |access: &crate::ir::Access| function.is_pointed(access.array);
-    // The emitter knows only the System V way to call.
-    let calls = !cfg!(windows);
     let mut regular = match &stmt.kind {
         StmtKind::Simd { .. } => return true,
-        StmtKind::For(counted) => calls || !matches!(counted.plan, Plan::Threads(_)),
-        StmtKind::Local { .. }
-        | StmtKind::View { .. }
-        | StmtKind::Reserve(..)
-        | StmtKind::Fill { .. }
-        | StmtKind::Copy { .. }
-        | StmtKind::Call { .. } => calls,
-        StmtKind::Store(to, _) => calls || !is_pointed(to),
+        // The emitter knows only the System V way to call, and these are a host's own functions.
+        StmtKind::Call { .. } => !(cfg!(windows) && function.has_bare_pointers),
         StmtKind::Exit(_) | StmtKind::Return(_) => may_jump,
         _ => true,
     };
-    let mut is_irregular = |e: &Expr| match e.kind() {
-        ExprKind::Load(access) => access.volatile || !calls && is_pointed(access),
-        ExprKind::Math(..) => !calls,
-        _ => false,
-    };
+    let mut is_irregular = |e: &Expr| matches!(e.kind(), ExprKind::Load(access) if access.volatile);
     stmt.for_each_expr(|e| regular = regular && !e.any(&mut is_irregular));
     regular && stmt.bodies().flatten().all(|stmt| is_regular(function, stmt, may_jump))
 }

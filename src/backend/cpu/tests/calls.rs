@@ -8,7 +8,9 @@ use super::{agrees, compiled, widths};
 use crate::args;
 use crate::frontend::c::parse;
 use crate::ir::build::Builder;
-use crate::ir::{Buffer, CallError, Effect, Expr, Function, Plan, ScratchBlock, StmtKind, Value};
+use crate::ir::{
+    Buffer, CallError, Effect, Expr, Function, MathFn, Plan, ScratchBlock, StmtKind, Value,
+};
 
 /// Threads each `For` with this step, taking an iteration to cost `work`.
 fn threaded(mut function: Function, step: i64, work: f64) -> Function {
@@ -186,4 +188,40 @@ fn a_body_whose_scratch_cannot_be_had_is_skipped() {
         compiled(&function, 512, 1).call(args![100i64, &mut a]).unwrap();
         assert_eq!(a, expected);
     }
+}
+
+#[test]
+fn every_maths_function_is_reached_and_keeps_its_callers_values() {
+    let x = [0.49999999999999994, 0.75, 1.5, -2.25, 9.0];
+    for (real, suffix, x) in [
+        ("float", "f", Buffer::from(x.map(|x| x as f32).to_vec())),
+        ("double", "", Buffer::from(x.to_vec())),
+    ] {
+        let call = |(at, function): (usize, &MathFn)| {
+            let operands = ["x[i]", "x[4 - i]", "sum"][..function.arity()].join(", ");
+            format!("sum += x[i]; y[{at}][i] = {}{suffix}({operands}) + sum;", function.name())
+        };
+        let calls = String::from_iter(MathFn::ALL.iter().enumerate().map(call));
+        let source = format!(
+            "void f({real} x[5], {real} y[][5]) {{ {real} sum = 0; for (int i = 0; i < 5; i++) {{ {calls} }} }}"
+        );
+        let function = parse(&source, None).unwrap();
+        let y = Buffer::zeroed(x.ty(), 5 * MathFn::ALL.len()).unwrap();
+        let arrays = [x, y];
+        for bits in widths() {
+            assert_eq!(agrees(&function, &compiled(&function, bits, 1), &[], &arrays), Ok(()));
+        }
+    }
+}
+
+#[test]
+fn a_module_without_stack_probes_has_them_in_its_guests() {
+    use cranelift_codegen::settings::{self, ProbestackStrategy};
+
+    let flags = settings::Flags::new(settings::builder());
+    assert!(!flags.enable_probestack());
+    let theirs = cranelift_native::builder().unwrap().finish(flags).unwrap();
+    let own = crate::backend::cpu::host::with_inline_probes(&*theirs).unwrap().unwrap();
+    assert!(own.flags().enable_probestack());
+    assert_eq!(own.flags().probestack_strategy(), ProbestackStrategy::Inline);
 }

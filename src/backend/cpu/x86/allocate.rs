@@ -523,7 +523,7 @@ impl Allocator {
 }
 
 /// Code that touches each page of a large frame in turn, so that none skips the stack's guard.
-fn stack_probes(frame: usize) -> Vec<u8> {
+pub(super) fn stack_probes(frame: usize) -> Vec<u8> {
     let mut assembler = Assembler::default();
     let pages = (frame + 128) / PAGE;
     if pages > 0 {

@@ -55,7 +55,7 @@ impl Selector<'_> {
     }
 
     pub fn call(&mut self, call: &ssa::Call) {
-        let CallTarget::Pointer(target) = call.target else {
+        let (CallTarget::Pointer(target) | CallTarget::Host(target)) = call.target else {
             unreachable!("wide units reach other units only through the runtime")
         };
         self.flush();

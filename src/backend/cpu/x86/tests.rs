@@ -1,4 +1,4 @@
-//! Every form, with random operands, against iced-x86's decoder.
+//! Every form, with random operands, and the probes of the stack, through iced-x86's decoder.
 
 use fastrand::Rng;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOptions, OpKind};
@@ -162,5 +162,28 @@ fn every_form_decodes_to_what_was_meant() {
     let mut rng = Rng::with_seed(1);
     for (name, form) in forms().flat_map(|form| [form; 60]) {
         check_form(&mut rng, name, form);
+    }
+}
+
+/// Windows grows a stack only when the page below the lowest one so far is touched.
+#[test]
+fn no_page_of_a_large_frame_is_skipped() {
+    use iced_x86::Mnemonic;
+
+    // Six saved registers, the frame's alignment, and the return address of a call.
+    const BESIDE: u64 = 48 + 63 + 8;
+    for frame in (0..20_000).step_by(8).chain([768 << 10]) {
+        let (bytes, mut depth, mut touched) = (super::allocate::stack_probes(frame), 0, 0);
+        for instruction in Decoder::new(64, &bytes, DecoderOptions::NONE) {
+            if instruction.mnemonic() == Mnemonic::Sub {
+                depth += instruction.immediate(1);
+            } else if instruction.mnemonic() == Mnemonic::Mov
+                && instruction.op0_kind() == OpKind::Memory
+            {
+                assert!(depth - touched <= 4096);
+                touched = depth;
+            }
+        }
+        assert!(frame as u64 + BESIDE <= touched + 4096, "a frame of {frame} bytes");
     }
 }
