@@ -13,10 +13,9 @@ fn before_a_guard(bytes: &[u8]) -> (memmap2::MmapMut, RawArgument) {
     let mut memory = memmap2::MmapMut::map_anon(2 * PAGE).unwrap();
     memory[PAGE - bytes.len()..PAGE].copy_from_slice(bytes);
     // SAFETY: the page is part of the mapping, and no reference to it is used afterwards.
-    assert_eq!(
-        unsafe { libc::mprotect(memory[PAGE..].as_mut_ptr().cast(), PAGE, libc::PROT_NONE) },
-        0
-    );
+    let status =
+        unsafe { libc::mprotect(memory[PAGE..].as_mut_ptr().cast(), PAGE, libc::PROT_NONE) };
+    assert_eq!(status, 0);
     let first = RawArgument::array(memory.as_mut_ptr().wrapping_add(PAGE - bytes.len()), 0);
     (memory, first)
 }
