@@ -36,7 +36,8 @@ pub struct Lengths {
 pub fn lengths(function: &Function, known: &[Option<Buffer>]) -> Result<Lengths, Error> {
     let (lengths, _) = Pipeline::run(function, &Options::new(), |pipeline| {
         let (regions, whole) = (pipeline.detect(true), &pipeline.function);
-        let reached = Vec::from_iter(regions.iter().flat_map(|region| {
+        let firsts = regions.iter().filter(|region| !region.is_second_choice);
+        let reached = Vec::from_iter(firsts.flat_map(|region| {
             region.reach(&|node| Arguments { function: whole, region, known }.leaf(node))
         }));
         // One region that does not know leaves the whole unknown.
