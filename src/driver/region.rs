@@ -4,6 +4,7 @@ use super::net::{Attempt, Setback};
 use super::pipeline::{Form, Pipeline};
 use super::report::in_one_line;
 use super::{Effort, Error, ErrorKind, Report};
+use crate::backend::c;
 use crate::deps::facts::{self, Copies};
 use crate::deps::legality;
 use crate::ir::analysis::{Stack, has_loop};
@@ -329,13 +330,16 @@ impl Pipeline<'_> {
         let mut code = self.scan(region, &scheduled, budget)?;
         let Scheduled { mut remarks, is_as_written, scop, .. } = scheduled;
 
+        let is_free_c = self.form == Form::C && self.is_free();
+        if is_free_c && !is_as_written && c::has_poor_lanes(&code) {
+            let cause = "their new order does not suit a C compiler";
+            return Err(presburger::Error::InvalidArgument(cause.into()).into());
+        }
         if self.form == Form::C {
             weigh_threads(&mut self.function, &mut code, &self.machine);
         }
         if self.form != Form::Lowered {
-            let is_useless = self.form == Form::C
-                && self.is_free()
-                && !crate::backend::c::gains(&code, is_as_written);
+            let is_useless = is_free_c && !c::gains(&code, is_as_written);
             let unchanged = is_useless.then(|| "a C compiler does as well with the source".into());
             return Ok(Made {
                 new: NewCode { code, unchanged, ..NewCode::default() },

@@ -153,3 +153,24 @@ fn build_writes_an_object_for_each_processor_or_nothing() {
     assert!(sandbox.expect(1, "build k.c --cpu aarch64 -o all.o").contains("`long double`"));
     assert!(!sandbox.0.path().join("all.o").exists());
 }
+
+#[test]
+fn printed_c_keeps_the_source_s_order_where_new_lanes_would_be_poor() {
+    let loops = |source: &str| {
+        let text = Sandbox::new(source).expect(0, "emit k.c --stage c --threads 2 --set n=2000");
+        let (_, new) = text.split_once("/* optimised */").expect(&text);
+        assert!(new.contains("omp parallel for"), "{text}");
+        let heads = new.split("for (long ").skip(1).map(|rest| rest.split(' ').next().unwrap());
+        Vec::from_iter(heads).join(" ")
+    };
+    let across_rows = "void f(int n, double c[n][n]) {
+        for (int s = 0; s < n; s++) for (int i = 1; i < n; i++) c[s][i] /= 4 - c[s][i - 1]; }";
+    assert_eq!(loops(across_rows), "s i");
+    let short = "void f(int n, float m[8][8], float in[n][8][8], float out[n][8][8]) {
+        for (int b = 0; b < n; b++) for (int u = 0; u < 8; u++) for (int x = 0; x < 8; x++) {
+            float sum = 0;
+            for (int y = 0; y < 8; y++) sum += m[u][y] * in[b][y][x];
+            out[b][u][x] = sum;
+        } }";
+    assert_eq!(loops(short).trim_start_matches("b_tile "), "b u x y");
+}

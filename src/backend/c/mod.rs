@@ -10,7 +10,7 @@ mod names;
 mod stmt;
 mod support;
 
-pub(crate) use stmt::gains;
+pub(crate) use stmt::{gains, has_poor_lanes};
 
 use std::collections::BTreeMap;
 

@@ -3,7 +3,7 @@
 use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
-use crate::ir::analysis::{any_stmt, assigned, has_loop, visit_nodes};
+use crate::ir::analysis::{Poly, all_touches, any_stmt, assigned, has_loop, visit_nodes};
 use crate::ir::{
     Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Machine,
     Overflow, Plan, Stmt, StmtKind, VarId,
@@ -14,6 +14,9 @@ pub(super) const NO_VECTORS: &str = "\n#error \"C has no vectors\"\n";
 
 /// Local arrays of a constant size up to this many bytes live on the stack.
 const MAX_STACK_BYTES: i64 = 4096;
+
+/// gcc and clang write out a loop of up to this many iterations.
+const MOST_TRIPS_WRITTEN_OUT: i64 = 16;
 
 /// The first assignment, the condition, the body and the step of a loop that C writes as `for`.
 fn as_c_for(body: &[Stmt]) -> Option<(&Stmt, &Expr, &[Stmt], &Stmt)> {
@@ -76,6 +79,23 @@ fn only_streams(counted: &For) -> bool {
         }
     });
     streams
+}
+
+/// Whether some loop was moved inwards for lanes that a C compiler fills badly: they lie in different
+/// rows, or are so few that it would have written out the source's loops.
+pub(crate) fn has_poor_lanes(code: &[Stmt]) -> bool {
+    any_stmt(code, &mut |stmt| match &stmt.kind {
+        StmtKind::For(own) if own.plan == Plan::Vector => {
+            let mut crosses_rows = false;
+            all_touches(&own.body, |touch| {
+                crosses_rows |=
+                    touch.access.index.iter().rev().skip(1).any(|at| at.uses(own.counter));
+            });
+            let trips = Poly::of(&own.end).distance(&Poly::of(&own.start));
+            crosses_rows || trips.is_some_and(|trips| trips <= MOST_TRIPS_WRITTEN_OUT)
+        }
+        _ => false,
+    })
 }
 
 /// Whether new loops are worth printing. Without threads, the source's own loops only add a check, and
