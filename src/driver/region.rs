@@ -159,7 +159,7 @@ impl Pipeline<'_> {
         let regions = self.regions()?;
         if self.is_free() && self.form == Form::Lowered && !self.function.has_bare_pointers {
             let mut body = std::mem::take(&mut self.function.body);
-            let is_region = |stmt: &Stmt| regions.iter().any(|region| region.is(stmt));
+            let is_region = Region::blocks(&regions);
             let remarks = lower_searches(&mut self.function, &mut body, &self.machine, &is_region);
             self.function.body = body;
             self.report.remarks.extend(remarks);

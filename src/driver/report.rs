@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::{Event, Outcome, Remark, RemarkKind};
 
 /// What a compilation did to each loop, and how long each phase took.
@@ -65,18 +67,18 @@ impl Report {
 
     /// Puts the remarks in the order of the source, each once: pieces of one loop repeat them.
     pub(super) fn tidy(&mut self) {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         self.remarks.retain(|remark| seen.insert((remark.span(), remark.message().to_owned())));
         // Lowering may find threads for a loop in which the planner saw only a dependence.
         let has_copies = |remark: &&Remark| {
             remark.kind() == RemarkKind::Threaded && remark.message().contains("a copy of")
         };
-        let shared = Vec::from_iter(self.remarks.iter().filter(has_copies).map(Remark::span));
+        let shared = FxHashSet::from_iter(self.remarks.iter().filter(has_copies).map(Remark::span));
         self.remarks.retain(|remark| {
             remark.kind() != RemarkKind::NotThreaded || !shared.contains(&remark.span())
         });
         // It may also find vectors for a loop that the model could not hold.
-        let in_vectors = Vec::from_iter(
+        let in_vectors = FxHashSet::from_iter(
             self.remarks
                 .iter()
                 .filter(|remark| remark.kind() == RemarkKind::Vectorized)

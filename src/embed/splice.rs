@@ -1,5 +1,6 @@
 //! Putting the calls into the host's function, and joining their outputs with the loops' own values.
 
+use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::{Block, Function, GlobalValueData, Inst, Value};
 use cranelift_codegen::isa::CallConv;
@@ -50,7 +51,10 @@ pub fn splice(function: &mut Function, sections: &[Found], links: Vec<Link>, con
         }
     }
     let cfg = ControlFlowGraph::with_function(function);
+    let dominators = DominatorTree::with_function(function, &cfg);
+    let dominates = |a, b| dominators.block_dominates(a, b);
     for (found, (resume, outputs)) in resumptions {
+        let (start, exit) = (found.section.start, found.section.exit);
         let members: FxHashSet<Block> = found.section.blocks.iter().copied().collect();
         for (old, new) in outputs {
             let defined_in = |block| match block == resume {
@@ -59,7 +63,10 @@ pub fn splice(function: &mut Function, sections: &[Found], links: Vec<Link>, con
             };
             let mut variable = Variable::new(&cfg, function.dfg.value_type(old), defined_in);
             for &(block, inst) in users[&old].iter().filter(|(block, _)| !members.contains(block)) {
-                let merged = variable.read(function, block);
+                // Past the exit the value is the exit's, and needs no parameter at each later loop.
+                let is_past_exit =
+                    start != exit && dominates(start, exit) && dominates(exit, block);
+                let merged = variable.read(function, if is_past_exit { exit } else { block });
                 function
                     .dfg
                     .map_inst_values(inst, |value| if value == old { merged } else { value });

@@ -386,6 +386,6 @@ impl Expr {
     }
 
     pub(crate) fn uses(&self, var: VarId) -> bool {
-        self.any(&mut |node| *node.kind() == ExprKind::Var(var))
+        self.any(&mut |node| matches!(*node.kind(), ExprKind::Var(own) if own == var))
     }
 }

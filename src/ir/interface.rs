@@ -1,5 +1,6 @@
 //! What a function shares with the C program around it: globals, functions and addresses.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
@@ -10,9 +11,10 @@ use super::{
 /// What a function's C declaration says beyond the types of its numbers.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interface {
+    /// In the order of the arrays.
     pub declared: Vec<(ArrayId, Declared)>,
     /// The arrays whose addresses the function hands out, and whether a store may reach each.
-    pub reachable: Vec<(ArrayId, bool)>,
+    pub reachable: BTreeMap<ArrayId, bool>,
     /// The argument that lists the caller's other memory: see [`Pointees`](super::Pointees).
     pub pointees: Option<ArrayId>,
     pub prototype: Option<Arc<Prototype>>,
@@ -162,7 +164,8 @@ impl Function {
     }
 
     pub(crate) fn declared(&self, array: ArrayId) -> Option<&Declared> {
-        self.interface.declared.iter().find(|own| own.0 == array).map(|own| &own.1)
+        let all = &self.interface.declared;
+        all.binary_search_by_key(&array, |own| own.0).ok().map(|at| &all[at].1)
     }
 
     pub(crate) fn is_pointed(&self, array: ArrayId) -> bool {
@@ -178,7 +181,7 @@ impl Function {
     pub(crate) fn may_overlap(&self, array: ArrayId) -> bool {
         match self.array(array).storage {
             Storage::Argument | Storage::Pointed => true,
-            Storage::Local => self.interface.reachable.iter().any(|own| own.0 == array),
+            Storage::Local => self.interface.reachable.contains_key(&array),
             Storage::Constant(_) => false,
         }
     }

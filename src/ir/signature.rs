@@ -254,7 +254,7 @@ impl Function {
         }
         let mut stored = (0..).map(super::ArrayId).zip(&written).filter(|own| *own.1);
         if stored.any(|(array, _)| self.is_pointed(array) || views.contains(&array)) {
-            for &(array, is_writable) in &self.interface.reachable {
+            for (&array, &is_writable) in &self.interface.reachable {
                 written[array.index()] |= is_writable;
             }
         }

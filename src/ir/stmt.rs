@@ -81,7 +81,7 @@ pub(crate) enum CallArgument {
     Array(Access),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Event {
     /// Transformed code is about to run.

@@ -190,7 +190,7 @@ impl Version {
                         .for_each(|extent| *extent = self.expr(function, &homes, extent));
                     let own = function.add_array(declared);
                     let reachable = &mut function.interface.reachable;
-                    reachable.extend(reachable.contains(&(*array, true)).then_some((own, true)));
+                    reachable.extend((reachable.get(array) == Some(&true)).then_some((own, true)));
                     homes.insert(std::mem::replace(array, own), own);
                     return;
                 }

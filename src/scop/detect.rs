@@ -3,6 +3,7 @@
 //! A run of statements is tried whole. If that fails, it is split before the statement at fault;
 //! and if that statement fails alone, the search goes on inside it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::candidate::{Candidate, check_size};
 use super::install::Region;
+use super::liveness::Liveness;
 use super::refusal::{Cause, Refusal};
 use super::usage::{self, Fate, has_loop, is_lead_in, weight};
 use super::walk::Surroundings;
@@ -105,6 +107,7 @@ struct Detector<'f> {
     settings: Settings<'f>,
     remarks: &'f mut Vec<Remark>,
     census: Census,
+    liveness: Liveness<'f>,
     definitions: FxHashMap<VarId, Expr>,
     frames: Vec<Frame<'f>>,
     found: Vec<Found>,
@@ -132,6 +135,7 @@ pub(crate) fn detect(
         settings,
         remarks,
         definitions: FxHashMap::default(),
+        liveness: Liveness::default(),
         frames: Vec::new(),
         found: Vec::new(),
         left: settings.allowance.operations,
@@ -139,16 +143,28 @@ pub(crate) fn detect(
     };
     detector.search(&body);
     let found = detector.found;
-    for Found { region, path, items } in found.iter().rev() {
-        let list = path
-            .iter()
-            .try_fold(&mut body, |list, &(index, inner)| list[index].bodies_mut().nth(inner));
-        let list = list.expect("the path leads to the region");
-        let block = StmtKind::Block(region.label, list.drain(items.clone()).collect());
-        list.insert(items.start, Stmt::new(block, region.scop.span));
-    }
+    wrap(&mut body, &found);
     function.body = body;
     found.into_iter().map(|found| found.region).collect()
+}
+
+/// Puts each region's block around its statements.
+fn wrap(body: &mut Vec<Stmt>, found: &[Found]) {
+    // The deepest lists come first, as a change to a list moves the paths that lead through it.
+    let mut found = Vec::from_iter(found);
+    found.sort_by_key(|own| (Reverse(own.path.len()), &own.path, Reverse(own.items.start)));
+    for siblings in found.chunk_by(|a, b| a.path == b.path) {
+        let mut path = siblings[0].path.iter();
+        let list =
+            path.try_fold(&mut *body, |list, &(index, inner)| list[index].bodies_mut().nth(inner));
+        let (list, mut backwards) = (list.expect("the path leads to the region"), Vec::new());
+        for Found { region, items, .. } in siblings {
+            backwards.extend(list.drain(items.end..).rev());
+            let block = StmtKind::Block(region.label, list.drain(items.start..).collect());
+            backwards.push(Stmt::new(block, region.scop.span));
+        }
+        list.extend(backwards.into_iter().rev());
+    }
 }
 
 impl Census {
@@ -349,9 +365,9 @@ impl<'f> Detector<'f> {
     }
 
     /// Whether code after `list[..end]` may read the value that `var` has there.
-    fn is_live(&self, var: VarId, list: &[Stmt], end: usize) -> bool {
+    fn is_live(&mut self, var: VarId, list: &'f [Stmt], end: usize) -> bool {
         let mut jumps = Vec::new();
-        let mut fate = usage::fate(self.function, var, &list[end..], &mut jumps);
+        let mut fate = self.liveness.fate(self.function, var, (list, end), &mut jumps);
         for frame in self.frames.iter().rev() {
             let around = &frame.list[frame.index];
             if let StmtKind::Block(label, _) = &around.kind
@@ -361,7 +377,7 @@ impl<'f> Detector<'f> {
             }
             if fate == Fate::Kept {
                 let next = frame.index + usize::from(!usage::is_loop(&around.kind));
-                fate = usage::fate(self.function, var, &frame.list[next..], &mut jumps);
+                fate = self.liveness.fate(self.function, var, (frame.list, next), &mut jumps);
             }
         }
         fate == Fate::Read
@@ -416,7 +432,7 @@ impl<'f> Detector<'f> {
     }
 
     /// The variables that `list[items]` assign and later code may read.
-    fn live_after(&self, list: &[Stmt], items: Range<usize>, inside: &Census) -> VarSet {
+    fn live_after(&mut self, list: &'f [Stmt], items: Range<usize>, inside: &Census) -> VarSet {
         let stmts = &list[items.clone()];
         let is_read_later = |&var: &VarId| {
             let is_only_read_here = inside.reads.get(&var) == self.census.reads.get(&var);
@@ -444,12 +460,13 @@ impl<'f> Detector<'f> {
                 item: stmts.iter().rposition(has_loop).expect("a region has a loop"),
             });
         }
+        let live_after = &self.live_after(list, items, &inside);
         let candidate = Candidate {
             stmts,
             budget: budget.clone(),
             around: Surroundings {
                 definitions: &self.definitions,
-                live_after: &self.live_after(list, items, &inside),
+                live_after,
                 may_peel: self.settings.may_split_statements,
                 aim: self.settings.aim,
                 unbounded: Vec::new(),

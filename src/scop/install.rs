@@ -1,6 +1,6 @@
 //! Putting a region's new code into its function, behind the run-time check.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::check::{Check, InPlace, PAST_A_ROW, Test};
 use super::pointers::Views;
@@ -142,9 +142,10 @@ impl Region {
         Ok(())
     }
 
-    /// Whether `stmt` is the block around its statements.
-    pub fn is(&self, stmt: &Stmt) -> bool {
-        matches!(stmt.kind, StmtKind::Block(label, _) if label == self.label)
+    /// Tells whether a statement is the block around one of `regions`.
+    pub fn blocks(regions: &[Region]) -> impl Fn(&Stmt) -> bool {
+        let labels = FxHashSet::from_iter(regions.iter().map(|region| region.label));
+        move |stmt| matches!(&stmt.kind, StmtKind::Block(label, _) if labels.contains(label))
     }
 
     /// What holds wherever the new code runs.
@@ -169,16 +170,9 @@ impl Region {
     }
 
     /// `prelude; if (checks) { code; exit }`, to go before the statements as written.
-    fn guarded(mut self, new: NewCode, reasons: &mut Vec<String>) -> Vec<Stmt> {
+    fn guarded(mut self, new: NewCode, reasons: &mut Reasons) -> Vec<Stmt> {
         let stmt = |kind| Stmt::new(kind, self.scop.span);
-        let mut report = |failure: String| {
-            let reason = reasons.iter().position(|other| *other == failure);
-            let reason = reason.unwrap_or_else(|| {
-                reasons.push(failure);
-                reasons.len() - 1
-            });
-            stmt(StmtKind::Event(Event::Fallback(reason as u32)))
-        };
+        let mut report = |failure: String| stmt(StmtKind::Event(reasons.event(failure)));
         let failed = Label(self.label.0 + 1);
         let mut attempt = Vec::new();
         if let Some(passes) = new.scratch.is_bounded {
@@ -255,7 +249,22 @@ struct Installer<'a> {
     regions: FxHashMap<Label, (Region, NewCode)>,
     /// The local arrays that only a region's statements as written still use.
     unneeded: FxHashMap<ArrayId, bool>,
-    reasons: &'a mut Vec<String>,
+    reasons: Reasons<'a>,
+}
+
+/// The reasons for falling back, each once.
+struct Reasons<'a> {
+    list: &'a mut Vec<String>,
+    numbers: FxHashMap<String, u32>,
+}
+
+impl Reasons<'_> {
+    fn event(&mut self, reason: String) -> Event {
+        Event::Fallback(*self.numbers.entry(reason).or_insert_with_key(|reason| {
+            self.list.push(reason.clone());
+            self.list.len() as u32 - 1
+        }))
+    }
 }
 
 /// Makes each region run its new code if its check passes, and otherwise its statements as
@@ -273,20 +282,23 @@ pub(crate) fn install(
     let mut installer = Installer {
         regions: regions.into_iter().map(|pair| (pair.0.label, pair)).collect(),
         unneeded,
-        reasons: fallback_reasons,
+        reasons: Reasons {
+            numbers: fallback_reasons.iter().cloned().zip(0..).collect(),
+            list: fallback_reasons,
+        },
     };
     installer.visit(&mut function.body);
 }
 
 impl Installer<'_> {
     fn visit(&mut self, list: &mut Vec<Stmt>) {
-        let mut k = 0;
-        while k < list.len() {
-            match &mut list[k].kind {
+        let mut backwards = std::mem::take(list);
+        backwards.reverse();
+        while let Some(mut stmt) = backwards.pop() {
+            match &mut stmt.kind {
                 StmtKind::Local { array, zeroed, body } if self.unneeded.contains_key(array) => {
                     self.unneeded.insert(*array, *zeroed);
-                    let body = std::mem::take(body);
-                    list.splice(k..=k, body);
+                    backwards.extend(body.drain(..).rev());
                     continue;
                 }
                 StmtKind::Block(label, body) if self.regions.contains_key(label) => {
@@ -294,9 +306,9 @@ impl Installer<'_> {
                         self.replace(body, region, code);
                     }
                 }
-                _ => list[k].bodies_mut().for_each(|body| self.visit(body)),
+                _ => stmt.bodies_mut().for_each(|body| self.visit(body)),
             }
-            k += 1;
+            list.push(stmt);
         }
     }
 
@@ -314,7 +326,7 @@ impl Installer<'_> {
             || code.scratch.can_fail()
             || code.is_worthwhile.is_some();
         let (views, span) = (std::mem::take(&mut region.views), region.scop.span);
-        *block = views.around(region.guarded(code, self.reasons), span);
+        *block = views.around(region.guarded(code, &mut self.reasons), span);
         if can_fail {
             block.extend(written);
         }

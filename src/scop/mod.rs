@@ -14,6 +14,7 @@ mod install;
 mod instantiate;
 mod layout;
 mod likely;
+mod liveness;
 mod model;
 mod normalize;
 mod pointers;

@@ -57,37 +57,44 @@ pub enum Fate {
 
 /// Follows the value of `var`, and adds to `jumps` the blocks that are left with it intact.
 pub fn fate(function: &Function, var: VarId, stmts: &[Stmt], jumps: &mut Vec<Label>) -> Fate {
-    for stmt in stmts {
-        let mut is_read = false;
-        for_each_evaluated(function, stmt, |e| is_read = is_read || e.uses(var));
-        let mut through = |body: &[Stmt]| fate(function, var, body, jumps);
-        let result = match &stmt.kind {
-            _ if is_read => Fate::Read,
-            _ if stmt.changed_variable() == Some(var) => Fate::Lost,
-            StmtKind::If(_, then, otherwise) => through(then).max(through(otherwise)),
-            StmtKind::While(_, body) => through(body).max(Fate::Kept),
-            StmtKind::For(counted) => through(&counted.body).max(Fate::Kept),
-            StmtKind::Reserve(_, body) => through(body).max(Fate::Kept),
-            StmtKind::Local { body, .. } | StmtKind::Simd { body, .. } => through(body),
-            StmtKind::Block(label, body) => {
-                let inside = through(body);
-                match jumps.extract_if(.., |jump| jump == label).count() {
-                    0 => inside,
-                    _ => inside.max(Fate::Kept),
-                }
+    let through = |body: &[Stmt], jumps: &mut Vec<Label>| fate(function, var, body, jumps);
+    let mut fates = stmts.iter().map(|stmt| fate_in(function, var, stmt, jumps, through));
+    fates.find(|&fate| fate != Fate::Kept).unwrap_or(Fate::Kept)
+}
+
+/// The same for one statement, given how to go `through` each of its bodies.
+pub fn fate_in<'a>(
+    function: &Function,
+    var: VarId,
+    stmt: &'a Stmt,
+    jumps: &mut Vec<Label>,
+    mut through: impl FnMut(&'a [Stmt], &mut Vec<Label>) -> Fate,
+) -> Fate {
+    let mut is_read = false;
+    for_each_evaluated(function, stmt, |e| is_read = is_read || e.uses(var));
+    let mut through = |body: &'a [Stmt]| through(body, jumps);
+    match &stmt.kind {
+        _ if is_read => Fate::Read,
+        _ if stmt.changed_variable() == Some(var) => Fate::Lost,
+        StmtKind::If(_, then, otherwise) => through(then).max(through(otherwise)),
+        StmtKind::While(_, body) => through(body).max(Fate::Kept),
+        StmtKind::For(counted) => through(&counted.body).max(Fate::Kept),
+        StmtKind::Reserve(_, body) => through(body).max(Fate::Kept),
+        StmtKind::Local { body, .. } | StmtKind::Simd { body, .. } => through(body),
+        StmtKind::Block(label, body) => {
+            let inside = through(body);
+            match jumps.extract_if(.., |jump| jump == label).count() {
+                0 => inside,
+                _ => inside.max(Fate::Kept),
             }
-            StmtKind::Exit(label) => {
-                jumps.push(*label);
-                Fate::Lost
-            }
-            StmtKind::Return(_) => Fate::Lost,
-            _ => Fate::Kept,
-        };
-        if result != Fate::Kept {
-            return result;
         }
+        StmtKind::Exit(label) => {
+            jumps.push(*label);
+            Fate::Lost
+        }
+        StmtKind::Return(_) => Fate::Lost,
+        _ => Fate::Kept,
     }
-    Fate::Kept
 }
 
 /// The integer variables whose values are worth following symbolically.

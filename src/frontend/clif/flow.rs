@@ -35,6 +35,8 @@ pub(crate) struct Flow<'f> {
     pub(super) polls: Polls,
     /// Whether a value ends a long chain of integer arithmetic.
     pub(super) is_heavy: SecondaryMap<Value, bool>,
+    /// Whether the host multiplies or shifts a value somewhere.
+    pub(super) is_scaled: SecondaryMap<Value, bool>,
     /// A block that the host does not know, and the one by which remarks name it.
     pub(super) stand_in: Option<(Block, Block)>,
     /// The instructions that views of it have copied.
@@ -76,6 +78,7 @@ impl<'f> Flow<'f> {
             users: SecondaryMap::new(),
             alike: Alike::new(function, &blocks),
             is_heavy: SecondaryMap::new(),
+            is_scaled: SecondaryMap::new(),
             stand_in: None,
             copied: Cell::new(0),
         };
@@ -118,6 +121,9 @@ impl<'f> Flow<'f> {
         for inst in self.function.layout.block_insts(block) {
             dfg.inst_values(inst).for_each(|value| self.users[value].push(inst));
             let opcode = self.opcode(inst);
+            if matches!(opcode, Opcode::Imul | Opcode::Ishl) {
+                dfg.inst_args(inst).iter().for_each(|&value| self.is_scaled[value] = true);
+            }
             let is_integer = |result: &&Value| dfg.value_type(**result).is_int();
             let weight = 1 + dfg.inst_args(inst).iter().map(|&v| weights[v].max(1)).sum::<u32>();
             // These name an operand more than once.

@@ -172,12 +172,19 @@ impl Flow<'_> {
     pub fn results(&self, section: &Section) -> Vec<Value> {
         let members = FxHashSet::from_iter(section.blocks.iter().copied());
         let (dfg, layout) = (&self.function.dfg, &self.function.layout);
+        // The last stretch from the exit to such a block cannot go through the section again.
+        let dominates = |a, b| self.dominators.block_dominates(a, b);
+        let is_past_exit = |block| {
+            section.start != section.exit
+                && dominates(section.start, section.exit)
+                && dominates(section.exit, block)
+        };
         let is_live = |&value: &Value| {
             let users = self.users[value].iter().filter_map(|&inst| layout.inst_block(inst));
             let mut pending: Vec<Block> = users.filter(|b| !members.contains(b)).collect();
             let mut seen = FxHashSet::default();
             while let Some(block) = pending.pop() {
-                if block == section.exit {
+                if block == section.exit || is_past_exit(block) {
                     return true;
                 }
                 let sources = self.cfg.pred_iter(block).map(|from| from.block);

@@ -108,7 +108,7 @@ impl Translator<'_> {
         let (interface, is_written) = (&self.function.interface, self.written[array.index()]);
         let size = |array| self.function.array(array).element.bytes() as u64;
         let own =
-            interface.reachable.iter().filter(|own| own.1 || !is_written).map(|&(other, _)| {
+            interface.reachable.iter().filter(|own| *own.1 || !is_written).map(|(&other, _)| {
                 let memory = s.arrays[other.index()];
                 (memory.length * size(other))
                     .saturating_sub(address.wrapping_sub(memory.address as u64))

@@ -76,3 +76,14 @@ fn the_memory_of_dependences_is_counted() {
     let optimized = optimized(&arguments, &body, 2_400_000);
     assert!(over_budget(&optimized).is_some_and(|remark| remark.contains("optimising")));
 }
+
+/// A frame holds at most 768 KiB, and each call needs 64 bytes of it.
+#[cfg(feature = "jit")]
+#[test]
+fn the_frame_does_not_grow_with_the_calls() {
+    let source = format!("int g(int); int f(int x) {{ {} return x; }}", "x = g(x);".repeat(13_000));
+    let mut function = c::parse(&source, None).unwrap();
+    function.supply("g", |call| Some((call.scalar(0)?.as_integer()? as i32 + 1).into()));
+    let kernel = polylift::compile(&function, &Options::new().optimize(false)).unwrap();
+    assert_eq!(kernel.call(args![5]).unwrap().value(), Some(13_005.into()));
+}

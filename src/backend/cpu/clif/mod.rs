@@ -56,6 +56,7 @@ struct Translator<'a> {
     isa: &'a dyn TargetIsa,
     values: FxHashMap<Reg, Value>,
     labels: FxHashMap<usize, Block>,
+    slots: FxHashMap<u32, ir::StackSlot>,
     /// The block that returns its parameter.
     exit: Block,
     /// The vectors of integers that something reads other than to widen them.
@@ -87,6 +88,7 @@ pub(super) fn translate(
         preheader: None,
         depth: 0,
         read_narrow: read_narrow(program, unit),
+        slots: FxHashMap::default(),
         program,
         builder,
         isa,
@@ -231,8 +233,11 @@ impl Translator<'_> {
             Op::Stack(slot) => {
                 // Cranelift aligns its frame only to 16.
                 let size = self.program.stack_slots[slot as usize] as u32 + 48;
-                let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, size, 4);
-                let slot = self.builder.create_sized_stack_slot(slot);
+                let data = StackSlotData::new(StackSlotKind::ExplicitSlot, size, 4);
+                let slot = *self
+                    .slots
+                    .entry(slot)
+                    .or_insert_with(|| self.builder.create_sized_stack_slot(data));
                 let beyond = self.builder.ins().stack_addr(types::I64, slot, 48);
                 self.builder.ins().band_imm_s(beyond, -64)
             }

@@ -10,7 +10,7 @@ use super::polynomial::Polynomial;
 use super::reach::Reach;
 use super::survey::Survey;
 use super::{Address, Def, Generator, Import, Node, Op, Operands, Program, Reg, Ty, frame};
-use crate::ir::{CallError, Capabilities, Function, Machine, Span, Value};
+use crate::ir::{CallError, Capabilities, Event, Function, Machine, Span, Value};
 
 /// As far as the lanes of the widest vector reach, at the longest stride that is shuffled.
 pub(super) const SPARE_BYTES: usize = 256;
@@ -58,6 +58,8 @@ pub(super) struct Context {
     pub level: u32,
     pub seat: Reg,
     pub threaded: bool,
+    /// The stack slot that all its calls share: see `Builder::outgoing`.
+    pub outgoing: u32,
     /// Whether it is inside a `Simd` region.
     pub simd: bool,
     /// Its entry of `Program::stack_slots` for accesses that must have no effect.
@@ -93,6 +95,10 @@ pub(super) struct Builder<'a> {
     pub context: Context,
     numbered: FxHashMap<(Ty, Def), Reg>,
     interned_bytes: FxHashMap<Box<[u8]>, u32>,
+    /// The entries of `Program::imports` that are routines.
+    routines: Vec<usize>,
+    /// The positions in `Program::events`.
+    pub events: FxHashMap<Event, usize>,
     pub computed: FxHashMap<Polynomial, Reg>,
     pub loaded: FxHashMap<LoadKey, (Reg, Placement)>,
     /// The conditions known to be false, since a check has passed.
@@ -128,6 +134,7 @@ impl<'a> Builder<'a> {
             program: Program {
                 instruction_set: machine.can.instruction_set,
                 permutes_bytes: machine.can.permute_bytes,
+                stack_slots: vec![0],
                 ..Program::default()
             },
             places: Vec::new(),
@@ -138,11 +145,14 @@ impl<'a> Builder<'a> {
                 level: 0,
                 seat: Reg(0),
                 threaded: false,
+                outgoing: 0,
                 simd: false,
                 spare: None,
             },
             numbered: FxHashMap::default(),
             interned_bytes: FxHashMap::default(),
+            routines: Vec::new(),
+            events: FxHashMap::default(),
             computed: FxHashMap::default(),
             loaded: FxHashMap::default(),
             passed: FxHashMap::default(),
@@ -329,6 +339,13 @@ impl<'a> Builder<'a> {
         self.op(Op::Stack(slot), Ty::WORD, &[])
     }
 
+    /// The address of `bytes` that last for just one call, so that no frame grows with its calls.
+    pub fn outgoing(&mut self, bytes: usize) -> Reg {
+        let size = &mut self.program.stack_slots[self.context.outgoing as usize];
+        *size = bytes.max(*size);
+        self.op(Op::Stack(self.context.outgoing), Ty::WORD, &[])
+    }
+
     /// A load that is not shared with any other.
     pub fn fetch(&mut self, ty: Ty, address: Address, origin: Origin) -> Reg {
         let to = self.opaque(ty, origin);
@@ -346,11 +363,13 @@ impl<'a> Builder<'a> {
     }
 
     pub fn import(&mut self, import: Import) -> Reg {
-        let same = |other: &Import| matches!((other, &import), (Import::Routine(a), Import::Routine(b)) if a == b);
-        let entry = self.program.imports.iter().position(same);
-        let entry = entry.unwrap_or_else(|| {
+        let imports = &self.program.imports;
+        let same = |&entry: &usize| matches!((&imports[entry], &import), (Import::Routine(a), Import::Routine(b)) if a == b);
+        let entry = self.routines.iter().copied().find(same).unwrap_or_else(|| {
+            let entry = self.program.imports.len();
+            self.routines.extend(matches!(import, Import::Routine(_)).then_some(entry));
             self.program.imports.push(import);
-            self.program.imports.len() - 1
+            entry
         });
         let table = self.frame_word(frame::IMPORTS);
         self.fetch(Ty::WORD, Address::word(table, entry), Origin::Data)

@@ -98,7 +98,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let buffer = self.stack_slot(8 * words.len().max(1));
+        let buffer = self.outgoing(8 * words.len().max(1));
         for (position, &word) in words.iter().enumerate() {
             self.put(Address::word(buffer, position), word);
         }
@@ -154,8 +154,7 @@ impl Builder<'_> {
 
     pub fn event(&mut self, event: Event) {
         let events = &mut self.program.events;
-        let position = events.iter().position(|&seen| seen == event);
-        let position = position.unwrap_or_else(|| {
+        let position = *self.events.entry(event).or_insert_with(|| {
             events.push(event);
             events.len() - 1
         });

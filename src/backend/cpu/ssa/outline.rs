@@ -32,7 +32,8 @@ impl Builder<'_> {
         threaded: bool,
         body: impl FnOnce(&mut Self, [Reg; 4]) -> Regs,
     ) -> Inline {
-        let (slot, frame) = (self.program.stack_slots.len(), self.stack_slot(0));
+        let (slot, frame) = (self.context.outgoing as usize, self.outgoing(0));
+        self.program.stack_slots.push(0);
         let unit = self.program.units.len() as u32;
         self.open(ScopeKind::Plain);
         let parameters = [(); 4].map(|()| self.opaque(Ty::WORD, Origin::Counters));
@@ -43,6 +44,7 @@ impl Builder<'_> {
             level: self.scopes.len() as u32 - 1,
             seat: parameters[1],
             threaded: threaded || caller.threaded,
+            outgoing: self.program.stack_slots.len() as u32 - 1,
             simd: false,
             spare: None,
         };
@@ -157,7 +159,8 @@ fn separate(program: &mut Program, inline: Inline, caller: &mut Vec<Node>) {
             }
         });
     });
-    program.stack_slots[inline.slot] = 8 * (inline.outputs.len() + inputs.len());
+    let size = &mut program.stack_slots[inline.slot];
+    *size = (*size).max(8 * (inline.outputs.len() + inputs.len()));
     caller.extend(inputs.iter().map(|&(word, reg)| store(inline.frame, word, reg)));
     caller.extend(call);
     caller.extend(outputs.map(|(word, output)| load(inline.frame, word, output.1)));

@@ -65,7 +65,7 @@ impl Builder<'_> {
                 self.ty(most),
             );
         }
-        for &(other, is_writable) in &function.interface.reachable {
+        for (&other, &is_writable) in &function.interface.reachable {
             let is_alive = !matches!(function.array(other).storage, Storage::Local)
                 || self.alive.contains(&other);
             if is_alive && (is_writable || !is_written) {

@@ -1,5 +1,7 @@
 //! What is worth knowing about statements before translating them.
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::analysis::Stack;
 use crate::ir::{ArrayId, Expr, ExprKind, Function, Stmt, StmtKind, Storage, VarId};
 
@@ -37,7 +39,7 @@ impl Survey {
     /// A variable does not cross if each read follows an assignment in its own or an outer list,
     /// and no list inside that one assigns it again.
     fn find_crossings(&mut self, function: &Function, list: &[Stmt], assigned: &mut [bool]) {
-        let mut assigned_here = Vec::new();
+        let mut assigned_here = FxHashSet::default();
         for stmt in list {
             let mut read = |e: &Expr| {
                 e.visit(&mut |node| {
@@ -53,7 +55,7 @@ impl Survey {
             }
             if let Some(var) = stmt.assignee() {
                 if !std::mem::replace(&mut assigned[var.index()], true) {
-                    assigned_here.push(var);
+                    assigned_here.insert(var);
                 } else if !self.crosses[var.index()] && !assigned_here.contains(&var) {
                     self.crosses[var.index()] = true;
                 }

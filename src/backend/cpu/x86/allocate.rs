@@ -4,6 +4,8 @@
 //! loops and branches (see `regions`) values are moved to agreed places, so that an inner loop
 //! gets every register that it can use, at the expense of the loops around it.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use super::Assembled;
@@ -37,10 +39,11 @@ pub(super) const CLASSES: [Class; 3] = [Class::General, Class::Vector, Class::Ma
 pub(super) type Holders = [[Option<Register>; 32]; 3];
 
 /// A part of the frame for spills, and the last position at which it is needed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Slot {
-    offset: i32,
     bytes: u8,
     busy_until: usize,
+    offset: i32,
 }
 
 pub(super) struct Allocator {
@@ -62,7 +65,7 @@ pub(super) struct Allocator {
     pub expected: [u32; 3],
     /// The registers that the current instruction needs.
     locked: [u32; 3],
-    slots: Vec<Slot>,
+    slots: BTreeSet<Slot>,
     pub regions: Vec<Region>,
     pub landings: Vec<Landing>,
     pub detours: Vec<Detour>,
@@ -89,7 +92,7 @@ pub(super) fn allocate(unit: Selected, traces: bool) -> Result<(Assembled, Optio
         hints: vec![None; count],
         expected: [0; 3],
         locked: [0; 3],
-        slots: Vec::new(),
+        slots: BTreeSet::new(),
         regions: Vec::new(),
         landings: Vec::new(),
         detours: Vec::new(),
@@ -281,17 +284,19 @@ impl Allocator {
             return home;
         }
         let bytes = declared.bytes;
-        let is_spare = |slot: &Slot| {
-            slot.bytes == bytes && self.liveness.is_born_from(value, slot.busy_until + 1)
-        };
-        let index = self.slots.iter().position(is_spare).unwrap_or_else(|| {
-            let offset = self.unit.frame_bytes.next_multiple_of(bytes.into());
-            self.unit.frame_bytes = offset + usize::from(bytes);
-            self.slots.push(Slot { offset: offset as i32, bytes, busy_until });
-            self.slots.len() - 1
-        });
-        self.slots[index].busy_until = busy_until;
-        *self.unit.virtuals[value as usize].home.insert(Location::Frame(self.slots[index].offset))
+        let free_at = |busy_until| Slot { bytes, busy_until, offset: 0 };
+        let spare =
+            self.slots.range(free_at(0)..free_at(self.liveness.birth(value))).next_back().copied();
+        let offset = spare.and_then(|slot| self.slots.take(&slot)).map_or_else(
+            || {
+                let offset = self.unit.frame_bytes.next_multiple_of(bytes.into());
+                self.unit.frame_bytes = offset + usize::from(bytes);
+                offset as i32
+            },
+            |slot| slot.offset,
+        );
+        self.slots.insert(Slot { bytes, busy_until, offset });
+        *self.unit.virtuals[value as usize].home.insert(Location::Frame(offset))
     }
 
     pub fn location(&mut self, value: Register) -> Location {

@@ -43,9 +43,14 @@ impl Liveness {
         self.births[register as usize] as usize > position
     }
 
+    /// The position of the item that defines a register; 0 for parameters and constants.
+    pub fn birth(&self, register: Register) -> usize {
+        self.births[register as usize].saturating_sub(1) as usize
+    }
+
     pub fn last_use(&self, register: Register) -> usize {
         let last = self.uses[register as usize].last();
-        last.map_or(self.births[register as usize].saturating_sub(1), |&at| at) as usize
+        last.map_or(self.birth(register), |&at| at as usize)
     }
 
     /// The first use after `position` that is not in one of the `skipped` ranges, which are the

@@ -34,6 +34,8 @@ pub(super) struct Selector<'a> {
     pub blocks: FxHashMap<usize, usize>,
     /// The offsets in the frame of the stack slots' addresses.
     in_frame: FxHashMap<Reg, i32>,
+    /// The same by slot. One slot may have its address taken in several scopes.
+    slots: FxHashMap<u32, i32>,
     pooled: FxHashMap<(u8, [u8; 64]), Register>,
 }
 
@@ -53,6 +55,7 @@ pub(super) fn select(program: &Program, unit: &Unit) -> Selected {
         pending_order: Vec::new(),
         blocks: FxHashMap::default(),
         in_frame: FxHashMap::default(),
+        slots: FxHashMap::default(),
         pooled: FxHashMap::default(),
     };
     for parameter in unit.parameters {
@@ -368,9 +371,12 @@ impl Selector<'_> {
         let register = match op {
             _ if self.deferred.contains(&reg) => return,
             Op::Stack(slot) => {
-                let offset = self.unit.frame_bytes as i32;
-                self.unit.frame_bytes +=
-                    self.program.stack_slots[slot as usize].next_multiple_of(64);
+                let offset = *self.slots.entry(slot).or_insert_with(|| {
+                    let offset = self.unit.frame_bytes as i32;
+                    self.unit.frame_bytes +=
+                        self.program.stack_slots[slot as usize].next_multiple_of(64);
+                    offset
+                });
                 self.in_frame.insert(reg, offset);
                 let memory = Memory::at(Base::Frame, offset);
                 self.emit(storage(ty), Instruction::new(forms::LEA, 8).last(memory))

@@ -215,8 +215,8 @@ struct Lowering<'a, 'u> {
     /// The arguments whose elements may be addresses.
     may_hold_pointers: bool,
     loads_pointer: bool,
-    /// The arrays that stand for global variables, which become the last arguments.
-    shared: Vec<ArrayId>,
+    /// The arrays that stand for global variables, by symbol. They become the last arguments.
+    shared: FxHashMap<String, ArrayId>,
     /// An error that a later pass may not repeat.
     deferred: Option<Error>,
     /// In code that is read only for its type and its errors.
@@ -250,7 +250,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
             pointed: FxHashMap::default(),
             may_hold_pointers: false,
             loads_pointer: false,
-            shared: Vec::new(),
+            shared: FxHashMap::default(),
             deferred: None,
             dead: false,
             span: Span::default(),

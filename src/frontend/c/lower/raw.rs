@@ -90,9 +90,7 @@ impl Lowering<'_, '_> {
         let is_writable = !matches!(declared.storage, Storage::Constant(_))
             && declared.element != Type::Bool
             && self.function.declared(array).is_none_or(|own| !own.is_const);
-        let reachable = &mut self.function.interface.reachable;
-        reachable
-            .extend((!reachable.contains(&(array, is_writable))).then_some((array, is_writable)));
+        self.function.interface.reachable.insert(array, is_writable);
     }
 
     /// The number of type `ty` that a pointer points to, if it counts from `origin`.

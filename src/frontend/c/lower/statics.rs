@@ -1,5 +1,6 @@
 //! What outlives a call: global and `static` variables, tables and strings.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -226,17 +227,12 @@ impl<'a> Lowering<'a, '_> {
         global: Global,
         span: Span,
     ) -> Result<()> {
-        let is_same = |array: &&ArrayId| {
-            self.function.declared(**array).is_some_and(
-                |own| matches!(&own.role, Role::Global(other) if other.symbol == global.symbol),
-            )
-        };
-        if let Some(&array) = self.shared.iter().find(is_same) {
+        if let Some(&array) = self.shared.get(&global.symbol) {
             self.objects.insert(site, Object::Array(array));
         } else {
-            self.spend(self.shared.len() / 8, span)?;
+            let symbol = global.symbol.clone();
             let array = self.add_argument(site, name, ty, Role::Global(Arc::new(global)), span)?;
-            self.shared.push(array);
+            self.shared.insert(symbol, array);
         }
         Ok(())
     }
@@ -273,7 +269,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The globals that the finished body names. The others are forgotten.
-    pub(super) fn used_globals(&mut self) -> Vec<ArrayId> {
+    pub(super) fn used_globals(&mut self) -> BTreeSet<ArrayId> {
         let mut used = FxHashSet::default();
         let body = if self.shared.is_empty() { &[][..] } else { &self.function.body };
         visit_nodes(body, |node| match node.kind() {
@@ -292,10 +288,10 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => {}
         });
-        let (kept, unused): (Vec<_>, Vec<_>) =
-            self.shared.iter().partition(|array| used.contains(array));
+        let (kept, unused): (BTreeSet<_>, BTreeSet<_>) =
+            self.shared.values().partition(|array| used.contains(array));
         self.function.interface.declared.retain(|own| !unused.contains(&own.0));
-        self.function.interface.reachable.retain(|own| !unused.contains(&own.0));
+        self.function.interface.reachable.retain(|array, _| !unused.contains(array));
         kept
     }
 }

@@ -351,9 +351,8 @@ impl Lifter<'_> {
 
     /// An invariant is part of the base unless the host multiplies it somewhere.
     fn leaf(&mut self, value: Value, unit: i64) -> Lift<Split> {
-        let scales = |&inst: &Inst| matches!(self.flow.opcode(inst), Opcode::Imul | Opcode::Ishl);
         let e = self.expr(value)?;
-        if self.flow.users[value].iter().any(scales) {
+        if self.flow.is_scaled[value] {
             return Ok(Split::of(self.quotient(cast(e, Type::I64), unit)?));
         }
         Ok(match e.kind() {
