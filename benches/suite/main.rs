@@ -48,6 +48,14 @@ struct Arguments {
     #[cfg(feature = "gpu")]
     #[arg(long, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
     gpu: bool,
+    /// The most time that `--gpu` takes; a kernel that needs much more than its share is stopped
+    #[cfg(feature = "gpu")]
+    #[arg(long, default_value_t = 540, requires = "gpu")]
+    seconds: u32,
+    /// `--gpu` passes this to the process that runs one kernel
+    #[cfg(feature = "gpu")]
+    #[arg(long, hide = true)]
+    gpu_trial: Option<usize>,
     /// Count the instructions of objects for aarch64 in an emulator, beside gcc's, on one thread
     #[arg(long, conflicts_with_all = ["versus", "reuse", "alone", "prepare", "markdown", "chart"])]
     aarch64: bool,

@@ -10,7 +10,7 @@ use super::report::in_one_line;
 use super::{Error, ErrorKind};
 use crate::deps::liveness::live_within;
 use crate::ir::device::{Mapping, Program, Target};
-use crate::ir::{ArrayId, ExprKind, FloatMode, Remark, RemarkKind};
+use crate::ir::{ArrayId, ExprKind, FloatMode, Remark, RemarkKind, Span};
 use crate::lower::gpu;
 use crate::optimize;
 use crate::presburger::Budget;
@@ -27,7 +27,7 @@ impl Pipeline<'_> {
         }
         if self.function.has_pointed() {
             return Ok(Err(
-                "it follows pointers, or reaches one array as numbers of several sizes".into(),
+                "a device cannot follow pointers in memory, or reach one array as numbers of several sizes".into(),
             ));
         }
         let (source, earlier) = (self.function.clone(), self.report.remarks.clone());
@@ -68,7 +68,7 @@ impl Pipeline<'_> {
             first_private: self.function.vars.len(),
             written_first: Vec::new(),
             keeps_sums_in_order: false,
-            unmodelled: self.report.remarks.iter().find(|r| r.kind().is_missed()).map(in_one_line),
+            unmodelled: self.report.remarks.iter().filter_map(cause_of_miss).collect(),
         };
         let mut replacements = Vec::new();
         for region in regions {
@@ -101,6 +101,10 @@ impl Pipeline<'_> {
         }
         let mut reasons = Vec::new();
         scop::install(&mut self.function, replacements, &mut reasons);
+        // A check bounds what it cannot compute, so it may fail a call that has no fault.
+        reasons
+            .iter_mut()
+            .for_each(|own| own.insert_str(0, "the run-time check cannot rule out that "));
         self.verify("scanning")?;
         let program = self.report.time("lower", |report| {
             gpu::divide(self.function.clone(), reasons, &settings, &mut report.remarks)
@@ -127,6 +131,12 @@ impl Pipeline<'_> {
         // A device has its own limit on memory, which the call tests before it starts.
         Ok((NewCode { code, ..NewCode::default() }, scheduled.remarks))
     }
+}
+
+/// A remark of detection says first what becomes of its loop on a CPU, and then why.
+fn cause_of_miss(remark: &Remark) -> Option<(Span, String)> {
+    let (_, cause) = remark.message().split_once(": ").filter(|_| remark.kind().is_missed())?;
+    Some((remark.span(), cause.into()))
 }
 
 /// The local arrays that only `region` uses, and whose first contents it never reads.

@@ -122,10 +122,18 @@ impl Mapper<'_> {
         StmtKind::Return(self.function.returns.map(|ty| number(ty, 1, 0)))
     }
 
+    /// Why the statement at `span`, which lies in no region, cannot go to the device.
     fn unmodelled(&self, span: Span) -> Refusal {
-        let own =
-            || refusal(span, "a statement outside the modelled loops works on the device's data");
-        self.settings.unmodelled.clone().unwrap_or_else(own)
+        let overlaps = |(own, _): &&(Span, String)| own.start <= span.end && span.start <= own.end;
+        match self.settings.unmodelled.iter().find(overlaps) {
+            Some((own, cause)) => refusal(
+                *own,
+                &format!("a device runs only modelled loops, and this is none: {cause}"),
+            ),
+            None => {
+                refusal(span, "a statement outside the modelled loops works on the device's data")
+            }
+        }
     }
 
     /// Falls back unless the `count` elements from each of `starts` on lie in their arrays.

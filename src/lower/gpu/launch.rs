@@ -71,7 +71,7 @@ impl Mapper<'_> {
             }
             0 if has_loop(&nest.body) => (
                 RemarkKind::NotThreaded,
-                "these loops run in one invocation: each carries a dependence".into(),
+                "these loops run in one invocation: each may carry a dependence".into(),
             ),
             0 => return,
             _ => {
@@ -126,7 +126,7 @@ impl Mapper<'_> {
         let mut launch = draft.before;
         self.fall_back_unless(
             fits,
-            "the loops' sizes do not fit the device's 32-bit indices".into(),
+            "the loops' sizes may overflow the device's 32-bit indices".into(),
             &mut launch,
         );
         self.declare_overwrites(nest, &mut launch);

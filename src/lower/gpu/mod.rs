@@ -41,8 +41,8 @@ pub(crate) struct Settings {
     pub first_private: usize,
     /// The local arrays of which nothing is read before it is written.
     pub written_first: Vec<ArrayId>,
-    /// Why some loop is in no region, if one is not.
-    pub unmodelled: Option<String>,
+    /// The loops that the model does not hold, each with the cause.
+    pub unmodelled: Vec<(Span, String)>,
     /// Whether the float mode fixes the order of some reduction.
     pub keeps_sums_in_order: bool,
 }
@@ -99,11 +99,15 @@ pub(crate) fn divide(
     };
     mapper.function.body = mapper.host_function(body)?;
     if !mapper.is_parallel {
-        let mut reason = String::from("there is no parallel band: each loop carries a dependence");
+        let mut reason =
+            String::from("no parallel band was found: each loop may carry a dependence");
+        if let Some((span, cause)) = settings.unmodelled.first() {
+            reason += &format!(" or is not modelled ({})", refusal(*span, cause));
+        }
         if settings.keeps_sums_in_order {
             reason += ", and only `--float relaxed` may reorder a floating-point reduction";
         }
-        return Err(settings.unmodelled.clone().unwrap_or(reason));
+        return Err(reason);
     }
     remarks.append(&mut mapper.remarks);
     let Mapper { function: host, commands, kernels, buffers, fallback_reasons, .. } = mapper;

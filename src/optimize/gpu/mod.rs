@@ -7,6 +7,7 @@
 
 mod blocks;
 mod build;
+mod costs;
 mod fusion;
 mod search;
 

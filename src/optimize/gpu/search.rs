@@ -4,6 +4,7 @@
 //! each row of its band is tried as a loop on the host, and so is the wavefront across all of them,
 //! and so is a split at a hyperplane. A rough model of time picks among these.
 
+use super::costs::{LATENCY, LAUNCH, REUSE, THROUGHPUT};
 use crate::deps::cone::{Vector, dot};
 use crate::deps::graph::components;
 use crate::deps::memory::Dependence;
@@ -13,14 +14,6 @@ use crate::optimize::planner::{Loop, Planner, among};
 use crate::presburger::Result;
 use crate::scheduler::{Carries, Linear, Problem, Row, find_band};
 use crate::scop::StmtId;
-
-/// Nanoseconds for a dispatch, for an instance that waits for the one before it in its invocation,
-/// and for an instance on a busy device.
-const LAUNCH: f64 = 3000.0;
-const LATENCY: f64 = 200.0;
-const THROUGHPUT: f64 = 0.01;
-/// How many times faster a product runs, whose operands come from registers.
-const REUSE: f64 = 8.0;
 
 /// Every loop that is not short counts as this long, so that small sizes get the plan of large ones.
 const LEAST_TRIPS: f64 = 256.0;

@@ -5,6 +5,7 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod floats;
+mod forms;
 mod kernels;
 mod language;
 mod layouts;

@@ -262,6 +262,10 @@ fn a_refusal_says_why() {
     for (body, reason) in [
         ("for (int i = 1; i < n; i++) x[i] = x[i - 1] * x[i - 1];", "no parallel band"),
         (
+            "int k = 0; while (k < n && k * k < n) k++;\nfor (int i = 0; i < n; i++) x[i] = 9 / x[i];",
+            "line 2: a device runs only modelled loops",
+        ),
+        (
             "while (x[0] > 0) for (int i = 0; i < n; i++) x[i]--;",
             "a value that the device computes",
         ),

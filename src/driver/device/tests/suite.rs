@@ -13,7 +13,7 @@ pub fn map(
     target: Target,
 ) -> Result<Mapped, String> {
     let estimate = |options: Options, (name, size)| options.estimate(name, size);
-    let options = source.sizes(size).into_iter().fold(Options::new().float(float), estimate);
+    let options = source.estimates(&source.sizes(size)).fold(Options::new().float(float), estimate);
     Mapped::new(&c::parse(&source.text, None).unwrap(), options, target)
 }
 
@@ -88,4 +88,34 @@ fn the_plain_mapping_stages_nothing() {
         let is_shared = |space: &&_| matches!(space, crate::ir::device::Space::Workgroup { .. });
         assert_eq!(spaces.filter(is_shared).count(), 0, "{}", source.name);
     });
+}
+
+/// Searches, gathers and carried scalars. Not all of them have a loop for a device.
+#[test]
+fn everyday_loops_are_right_on_the_device_or_say_why_not() {
+    let sets = ["everyday", "patterns", "fields", "fields-2", "fields-3", "fields-4"];
+    let (mut tried, mut ran) = (0, 0);
+    for source in sets.into_iter().flat_map(load_set).step_by(3) {
+        let float = [FloatMode::Strict, FloatMode::Relaxed][tried % 2];
+        let result = map(&source, "large", float, Target::default()).and_then(|mapped| {
+            compare(&source, &mapped, &source.sizes("mini"), float == FloatMode::Strict)
+        });
+        let causes = [
+            "no parallel band",
+            "modelled loops",
+            "that the device computes",
+            "cannot rule out",
+            "32-bit",
+        ];
+        match result {
+            Ok(()) => ran += 1,
+            Err(reason) => assert!(
+                causes.iter().any(|cause| reason.contains(cause)),
+                "{}: {reason}",
+                source.name
+            ),
+        }
+        tried += 1;
+    }
+    assert!(3 * ran > 2 * tried, "only {ran} of {tried} ran");
 }
