@@ -91,12 +91,19 @@ pub use driver::{Formula, NestSize, nest_sizes};
 pub use driver::{explain_html, explain_refusal_html};
 pub use ir::FloatMode;
 
-/// Runs the README's example as a test.
-#[cfg(all(doctest, feature = "jit"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-/// Runs the examples of the page on embedding as tests.
-#[cfg(all(doctest, feature = "jit"))]
-#[doc = include_str!("../docs/embedding.md")]
-struct Embedding;
+/// Runs the manual's examples as tests.
+#[cfg(all(doctest, feature = "gpu"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../docs/gpu.md")]
+    struct Gpu;
+    #[doc = include_str!("../docs/input.md")]
+    struct Input;
+    #[doc = include_str!("../docs/objects.md")]
+    struct Objects;
+    #[doc = include_str!("../docs/sets.md")]
+    struct Sets;
+}

@@ -1,4 +1,5 @@
 //! Tests through the public API and the command line.
+mod architecture;
 mod builder;
 mod c_standard;
 mod c_subset;

@@ -28,3 +28,19 @@ fn the_uses_of_objects_are_the_files_that_ci_runs() {
         assert!(page.contains(text), "{text}");
     }
 }
+
+/// Those of `schedules.md` are excerpts of an example, which another test holds them to.
+#[test]
+fn each_page_with_rust_is_a_doctest() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages =
+        std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let pages = pages.map(|name| format!("docs/{}", name.display())).chain(["README.md".into()]);
+    for page in pages.filter(|page| page.ends_with(".md") && page != "docs/schedules.md") {
+        let text = std::fs::read_to_string(root.join(&page)).unwrap();
+        for fence in text.lines().map(str::trim).filter(|line| line.starts_with("```rust")) {
+            assert!(["```rust", "```rust,no_run"].contains(&fence), "{page}: {fence}");
+            assert!(include_str!("../../src/lib.rs").contains(&format!("\"../{page}\"")), "{page}");
+        }
+    }
+}
