@@ -1,32 +1,16 @@
-//! How compile time grows with a function, and memory with the compiles of a process.
+//! How memory grows with the compiles of a process, and what loading a saved kernel takes.
 
 use std::time::Instant;
 use std::{env, fs};
 
 use polylift::frontend::c;
-use polylift::{Effort, Kernel, Options, args};
+use polylift::{Kernel, Options, args};
 
 const COMPILES: usize = 100_000;
-
-const NESTS: [&str; 4] = [
-    "EACH(i) EACH(j) b[i][j] = a[i - 1][j] + a[i + 1][j] + a[i][j - 1] * K;",
-    "EACH(i) EACH(j) EACH(k) c[i][j] += b[i][k] * a[k][j];",
-    "EACH(j) EACH(i) a[i][j] = c[i][j] - K * b[i][j];",
-    "EACH(i) { double sum = K; EACH(j) sum += a[i][j]; c[i][0] = sum; }",
-];
 
 fn compile(source: &str, options: &Options) -> Kernel {
     let function = c::parse(source, None).expect("the source to parse");
     polylift::compile(&function, options).expect("the function to compile")
-}
-
-fn function_of(nests: usize) -> String {
-    let nest = |k: usize| NESTS[k % NESTS.len()].replace('K', &k.to_string());
-    format!(
-        "#define EACH(x) for (int x = 1; x < n - 1; x++)
-         void f(int n, double a[n][n], double b[n][n], double c[n][n]) {{ {} }}",
-        (0..nests).map(nest).collect::<Vec<_>>().join("\n")
-    )
 }
 
 fn fastest_milliseconds(source: &str, options: &Options) -> f64 {
@@ -50,8 +34,7 @@ fn main() {
     if !env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let parts: [(&str, fn()); 3] =
-        [("drop", compile_and_drop), ("load", load_saved), ("grow", grow)];
+    let parts: [(&str, fn()); 2] = [("drop", compile_and_drop), ("load", load_saved)];
     let named = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
     for (name, part) in parts {
         if named.is_empty() || named.iter().any(|word| word == name) {
@@ -95,15 +78,5 @@ fn compile_and_drop() {
         if k == COMPILES / 100 || k == COMPILES {
             println!("after {k} compiles, calls and drops: {}", memory());
         }
-    }
-}
-
-fn grow() {
-    println!("| nests | as written, ms | in order, ms | full, ms |\n| ---: | ---: | ---: | ---: |");
-    for nests in [8, 80, 800] {
-        let source = function_of(nests);
-        let [written, in_order, full] = [Effort::AsWritten, Effort::InOrder, Effort::Full]
-            .map(|effort| fastest_milliseconds(&source, &Options::new().effort(effort)));
-        println!("| {nests} | {written:.1} | {in_order:.1} | {full:.1} |");
     }
 }
