@@ -96,7 +96,7 @@ impl Builder<'_> {
             return self.fail_if_outside(outside, array);
         };
         self.when(outside, |this| {
-            let (buffer, flags) = (this.stack_slot(64), this.flags_of(mask));
+            let (buffer, flags) = (this.outgoing(64), this.flags_of(mask));
             let (flag, stride) = (Ty::scalar(this.ty(flags).element), this.compute(&access.stride));
             this.put(Address::word(buffer, 0), flags);
             this.counted(

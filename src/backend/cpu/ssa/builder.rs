@@ -339,7 +339,7 @@ impl<'a> Builder<'a> {
         self.op(Op::Stack(slot), Ty::WORD, &[])
     }
 
-    /// The address of `bytes` that last for just one call, so that no frame grows with its calls.
+    /// The address of `bytes` for one call or one check. They share it, so that the frame stays small.
     pub fn outgoing(&mut self, bytes: usize) -> Reg {
         let size = &mut self.program.stack_slots[self.context.outgoing as usize];
         *size = bytes.max(*size);
