@@ -75,13 +75,13 @@ impl File {
 
     /// Translates one function, as [`parse`](super::parse) does.
     pub fn function(&mut self, name: Option<&str>) -> Result<Function> {
-        self.translate(false, |unit| lower::function(unit, unit.choose(name)?))
+        self.translate(None, |unit| lower::function(unit, unit.choose(name)?))
     }
 
     /// The functions with these names or, without any, all that are not `static`.
     #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only an object has exports"))]
     pub(crate) fn exports(&mut self, names: &[&str], is_arm: bool) -> Result<Exports> {
-        self.translate(is_arm, |unit| {
+        self.translate(Some(is_arm), |unit| {
             let mut items = Vec::new();
             for name in names.iter().enumerate().filter(|(at, name)| !names[..*at].contains(name)) {
                 items.push(unit.choose(Some(name.1))?);
@@ -120,7 +120,15 @@ impl File {
 
     /// The built-in headers of the C library take no time to read, but hold only what is common.
     /// If they are not enough, the system's own are read instead.
-    fn translate<T>(&mut self, is_arm: bool, work: impl Fn(&Unit) -> Result<T>) -> Result<T> {
+    ///
+    /// `object_is_arm` is `None` for the JIT, whose C is that of x86-64 and whose library is the host's.
+    fn translate<T>(
+        &mut self,
+        object_is_arm: Option<bool>,
+        work: impl Fn(&Unit) -> Result<T>,
+    ) -> Result<T> {
+        let is_arm = object_is_arm == Some(true);
+        let has_arm_library = object_is_arm.unwrap_or(cfg!(target_arch = "aarch64"));
         if self.text.len() > MAX_SOURCE_BYTES {
             return past_limit(
                 Span::default(),
@@ -130,8 +138,14 @@ impl File {
         let File { path, text, directories, definitions, sources } = self;
         let mut attempt = |library| {
             let (texts, mut wants_system) = (Texts::default(), false);
-            let settings =
-                Settings { path: path.as_deref(), directories, definitions, library, is_arm };
+            let settings = Settings {
+                path: path.as_deref(),
+                directories,
+                definitions,
+                library,
+                is_arm,
+                has_arm_library,
+            };
             *sources = Sources::default();
             let tokens =
                 preprocess::preprocess(text, &settings, &texts, (sources, &mut wants_system));
@@ -141,7 +155,7 @@ impl File {
             (Err(error), true)
                 if error.kind() != ErrorKind::Limit
                     && path.is_some()
-                    && preprocess::has_system_headers(is_arm) =>
+                    && preprocess::has_system_headers(has_arm_library) =>
             {
                 attempt(Library::System).0
             }

@@ -100,7 +100,7 @@ impl<'a, 's> Reader<'a, 's> {
         let origin = settings.path.map_or(Origin::Text, |path| Origin::Disk(path.into(), None));
         let mut directories = settings.directories.to_vec();
         if settings.library == Library::System {
-            directories.extend(system_directories(settings.is_arm));
+            directories.extend(system_directories(settings.has_arm_library));
         }
         let mut reader = Reader {
             file: File::new(lexer, origin, false)?,

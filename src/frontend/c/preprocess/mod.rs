@@ -27,6 +27,8 @@ pub(super) struct Settings<'s> {
     pub definitions: &'s str,
     pub library: Library,
     pub is_arm: bool,
+    /// Whether the system's headers are those for aarch64.
+    pub has_arm_library: bool,
 }
 
 /// Whose headers stand for the C library.
