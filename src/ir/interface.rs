@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Access, ArrayDecl, ArrayId, Expr, Formal, Function, Host, HostCall, Layout, Span, Storage,
-    Type, Value,
+    Access, ArrayDecl, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Formal, Function, Host,
+    HostCall, Layout, Overflow, Span, Storage, Type, Value,
 };
 
 /// What a function's C declaration says beyond the types of its numbers.
@@ -199,8 +199,21 @@ impl Function {
                 || self.interface.is_linked && self.declared_rows(array).is_none())
     }
 
-    /// How many bytes are sure to exist behind an argument that is not null: one structure's.
-    pub(crate) fn sure_bytes(&self, array: ArrayId) -> i64 {
+    /// The element at `offset`, or zero where that is known to lie outside the array. A pointer from C
+    /// may lead into the middle of one, so there only null and absurd offsets are known to.
+    pub(crate) fn element_or_zero(&self, array: ArrayId, offset: Expr) -> Expr {
+        let element = self.load(Access::checked(array, vec![offset.clone()]));
+        let length = Expr::new(Type::I64, 1, ExprKind::Length(array));
+        let [at, end] = [offset, length.clone()].map(|e| match self.lacks_length(array) {
+            true => Expr::binary(BinaryOp::Add(Overflow::Wraps), e, length.clone()).cast(Type::U64),
+            false => e.cast(Type::U64),
+        });
+        let zero = Expr::int(0).cast(element.ty());
+        Expr::choose(Expr::compare(CompareOp::Lt, at, end), element, zero)
+    }
+
+    /// How many bytes exist behind an argument once any of them is touched: one structure's.
+    pub(crate) fn record_bytes(&self, array: ArrayId) -> i64 {
         match self.declared(array).map(|declared| &declared.layout) {
             Some(record @ Layout::Record(..)) => record.bytes() as i64,
             _ => 0,

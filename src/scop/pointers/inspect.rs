@@ -33,30 +33,23 @@ impl Finder<'_> {
     fn harmless(&self, e: &Expr) -> Expr {
         let e = e.map_operands(|operand| self.harmless(operand));
         let ExprKind::Load(from) = e.kind() else { return e };
-        let length = Expr::new(Type::I64, 1, ExprKind::Length(from.array));
-        let [offset, length] = [self.function.offset(from), length].map(|e| e.cast(Type::U64));
-        Expr::choose(
-            Expr::compare(CompareOp::Lt, offset, length),
-            e.clone(),
-            Expr::int(0).cast(e.ty()),
-        )
+        self.function.element_or_zero(from.array, self.function.offset(from))
     }
 
     /// Whether reading it can do no harm even if the source would not: it reads only arrays with
-    /// lengths, and members of structures that were passed by pointer.
-    fn may_run_early(&self, e: &Expr) -> bool {
+    /// lengths, and elements of views that are sure to exist.
+    fn may_run_early(&self, e: &Expr, views: &Views) -> bool {
+        let is_sure = |from: &Access| {
+            let mut sure = views.sure_bytes.iter();
+            sure.any(|&(view, bytes)| view == from.array && self.function.lies_within(from, bytes))
+        };
         !e.any(&mut |node| {
-            matches!(node.kind(), ExprKind::Load(from) if self.function.lacks_length(from.array)
-                && !self.function.lies_within(from, self.function.sure_bytes(from.array)))
+            matches!(node.kind(), ExprKind::Load(from) if self.function.lacks_length(from.array) && !is_sure(from))
         })
     }
 
-    /// The address, if the check may read there before the source does, and how many bytes. Where C calls,
-    /// only a null pointer can be told from a valid one, so that holds just for members of an argument.
-    fn valid_or_null(&self, address: &Expr) -> Option<(Expr, i64)> {
-        if !self.function.interface.is_linked || !address.is_plain() {
-            return address.is_plain().then(|| (address.clone(), 0));
-        }
+    /// If the address is that of a member of an argument, the bytes from there to its structure's end.
+    fn rest_of_record(&self, address: &Expr) -> Option<i64> {
         let mut bases = Vec::new();
         let distance = address.rewrite(&mut |node| {
             let ExprKind::Address(array) = node.kind() else { return None };
@@ -67,9 +60,8 @@ impl Finder<'_> {
         else {
             return None;
         };
-        let bytes = self.function.sure_bytes(base);
-        let sound = Expr::choose(Expr::is_given(base), address.clone(), Expr::int(0));
-        (0..bytes).contains(&distance).then(|| (sound, bytes - distance))
+        let bytes = self.function.record_bytes(base);
+        (0..bytes).contains(&distance).then(|| bytes - distance)
     }
 
     /// Runs `leaf` of `value` at least where `value` is least and greatest, and only where the
@@ -142,21 +134,29 @@ impl Finder<'_> {
         let exact = Vec::from_iter(found.places.iter().filter(|place| is_exact(&place.0)));
         let are_covered = found.places.iter().all(is_covered);
         let (name, mut before) = (self.function.array(found.array).name.clone(), Vec::new());
-        let address = match &found.origin {
-            Origin::Fixed(address) if let Some((sound, bytes)) = self.valid_or_null(address) => {
-                views.sure_bytes.push((found.array, bytes));
-                sound
+        // Where C calls, only an access by the source shows that a pointer is valid.
+        let member_bytes = match &found.origin {
+            Origin::Fixed(address) if address.is_plain() && !exact.is_empty() => {
+                self.rest_of_record(address)
             }
-            Origin::Fixed(address) if !are_covered && self.may_run_early(address) => {
+            _ => None,
+        };
+        let address = match &found.origin {
+            Origin::Fixed(address) if address.is_plain() && !self.function.interface.is_linked => {
+                address.clone()
+            }
+            Origin::Fixed(address)
+                if !are_covered && member_bytes.is_none() && self.may_run_early(address, views) =>
+            {
                 views.guessed.push(found.array);
                 self.note_sources(address, &mut before, views);
                 self.harmless(address)
             }
             Origin::Fixed(address) if !exact.is_empty() => {
                 // The address stays null unless some access is made, and then here all of them are.
-                if found.places.iter().all(|place| place == exact[0]) {
-                    views.sure_bytes.push((found.array, FAR));
-                }
+                let is_one_place = found.places.iter().all(|place| place == exact[0]);
+                let sure = is_one_place.then_some(FAR).or(member_bytes);
+                views.sure_bytes.extend(sure.map(|bytes| (found.array, bytes)));
                 let var = self.variable(&name, Expr::int(0), &mut before);
                 for (path, _) in exact {
                     before.extend(

@@ -13,6 +13,7 @@ mod inspect;
 use rustc_hash::FxHashMap;
 
 use super::check::Test;
+use super::normalize::ends_in_jump;
 use super::refusal::{Cause, Refusal};
 use super::usage;
 use crate::ir::analysis::{VarSet, changed, is_lazy, visit_all};
@@ -129,7 +130,7 @@ pub fn find_views(
     live_after: &VarSet,
     allows_rows: bool,
 ) -> Result<Views, Refusal> {
-    if !function.has_pointed() {
+    if !function.has_pointed() && !function.interface.is_linked {
         return Ok(Views::default());
     }
     let (mut assigned, mut stored) = (VarSet::default(), Vec::new());
@@ -287,7 +288,9 @@ impl Finder<'_> {
             match &stmt.kind {
                 _ if !may_leave(stmt) => {}
                 StmtKind::If(test, then, otherwise)
-                    if otherwise.is_empty() && !then.iter().any(usage::has_loop) =>
+                    if otherwise.is_empty()
+                        && ends_in_jump(then)
+                        && !then.iter().any(usage::has_loop) =>
                 {
                     let [_, stays] = self.sides(test);
                     // A test that depends on a counter also ends the iterations after its own.
@@ -388,7 +391,7 @@ impl Finder<'_> {
     }
 
     fn expr(&mut self, e: &Expr) -> Result<Expr, Refusal> {
-        if !reads(e, &|array| self.function.is_pointed(array)) {
+        if !reads(e, &|array| self.function.is_pointed(array) || self.is_descriptor(array)) {
             return Ok(e.clone());
         }
         let (mut failure, mut frames) = (None, Vec::new());
@@ -433,19 +436,33 @@ impl Finder<'_> {
         }
     }
 
+    /// Whether it is a structure from C, whose integers the check may want before it knows that they exist.
+    fn is_descriptor(&self, array: ArrayId) -> bool {
+        self.function.lacks_length(array)
+            && self.function.record_bytes(array) > 0
+            && self.function.array(array).element.is_integer()
+            && !self.stored.contains(&array)
+    }
+
     /// The same element in a view. The subscripts have been rewritten.
     fn access(&mut self, access: &Access) -> Result<Access, Refusal> {
-        if !self.function.is_pointed(access.array) {
+        let (function, array) = (&*self.function, access.array);
+        let (address, column) = if function.is_pointed(array) {
+            (access.index[0].clone(), access.index[1].clone())
+        } else if self.is_descriptor(array)
+            && function.lies_within(access, function.record_bytes(array))
+        {
+            (Expr::new(Type::I64, 1, ExprKind::Address(array)), function.offset(access))
+        } else {
             return Ok(access.clone());
-        }
-        let pointed = self.function.array(access.array).clone();
+        };
+        let pointed = function.array(array).clone();
         let refusal = Refusal {
             cause: Cause::ChangingPointer(pointed.name.clone()),
             span: self.span,
             item: self.item,
         };
-        let Some((origin, row)) =
-            self.steady(&access.index[0]).and_then(|address| self.origin(address))
+        let Some((origin, row)) = self.steady(&address).and_then(|address| self.origin(address))
         else {
             return Err(refusal);
         };
@@ -490,7 +507,7 @@ impl Finder<'_> {
         if at >= MOST_VIEWS || found.places.len() > MOST_PLACES {
             return Err(Refusal { cause: Cause::TooManyValues, ..refusal });
         }
-        let index = has_rows.then_some(row).into_iter().chain([access.index[1].clone()]).collect();
+        let index = has_rows.then_some(row).into_iter().chain([column]).collect();
         Ok(Access { array: found.array, index, ..access.clone() })
     }
 

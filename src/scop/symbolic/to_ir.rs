@@ -3,9 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Atom, Atoms, Class, Cond, Definition, Monomial, Piecewise, Poly};
-use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Type, Value, VarId,
-};
+use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Type, Value, VarId};
 
 const COST_OF_TERM: usize = 100;
 
@@ -222,11 +220,7 @@ impl ExprBuilder<'_> {
             }
             Definition::Element(array, offset) => {
                 let offset = self.poly(offset);
-                let length = Expr::new(Type::I64, 1, ExprKind::Length(*array));
-                let (at, end) = (offset.clone().cast(Type::U64), length.cast(Type::U64));
-                let element = self.function.load(Access::checked(*array, vec![offset]));
-                let is_inside = Expr::compare(CompareOp::Lt, at, end);
-                Expr::choose(is_inside, element.cast(Type::I64), Expr::int(0))
+                self.function.element_or_zero(*array, offset)
             }
             // Only the statements of a guess read it, and they were dropped.
             Definition::Placeholder(..) => Expr::int(0),

@@ -250,12 +250,11 @@ impl Walker<'_> {
         Some(Integer::exact(atom))
     }
 
-    /// For an element behind a C pointer: a member of a structure, or what the region starts by reading.
+    /// For an element behind a C pointer: one that its view vouches for, or what the region starts by reading.
     fn is_sure_to_exist(&self, access: &Access) -> bool {
         let function = &*self.function;
         let of_view = self.facts.around.sure_bytes.iter().find(|own| own.0 == access.array);
-        let mut is_sure = function
-            .lies_within(access, of_view.map_or(function.sure_bytes(access.array), |own| own.1));
+        let mut is_sure = of_view.is_some_and(|own| function.lies_within(access, own.1));
         if let Some(first) = self.facts.stmts.iter().position(|stmt| stmt.bodies().next().is_some())
         {
             for stmt in &self.facts.stmts[..=first] {

@@ -87,6 +87,60 @@ fn restrict_lets_a_gather_do_without_a_length() {
     assert!(!returns(&source(""), &arrays, 7));
 }
 
+fn address(array: &[i32], at: usize) -> usize {
+    array[at..].as_ptr().expose_provenance()
+}
+
+#[test]
+fn what_is_read_early_may_lie_before_its_pointer() {
+    let (numbers, x) = (Vec::from_iter(0..2000), [0; 4000]);
+    let rows = [address(&numbers, 0), address(&numbers, 1000), address(&numbers, 0)];
+    let tensor = [address(&numbers, 501), rows[1..].as_ptr().expose_provenance()];
+    for (body, expected) in [
+        ("for (int i = 0; i < t->shape[-1]; i++) x[i] = i + 1;", 500),
+        ("for (int i = 0; i < t->shape[n - 1001]; i++) x[i] = i + 1;", 500),
+        ("for (int i = 0; i < n; i++) x[i] = t->rows[-1][i] * 3;", 1497),
+        ("for (int r = -1; r < 1; r++) for (int i = 0; i < n; i++) x[i] += t->rows[r][i];", 1998),
+        ("for (int i = 0; i < n; i++) if (t->shape[-2]) x[i] = t->rows[0][i];", 1499),
+    ] {
+        let source = format!(
+            "struct tensor {{ int *shape; int **rows; }};
+            int f(int n, struct tensor *t, int *x) {{ {body} return x[499]; }}"
+        );
+        returns(&source, &[bytemuck::cast_slice(&tensor), &x], expected);
+    }
+}
+
+#[test]
+fn a_jump_that_is_not_taken_leaves_a_pointer_in_use() {
+    let source = "struct list { int *d; };
+        int f(int n, struct list *t, int *x) {
+            for (int r = 0; r < n; r++) { if (n > 5) { if (n > 5000) continue; } x[r] += t->d[r]; }
+            return x[999];
+        }";
+    let numbers = Vec::from_iter(0..1000);
+    returns(source, &[bytemuck::cast_slice(&[address(&numbers, 0)]), &[0; 4000]], 999);
+}
+
+#[test]
+fn a_structure_is_read_only_if_the_source_reads_it() {
+    for member in ["long", "int"] {
+        let source = |rows: &str| {
+            format!(
+                "struct shape {{ {member} columns; long other; }};
+                int f(int n, struct shape *t, int *x) {{
+                    for (int r = 0; r < {rows}; r++)
+                        for (int i = 0; i < t->columns; i++) x[r * t->columns + i] += r + i;
+                    return x[999];
+                }}"
+            )
+        };
+        returns(&source("n - 1000"), &[&[], &[0; 4000]], 0);
+        let shape = bytemuck::cast_slice(&[100i64, 0]);
+        assert!(returns(&source("n - 990"), &[shape, &[0; 4000]], 108));
+    }
+}
+
 #[test]
 fn a_bound_that_the_source_does_not_read_is_not_read_early() {
     let (memory, _) = before_a_guard(&[1, 0, 0, 0]);
