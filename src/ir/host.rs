@@ -80,6 +80,11 @@ impl Callee {
         self.effect.writes() && self.external.is_none()
     }
 
+    #[cfg(feature = "jit")]
+    pub(crate) fn fails_assertion(&self) -> bool {
+        self.external.as_ref().is_some_and(|own| own.in_process == InProcess::FailsAssertion)
+    }
+
     /// The error when a call of it fails.
     pub(crate) fn failure(&self, span: Span) -> CallError {
         let callee = self.name.clone();

@@ -1,7 +1,8 @@
 //! Kernels as bytes.
 
 use polylift::frontend::c;
-use polylift::{Error, ErrorKind, Kernel, Options, compile};
+use polylift::ir::CallError;
+use polylift::{Error, ErrorKind, Kernel, Options, args, compile};
 
 use crate::random_c::generate;
 
@@ -28,6 +29,24 @@ fn a_loaded_kernel_does_what_the_saved_one_did() {
                 (Ok(()), expected.optimized),
                 "{trial}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_saved_kernel_keeps_its_assertions() {
+    let source = "#include <assert.h>
+        void f(int n, int a[n]) { for (int i = 0; i < n; i++) { assert(a[i] > 0); assert(a[i] < 9); a[i]--; } }";
+    for bits in [128, 512] {
+        let options = Options::new().verify(true).max_vector_bits(bits);
+        let kernel = compile(&c::parse(source, None).unwrap(), &options).unwrap();
+        let loaded = load(&kernel.save().unwrap()).unwrap();
+        let mut a = [2, 1];
+        loaded.call(args![2, &mut a]).unwrap();
+        assert_eq!(a, [1, 0]);
+        for mut a in [[1, 0], [1, 9]] {
+            let error = loaded.call(args![2, &mut a]).unwrap_err();
+            assert!(matches!(error, CallError::AssertionFailed { .. }), "{error}");
         }
     }
 }

@@ -98,11 +98,16 @@ impl Builder<'_> {
                 }
             }
         }
+        let callee = &self.function.callees[id.index()];
+        if callee.fails_assertion() && !self.function.interface.is_linked {
+            // With no call, the kernel can still be saved.
+            let always = self.compare_with(CompareOp::Eq, zero, 0);
+            return self.fail_if(always, |this| callee.failure(this.span));
+        }
         let buffer = self.outgoing(8 * words.len().max(1));
         for (position, &word) in words.iter().enumerate() {
             self.put(Address::word(buffer, position), word);
         }
-        let callee = &self.function.callees[id.index()];
         let site = self.import(Import::Site(Box::new(CallSite {
             callee: callee.clone(),
             arguments: kinds,
