@@ -174,3 +174,12 @@ fn printed_c_keeps_the_source_s_order_where_new_lanes_would_be_poor() {
         } }";
     assert_eq!(loops(short).trim_start_matches("b_tile "), "b u x y");
 }
+
+#[test]
+fn rows_may_be_cleared_by_memset() {
+    let sandbox = Sandbox::new(
+        "#include <string.h>
+         void f(int n, int m, int **a) { for (int i = 0; i < n; i++) memset(a[i + 1], 0, m * sizeof(int)); }",
+    );
+    assert!(sandbox.expect(0, "explain k.c --verify").contains("compiled in"));
+}

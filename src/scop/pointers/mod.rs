@@ -447,20 +447,24 @@ impl Finder<'_> {
     /// The same element in a view. The subscripts have been rewritten.
     fn access(&mut self, access: &Access) -> Result<Access, Refusal> {
         let (function, array) = (&*self.function, access.array);
-        let (address, column) = if function.is_pointed(array) {
-            (access.index[0].clone(), access.index[1].clone())
-        } else if self.is_descriptor(array)
-            && function.lies_within(access, function.record_bytes(array))
-        {
-            (Expr::new(Type::I64, 1, ExprKind::Address(array)), function.offset(access))
-        } else {
+        let is_member =
+            self.is_descriptor(array) && function.lies_within(access, function.record_bytes(array));
+        if !is_member && !function.is_pointed(array) {
             return Ok(access.clone());
-        };
+        }
         let pointed = function.array(array).clone();
         let refusal = Refusal {
             cause: Cause::ChangingPointer(pointed.name.clone()),
             span: self.span,
             item: self.item,
+        };
+        let (address, column) = match &access.index[..] {
+            _ if is_member => {
+                (Expr::new(Type::I64, 1, ExprKind::Address(array)), function.offset(access))
+            }
+            [address, column] => (address.clone(), column.clone()),
+            // The loop that stands for a `memset` has one flat subscript.
+            _ => return Err(refusal),
         };
         let Some((origin, row)) = self.steady(&address).and_then(|address| self.origin(address))
         else {
