@@ -1,4 +1,4 @@
-//! Random C functions: optimised code against the interpreter. `examples/differential.rs` runs more.
+//! Random C functions: optimised code against the interpreter. `examples/differential` runs more.
 
 use crate::random_c::generate;
 use crate::random_c::trial::assert_all_pass;

@@ -70,6 +70,7 @@ impl fmt::Display for Input {
 
 impl Run {
     /// Says how it differs from `expected`, if it does.
+    #[allow(dead_code, reason = "the example has no use for it")]
     pub fn agrees_with(&self, expected: &Run) -> Result<(), String> {
         self.agrees_under(FloatMode::Strict, expected)
     }

@@ -10,6 +10,7 @@ use polylift::{Effort, ErrorKind, FloatMode, Options, compile, optimize};
 use super::compare::{Input, Run};
 
 /// The options that a trial varies.
+#[derive(Clone)]
 pub struct Setting {
     pub float: FloatMode,
     effort: Effort,
@@ -17,7 +18,7 @@ pub struct Setting {
     threads: usize,
     pub estimates: Vec<(&'static str, i64)>,
     /// A plan that the price rejects must be right too.
-    candidate: Option<usize>,
+    pub candidate: Option<usize>,
 }
 
 impl Setting {
@@ -38,7 +39,7 @@ impl Setting {
         Setting { float: FloatMode::Strict, effort, bits, threads, estimates, candidate }
     }
 
-    fn options(&self, candidate: Option<usize>) -> Options {
+    pub fn options(&self, candidate: Option<usize>) -> Options {
         let options = Options::new().verify(true).float(self.float).effort(self.effort);
         let options = options.max_vector_bits(self.bits).threads(self.threads);
         let options = candidate.into_iter().fold(options, Options::candidate);
@@ -47,12 +48,14 @@ impl Setting {
 }
 
 /// What gives the right results.
+#[derive(Clone)]
 pub enum Oracle {
     Interpreter,
     /// Machine code for the loops as written, for inputs that would take the interpreter too long.
     AsWritten,
 }
 
+#[derive(Clone)]
 pub struct Trial {
     pub source: String,
     pub name: String,
@@ -97,6 +100,23 @@ impl Trial {
         Ok(parse(&self.source, Some(&self.name))?)
     }
 
+    /// The oracle's run on each input.
+    pub fn expected(&self, function: &Function) -> Result<Vec<Run>, Fault> {
+        let as_written = match self.oracle {
+            Oracle::Interpreter => None,
+            Oracle::AsWritten => {
+                Some(compile(function, &Options::new().effort(Effort::AsWritten))?)
+            }
+        };
+        let run = |input: &Input| {
+            input.run(|arguments| match &as_written {
+                Some(kernel) => kernel.call(arguments),
+                None => function.interpret(arguments),
+            })
+        };
+        Ok(self.inputs.iter().map(run).collect())
+    }
+
     /// Gives whether transformed code ran.
     ///
     /// With `interprets` the optimised IR is also interpreted on the small inputs. That takes a
@@ -110,21 +130,13 @@ impl Trial {
 
     fn check_plan(&self, candidate: Option<usize>, interprets: bool) -> Result<bool, Fault> {
         let (function, options) = (self.function()?, self.setting.options(candidate));
-        let as_written = match self.oracle {
-            Oracle::Interpreter => None,
-            Oracle::AsWritten => {
-                Some(compile(&function, &Options::new().effort(Effort::AsWritten))?)
-            }
-        };
         let kernel = compile(&function, &options)?;
         let optimized =
             interprets.then(|| optimize(&function, &options.verify(false))).transpose()?;
         let mut transformed = false;
-        for (round, input) in self.inputs.iter().enumerate() {
-            let expected = input.run(|arguments| match &as_written {
-                Some(kernel) => kernel.call(arguments),
-                None => function.interpret(arguments),
-            });
+        for (round, (input, expected)) in
+            self.inputs.iter().zip(self.expected(&function)?).enumerate()
+        {
             let judge = |way: &str, run: &Run| {
                 run.agrees_under(self.setting.float, &expected).map_err(|difference| Fault {
                     kind: FaultKind::WrongResult,
