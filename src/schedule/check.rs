@@ -48,6 +48,7 @@ impl Accesses {
         let nothing = Schedule { parts: Vec::new(), tree: Tree::Leaf, ..old.clone() };
         let new = nothing.sequence(transformed, budget)?;
         let mut live = self.clone();
+        live.may_writes = self.may_writes.subtract(&self.must_writes, budget)?;
         let mut visible = None;
         if !self.kills.is_obviously_empty() {
             live.reads = self.reads.subtract(&self.compute_flow(&old, budget)?.killed, budget)?;

@@ -160,7 +160,10 @@ properties! {
         assert_eq!(map.is_single_valued(b)?, is_keyed_by(1));
         assert_eq!(map.is_injective(b)?, is_keyed_by(2));
         assert_eq!(map.is_bijective(b)?, is_keyed_by(1) && is_keyed_by(2));
-        assert_eq!(map.as_function(b).err(), (!is_keyed_by(1)).then_some(Error::NotSingleValued));
+        match map.as_function(b) {
+            Err(Error::NotSingleValued) => assert!(!is_keyed_by(1)),
+            other => other.map(|_| assert!(is_keyed_by(1)))?,
+        }
         let function = map.lexmax(b)?.as_function(b)?;
         assert_eq!(pairs(&function.to_map()), last_for_each(points.iter(), 2));
         assert_eq!(pairs(&function.to_string().parse()?), last_for_each(points.iter(), 2));

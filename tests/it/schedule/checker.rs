@@ -109,7 +109,10 @@ type Values = (BTreeSet<(Point, Point, Option<Point>)>, BTreeMap<Point, Point>);
 
 /// None if two runs at one time depend on each other.
 fn values(accesses: &Accesses, schedule: &Schedule) -> Option<Values> {
-    let reads = Touches::new(&accesses.reads.union(&accesses.may_writes));
+    // A write that may not happen passes the old value on.
+    let passed_on =
+        accesses.may_writes.subtract(&accesses.must_writes, &Budget::default()).unwrap();
+    let reads = Touches::new(&accesses.reads.union(&passed_on));
     let writes = Touches::new(&accesses.must_writes.union(&accesses.may_writes));
     let ((mut seen, mut memory), runs) = (Values::default(), timed(schedule));
     for (time, instance) in &runs {
@@ -171,6 +174,18 @@ pub fn check_verdict(random: &mut Rng) -> Option<bool> {
         );
     }
     is_right.then(|| !times.is_single_valued(budget).unwrap())
+}
+
+#[test]
+fn a_write_that_must_happen_hides_the_old_value_though_it_also_may() {
+    let order = |sign| flat(&format!("S[i] -> [0, {sign}i] : 0 <= i < n; T[] -> [1, 0]"));
+    let check = |must: &str| {
+        let accesses = Accesses::new(relation(""), relation(&format!("S[i] -> A[]; {must}")));
+        let accesses = accesses.with_may_writes(relation("T[] -> A[]"));
+        accesses.check(&order(""), &order("-"), &Budget::default()).unwrap()
+    };
+    assert_eq!(check("T[] -> A[]"), None);
+    assert!(check("").is_some());
 }
 
 #[test]
