@@ -30,7 +30,7 @@ impl Options {
         limit: impl FnOnce(Machine) -> Machine,
     ) -> Result<Options, Error> {
         if !self.steps.is_empty() {
-            let message = "JSCoP files and named transformations do not apply to Cranelift IR";
+            let message = "JSCoP files, schedule trees and named transformations do not apply to Cranelift IR";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let mut options = self.clone();

@@ -241,7 +241,7 @@ impl Embedder {
     ///
     /// The function keeps its signature. The optimised loops become anonymous functions and data
     /// of the module, and are freed with it. They use only the features of the module's ISA.
-    /// The module's code must run in this process, so one that writes an object file is refused.
+    /// A module that writes an object file must be for Linux.
     ///
     /// A loop that cannot be optimised is no error: it stays as it is, and the report says why.
     /// The line of a remark is its instruction's `SourceLoc`. After an error, the function is

@@ -71,6 +71,12 @@ fn run_refuses_by_name_a_function_that_it_cannot_supply() {
     );
     sandbox.refuses("run k.c", &["`timer`"]);
     assert!(sandbox.expect(0, "explain k.c").contains("runs in vectors"));
+    Sandbox::new("#include <stdlib.h>\nvoid *f(int n) { return malloc(n); }")
+        .refuses("run k.c --set n=4", &["`malloc`", "leaves the block"]);
+    let declared = "void *alloca(unsigned long); int f(void) { return *(char *)alloca(8) = 1; }";
+    assert!(
+        Sandbox::new(declared).expect(1, "build k.c --cpu x86-64-v3 -o k.o").contains("`alloca`")
+    );
 }
 
 fn floats(values: &[f32]) -> Vec<u8> {
@@ -131,6 +137,8 @@ fn run_makes_up_what_the_loops_reach_behind_any_pointer() {
     assert_eq!(sandbox.read_npy::<f32>("new/a.data.npy").0, [15]);
     assert_eq!(sandbox.read_npy::<f64>("new/weights.npy").0, [5]);
     assert_eq!(sandbox.read_npy::<i16>("new/x.npy").0, [5]);
+    Sandbox::new("void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[i]; }")
+        .expect(0, "run k.c --set n=1000 --alias b=a+1 --check");
     sandbox.refuses("run k.c --set a.n=3000 --set a.m=3000 --max-array-mib 9", &["9 MiB"]);
 }
 

@@ -165,7 +165,8 @@ impl Arguments {
         };
         let lacks_length = |at| {
             sources.parameter(at).is_pointees()
-                || sources.is_unnamed(at)
+                || (sources.is_unnamed(at)
+                    || sources.aliases[at].is_some_and(|(base, _)| sources.is_unnamed(base)))
                     && sources.extents(at).is_ok_and(|extents| extents.contains(&None))
         };
         let mut pointees = Default::default();
@@ -426,8 +427,10 @@ impl Sources<'_> {
 
     /// The elements of an array that comes from no file: enough for each alias too.
     fn random_length(&self, position: usize) -> Result<usize, Failure> {
-        let declared = |at| -> Result<usize, Failure> {
-            Ok(length(self.extents(at)?.into_iter().map(|e| e.unwrap_or(0))))
+        let declared = |at: usize| -> Result<usize, Failure> {
+            let extents = self.extents(at)?;
+            let reached = self.reached[at].filter(|_| extents.contains(&None)).unwrap_or(0);
+            Ok(length(extents.into_iter().map(|e| e.unwrap_or(0))).max(reached as usize))
         };
         let mut count = declared(position)?;
         for (other, alias) in self.aliases.iter().enumerate() {

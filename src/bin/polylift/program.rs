@@ -16,7 +16,7 @@ use crate::{Failure, clif};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// C source, preprocessed or not, or Cranelift IR in a `.clif` file
+    /// C source, preprocessed or not, or, except for `build`, Cranelift IR in a `.clif` file
     pub file: PathBuf,
     /// Which function; not needed when there is one, or only one holds `#pragma scop`. `build` takes
     /// several, and without any all that are not `static`
@@ -31,7 +31,7 @@ pub struct Arguments {
     /// A scalar argument. The optimiser takes it as an estimate, never as a constant
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub set: Vec<(String, String)>,
-    /// Where to run
+    /// Where to run; `build` is only for `cpu`
     #[arg(long, value_enum, default_value_t = Target::Cpu)]
     pub target: Target,
     /// With --target gpu, fail instead of falling back to the CPU

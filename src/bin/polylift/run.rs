@@ -95,8 +95,12 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
         if arguments.json { Stream::Error } else { Stream::Output },
     );
     if let names @ [_, ..] = &program.function.externals()[..] {
+        let why = match names.iter().any(|name| ["malloc", "calloc", "free"].contains(name)) {
+            true => " once a pointer leaves the block that allocates it",
+            false => "",
+        };
         let message = format!(
-            "`{}` calls `{}`, which `run` cannot supply; `build` leaves such calls to the linker",
+            "`{}` calls `{}`, which `run` cannot supply{why}; `build` leaves such calls to the linker",
             program.function.name(),
             names.join("`, `")
         );

@@ -16,7 +16,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Evaluates one expression over sets and relations a line. The line `help` lists the operations.
+/// Evaluate one expression over sets and relations a line. The line `help` lists the operations.
 #[derive(clap::Args)]
 pub struct Args {
     /// The expressions [default: standard input]

@@ -95,11 +95,12 @@ impl<'a> Lowering<'a, '_> {
             "abort" | "trap" if name != call.name => {
                 Ok(Declared::new("abort", CType::default(), Vec::new(), false))
             }
+            "alloca" => unsupported(span, "`alloca`"),
             _ if self.is_declared(name) => match self.lookup(Name::Plain(name), span)? {
                 Binding::Function(declared) => Ok(declared),
                 _ => unsupported(span, "a call through a function pointer"),
             },
-            _ if name != call.name || name == "alloca" || name.starts_with("va_") => {
+            _ if name != call.name || name.starts_with("va_") => {
                 unsupported(span, format!("`{}`", call.name))
             }
             _ if self.unit.file.has_gaps => malformed(span, format!("`{name}` is not declared")),
