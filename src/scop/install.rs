@@ -198,14 +198,14 @@ impl Region {
             attempt.push(stmt(StmtKind::Reserve(new.scratch.blocks, run)));
             attempt.push(report("there is not enough memory for the temporary arrays".into()));
         }
-        let mut out = new.prelude.unwrap_or(self.check.prelude);
+        let mut out = new.prelude.unwrap_or_else(|| self.check.prelude.clone());
         let Some(is_worthwhile) = new.is_worthwhile else {
             out.push(stmt(StmtKind::Block(failed, attempt)));
             return out;
         };
         // Only what this test reads comes before it. It steers no access, so it may wrap.
         let (mut needed, mut first) = (VarSet::from_iter(is_worthwhile.read_vars()), Vec::new());
-        for definition in out.iter().rev() {
+        for definition in self.check.prelude.iter().rev() {
             if let StmtKind::Assign(var, value) = &definition.kind
                 && needed.contains(var)
             {

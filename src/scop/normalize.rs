@@ -56,15 +56,14 @@ impl Writer<'_> {
             }
             StmtKind::Fill { to, value, count } if !to.volatile => {
                 let value = self.evaluate_once(value);
-                self.range(to, count, |_, _| value);
+                self.range(to, count, self.function.is_pointed(to.array), |_, _| value);
             }
             StmtKind::Copy { to, from, count }
                 if to.array != from.array && !to.volatile && !from.volatile =>
             {
-                let start = self.evaluate_once(&self.function.offset(from));
-                self.range(to, count, |function, k| {
-                    function.load(Access::checked(from.array, vec![start.plus(k)]))
-                });
+                let element = self.elements_from(from);
+                let is_pointed = [to, from].iter().any(|end| self.function.is_pointed(end.array));
+                self.range(to, count, is_pointed, |function, k| function.load(element(k)));
             }
             StmtKind::Prefetch(_) => {}
             _ => self.push(kind.clone()),
@@ -102,20 +101,50 @@ impl Writer<'_> {
         self.function.read(var)
     }
 
+    /// Gives the element that lies so many after the one that `first` now names.
+    fn elements_from(&mut self, first: &Access) -> impl Fn(&Expr) -> Access + use<> {
+        let (address, start) = match &first.index[..] {
+            [address, start] if self.function.is_pointed(first.array) => {
+                (Some(self.evaluate_once(address)), start.clone())
+            }
+            _ => (None, self.function.offset(first)),
+        };
+        let (array, start) = (first.array, self.evaluate_once(&start));
+        move |k| Access::checked(array, address.iter().cloned().chain([start.plus(k)]).collect())
+    }
+
     /// Stores `value(k)` to element `k` from `to` on, for each `k` below `count`.
-    fn range(&mut self, to: &Access, count: &Expr, value: impl FnOnce(&Function, &Expr) -> Expr) {
-        let start = self.evaluate_once(&self.function.offset(to));
+    fn range(
+        &mut self,
+        to: &Access,
+        count: &Expr,
+        is_pointed: bool,
+        value: impl FnOnce(&Function, &Expr) -> Expr,
+    ) {
+        let element = self.elements_from(to);
         let count = self.evaluate_once(count);
-        // A negative count traps, which to the model is one more way of leaving the region.
-        let is_negative = Expr::compare(CompareOp::Lt, count.clone(), Expr::int(0));
-        let trap = vec![Stmt::new(StmtKind::Return(None), self.span)];
-        self.push(StmtKind::If(is_negative, trap, Vec::new()));
         let k = self.function.add_var("k", Type::I64, 1);
-        let element = Access::checked(to.array, vec![start.plus(&Expr::counter(k))]);
-        let store = StmtKind::Store(element, value(self.function, &Expr::counter(k)));
+        let store =
+            StmtKind::Store(element(&Expr::counter(k)), value(self.function, &Expr::counter(k)));
         let body = vec![Stmt::new(store, self.span)];
-        let stmts = counted_loop(k, (Expr::int(0), count, 1), body, self.span);
-        self.out.extend(stmts);
+        let [start, mut repeated] =
+            counted_loop(k, (Expr::int(0), count.clone(), 1), body, self.span);
+        // A negative count traps, which to the model is one more way of leaving the region. No pointer
+        // can be read ahead of such an exit, so through one the count is taken for a huge one instead.
+        match &mut repeated.kind {
+            StmtKind::While(test, _) if is_pointed => {
+                *test = test.map_operands(|side| side.clone().cast(Type::U64))
+            }
+            _ => {
+                let trap = vec![Stmt::new(StmtKind::Return(None), self.span)];
+                self.push(StmtKind::If(
+                    Expr::compare(CompareOp::Lt, count, Expr::int(0)),
+                    trap,
+                    Vec::new(),
+                ));
+            }
+        }
+        self.out.extend([start, repeated]);
     }
 
     fn zero(&mut self, array: ArrayId) -> Vec<Stmt> {

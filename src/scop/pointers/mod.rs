@@ -458,13 +458,9 @@ impl Finder<'_> {
             span: self.span,
             item: self.item,
         };
-        let (address, column) = match &access.index[..] {
-            _ if is_member => {
-                (Expr::new(Type::I64, 1, ExprKind::Address(array)), function.offset(access))
-            }
-            [address, column] => (address.clone(), column.clone()),
-            // The loop that stands for a `memset` has one flat subscript.
-            _ => return Err(refusal),
+        let (address, column) = match is_member {
+            true => (Expr::new(Type::I64, 1, ExprKind::Address(array)), function.offset(access)),
+            false => (access.index[0].clone(), access.index[1].clone()),
         };
         let Some((origin, row)) = self.steady(&address).and_then(|address| self.origin(address))
         else {

@@ -262,3 +262,19 @@ fn calls_are_modelled_by_their_effects() {
     }
     assert_eq!(*log.lock().unwrap(), [0, 1, 2].repeat(3));
 }
+
+#[test]
+fn a_region_that_scans_indices_runs_inside_a_loop_as_written() {
+    c("void f(int n, int *to, int *a, int *b) {
+         for (int turns = 1; turns < 9 && b[0] != 77; turns *= 2)
+           for (int i = 0; i < n; i++) b[to[i]] += a[i]; }")
+    .falls_back("n=1000 to%50 a@b+0", "overlap")
+    .passes(&["n=1000 to%50"]);
+}
+
+#[test]
+fn rows_in_a_table_are_cleared_and_copied_like_any_others() {
+    let source = "void f(int n, int m, int **a, int *b) { for (int i = 0; i < n; i++) {
+        memset(a[i] + 1, 0, m * sizeof(int)); memcpy(b + i * m, a[i], m * sizeof(int)); } }";
+    c(source).has_regions(1, &[]);
+}
