@@ -8,3 +8,6 @@ pub(crate) mod gpu;
 mod names;
 #[cfg(feature = "jit")]
 pub(crate) mod portable;
+
+/// What stands for the length of a pointer from C: ample, and yet small enough to count in bytes.
+const AMPLE: i64 = 1 << 44;

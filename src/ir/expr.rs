@@ -174,6 +174,33 @@ pub(crate) enum CompareOp {
     Ge,
 }
 
+impl CompareOp {
+    /// What holds exactly when this does not, for numbers that are not NaN.
+    pub fn opposite(self) -> CompareOp {
+        use CompareOp::*;
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Lt => Ge,
+            Le => Gt,
+            Gt => Le,
+            Ge => Lt,
+        }
+    }
+
+    /// The same comparison, with its sides swapped.
+    pub fn mirrored(self) -> CompareOp {
+        use CompareOp::*;
+        match self {
+            Eq | Ne => self,
+            Lt => Gt,
+            Le => Ge,
+            Gt => Lt,
+            Ge => Le,
+        }
+    }
+}
+
 /// An element of an array, or one for each lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "jit", derive(serde::Serialize, serde::Deserialize))]

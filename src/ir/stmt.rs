@@ -67,7 +67,8 @@ pub(crate) enum StmtKind {
     /// Code for vector registers of `bits` bits, the only place where vectors occur.
     ///
     /// It holds `Assign`, `Store`, `Prefetch`, `If`, `While` and unthreaded `For`.
-    /// No vector is wider than a register, and none is live across its boundary.
+    /// No vector is wider than a register, and none is live across its boundary. A fault may be
+    /// reported before statements that come ahead of it have run.
     Simd {
         bits: u16,
         body: Vec<Stmt>,

@@ -15,8 +15,12 @@ pub(crate) fn prototype(function: &Function) -> crate::ir::Prototype {
     function.interface.prototype.as_deref().cloned().unwrap_or_else(from_ir)
 }
 
-/// Whether it stands between the parentheses in C.
-pub(super) fn is_parameter(function: &Function, formal: &Formal) -> bool {
+/// The arguments that stand between the parentheses in C.
+pub(super) fn parameters(function: &Function) -> Vec<Formal> {
+    function.arguments.iter().copied().filter(|formal| is_parameter(function, formal)).collect()
+}
+
+fn is_parameter(function: &Function, formal: &Formal) -> bool {
     let Formal::Array(array) = *formal else { return true };
     function.interface.pointees != Some(array)
         && function
@@ -40,20 +44,15 @@ impl Printer<'_> {
     /// The declarations that the signature needs, and the signature: the source's own if it can be.
     pub(super) fn head(&mut self) -> (Vec<String>, String) {
         let function = self.function;
-        let formals = Vec::from_iter(
-            function.arguments.iter().filter(|formal| is_parameter(function, formal)),
-        );
+        let formals = parameters(function);
         let name = |formal: &Formal| match *formal {
             Formal::Scalar(var) => &function.var(var).name,
             Formal::Array(array) => &function.array(array).name,
         };
         // A parameter may hide a function of the library that the body calls.
         let mut trial = self.names.clone();
-        let are_free = formals
-            .iter()
-            .map(|formal| name(formal))
-            .chain([&function.name])
-            .all(|name| trial.claim(name) == *name);
+        let are_free =
+            formals.iter().map(name).chain([&function.name]).all(|name| trial.claim(name) == *name);
         let is_plain = !function.interface.returns_pointer
             && function.interface.declared.iter().all(|own| {
                 matches!(own.1.layout, Layout::Number(_)) || matches!(own.1.role, Role::Global(_))

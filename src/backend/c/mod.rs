@@ -138,13 +138,7 @@ impl<'a> Printer<'a> {
             Formal::Scalar(var) => self.names.claim(&function.var(var).name),
             Formal::Array(array) => self.names.claim(&function.array(array).name),
         };
-        let formals = Vec::from_iter(
-            function
-                .arguments
-                .iter()
-                .copied()
-                .filter(|formal| interface::is_parameter(function, formal)),
-        );
+        let formals = interface::parameters(function);
         let names: Vec<String> = formals.iter().map(claim).collect();
         let mut declared = Vec::new();
         for (k, (formal, name)) in formals.iter().zip(names).enumerate() {

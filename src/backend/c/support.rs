@@ -125,11 +125,9 @@ impl Printer<'_> {
         })
     }
 
-    /// What stands for the length of a pointer argument, which C does not know: ample, and yet
-    /// small enough to count in bytes.
     pub(super) fn ample_length(&mut self) -> String {
         self.supply("ample".into(), "ample_length", |name| {
-            format!("static const long {name} = 1L << 44;")
+            format!("static const long {name} = 1L << {};", crate::backend::AMPLE.ilog2())
         })
     }
 }

@@ -16,6 +16,15 @@ pub(super) struct Preheader {
     constants: FxHashMap<(ir::Type, [u8; 16]), Value>,
 }
 
+/// Whether `nodes` hold a loop, other than in an arm that hardly ever runs.
+fn has_hot_loop(nodes: &[Node]) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Loop(_) => true,
+        Node::If(branch) if branch.is_lopsided => has_hot_loop(&branch.arms[0]),
+        _ => node.bodies().iter().any(|body| has_hot_loop(body)),
+    })
+}
+
 impl Translator<'_> {
     /// The first of `bytes` as a `ty`. Any but a small integer takes a load or several instructions.
     pub(super) fn constant(&mut self, ty: ir::Type, bytes: [u8; 16]) -> Value {
@@ -34,8 +43,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn repeat(&mut self, repeated: &Loop) {
-        let (carried, mut is_innermost) = (|| repeated.carried.iter(), true);
-        visit(&repeated.body, &mut |node| is_innermost &= !matches!(node, Node::Loop(_)));
+        let (carried, is_innermost) = (|| repeated.carried.iter(), !has_hot_loop(&repeated.body));
         let stand_in = is_innermost.then(|| self.end_of_a_pointer(repeated)).flatten();
         let counter = match repeated.control {
             Control::Counted { counter, .. } if stand_in.is_none() => Some(counter),
@@ -56,7 +64,8 @@ impl Translator<'_> {
             }
             Control::While(_) => self.enter_if(None, blocks, &initial, None),
         };
-        self.preheader = is_innermost.then(|| Preheader { entry, constants: FxHashMap::default() });
+        let own = is_innermost.then(|| Preheader { entry, constants: FxHashMap::default() });
+        let outer = std::mem::replace(&mut self.preheader, own);
         self.builder.switch_to_block(blocks[0]);
         self.depth += 1;
         self.nodes(&repeated.body);
@@ -76,7 +85,7 @@ impl Translator<'_> {
             }
         };
         self.enter_if(Some(again), blocks, &next, counter);
-        self.preheader = None;
+        self.preheader = outer;
         self.values.extend(originals);
         self.builder.switch_to_block(blocks[1]);
     }

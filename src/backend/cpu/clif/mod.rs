@@ -59,7 +59,7 @@ struct Translator<'a> {
     slots: FxHashMap<u32, ir::StackSlot>,
     /// The block that returns its parameter.
     exit: Block,
-    /// The vectors of integers that something reads other than to widen them.
+    /// The integers, or vectors of them, that something reads other than to widen them.
     read_narrow: FxHashSet<Reg>,
     /// How many loops are around the node in hand.
     depth: usize,
@@ -116,7 +116,7 @@ fn read_narrow(program: &Program, unit: &Unit) -> FxHashSet<Reg> {
             let ty = program.ty(reg);
             // x86 converts only 32 bits to a `double`.
             let is_narrow = |to: Type| to.bytes() <= ty.element.bytes() || to == Type::F64;
-            if ty.is_vector() && ty.element.is_integer() && widened.is_none_or(is_narrow) {
+            if ty.element.is_integer() && widened.is_none_or(is_narrow) {
                 found.insert(reg);
             }
         });
@@ -278,19 +278,22 @@ impl Translator<'_> {
 
     fn load(&mut self, to: Reg, address: &Address) -> Value {
         let (ty, pointer) = (self.program.ty(to), self.address(address));
-        if ty.is_vector()
-            && ty.bytes() == 8
-            && ty.element.is_integer()
-            && !self.read_narrow.contains(&to)
-        {
-            let (ins, offset) = (self.builder.ins(), address.offset);
-            return match ty.element {
-                Type::I8 => ins.sload8x8(FLAGS, pointer, offset),
-                Type::U8 => ins.uload8x8(FLAGS, pointer, offset),
-                Type::I16 => ins.sload16x4(FLAGS, pointer, offset),
-                Type::U16 => ins.uload16x4(FLAGS, pointer, offset),
-                Type::I32 => ins.sload32x2(FLAGS, pointer, offset),
-                _ => ins.uload32x2(FLAGS, pointer, offset),
+        let is_narrow = ty.element.is_integer() && ty.element.bytes() < 8;
+        if is_narrow && (!ty.is_vector() || ty.bytes() == 8) && !self.read_narrow.contains(&to) {
+            let (ins, offset, word) = (self.builder.ins(), address.offset, types::I64);
+            return match (ty.element, ty.is_vector()) {
+                (Type::I8, true) => ins.sload8x8(FLAGS, pointer, offset),
+                (Type::U8, true) => ins.uload8x8(FLAGS, pointer, offset),
+                (Type::I16, true) => ins.sload16x4(FLAGS, pointer, offset),
+                (Type::U16, true) => ins.uload16x4(FLAGS, pointer, offset),
+                (Type::I32, true) => ins.sload32x2(FLAGS, pointer, offset),
+                (_, true) => ins.uload32x2(FLAGS, pointer, offset),
+                (Type::I8, false) => ins.sload8(word, FLAGS, pointer, offset),
+                (Type::U8, false) => ins.uload8(word, FLAGS, pointer, offset),
+                (Type::I16, false) => ins.sload16(word, FLAGS, pointer, offset),
+                (Type::U16, false) => ins.uload16(word, FLAGS, pointer, offset),
+                (Type::I32, false) => ins.sload32(FLAGS, pointer, offset),
+                (_, false) => ins.uload32(FLAGS, pointer, offset),
             };
         }
         // Without AVX, Cranelift would fold this into a `cmpps`, which faults if it is unaligned.

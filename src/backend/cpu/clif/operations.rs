@@ -181,12 +181,15 @@ impl Translator<'_> {
     }
 
     fn convert_scalar(&mut self, a: Value, from: Type, ty: Ty) -> Value {
-        let (ins, to) = (self.builder.ins(), type_of(ty));
+        // A load may have widened it already.
+        let (held, to) = (self.type_of_value(a), type_of(ty));
+        let ins = self.builder.ins();
         match (from, ty.element) {
             (Type::F32, Type::F64) => ins.fpromote(to, a),
             (Type::F64, Type::F32) => ins.fdemote(to, a),
             _ if from.is_float() || ty.element.is_float() => self.cross(a, from, ty.element, to),
-            _ if ty.bytes() < from.bytes() => ins.ireduce(to, a),
+            _ if to == held => a,
+            _ if to.bytes() < held.bytes() => ins.ireduce(to, a),
             _ if from.is_signed() => ins.sextend(to, a),
             _ => ins.uextend(to, a),
         }

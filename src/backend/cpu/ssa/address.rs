@@ -71,14 +71,22 @@ impl Builder<'_> {
 
     /// Evaluates an access, and checks it if it asks for that.
     pub fn locate(&mut self, access: &Access) -> Location {
-        let mut offset = self.offset(access);
-        if access.checked && self.tests_bounds(access.array) {
+        let offset = self.offset(access);
+        self.locate_offset(access, offset)
+    }
+
+    /// The same for another element of its array.
+    pub fn locate_offset(&mut self, access: &Access, mut offset: Polynomial) -> Location {
+        let array = access.array;
+        if access.checked
+            && self.tests_bounds(array)
+            && self.add_to_sweep(array, &offset, 0).is_none()
+        {
             let whole = self.compute(&offset);
-            let length = self.arrays[access.array.index()].length;
-            self.check_bounds(CompareOp::Ge, whole, length, access.array);
+            self.check_bounds(CompareOp::Ge, whole, self.arrays[array.index()].length, array);
             offset = self.symbol(whole);
         }
-        self.location(access.array, &offset)
+        self.location(array, &offset)
     }
 
     /// The element at `offset`.
@@ -209,6 +217,11 @@ impl Builder<'_> {
         if self.function.may_overlap(array) { 0 } else { array.index() + 1 }
     }
 
+    /// The last time at which `array` may have changed.
+    pub fn changed_at(&self, array: ArrayId) -> u32 {
+        self.stored_at[self.memory_class(array)].max(self.clobbered_at)
+    }
+
     /// Forgets the loads that a store to `array` might change, and gives the time.
     pub fn touch(&mut self, array: ArrayId) -> u32 {
         let class = self.memory_class(array);
@@ -220,7 +233,7 @@ impl Builder<'_> {
     /// A load of consecutive elements, unless its result is at hand.
     pub fn load(&mut self, ty: Ty, from: &Location, mask: Option<Reg>, volatile: bool) -> Reg {
         let address = self.address(from);
-        let time = self.stored_at[self.memory_class(from.array)].max(self.clobbered_at);
+        let time = self.changed_at(from.array);
         let key = (address, ty, mask, time);
         if let Some(&(reg, place)) = self.loaded.get(&key)
             && self.is_available(place)
@@ -230,6 +243,9 @@ impl Builder<'_> {
         }
         let to = self.opaque(ty, Origin::Data);
         self.loaded.insert(key, (to, self.place(to)));
+        if ty.is_vector() && ty.element.is_integer() && mask.is_none() {
+            self.loaded_from.insert(to, (from.clone(), time));
+        }
         self.push(Node::Load { to, address, mask, volatile });
         to
     }

@@ -39,7 +39,14 @@ impl Builder<'_> {
     }
 
     pub fn not(&mut self, a: Reg) -> Reg {
-        self.by(BinaryOp::Xor, a, u64::MAX)
+        match self.program.def(a) {
+            Def::Op(Op::Compare(op), sides)
+                if !self.ty(a).is_vector() && !self.ty(sides[0]).element.is_float() =>
+            {
+                self.compare(op.opposite(), sides[0], sides[1])
+            }
+            _ => self.by(BinaryOp::Xor, a, u64::MAX),
+        }
     }
 
     /// The `a` of `not(a)`.
@@ -152,21 +159,44 @@ impl Builder<'_> {
         self.reinterpret(a, paired)
     }
 
-    /// Whether the high half of each 64-bit lane is plainly zero.
-    fn fits_half(&self, a: Reg) -> bool {
+    /// How many low bits of each lane of an integer may be set, as far as that is plain to see.
+    pub fn significant_bits(&self, a: Reg) -> u32 {
+        let element = self.ty(a).element;
+        let bits = match self.program.def(a) {
+            Def::Constant(bits) => u64::BITS - bits.leading_zeros(),
+            Def::Op(Op::Reinterpret | Op::Splat, x)
+                if self.ty(x[0]).element.is_integer()
+                    && self.ty(x[0]).element.bytes() == element.bytes() =>
+            {
+                self.significant_bits(x[0])
+            }
+            Def::Op(Op::And, x) if self.program.constant(x[1]).is_some() => {
+                self.significant_bits(x[1])
+            }
+            Def::Op(Op::Shr, x) if !element.is_signed() => {
+                element.bits().saturating_sub(self.program.constant(x[1]).unwrap_or(0) as u32)
+            }
+            Def::Op(Op::Convert, x)
+                if self.ty(x[0]).element.is_integer() && !self.ty(x[0]).element.is_signed() =>
+            {
+                self.ty(x[0]).element.bits()
+            }
+            _ => u64::BITS,
+        };
+        bits.min(element.bits())
+    }
+
+    /// Whether each 64-bit lane is plainly within the range of an `I32`.
+    fn is_extended(&self, a: Reg) -> bool {
         match self.program.def(a) {
-            Def::Constant(bits) => bits >> 32 == 0,
-            Def::Op(Op::Reinterpret | Op::Splat, x) => {
-                self.ty(x[0]).element.bytes() == 8 && self.fits_half(x[0])
+            Def::Constant(bits) => i32::try_from(bits as i64).is_ok(),
+            Def::Op(Op::Splat, x) => self.is_extended(x[0]),
+            Def::Op(Op::Convert, x)
+                if self.ty(x[0]).element.is_signed() && self.ty(x[0]).element.is_integer() =>
+            {
+                true
             }
-            Def::Op(Op::And, x) => self.program.constant(x[1]).is_some_and(|mask| mask >> 32 == 0),
-            Def::Op(Op::Shr, x) => {
-                self.ty(a).element == Type::U64 && self.program.constant(x[1]) >= Some(32)
-            }
-            Def::Op(Op::Convert, x) => {
-                self.ty(x[0]).element == Type::U32 && self.ty(a).element.is_integer()
-            }
-            _ => false,
+            _ => self.significant_bits(a) < 32,
         }
     }
 
@@ -184,11 +214,19 @@ impl Builder<'_> {
             }
             8 if ty.is_vector()
                 && !self.can().high_products
-                && self.fits_half(a)
-                && self.fits_half(b) =>
+                && self.significant_bits(a) <= 32
+                && self.significant_bits(b) <= 32 =>
             {
                 let factors = [a, b].map(|reg| self.view(reg, Type::U64));
                 self.op(Op::MulLowHalves, ty.with(Type::U64), &factors)
+            }
+            8 if ty.is_vector()
+                && !self.can().high_products
+                && self.is_extended(a)
+                && self.is_extended(b) =>
+            {
+                let factors = [a, b].map(|reg| self.view(reg, Type::I64));
+                self.op(Op::MulLowHalves, ty.with(Type::I64), &factors)
             }
             8 if self.lacks_long(ty) => {
                 let [a, b] = [a, b].map(|reg| self.view(reg, Type::U64));
@@ -249,19 +287,27 @@ impl Builder<'_> {
     fn shift(&mut self, op: Op, a: Reg, count: Reg) -> Reg {
         let ty = self.ty(a);
         let modulo = u64::from(ty.element.bits() - 1);
+        let native = !ty.is_vector() || self.can().shift_each(ty.element.bytes());
+        // A count in a vector is ready before the loop, while a scalar one is moved there each time.
         if ty.is_vector()
+            && (!native || self.known(count).is_some())
             && let Some(count) = self.uniform(count)
         {
             let count = self.convert(count, Type::U64);
             let count = self.by(BinaryOp::And, count, modulo);
             return self.shift_all(op, a, count);
         }
-        let is_long_and_signed = (op, ty.element) == (Op::Shr, Type::I64);
-        let native = !ty.is_vector()
-            || self.can().shift_each(ty.element.bytes())
-                && !(is_long_and_signed && self.lacks_long(ty));
         if !native {
             return self.by_lane(ty, &[a, count], |this, x| this.shift(op, x[0], x[1]));
+        }
+        if (op, ty.element) == (Op::Shr, Type::I64) && self.lacks_long(ty) {
+            // A negative number is shifted as its complement.
+            let is_negative = self.compare_with(CompareOp::Lt, a, 0);
+            let positive = self.xor(a, is_negative);
+            let [positive, count] = [positive, count].map(|reg| self.view(reg, Type::U64));
+            let shifted = self.shift(op, positive, count);
+            let shifted = self.view(shifted, Type::I64);
+            return self.xor(shifted, is_negative);
         }
         let count = self.by(BinaryOp::And, count, modulo);
         self.op(op, ty, &[a, count])
@@ -317,6 +363,14 @@ impl Builder<'_> {
         if let (Some(x), Some(y)) = (self.known(a), self.known(b)) {
             return self.bits(mask, u64::from(eval::compare(op, x, y)).wrapping_neg());
         }
+        if matches!(op, Eq | Ne)
+            && self.program.constant(b) == Some(0)
+            && let Some(&truth) =
+                self.truths.get(&a).filter(|truth| self.is_available(self.place(**truth)))
+        {
+            let truth = self.mask_for(truth, ty);
+            return if op == Ne { truth } else { self.not(truth) };
+        }
         // Without mask registers no processor tests lanes for being unequal, and a select needs no `not`.
         let is_direct = self.can().every_comparison && (op != Ne || self.can().mask_registers);
         if !ty.is_vector() || is_direct || ty.element.is_float() {
@@ -333,9 +387,7 @@ impl Builder<'_> {
             }
             Eq | Gt => return self.op(Op::Compare(op), mask, &[a, b]),
             Lt => return self.compare(Gt, b, a),
-            Ne => Eq,
-            Le => Gt,
-            Ge => Lt,
+            Ne | Le | Ge => op.opposite(),
         };
         let opposite = self.compare(opposite, a, b);
         self.not(opposite)

@@ -1,4 +1,4 @@
-//! Keeps the lanes of vector accesses inside their arrays.
+//! Keeps vector accesses, and the sweeps of loops, inside their arrays.
 
 use super::builder::{Builder, Origin};
 use super::lanes::Strided;
@@ -19,18 +19,20 @@ pub(super) struct Sweep {
     span: Span,
 }
 
+fn small(number: &Polynomial) -> Option<i64> {
+    i16::try_from(number.as_constant()?).ok().map(i64::from)
+}
+
 impl Builder<'_> {
-    /// Leaves the test of an access to its loop, if it sweeps through the array in small steps. Vector
-    /// code has no exits, and may report its faults in any order.
-    fn add_to_sweep(&mut self, access: &Strided, offset: &Polynomial) -> Option<()> {
-        let (level, array, span) = (self.scopes.len() - 1, access.first.array, self.span);
-        let small = |number: &Polynomial| i16::try_from(number.as_constant()?).ok().map(i64::from);
-        let reach = small(&access.stride)? * (i64::from(access.ty.lanes) - 1);
+    /// Leaves the test of the elements from `offset` to `offset + reach` to their loop, if they sweep through
+    /// the array in small steps. A `Simd` region has no exits, and may report its faults in any order.
+    pub fn add_to_sweep(&mut self, array: ArrayId, offset: &Polynomial, reach: i64) -> Option<()> {
+        let (level, span) = (self.scopes.len() - 1, self.span);
         let (stride, mut origin) = offset.divide(self.stepping(level)?.counter);
         let (stride, first) =
             (small(&stride)?, small(&std::mem::take(&mut origin.constant).into())?);
         let is_invariant = |reg| (self.place(reg).level as usize) < level;
-        (access.mask.is_none()
+        (self.context.simd
             && origin.values().chain([self.arrays[array.index()].length]).all(is_invariant))
         .then_some(())?;
         let (least, greatest) = (first + reach.min(0), first + reach.max(0));
@@ -47,39 +49,49 @@ impl Builder<'_> {
     }
 
     /// Fails before a loop if its first or its last iteration would.
-    pub fn check_sweep(&mut self, sweep: Sweep, control: Control) {
-        let Control::Counted { start, end, step, .. } = control else { unreachable!("it steps") };
-        let runs = self.compare(CompareOp::Lt, start, end);
-        let length =
-            self.compute(&self.symbol(end).plus(-1, &self.symbol(start)).plus(-1, &1.into()));
-        let later = self.by(BinaryOp::FloorDiv, length, step as u64);
-        let mut counters = [self.symbol(start), self.symbol(start).plus(step, &self.symbol(later))];
-        counters.rotate_left(usize::from(sweep.stride < 0));
-        // So long a sweep leaves any array, and might wrap around to end in it.
-        let longest = if sweep.stride == 0 { u64::MAX } else { HUGE as u64 >> 9 };
-        let length = self.view(length, Type::U64);
-        let mut outside = self.compare_with(CompareOp::Gt, length, longest);
-        let outer = std::mem::replace(&mut self.span, sweep.span);
-        for (counter, distance) in counters.iter().zip([sweep.least, sweep.greatest]) {
-            let offset = self.compute(
-                &sweep.origin.clone().plus(sweep.stride, counter).plus(distance, &1.into()),
-            );
-            let [offset, length] = [offset, self.arrays[sweep.array.index()].length]
-                .map(|reg| self.view(reg, Type::U64));
-            let is_past = self.compare(CompareOp::Ge, offset, length);
-            outside = self.or(outside, is_past);
-        }
-        let fails = self.and(runs, outside);
-        self.fail_if_outside(fails, sweep.array);
+    pub fn check_sweeps(&mut self, sweeps: Vec<Sweep>, control: Control) {
+        let (Control::Counted { start, end, step, .. }, false) = (control, sweeps.is_empty())
+        else {
+            return;
+        };
+        let (runs, outer) = (self.compare(CompareOp::Lt, start, end), self.span);
+        self.when(runs, |this| {
+            let length =
+                this.compute(&this.symbol(end).plus(-1, &this.symbol(start)).plus(-1, &1.into()));
+            let later = match step {
+                1 => length,
+                _ => this.by(BinaryOp::FloorDiv, length, step as u64),
+            };
+            for sweep in &sweeps {
+                this.span = sweep.span;
+                let mut counters =
+                    [this.symbol(start), this.symbol(start).plus(step, &this.symbol(later))];
+                counters.rotate_left(usize::from(sweep.stride < 0));
+                if sweep.stride != 0 {
+                    // So long a sweep leaves any array, and might wrap around to end in it.
+                    let longest = this.int(HUGE >> 9);
+                    this.check_bounds(CompareOp::Gt, length, longest, sweep.array);
+                }
+                for (counter, distance) in counters.iter().zip([sweep.least, sweep.greatest]) {
+                    let offset =
+                        sweep.origin.clone().plus(sweep.stride, counter).plus(distance, &1.into());
+                    let (offset, length) =
+                        (this.compute(&offset), this.arrays[sweep.array.index()].length);
+                    this.check_bounds(CompareOp::Ge, offset, length, sweep.array);
+                }
+            }
+        });
         self.span = outer;
     }
 
     /// Fails if a lane that is on lies outside the array. Lane 0 is at `offset`.
     pub fn check_lanes(&mut self, access: &Strided, offset: &Polynomial) {
-        if self.add_to_sweep(access, offset).is_some() {
+        let array = access.first.array;
+        let reach = small(&access.stride).filter(|_| access.mask.is_none());
+        let reach = reach.map(|stride| stride * (i64::from(access.ty.lanes) - 1));
+        if reach.and_then(|reach| self.add_to_sweep(array, offset, reach)).is_some() {
             return;
         }
-        let array = access.first.array;
         let length = self.arrays[array.index()].length;
         let stride = self.compute(&access.stride);
         let stride = self.limited(stride);
@@ -91,11 +103,11 @@ impl Builder<'_> {
         let (lowest, room) = (self.add(first, back), self.sub(length, span));
         let room = self.by(BinaryOp::Max, room, 0);
         let [lowest, room] = [lowest, room].map(|reg| self.view(reg, Type::U64));
-        let outside = self.compare(CompareOp::Ge, lowest, room);
         let Some(mask) = access.mask else {
-            return self.fail_if_outside(outside, array);
+            return self.check_bounds(CompareOp::Ge, lowest, room, array);
         };
-        self.when(outside, |this| {
+        let is_inside = self.compare(CompareOp::Lt, lowest, room);
+        self.seldom_unless(is_inside, |this| {
             let (buffer, flags) = (this.outgoing(64), this.flags_of(mask));
             let (flag, stride) = (Ty::scalar(this.ty(flags).element), this.compute(&access.stride));
             this.put(Address::word(buffer, 0), flags);

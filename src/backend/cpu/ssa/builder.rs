@@ -1,9 +1,9 @@
 //! The state of the translation, and where each value goes: numbered, and out of every loop in
 //! which it does not change.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::address::Stepping;
+use super::address::{Location, Stepping};
 use super::control::OpenBlock;
 use super::locals::Reservation;
 use super::polynomial::Polynomial;
@@ -101,6 +101,12 @@ pub(super) struct Builder<'a> {
     pub events: FxHashMap<Event, usize>,
     pub computed: FxHashMap<Polynomial, Reg>,
     pub loaded: FxHashMap<LoadKey, (Reg, Placement)>,
+    /// Where each whole vector of integers was loaded from, and when that had last changed.
+    pub loaded_from: FxHashMap<Reg, (Location, u32)>,
+    /// The truth value or mask for which each of these numbers is 0 or 1.
+    pub truths: FxHashMap<Reg, Reg>,
+    /// The divisors by which any number may be divided.
+    pub harmless_divisors: FxHashSet<Reg>,
     /// The conditions known to be false, since a check has passed.
     pub passed: FxHashMap<Reg, Placement>,
     /// For each class of memory, the time of its last store. Arguments are one class, the first.
@@ -155,6 +161,9 @@ impl<'a> Builder<'a> {
             events: FxHashMap::default(),
             computed: FxHashMap::default(),
             loaded: FxHashMap::default(),
+            loaded_from: FxHashMap::default(),
+            truths: FxHashMap::default(),
+            harmless_divisors: FxHashSet::default(),
             passed: FxHashMap::default(),
             stored_at: vec![0; function.arrays.len() + 1],
             clobbered_at: 0,
@@ -306,7 +315,10 @@ impl<'a> Builder<'a> {
         let mut level = needed as usize;
         // An integer division must stay behind the test of its divisor.
         if matches!(op, Op::Div | Op::Rem) && !ty.element.is_float() {
-            (level, origin) = (self.scopes.len() - 1, Origin::Data);
+            origin = Origin::Data;
+            if !self.harmless_divisors.contains(&operands[1]) {
+                level = self.scopes.len() - 1;
+            }
         }
         while (self.scopes.get(level + 1)).is_some_and(|s| !matches!(s.kind, ScopeKind::Loop(_))) {
             level += 1;

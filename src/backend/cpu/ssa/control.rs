@@ -4,24 +4,36 @@ use super::address::Stepping;
 use super::builder::{Binding, Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
 use super::reach::Fork;
-use super::{Carried, Control, Def, If, Loop, Merged, Node, Op, Reg, Regs, Ty};
-use crate::ir::{BinaryOp, Expr, ExprKind, Label, Stmt, VarId};
-
-/// Arms that cost up to this many simple operations both run, which beats a mispredicted branch.
-/// Twice as many may if the branch is erratic.
-const SPECULATION_BUDGET: usize = 12;
+use super::{Carried, Control, If, Loop, Merged, Node, Reg, Regs, Ty};
+use crate::ir::{BinaryOp, Expr, ExprKind, Label, Span, Stmt, StmtKind, UnaryOp, VarId};
 
 /// The blocks that the tests of one condition leave. No function has so many labels of its own.
 const FAILED: Label = Label(u32::MAX);
 const PAST_BRANCH: Label = Label(u32::MAX - 1);
 
-/// The parts of a conjunction that need branches between them, as the later ones may not run early.
-fn short_circuits(condition: &Expr) -> Vec<Expr> {
+/// A condition, and whether it must hold or must fail.
+type Test = (Expr, bool);
+
+/// The tests that all pass exactly when `condition` is `wanted`. Those that may run early stay
+/// together, unless each `gets_a_branch`.
+fn tests_of(condition: &Expr, wanted: bool, gets_a_branch: bool) -> Vec<Test> {
+    let joining = if wanted { BinaryOp::And } else { BinaryOp::Or };
     match condition.kind() {
-        ExprKind::Binary(BinaryOp::And, a, b) if !b.is_plain() => {
-            [short_circuits(a), short_circuits(b)].concat()
+        ExprKind::Unary(UnaryOp::Not, a) => tests_of(a, !wanted, gets_a_branch),
+        ExprKind::Binary(op, a, b) if *op == joining && (gets_a_branch || !b.is_plain()) => {
+            [a, b].map(|part| tests_of(part, wanted, gets_a_branch)).concat()
         }
-        _ => vec![condition.clone()],
+        _ => vec![(condition.clone(), wanted)],
+    }
+}
+
+/// For a statement that does nothing but leave a block under a condition: the block, and the tests for staying.
+fn as_exit(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Option<(Label, Vec<Test>)> {
+    match (then, otherwise) {
+        ([Stmt { kind: StmtKind::Exit(name), .. }], []) => {
+            Some((*name, tests_of(condition, false, true)))
+        }
+        _ => None,
     }
 }
 
@@ -80,7 +92,16 @@ impl Builder<'_> {
         results
     }
 
-    /// The same, with what `arm` is told where `condition` holds and where it does not.
+    pub fn seldom_unless(&mut self, condition: Reg, mut otherwise: impl FnMut(&mut Self)) {
+        self.lopsided_branch(condition, |this, taken| {
+            if !taken {
+                otherwise(this);
+            }
+            Regs::new()
+        });
+    }
+
+    /// As `branch`, with what `arm` is told where `condition` holds and where it does not.
     fn branch_on(
         &mut self,
         condition: Reg,
@@ -94,15 +115,7 @@ impl Builder<'_> {
         });
         let arms = [then, otherwise];
         let pairs = || left.iter().copied().zip(right.iter().copied());
-        let may_store = self.is_erratic(condition)
-            && arms.iter().flatten().filter(|node| matches!(node, Node::Store { .. })).count() == 1;
-        let nodes = arms.iter().flatten().map(|node| self.speculation_cost(node, may_store));
-        let budget =
-            if self.is_erratic(condition) { 2 * SPECULATION_BUDGET } else { SPECULATION_BUDGET };
-        let selects = pairs()
-            .filter(|(a, b)| a != b)
-            .map(|(a, _)| if self.ty(a).is_vector() { usize::MAX } else { 1 });
-        if nodes.chain(selects).fold(0, usize::saturating_add) <= budget {
+        if self.is_worth_speculating(condition, &arms, pairs()) {
             for (arm, taken) in arms.into_iter().zip([true, false]) {
                 arm.into_iter().for_each(|node| self.speculate(node, condition, taken));
             }
@@ -123,57 +136,6 @@ impl Builder<'_> {
         let results = pairs().map(merge).collect();
         self.push(Node::If(Box::new(If { condition, arms, merged, is_lopsided: false })));
         results
-    }
-
-    /// Whether `condition` comes from data, directly in an innermost counted loop.
-    fn is_erratic(&self, condition: Reg) -> bool {
-        let (place, level) = (self.place(condition), self.scopes.len() - 1);
-        matches!(self.scopes[level].kind, ScopeKind::Loop(Some(_)))
-            && (place.origin, place.level as usize) == (Origin::Data, level)
-    }
-
-    /// Adds a node of an arm outside its branch. Where the arm is not `taken`, a store goes to the
-    /// stack, and a check passes.
-    fn speculate(&mut self, mut node: Node, condition: Reg, taken: bool) {
-        match &mut node {
-            Node::Pure(reg) => self.places[reg.index()] = self.here(self.place(*reg).origin),
-            Node::Store { address, .. } => {
-                let pointer = self.without_index(*address).base;
-                let (stack, offset) = (self.spare_slot(), self.int(address.offset.into()));
-                let spare = self.sub(stack, offset);
-                let (a, b) = if taken { (pointer, spare) } else { (spare, pointer) };
-                (address.base, address.index) = (self.select(condition, a, b), None);
-            }
-            Node::Fail { condition: fails, status } => {
-                // The check seldom fails, so only then is the arm's own condition tested.
-                self.open(ScopeKind::Plain);
-                let runs = if taken { condition } else { self.not(condition) };
-                self.push(Node::Fail { condition: runs, status: *status });
-                let arms = [self.close(), Vec::new()];
-                node = Node::If(Box::new(If {
-                    condition: *fails,
-                    arms,
-                    merged: Vec::new(),
-                    is_lopsided: false,
-                }));
-            }
-            _ => unreachable!("no other node is speculated"),
-        }
-        self.push(node);
-    }
-
-    fn speculation_cost(&self, node: &Node, may_store: bool) -> usize {
-        let reg = match *node {
-            Node::Pure(reg) => reg,
-            Node::Store { value, .. } if may_store && !self.ty(value).is_vector() => return 3,
-            Node::Fail { .. } if may_store => return 1,
-            _ => return usize::MAX,
-        };
-        match self.program.def(reg) {
-            Def::Op(Op::Div | Op::Rem | Op::Sqrt, _) => usize::MAX,
-            Def::Op(Op::Reinterpret, _) => 0,
-            _ => usize::from(self.place(reg).origin != Origin::Arguments),
-        }
     }
 
     /// A branch whose arms are statements, which assign `vars` and may jump.
@@ -200,7 +162,10 @@ impl Builder<'_> {
     }
 
     pub fn if_statement(&mut self, condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) {
-        let tests = short_circuits(condition);
+        if let Some((name, tests)) = as_exit(condition, then, otherwise) {
+            return tests.iter().for_each(|test| self.exit_unless(test, name));
+        }
+        let tests = tests_of(condition, true, false);
         // A single assignment is better made without a branch.
         let is_short =
             |arm: &[Stmt]| arm.len() <= 1 && arm.iter().all(|stmt| stmt.assignee().is_some());
@@ -223,8 +188,13 @@ impl Builder<'_> {
         });
     }
 
-    fn exit_unless(&mut self, test: &Expr, name: Label) {
-        let holds = self.value(test);
+    fn passes(&mut self, (condition, wanted): &Test) -> Reg {
+        let holds = self.value(condition);
+        if *wanted { holds } else { self.not(holds) }
+    }
+
+    fn exit_unless(&mut self, test: &Test, name: Label) {
+        let holds = self.passes(test);
         self.diverge(holds, &[], |this, taken| {
             if !taken {
                 this.exit(name);
@@ -251,7 +221,7 @@ impl Builder<'_> {
         let sweeps =
             self.stepping(self.scopes.len() - 1).map(|own| std::mem::take(&mut own.sweeps));
         let body = self.close();
-        sweeps.into_iter().flatten().for_each(|sweep| self.check_sweep(sweep, control));
+        self.check_sweeps(sweeps.unwrap_or_default(), control);
         let results = self.renew(vars);
         carried.extend((0..vars.len()).map(|at| Carried {
             initial: initial[at],
@@ -299,26 +269,39 @@ impl Builder<'_> {
 
     /// The condition is tested before the loop and at the end of its body.
     pub fn while_loop(&mut self, condition: &Expr, body: &[Stmt]) {
-        let (vars, span, tests) =
-            (self.survey.assigned(body), self.span, short_circuits(condition));
-        let (last, earlier) = tests.split_last().expect("a condition has a test");
-        let test = |this: &mut Self| {
-            this.span = span;
-            earlier.iter().for_each(|test| this.exit_unless(test, FAILED));
-            this.value(last)
-        };
+        let (vars, span) = (self.survey.assigned(body), self.span);
+        if condition.as_int() == Some(1)
+            && let [body @ .., Stmt { kind: StmtKind::If(leaves, then, otherwise), span, .. }] =
+                body
+            && let Some((name, tests)) = as_exit(leaves, then, otherwise)
+        {
+            self.repeat(&vars, |this| {
+                this.statements(body);
+                Control::While(this.last_test(&tests, name, *span))
+            });
+            return self.exit(name);
+        }
+        let tests = tests_of(condition, true, true);
         let whole = |this: &mut Self| {
-            let enters = test(this);
+            let enters = this.last_test(&tests, FAILED, span);
             this.diverge(enters, &vars, |this, taken| {
                 if taken {
                     this.repeat(&vars, |this| {
                         this.statements(body);
-                        Control::While(test(this))
+                        Control::While(this.last_test(&tests, FAILED, span))
                     });
                 }
             });
         };
-        if earlier.is_empty() { whole(self) } else { self.enclosed(FAILED, vars.clone(), whole) }
+        if tests.len() == 1 { whole(self) } else { self.enclosed(FAILED, vars.clone(), whole) }
+    }
+
+    /// Whether the last of `tests` passes. If an earlier one fails, the block `name` is left.
+    fn last_test(&mut self, tests: &[Test], name: Label, span: Span) -> Reg {
+        let (last, earlier) = tests.split_last().expect("a condition has a test");
+        self.span = span;
+        earlier.iter().for_each(|test| self.exit_unless(test, name));
+        self.passes(last)
     }
 
     pub fn block(&mut self, name: Label, body: &[Stmt]) {

@@ -42,10 +42,13 @@ impl Builder<'_> {
             Def::Constant(bits) => {
                 return self.bits(ty, Value::from_bits(from, bits).cast(to).bits());
             }
-            // Narrowing what was widened.
+            // What was widened is narrowed, or a scalar is widened further.
             Def::Op(Op::Convert, source) if from.is_integer() && to.is_integer() => {
                 let first = self.ty(source[0]).element;
-                if first.is_integer() && to.bytes() <= from.bytes() && first.bytes() < from.bytes()
+                let goes_on = !ty.is_vector() && (from.is_signed() || !first.is_signed());
+                if first.is_integer()
+                    && first.bytes() < from.bytes()
+                    && (to.bytes() <= from.bytes() || goes_on)
                 {
                     return self.convert(source[0], to);
                 }
@@ -130,6 +133,10 @@ impl Builder<'_> {
             Type::U32 | Type::U64 if self.can().unsigned_conversions => {
                 self.op(Op::Convert, ty, &[a])
             }
+            Type::U32 | Type::U64 if self.significant_bits(a) < from.bits() => {
+                let a = self.view(a, signed(from.bytes()));
+                self.op(Op::Convert, ty, &[a])
+            }
             Type::U32 if ty.is_vector() => {
                 // Both halves convert exactly, so only the sum rounds.
                 let halves = [self.by(Shr, a, 16), self.by(And, a, 0xffff)];
@@ -174,6 +181,14 @@ impl Builder<'_> {
             Type::U32 | Type::U64 if self.can().unsigned_conversions => {
                 self.op(Op::Convert, ty, &[a])
             }
+            // The greatest is a `double`, and what lies below the least gives the least.
+            Type::I32 if from.element == Type::F64 => {
+                let (is_number, zero) = (self.compare(CompareOp::Eq, a, a), self.bits(from, 0));
+                let (number, greatest) =
+                    (self.select(is_number, a, zero), self.float(from, half_range - 1.0));
+                let clamped = self.binary(BinaryOp::Min, number, greatest);
+                self.op(Op::TruncateOrLeast, ty, &[clamped])
+            }
             Type::I32 | Type::I64 => {
                 let raw = self.op(Op::TruncateOrLeast, ty, &[a]);
                 let limit = self.float(from, half_range);
@@ -206,10 +221,13 @@ impl Builder<'_> {
     /// A truth value or a mask as the numbers 0 and 1.
     pub fn truth_to_number(&mut self, truth: Reg, to: Type) -> Reg {
         let ty = self.ty(truth).with(to);
-        if !ty.is_vector() {
-            return self.convert(truth, to);
-        }
-        let (one, zero) = (self.bits(ty, Value::from_int(to, 1).bits()), self.bits(ty, 0));
-        self.select(truth, one, zero)
+        let number = if ty.is_vector() {
+            let (one, zero) = (self.bits(ty, Value::from_int(to, 1).bits()), self.bits(ty, 0));
+            self.select(truth, one, zero)
+        } else {
+            self.convert(truth, to)
+        };
+        self.truths.insert(number, truth);
+        number
     }
 }

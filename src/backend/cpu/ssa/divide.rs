@@ -1,7 +1,7 @@
 //! Integer division: by multiplying where the divisor is constant, in floats for vectors, and never
 //! with a signal.
 
-use super::builder::Builder;
+use super::builder::{Builder, Origin};
 use super::{Op, Reg, Ty, signed, unsigned};
 use crate::ir::{BinaryOp, CallError, CompareOp, Type, UnaryOp};
 
@@ -102,14 +102,24 @@ impl Builder<'_> {
         let is_zero = self.compare_with(CompareOp::Eq, b, 0);
         self.fail_if(is_zero, |this| CallError::DivisionByZero { span: this.span });
         let op = if quotient { Op::Div } else { Op::Rem };
+        // With a harmless divisor, the division may leave a loop that changes neither operand.
+        let depth = self.here(Origin::Data).depth;
+        let is_invariant = self.place(a).depth < depth && self.place(b).depth < depth;
+        let divide = |this: &mut Self, mut b| {
+            if is_invariant {
+                b = this.select(is_zero, one, b);
+                this.harmless_divisors.insert(b);
+            }
+            this.op(op, ty, &[a, b])
+        };
         if !matches!(element, Type::I32 | Type::I64) {
-            let result = self.op(op, ty, &[a, b]);
+            let result = divide(self, b);
             return self.convert(result, element);
         }
         // The machine refuses to divide the least value by -1.
         let is_minus_one = self.compare_with(CompareOp::Eq, b, u64::MAX);
         let b = self.select(is_minus_one, one, b);
-        let result = self.op(op, ty, &[a, b]);
+        let result = divide(self, b);
         if !quotient {
             return result;
         }
@@ -139,7 +149,13 @@ impl Builder<'_> {
                 self.truth_to_number(fits, element)
             };
         }
-        let quotient = if element.is_signed() {
+        let quotient = if element.is_signed() && magnitude.is_power_of_two() && magnitude > 1 {
+            // A negative number is raised by one less than the divisor, and so rounds towards zero.
+            let sign = self.by(Shr, a, u64::from(element.bits() - 1));
+            let bias = self.by(And, sign, magnitude - 1);
+            let raised = self.add(a, bias);
+            self.by(Shr, raised, magnitude.ilog2().into())
+        } else if element.is_signed() {
             // Divide a number that is not negative, `-a - 1` or `-a`, then restore the sign.
             let sign = self.by(Shr, a, u64::from(element.bits() - 1));
             let flip = |this: &mut Self, x| {

@@ -242,8 +242,14 @@ impl Builder<'_> {
 
     fn load_access(&mut self, ty: Ty, access: &Access) -> Reg {
         if let Some(lanes) = access.lanes.as_ref().filter(|lanes| lanes.stride.lanes() > 1) {
-            let (distances, mask) = (self.value(&lanes.stride), self.mask_of(lanes));
-            let loaded = self.guarded_gather(in_memory(ty), access, distances, mask);
+            let by_lane = lanes
+                .mask
+                .is_none()
+                .then(|| self.gather_by_lane(in_memory(ty), access, &lanes.stride));
+            let loaded = by_lane.flatten().unwrap_or_else(|| {
+                let (distances, mask) = (self.value(&lanes.stride), self.mask_of(lanes));
+                self.guarded_gather(in_memory(ty), access, distances, mask)
+            });
             return self.number_as(loaded, ty.element);
         }
         let loaded = match self.strided(in_memory(ty), access) {

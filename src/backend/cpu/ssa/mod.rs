@@ -13,6 +13,7 @@ mod convert;
 mod divide;
 mod effects;
 mod expr;
+mod indexed;
 mod lanes;
 mod locals;
 mod masks;
@@ -21,6 +22,7 @@ mod pointed;
 mod polynomial;
 mod prune;
 mod reach;
+mod speculate;
 mod stmt;
 mod survey;
 

@@ -3,10 +3,8 @@
 use super::builder::{Array, Builder};
 use super::polynomial::Polynomial;
 use super::{Reg, Routine, Ty};
+use crate::backend::AMPLE;
 use crate::ir::{Access, ArrayId, BinaryOp, CompareOp, Expr, Stmt, Storage, Type};
-
-/// The length of what a C pointer points to: ample, and yet small enough to count in bytes.
-const AMPLE: i64 = 1 << 44;
 
 impl Builder<'_> {
     /// Puts a `Pointed` array where an access needs it, and gives the offset from there.

@@ -313,6 +313,7 @@ table! {
         VEXTRACTI_128 = vector(0x66_0f3a_39, Mr).bytes(16);
 
         VPMULHUW = vector(0x66_0f_e4, Rvm);
+        VPMULDQ = qwords(0x66_0f38_28, Rvm);
         VPMULUDQ = qwords(0x66_0f_f4, Rvm);
         VPMADDWD = vector(0x66_0f_f5, Rvm);
         VPSADBW = vector(0x66_0f_f6, Rvm);

@@ -170,8 +170,7 @@ impl Selector<'_> {
     fn compare_floats(&mut self, op: CompareOp, a: Reg, b: Reg) -> Condition {
         // A NaN sets the flags as for "below", so only tests for "above" can read them.
         let (op, a, b) = match op {
-            CompareOp::Lt => (CompareOp::Gt, b, a),
-            CompareOp::Le => (CompareOp::Ge, b, a),
+            CompareOp::Lt | CompareOp::Le => (op.mirrored(), b, a),
             CompareOp::Gt | CompareOp::Ge => (op, a, b),
             CompareOp::Eq | CompareOp::Ne => {
                 let mask = self.compare_lanes(op, a, b);

@@ -173,8 +173,32 @@ impl Selector<'_> {
             }
             _ if self.program.permutes_bytes => self.permute(&shuffle, &shuffle.patterns[0], only),
             (Some(pattern), _) if size == 32 => self.permute_and_blend(&shuffle, pattern, only),
-            _ => self.shuffle_bytes(&shuffle),
+            _ => only
+                .and_then(|only| self.bytes_then_words(&shuffle, only))
+                .unwrap_or_else(|| self.shuffle_bytes(&shuffle)),
         }
+    }
+
+    /// With AVX2, narrowing packs the bytes within each half, and then moves whole words together.
+    fn bytes_then_words(&mut self, shuffle: &Shuffle, only: usize) -> Option<Register> {
+        (shuffle.size == 32 && !self.unit.avx512).then_some(())?;
+        let (mut packed, mut moved, mut filled) = (vec![None; 32], vec![None; 32], [0; 2]);
+        for (word, picks) in shuffle.patterns[0].0.chunks(4).enumerate() {
+            let mut halves = picks.iter().flatten().map(|(_, at)| at / 16);
+            let Some(half) = halves.next() else { continue };
+            (filled[half] < 16 && halves.all(|other| other == half)).then_some(())?;
+            let place = 16 * half + filled[half];
+            packed[place..place + 4].copy_from_slice(picks);
+            (0..4).for_each(|byte| moved[4 * word + byte] = Some((0, place + byte)));
+            filled[half] += 4;
+        }
+        let packed =
+            self.shuffle_bytes(&Shuffle::new([shuffle.operands[only]; 2], Pattern(packed)));
+        let second = Shuffle::new([packed; 2], Pattern(moved));
+        Some(match second.regular(false) {
+            Some(instruction) => self.emit((Class::Vector, 32), instruction),
+            None => self.permute(&second, second.pattern(4).expect("whole words move"), Some(0)),
+        })
     }
 
     /// With AVX2, taking two vectors apart or together is a shuffle within halves, after or before

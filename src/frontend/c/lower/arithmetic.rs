@@ -65,15 +65,7 @@ pub(super) fn not(e: Expr) -> Expr {
     match e.kind() {
         ExprKind::Unary(UnaryOp::Not, inner) => inner.clone(),
         ExprKind::Compare(op, a, b) if !a.ty().is_float() || matches!(op, Eq | Ne) => {
-            let opposite = match op {
-                Eq => Ne,
-                Ne => Eq,
-                Lt => Ge,
-                Le => Gt,
-                Gt => Le,
-                Ge => Lt,
-            };
-            Expr::compare(opposite, a.clone(), b.clone())
+            Expr::compare(op.opposite(), a.clone(), b.clone())
         }
         _ => folded(Expr::unary(UnaryOp::Not, e)),
     }
