@@ -212,6 +212,20 @@ pub(super) fn choose(condition: Expr, a: Expr, b: Expr) -> Expr {
     }
 }
 
+/// `e` without its promises not to overflow.
+pub(super) fn wrapping(e: &Expr) -> Expr {
+    e.rewrite(&mut |node| {
+        let ExprKind::Binary(op, a, b) = node.kind() else { return None };
+        let op = match op {
+            BinaryOp::Add(_) => ADD,
+            BinaryOp::Sub(_) => SUB,
+            BinaryOp::Mul(_) => MUL,
+            _ => return None,
+        };
+        Some(Expr::binary(op, wrapping(a), wrapping(b)))
+    })
+}
+
 pub(super) fn not(condition: Expr) -> Expr {
     Expr::unary(UnaryOp::Not, condition)
 }

@@ -64,6 +64,9 @@ pub(crate) fn lower(
     if machine.threads > 1 && !lowering.function.has_bare_pointers {
         lowering.share_scatters(&mut code);
     }
+    if any_stmt(&code, &mut |stmt| matches!(stmt.kind, StmtKind::While(..))) {
+        lowering.tidy_opaque_loops(&mut code, false);
+    }
     let code = lowering.vectorize_unplanned(jam::unroll_scalar_loops(code));
     let code = lowering.refine(code);
     let code = lowering.block_products(code);

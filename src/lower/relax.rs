@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::make::{ADD, MUL, SUB, constant_of, number, splat};
-use crate::ir::analysis::{Usage, VarSet, has_load, has_loop};
+use crate::ir::analysis::{Usage, VarSet, changed, has_load, has_loop};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, FloatMode, MathFn, Plan, Stmt, StmtKind, UnaryOp, Value, VarId, eval,
 };
@@ -43,20 +43,8 @@ impl Arithmetic {
         for stmt in stmts {
             match &mut stmt.kind {
                 StmtKind::For(counted) if matches!(counted.plan, Plan::Product { .. }) => {}
-                StmtKind::For(counted) => {
-                    let usage = Usage::of(&counted.body);
-                    let mut inner = Arithmetic {
-                        changing: Some(usage.changing(counted.counter)),
-                        delays: FxHashMap::default(),
-                        ..*self
-                    };
-                    if !has_loop(&counted.body) {
-                        // One dry run tells true recurrences from values that are only passed on.
-                        inner.delays.extend(usage.carried().iter().map(|var| (var, 1)));
-                        counted.body.iter().for_each(|stmt| inner.note_delay(stmt));
-                    }
-                    inner.stmts(&mut counted.body);
-                }
+                StmtKind::For(counted) => self.repeated(&mut counted.body, Some(counted.counter)),
+                StmtKind::While(_, body) => self.repeated(body, None),
                 StmtKind::Assign(_, value) | StmtKind::Store(_, value) => {
                     *value = self.expr(value);
                     self.note_delay(stmt);
@@ -64,6 +52,19 @@ impl Arithmetic {
                 _ => stmt.bodies_mut().for_each(|body| self.stmts(body)),
             }
         }
+    }
+
+    fn repeated(&self, body: &mut [Stmt], counter: Option<VarId>) {
+        let (usage, mut changing) = (Usage::of(body), changed(body));
+        changing.extend(counter);
+        let mut inner =
+            Arithmetic { changing: Some(changing), delays: FxHashMap::default(), ..*self };
+        if !has_loop(body) {
+            // One dry run tells true recurrences from values that are only passed on.
+            inner.delays.extend(usage.carried().iter().map(|var| (var, 1)));
+            body.iter().for_each(|stmt| inner.note_delay(stmt));
+        }
+        inner.stmts(body);
     }
 
     fn note_delay(&mut self, stmt: &Stmt) {

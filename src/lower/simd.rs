@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::instructions::suits_simd;
 use super::make::Code;
-use crate::ir::analysis::{all_touches, any_stmt};
+use crate::ir::analysis::{all_touches, any_stmt, has_loop};
 use crate::ir::{Stmt, StmtKind};
 
 fn has_vectors(stmts: &[Stmt]) -> bool {
@@ -14,8 +14,17 @@ fn has_vectors(stmts: &[Stmt]) -> bool {
     })
 }
 
+/// Whether a counted loop tests subscripts. In a region, a back end may do that once, ahead of it.
+fn has_tested_loop(stmts: &[Stmt]) -> bool {
+    let mut is_tested = false;
+    for stmt in stmts.iter().filter(|stmt| has_loop(std::slice::from_ref(stmt))) {
+        all_touches(std::slice::from_ref(stmt), |touch| is_tested |= touch.access.checked);
+    }
+    is_tested
+}
+
 impl Lowering<'_> {
-    /// Encloses each longest run of statements that may stand in a region, if it uses vectors.
+    /// Encloses each longest run of statements that may stand in a region, if it gains from one.
     ///
     /// No step lets a vector live across any other statement.
     pub(super) fn enclose_vectors(&self, stmts: Vec<Stmt>) -> Vec<Stmt> {
@@ -36,7 +45,7 @@ impl Lowering<'_> {
     }
 
     fn enclosed(&self, body: Vec<Stmt>) -> Vec<Stmt> {
-        if !has_vectors(&body) {
+        if !has_vectors(&body) && (self.machine.vector_bits == 0 || !has_tested_loop(&body)) {
             return body;
         }
         let mut blocks = Vec::new();

@@ -32,6 +32,7 @@ impl Lowering<'_> {
             return Some(code);
         }
         self.by_blocks(counted, &usage, span)
+            .or_else(|| self.by_borders(counted, &usage.changing(counted.counter), span))
     }
 
     /// One loop over pixels and channels, if every access moves through both as they lie in memory.

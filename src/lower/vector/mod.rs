@@ -3,12 +3,15 @@
 //! A strip is as many iterations as fit a few vectors, its *parts*. The iterations after the last
 //! whole strip run under a mask if that is quicker, and otherwise one by one.
 
+mod borders;
 mod branches;
 mod channels;
 mod counting;
 mod diagonal;
 mod gather;
+mod masking;
 mod narrow;
+mod opaque;
 mod packed;
 mod passed;
 mod ragged;
@@ -31,13 +34,18 @@ pub(super) use words::contended;
 use super::instructions::size;
 use super::jam::{check_copyable, unroll_short_loops};
 use super::location::offset_of;
-use super::make::{Code, MUL, Range, Shape, add, choose, constant_of, counter, less, substitute};
+use super::make::{
+    ADD, Code, MUL, Range, Shape, add, choose, constant_of, counter, less, substitute, wrapping,
+};
 use super::registers::MOST_TRANSPOSED;
 use super::{Lowering, Refusal};
-use crate::ir::analysis::{Usage, all_touches, greatest_length, has_loop, map_all, visit_all};
+use crate::ir::analysis::{
+    Poly, Usage, all_touches, greatest_length, has_loop, map_all, visit_all,
+};
 use crate::ir::cost::Spacing;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, PackedOp, Partial, Span, Stmt, StmtKind, Type,
+    BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, PackedOp, Partial, Span, Stmt, StmtKind,
+    Type, VarId,
 };
 use narrow::Permits;
 use passed::Passed;
@@ -304,6 +312,7 @@ impl Lowering<'_> {
             ragged::follow_windows(&mut body, counted);
         }
         let mut body = unroll_short_loops(body);
+        map_all(&mut body, |e| in_narrow_steps(e, counted.counter));
         if self.float == FloatMode::Relaxed {
             map_all(&mut body, square_instead_of_pow);
         }
@@ -365,6 +374,25 @@ impl Lowering<'_> {
         let is_short = less(&range.length(), &Expr::int(WORTH_ALIGNING * lanes));
         Some(range.start.plus(&choose(is_short, Expr::int(0), ahead)))
     }
+}
+
+/// `e` with each narrowed multiple of `counter` computed in the narrow type, if the factor is no constant.
+fn in_narrow_steps(e: &Expr, counter: VarId) -> Expr {
+    e.rewrite(&mut |node| {
+        let (ExprKind::Cast(wide), ty) = (node.kind(), node.ty()) else { return None };
+        (wide.ty() == Type::I64
+            && ty.is_integer()
+            && ty.bytes() < 8
+            && wide.uses(counter)
+            && wide.is_plain())
+        .then_some(())?;
+        let (step, first) = Poly::of(wide).divided_by(&Expr::counter(counter));
+        (step.as_int().is_none() && !step.uses(counter) && !first.uses(counter)).then(|| {
+            let [step, first, counter] =
+                [step.expr(), first.expr(), Expr::counter(counter)].map(|e| wrapping(&e).cast(ty));
+            Expr::binary(ADD, Expr::binary(MUL, counter, step), first)
+        })
+    })
 }
 
 fn square_instead_of_pow(e: &Expr) -> Expr {

@@ -245,6 +245,14 @@ impl Lowering<'_> {
         };
         turn.when(goes_on.clone(), search.stmts);
         code.push(StmtKind::While(goes_on, turn.stmts));
+        if let Some(counted) = counted {
+            let long = std::mem::take(&mut code.stmts);
+            code.branch(
+                less(&counted.end.minus(&counted.start), &Expr::int(SHORTEST)),
+                vec![stmt.clone()],
+                long,
+            );
+        }
         let message = format!(
             "this loop tests {width} iterations at a time in vectors, and skips those that do nothing"
         );

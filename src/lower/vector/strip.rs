@@ -1,5 +1,6 @@
 //! The statements of a strip of iterations, and the reductions that run through all strips.
 
+use super::masking::{blend, is_blended, is_fresh, is_worth_skipping};
 use super::packed::summed;
 use super::passed::{Passed, shifted};
 use super::ragged::Ragged;
@@ -305,10 +306,16 @@ impl<'a, 'b> Strips<'a, 'b> {
             }
             StmtKind::Assign(var, value) => {
                 let is_reduction = self.survey.folds.iter().any(|fold| fold.0 == *var);
+                let keeps_lanes =
+                    masks[0].taken.is_some() && !is_fresh(stmt, *var, &self.counted.body);
                 let targets = self.vectors.iter().flatten().filter(|pair| pair.0 == *var);
                 for (((_, target), value), mask) in targets.zip(self.wide(value, masks)).zip(masks)
                 {
-                    let lanes = if is_reduction { mask.active() } else { mask.taken.clone() };
+                    let lanes = if is_reduction {
+                        mask.active()
+                    } else {
+                        mask.taken.clone().filter(|_| keeps_lanes)
+                    };
                     code.assign(*target, blend(lanes, value, self.lowering.function.read(*target)));
                 }
             }
@@ -323,8 +330,15 @@ impl<'a, 'b> Strips<'a, 'b> {
                 let fails = holds.iter().cloned().map(not).collect();
                 for (side, conditions) in [(then, holds), (otherwise, fails)] {
                     let masks = Vec::from_iter(masks.iter().zip(conditions).map(|(m, c)| m.and(c)));
-                    let side = self.block(side, &masks, code);
-                    code.stmts.extend(side);
+                    let (is_costly, side) = (
+                        is_worth_skipping(side, self.lowering.machine, self.shape.lanes),
+                        self.block(side, &masks, code),
+                    );
+                    let active = Vec::from_iter(masks.iter().flat_map(Mask::active));
+                    code.when(
+                        if is_costly { in_any_lane(&active) } else { Expr::bool(true) },
+                        side,
+                    );
                 }
             }
             StmtKind::For(inner) => match Ragged::of(inner, self.counted.counter, varying) {
@@ -471,18 +485,6 @@ impl<'a, 'b> Strips<'a, 'b> {
                 code.assign(touched, Expr::binary(BinaryOp::Or, function.read(touched), now));
             }
         }
-    }
-}
-
-/// Whether an assignment to `var` lies in a branch or a loop, and so may keep some lanes.
-fn is_blended(var: VarId, body: &[Stmt]) -> bool {
-    body.iter().flat_map(Stmt::bodies).any(|nested| Usage::of(nested).assigned.contains(var))
-}
-
-fn blend(lanes: Option<Expr>, new: Expr, old: Expr) -> Expr {
-    match lanes {
-        Some(lanes) => Expr::choose(lanes, new, old),
-        None => new,
     }
 }
 

@@ -171,7 +171,7 @@ impl Lowering<'_> {
             Spacing::Dense | Spacing::Near(_) => {
                 transfer.is_store && !self.machine.can.mask(transfer.element.bytes())
             }
-            spacing => spacing == Spacing::Far,
+            spacing => spacing == Spacing::Far || spacing == Spacing::Gathered && survey.has_search,
         };
         let has_slow_masks = survey.transfers.iter().any(is_slow);
         // Around inner loops, vectors also hide latency, and rows are transposed in blocks.

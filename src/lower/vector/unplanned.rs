@@ -1,14 +1,14 @@
 //! Vectors for innermost loops that no plan covers, where no dependence test is needed: counted
 //! loops in which each iteration has its own elements, loops whose iterations mostly do nothing
-//! (`skip`), and the free work of the others (`staged`).
+//! (`skip`), and the free work of the others (`staged`). A `While` that counts becomes a `For` in any case.
 
 use rustc_hash::FxHashMap;
 
-use super::counting::{Counting, step_of};
-use crate::ir::analysis::{Usage, VarSet, all_touches, any_stmt, loads, visit_nodes};
+use super::counting::{Counting, conjuncts, step_of};
+use crate::ir::analysis::{Usage, all_touches, any_stmt, assigned, loads, visit_nodes};
 use crate::ir::{
     BinaryOp, CompareOp, Event, Expr, ExprKind, Facts, FloatMode, Fold, For, Overflow, Plan,
-    RemarkKind, Stmt, StmtKind, Update, VarId,
+    RemarkKind, Span, Stmt, StmtKind, Update, VarId,
 };
 use crate::lower::Lowering;
 use crate::lower::location::offset_of;
@@ -41,9 +41,11 @@ impl Lowering<'_> {
         }
         let mut out = Vec::with_capacity(stmts.len());
         for mut stmt in stmts {
-            if let Some(code) =
-                self.counted(&stmt).or_else(|| self.skipping(&stmt)).or_else(|| self.staging(&stmt))
-            {
+            if let Some(code) = self.counted(&stmt) {
+                out.extend(code);
+                continue;
+            }
+            if let Some(code) = self.skipping(&stmt).or_else(|| self.staging(&stmt)) {
                 self.has_changed = true;
                 out.extend(code);
                 continue;
@@ -77,63 +79,88 @@ impl Lowering<'_> {
         }
     }
 
-    /// A `While` that counts, and only accumulates variables and stores to elements of its own, in vectors.
-    fn counted(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
-        let StmtKind::While(test, body) = &stmt.kind else { return None };
+    /// For an innermost `While` without exits whose test reads a variable that it steps: how it counts,
+    /// and the rest of its body in terms of the iteration's number.
+    pub(super) fn counting(&mut self, test: &Expr, body: &[Stmt]) -> Option<(Counting, Vec<Stmt>)> {
         let inductions =
             Vec::from_iter(body.iter().rev().map_while(|last| self.induction(last, test)));
-        let work = &body[..body.len() - inductions.len()];
-        let usage = Usage::of(work);
-        let stepped = VarSet::from_iter(body[work.len()..].iter().flat_map(Stmt::assignee));
+        let (work, steps) = body.split_at(body.len() - inductions.len());
+        let (changing, stepped) = (assigned(work), assigned(steps));
         let is_other = &mut |inner: &Stmt| {
             !matches!(inner.kind, StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::If(..))
         };
         if stepped.len() < inductions.len()
-            || !stepped.is_disjoint(&usage.assigned)
+            || !stepped.is_disjoint(&changing)
             || any_stmt(work, is_other)
         {
             return None;
         }
         let tested = stepped.iter().find(|&var| test.uses(var))?;
         let number = counter(self.function, &self.function.var(tested).name.clone());
-        let counting = Counting { number, inductions, changing: usage.assigned.clone() };
-        let (mut code, mut body) = (Code::new(stmt.span), work.to_vec());
-        let trips = code.bind(self.function, "trips", counting.trips(test)?);
-        for top in &mut body {
-            top.visit_mut(&mut |inner| {
-                counting.statement(inner);
-                inner.update = self
-                    .as_update(inner)
-                    .filter(|_| inner.assignee().is_some_and(|own| usage.exposed.contains(own)))
+        let (counting, mut body) = (Counting { number, inductions, changing }, work.to_vec());
+        body.iter_mut().for_each(|top| top.visit_mut(&mut |inner| counting.statement(inner)));
+        Some((counting, body))
+    }
+
+    /// A `While` that counts, as a `For`: in vectors if it can be, and else in order.
+    fn counted(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        let StmtKind::While(test, whole) = &stmt.kind else { return None };
+        let ((counting, body), mut code) = (self.counting(test, whole)?, Code::new(stmt.span));
+        let mut is_fixed = true;
+        loads(test, true, &mut |bound| {
+            all_touches(&body, |touch| {
+                is_fixed &= !touch.is_store || touch.access.array != bound.access.array
             });
-        }
-        let own = reads(work);
-        let shared =
-            usage.assigned.iter().filter(|var| own.get(var) != self.reads.get(var)).collect();
-        let has_stores = self.stores_apart(&body, test, &counting)?;
-        let counted = For {
-            plan: Plan::Vector,
-            facts: Facts { shared, is_erratic: !has_stores, ..Facts::delaying([u32::MAX]) },
-            ..For::new(number, (Expr::int(0), trips.clone()), 1, body)
-        };
-        if has_stores {
-            // Only later is it known which words other threads may touch.
-            self.survey(&counted).ok()?;
-            code.counted(counted);
-        } else {
-            let made = self.vectorize(&counted, stmt.span);
-            let (vectors, shape) = made.and_then(|made| self.unless_unbounded(made)).ok()?;
-            self.remark(
-                RemarkKind::Vectorized,
-                stmt.span,
-                format!("{} runs in {shape}", self.name(number)),
-            );
-            code.stmts.extend(vectors);
-        }
+            is_fixed &= !bound.access.volatile;
+        });
+        let each: Option<Vec<Expr>> =
+            conjuncts(test).iter().map(|part| counting.trips(part)).collect();
+        let trips = each.filter(|_| is_fixed)?.into_iter().reduce(|a, b| a.least(&b))?;
+        let trips = code.bind(self.function, "trips", trips);
+        let in_order = For::new(counting.number, (Expr::int(0), trips.clone()), 1, body);
+        let made = self.in_vectors(in_order.clone(), &counting, stmt.span);
+        code.stmts.extend(made.unwrap_or_else(|| {
+            self.unplanned(vec![Stmt::new(StmtKind::For(in_order), stmt.span)])
+        }));
         counting.advance(&trips, &mut code);
         let mut guarded = code.nested();
         guarded.when(test.clone(), code.stmts);
         Some(guarded.stmts)
+    }
+
+    /// Such a loop in vectors, if it only accumulates variables and stores to elements of its own.
+    fn in_vectors(
+        &mut self,
+        mut counted: For,
+        counting: &Counting,
+        span: Span,
+    ) -> Option<Vec<Stmt>> {
+        let (usage, own) = (Usage::of(&counted.body), reads(&counted.body));
+        let has_stores = self.stores_apart(&counted.body, counting)?;
+        for top in &mut counted.body {
+            top.visit_mut(&mut |inner| {
+                let is_carried = inner.assignee().is_some_and(|own| usage.exposed.contains(own));
+                inner.update = self.as_update(inner).filter(|_| is_carried);
+            });
+        }
+        let shared =
+            usage.assigned.iter().filter(|var| own.get(var) != self.reads.get(var)).collect();
+        counted.plan = Plan::Vector;
+        counted.facts = Facts { shared, is_erratic: !has_stores, ..Facts::delaying([u32::MAX]) };
+        if has_stores {
+            // Only later is it known which words other threads may touch.
+            self.survey(&counted).ok()?;
+            return Some(vec![Stmt::new(StmtKind::For(counted), span)]);
+        }
+        let (vectors, shape) =
+            self.vectorize(&counted, span).and_then(|made| self.unless_unbounded(made)).ok()?;
+        self.remark(
+            RemarkKind::Vectorized,
+            span,
+            format!("{} runs in {shape}", self.name(counting.number)),
+        );
+        self.has_changed = true;
+        Some(vectors)
     }
 
     /// The variable that `stmt` steps and by how much, unless it could wrap while `test` holds.
@@ -152,10 +179,9 @@ impl Lowering<'_> {
 
     /// Whether `body` stores. None unless all that it does to each written array is to one element,
     /// which moves with the iteration.
-    fn stores_apart(&self, body: &[Stmt], test: &Expr, counting: &Counting) -> Option<bool> {
+    fn stores_apart(&self, body: &[Stmt], counting: &Counting) -> Option<bool> {
         let mut touches = Vec::new();
         all_touches(body, |touch| touches.push(touch));
-        loads(test, true, &mut |touch| touches.push(touch));
         let is_written =
             |array| touches.iter().any(|touch| touch.is_store && touch.access.array == array);
         let mut is_unsteady = |node: &Expr| match node.kind() {

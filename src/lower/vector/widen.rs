@@ -5,7 +5,7 @@ use crate::ir::analysis::{Poly, VarSet};
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, Function, Type, VarId};
 use crate::lower::context::is_exact;
 use crate::lower::make::{
-    ADD, MUL, Shape, both, less, load, not, number, splat, substitute, with_lanes,
+    ADD, MUL, Shape, both, less, load, not, number, splat, substitute, with_lanes, wrapping,
 };
 
 use crate::lower::location::offset_of;
@@ -304,7 +304,10 @@ impl Widener<'_> {
         if step != 1 {
             steps = Expr::binary(MUL, steps, number(ty, lanes, step));
         }
-        let first = substitute(e, self.counter, &self.first).cast(ty);
+        // The parts of a strip then share what changes.
+        let first = Poly::of(&substitute(e, self.counter, &self.first));
+        let steps = Expr::binary(ADD, steps, number(ty, lanes, first.constant));
+        let first = wrapping(&Poly { constant: 0, ..first }.expr()).cast(ty);
         Expr::binary(ADD, splat(first, lanes), steps)
     }
 

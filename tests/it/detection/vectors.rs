@@ -161,3 +161,103 @@ fn a_sum_over_a_window_keeps_its_lanes_apart() {
         b[k] = s; }";
     runs_in_vectors("uint8_t a[n + 1][m + 3], int b[3]", body, "`x`", "");
 }
+
+#[test]
+fn lanes_load_their_own_subscripts() {
+    for ty in ["uint8_t", "signed char", "short", "int", "long"] {
+        for element in [
+            "t[k[j]]",
+            "t[k[j] + 2]",
+            "t[3L * k[j] + j]",
+            "t[(long)n * j + k[j]]",
+            "t[9 - k[j + 1]]",
+        ] {
+            let body = format!(
+                "for (int j = 0; j < m; j++) b[j] = (b[j] * 3 + j) / (b[j] + 5) - {element};"
+            );
+            runs_in_vectors(&format!("{ty} *k, float *t, float b[m]"), &body, "`j`", "k%5 t#4000");
+        }
+    }
+    let body = "for (int j = 0; j < m; j++) { int at = k[j]; k[j] = 0; b[j] = (b[j] * 3 + j) / (b[j] + 5) - t[at]; }";
+    runs_in_vectors("int k[m], float t[5], float b[m]", body, "`j`", "k%5");
+}
+
+#[test]
+fn a_lane_whose_subscript_leaves_its_array_is_an_error() {
+    for bits in [128, 256, 512] {
+        let source = "void f(int m, int *k, double *t, double *b) {
+            for (int j = 0; j < m; j++) b[j] = b[j] / (b[j] + 5) - t[k[j] - 1]; }";
+        let subject =
+            Subject::with(parse(source), Options::new().max_vector_bits(bits).verify(true));
+        subject
+            .agrees(&["m=64 k:1,9,3 t#9"])
+            .traps(&["m=64 k:1,9,3 t#8", "m=64 k:1,2,3,4,5,0 t#9"]);
+    }
+}
+
+#[test]
+fn a_loop_under_a_branch_on_data_is_counted() {
+    let each = "for (int y = 0; y < n; y++) if (on[y] > 0)";
+    for inner in [
+        "for (int x = 0; x < m; x++) b[a[x] & 7] += x * y;",
+        "for (int x = m - 1; x >= 0 && x > y - 9; x--) b[a[x] & 7] -= a[x + y];",
+        "{ int x = 0; for (; x < on[y]; x += 2) b[x + (a[x] & 1)] ^= b[0]; b[9] += x; }",
+        "for (int x = 0; x < b[1]; x++) b[a[x] & 1] -= 1;",
+    ] {
+        let function =
+            parse(&format!("void f(int n, int m, int *on, int *a, int *b) {{ {each} {inner} }}"));
+        let subject = Subject::new(function, FloatMode::Strict);
+        subject.agrees(SIZES).agrees(&[
+            "n=5 m=40 a#40",
+            "n=5 m=40 a#39",
+            "n=5 m=300 b#7",
+            "n=5 m=9 on:0 a#1",
+        ]);
+    }
+}
+
+#[test]
+fn lanes_share_a_loop_that_only_some_enter() {
+    for (start, rest) in [(1, "k < 9; k++"), (30, "k >= 2; k -= 2"), (5, "k < 5; k++")] {
+        let body = format!("for (int x = 0; x < m; x++) {{ unsigned v = a[x] * 2654435761u, run = v;
+            if (v & 4) {{ int k; for (k = {start}; {rest}) run += v >> k; run += k; }} a[x] = run; }}");
+        runs_in_vectors_from(256, "unsigned a[m]", &body, "`x`", "");
+    }
+}
+
+#[test]
+fn a_search_keeps_what_it_loads_again_and_again() {
+    let body = "for (int x = 0; x < m; x++) { unsigned v = 1; int k = 0;
+        while (k < a[x] && k < n) { v = v * b[x] + 1; if (v % 5 == 0) break; v += c[x]; k++; } out[x] = v + k; }";
+    runs_in_vectors("int a[m], int b[m], int c[m], unsigned out[m]", body, "`x`", "");
+}
+
+#[test]
+fn a_costly_branch_that_no_lane_takes_changes_nothing() {
+    let body = "for (int x = 0; x < m; x++) { int t;
+        if (a[x] > 7) { t = a[x] * x; b[x] = t; c[x] = t * t; a[x] = 1; } else t = -1; d[x] = t; }";
+    for data in ["", "a:0", "a:9", "a:0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,8"] {
+        runs_in_vectors_from(256, "int a[m], int b[m], int c[m], int d[m]", body, "`x`", data);
+    }
+}
+
+#[test]
+fn borders_that_data_place_are_split_off() {
+    let each = "for (int y = 0; y < n; y++) for (int x = 0; x < m; x++)";
+    for statement in [
+        "{ int at = x + d[y]; b[y][x] = at >= 0 && at < m ? a[y * m + at] : -1; }",
+        "{ unsigned at = x + d[y]; b[y][x] = at < m ? a[y * m + at] : -1; }",
+        "if (x != d[y] && 2 < x) b[y][x] = a[y * m + x - 3];",
+        "b[y][x] += a[(x == 0 ? m - 1 : x - 1) + (d[y] & 1)] + a[x >= m - 1 ? 0 : x + 1];",
+        "if (x + (unsigned)d[y] + 4294967290u > 5u) b[y][x] = a[x];",
+    ] {
+        let body = format!("{each} {statement}");
+        runs_in_vectors_from(256, "int d[n], int *a, int b[n][m]", &body, "`x`", "a#3000");
+    }
+}
+
+#[test]
+fn a_number_that_an_argument_steps_stays_narrow() {
+    let body = "unsigned u = 7; for (int x = 0; x < m; x++) { b[x] = b[x] * 3 + (u >> 9 ^ u); u += n * 2654435761u; }";
+    runs_in_vectors("unsigned b[m]", body, "`x`", "");
+}

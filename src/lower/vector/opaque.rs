@@ -1,0 +1,117 @@
+//! Tidies the loops that the model runs as written, so that the other steps can see into them.
+
+use super::counting::conjuncts;
+use crate::ir::analysis::{Touch, all_touches, any_stmt, changed, loads, map_all, touches};
+use crate::ir::{ArrayId, Expr, ExprKind, Plan, Stmt, StmtKind, eval};
+use crate::lower::Lowering;
+use crate::lower::make::{Code, Range, load};
+
+/// More hoisted values than this would not stay in registers.
+const MOST_HOISTED: usize = 6;
+
+/// The test and the body of a `While`, which may stand alone in the block that its `break`s leave.
+fn as_loop(stmt: &mut Stmt) -> Option<(&mut Expr, &mut Vec<Stmt>)> {
+    match &mut stmt.kind {
+        StmtKind::While(test, body) => Some((test, body)),
+        StmtKind::Block(_, inner) => match &mut inner[..] {
+            [Stmt { kind: StmtKind::While(test, body), .. }] => Some((test, body)),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// The loads that an innermost loop makes if it starts at all, and that give one value throughout.
+fn steady_loads(test: &Expr, body: &[Stmt]) -> Vec<Expr> {
+    use StmtKind::*;
+    if any_stmt(body, &mut |stmt| !matches!(stmt.kind, Assign(..) | Store(..) | If(..) | Exit(_))) {
+        return Vec::new();
+    }
+    let (changing, mut written, mut found) = (changed(body), Vec::<ArrayId>::new(), Vec::new());
+    all_touches(body, |touch| written.extend(touch.is_store.then_some(touch.access.array)));
+    let mut note = |touch: Touch| {
+        let access = touch.access;
+        let is_steady = !written.contains(&access.array)
+            && access.operands().all(|at| at.is_plain() && !changing.occurs_in(at));
+        if touch.is_certain && is_steady && !access.checked && !access.volatile {
+            let load = load(access.clone(), touch.ty, 1);
+            found.extend((found.len() < MOST_HOISTED && !found.contains(&load)).then_some(load));
+        }
+    };
+    conjuncts(test).iter().for_each(|part| loads(part, true, &mut note));
+    for stmt in body {
+        touches(stmt, &mut note);
+        if stmt.contains(&|kind| matches!(kind, Exit(_))) {
+            break;
+        }
+    }
+    found
+}
+
+impl Lowering<'_> {
+    /// Takes steady loads out of the `While`s of `stmts`. `in_lanes` of a vector loop, those with a known
+    /// number of iterations become `For`s, which all lanes share.
+    pub(in crate::lower) fn tidy_opaque_loops(&mut self, stmts: &mut Vec<Stmt>, in_lanes: bool) {
+        let mut code: Vec<Stmt> = Vec::with_capacity(stmts.len());
+        for mut stmt in std::mem::take(stmts) {
+            if let Some(counted) = code
+                .last()
+                .filter(|_| in_lanes)
+                .and_then(|before| self.with_known_trips(before, &stmt))
+            {
+                code.extend(counted);
+            } else if let Some(hoisted) = self.without_steady_loads(&mut stmt) {
+                code.push(hoisted);
+            } else {
+                let is_vector =
+                    matches!(&stmt.kind, StmtKind::For(own) if own.plan == Plan::Vector);
+                stmt.bodies_mut()
+                    .for_each(|body| self.tidy_opaque_loops(body, in_lanes || is_vector));
+                code.push(stmt);
+            }
+        }
+        *stmts = code;
+    }
+
+    /// A `While` as a `For`, if it counts to a constant from the one that the statement `before` gives.
+    fn with_known_trips(&mut self, before: &Stmt, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        let (StmtKind::Assign(var, start), StmtKind::While(test, body)) =
+            (&before.kind, &stmt.kind)
+        else {
+            return None;
+        };
+        let start = eval::expr(start, &|_| None)?;
+        let value = |e: &Expr| eval::expr(e, &|own| (own == *var).then_some(start));
+        value(test).filter(|holds| holds.bits() != 0)?;
+        let (counting, mut body) = self.counting(test, body)?;
+        let trips = Expr::constant(value(&counting.trips(test)?)?);
+        let mut code = Code::new(stmt.span);
+        counting.advance(&trips, &mut code);
+        for stmts in [&mut body, &mut code.stmts] {
+            map_all(stmts, |e| e.with_values(&|own| (own == *var).then(|| Expr::constant(start))));
+        }
+        let mut whole = code.nested();
+        whole.repeat(counting.number, &Range::below(trips), 1, body);
+        Some([whole.stmts, code.stmts].concat())
+    }
+
+    fn without_steady_loads(&mut self, stmt: &mut Stmt) -> Option<Stmt> {
+        let mut code = Code::new(stmt.span);
+        let (test, body) = as_loop(stmt)?;
+        let steady = Some(steady_loads(test, body)).filter(|steady| !steady.is_empty())?;
+        let bind = |load: Expr| (code.bind(self.function, "steady", load.clone()), load);
+        let values = Vec::from_iter(steady.into_iter().map(bind));
+        let replace = |e: &Expr| {
+            e.rewrite(&mut |node| match node.kind() {
+                ExprKind::Load(_) => {
+                    values.iter().find(|own| own.1 == *node).map(|own| own.0.clone())
+                }
+                _ => None,
+            })
+        };
+        map_all(body, replace);
+        let starts = std::mem::replace(test, replace(test));
+        code.stmts.push(stmt.clone());
+        Some(Stmt::new(StmtKind::If(starts, code.stmts, Vec::new()), code.span))
+    }
+}
