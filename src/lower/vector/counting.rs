@@ -83,8 +83,19 @@ impl Counting {
         }
     }
 
-    /// For how many iterations a comparison holds, given that it does in the first.
+    /// After how many iterations a comparison fails, given that it holds in the first.
     pub fn trips(&self, test: &Expr) -> Option<Expr> {
+        let ExprKind::Compare(op, a, _) = test.kind() else { return None };
+        // An unsigned number that may step over its bound may also wrap around, and then go on.
+        let meets_bound = || {
+            let slope = Poly::of(&self.wide(a)).slope(self.number).and_then(|slope| slope.as_int());
+            matches!((op, slope), (CompareOp::Lt, Some(1)) | (CompareOp::Gt, Some(-1)))
+        };
+        self.sure_trips(test).filter(|_| a.ty().is_signed() || meets_bound())
+    }
+
+    /// For how many iterations it is sure to hold.
+    pub fn sure_trips(&self, test: &Expr) -> Option<Expr> {
         use CompareOp::*;
         let ExprKind::Compare(op, a, b) = test.kind() else { return None };
         if !a.ty().is_integer() || self.changing.occurs_in(test) || self.moves(b) {
@@ -94,11 +105,15 @@ impl Counting {
         let slope = Poly::of(&own).slope(self.number)?.as_int()?;
         let first = crate::lower::make::substitute(&own, self.number, &Expr::int(0));
         let (high, low) = if slope > 0 { (bound, first) } else { (first, bound) };
+        // A signed test that holds with its sides in the wrong order has overflowed.
+        let high = if a.ty().is_signed() { high.greatest(&low) } else { high };
         let distance = Expr::binary(SUB, high, low);
         // Only a loop that never ends in practice has so far to go that the distance wraps.
         let endless = Expr::int(1 << 40);
-        let distance =
-            choose(less(&distance, &Expr::int(0)), endless.clone(), distance.least(&endless));
+        let distance = match a.ty().bytes() {
+            8 => choose(less(&distance, &Expr::int(0)), endless.clone(), distance.least(&endless)),
+            _ => distance,
+        };
         match (op, slope.signum()) {
             (Lt, 1) | (Gt, -1) => Some(add(&add(&distance, -1).floor_div(slope.abs()), 1)),
             (Le, 1) | (Ge, -1) => Some(add(&distance.floor_div(slope.abs()), 1)),

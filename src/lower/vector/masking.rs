@@ -1,6 +1,6 @@
 //! What running both sides of a branch under masks needs, and when that can be saved.
 
-use crate::ir::analysis::{Usage, all_touches, any_stmt, has_loop};
+use crate::ir::analysis::{Usage, all_touches, any_stmt};
 use crate::ir::cost::{self, Spacing, Transfer};
 use crate::ir::{Expr, Machine, Stmt, StmtKind, VarId};
 use crate::lower::instructions::size;
@@ -60,7 +60,7 @@ pub(super) fn is_worth_skipping(side: &[Stmt], machine: &Machine, lanes: u8) -> 
             cycles += machine.transfer(transfer, lanes.into());
         }
     });
-    cycles > WORTH_SKIPPING || has_loop(side)
+    cycles > WORTH_SKIPPING || has_any_loop(side)
 }
 
 fn has_any_loop(stmts: &[Stmt]) -> bool {

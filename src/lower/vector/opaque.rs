@@ -1,8 +1,8 @@
 //! Tidies the loops that the model runs as written, so that the other steps can see into them.
 
 use super::counting::conjuncts;
-use crate::ir::analysis::{Touch, all_touches, any_stmt, changed, loads, map_all, touches};
-use crate::ir::{ArrayId, Expr, ExprKind, Plan, Stmt, StmtKind, eval};
+use crate::ir::analysis::{Touch, any_stmt, changed, loads, map_all, touches};
+use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind, eval};
 use crate::lower::Lowering;
 use crate::lower::make::{Code, Range, load};
 
@@ -21,19 +21,31 @@ fn as_loop(stmt: &mut Stmt) -> Option<(&mut Expr, &mut Vec<Stmt>)> {
     }
 }
 
+/// Whether the array of `access` stays as it is while `body`, which makes no calls, runs in a region.
+pub(super) fn is_unchanged(access: &Access, body: &[Stmt]) -> bool {
+    !access.volatile
+        && !any_stmt(
+            body,
+            &mut |stmt| matches!(&stmt.kind, StmtKind::Store(to, _) if to.array == access.array),
+        )
+}
+
 /// The loads that an innermost loop makes if it starts at all, and that give one value throughout.
 fn steady_loads(test: &Expr, body: &[Stmt]) -> Vec<Expr> {
     use StmtKind::*;
-    if any_stmt(body, &mut |stmt| !matches!(stmt.kind, Assign(..) | Store(..) | If(..) | Exit(_))) {
+    let is_other =
+        &mut |stmt: &Stmt| !matches!(stmt.kind, Assign(..) | Store(..) | If(..) | Exit(_));
+    let is_volatile =
+        &mut |node: &Expr| matches!(node.kind(), ExprKind::Load(from) if from.volatile);
+    // The test will be made once more.
+    if any_stmt(body, is_other) || test.any(is_volatile) {
         return Vec::new();
     }
-    let (changing, mut written, mut found) = (changed(body), Vec::<ArrayId>::new(), Vec::new());
-    all_touches(body, |touch| written.extend(touch.is_store.then_some(touch.access.array)));
+    let (changing, mut found) = (changed(body), Vec::new());
     let mut note = |touch: Touch| {
         let access = touch.access;
-        let is_steady = !written.contains(&access.array)
-            && access.operands().all(|at| at.is_plain() && !changing.occurs_in(at));
-        if touch.is_certain && is_steady && !access.checked && !access.volatile {
+        let is_fixed = access.operands().all(|at| at.is_plain() && !changing.occurs_in(at));
+        if touch.is_certain && is_fixed && !access.checked && is_unchanged(access, body) {
             let load = load(access.clone(), touch.ty, 1);
             found.extend((found.len() < MOST_HOISTED && !found.contains(&load)).then_some(load));
         }

@@ -182,7 +182,7 @@ impl Lowering<'_> {
             code.assign(position, counted.start.clone());
         }
         for part in test.into_iter().flat_map(conjuncts).filter(|part| part.as_int() != Some(1)) {
-            match counting.trips(&part).filter(|_| part.is_plain()) {
+            match counting.sure_trips(&part).filter(|_| part.is_plain()) {
                 Some(trips) => limits.push(trips),
                 None => wakes.push(not(part)),
             }

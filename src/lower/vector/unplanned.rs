@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::counting::{Counting, conjuncts, step_of};
+use super::opaque::is_unchanged;
 use crate::ir::analysis::{Usage, all_touches, any_stmt, assigned, loads, visit_nodes};
 use crate::ir::{
     BinaryOp, CompareOp, Event, Expr, ExprKind, Facts, FloatMode, Fold, For, Overflow, Plan,
@@ -107,12 +108,7 @@ impl Lowering<'_> {
         let StmtKind::While(test, whole) = &stmt.kind else { return None };
         let ((counting, body), mut code) = (self.counting(test, whole)?, Code::new(stmt.span));
         let mut is_fixed = true;
-        loads(test, true, &mut |bound| {
-            all_touches(&body, |touch| {
-                is_fixed &= !touch.is_store || touch.access.array != bound.access.array
-            });
-            is_fixed &= !bound.access.volatile;
-        });
+        loads(test, true, &mut |bound| is_fixed &= is_unchanged(bound.access, &body));
         let each: Option<Vec<Expr>> =
             conjuncts(test).iter().map(|part| counting.trips(part)).collect();
         let trips = each.filter(|_| is_fixed)?.into_iter().reduce(|a, b| a.least(&b))?;

@@ -261,3 +261,33 @@ fn a_number_that_an_argument_steps_stays_narrow() {
     let body = "unsigned u = 7; for (int x = 0; x < m; x++) { b[x] = b[x] * 3 + (u >> 9 ^ u); u += n * 2654435761u; }";
     runs_in_vectors("unsigned b[m]", body, "`x`", "");
 }
+
+#[test]
+fn a_counter_that_is_compared_as_unsigned_goes_on_below_zero() {
+    for (test, step) in [
+        ("i > lo", "i -= 2"),
+        ("i >= lo", "i--"),
+        ("i - sizeof(int) >= lo", "i--"),
+        ("i > lo", "i--"),
+        ("i <= -1 - lo", "i++"),
+    ] {
+        let source = format!(
+            "void f(int n, unsigned long lo, int *from, unsigned *a) {{
+            for (int j = 0; j < n; j++) {{ int i = from[j], k = 0; unsigned s = 0;
+                while ({test} && k < 50) {{ s = s * 3 + i; k++; {step}; }} a[j] = s + k; }} }}"
+        );
+        Subject::new(parse(&source), FloatMode::Strict)
+            .agrees(&["n=3 lo=0 from:5,-4,8", "n=40 lo=1"]);
+    }
+    let source = "void f(int n, unsigned long lo, int *from, unsigned *a, unsigned *b) { for (int j = 0; j < n; j++) {
+        unsigned s = 0; for (int i = from[j]; i >= lo; i--) s = s * 3 + a[i]; b[j] = s; } }";
+    Subject::new(parse(source), FloatMode::Strict).traps(&["n=3 lo=0 from:5"]);
+}
+
+#[test]
+fn a_loop_whose_test_overflows_still_ends() {
+    let source = "void f(int n, int big, int *from, unsigned *a) { for (int j = 0; j < n; j++) {
+        int i = from[j]; unsigned s = 0; while (i + big < -2147483600) { s = s * 3 + i; i++; } a[j] = s; } }";
+    let kernel = polylift::compile(&parse(source), &Options::new()).unwrap();
+    assert!(kernel.call(polylift::args![1, i32::MAX, &[5], &mut [0u32]]).is_ok());
+}

@@ -23,7 +23,7 @@ struct Distances {
 }
 
 /// Whether the integer `e` never wraps around. For 64 bits that makes no difference to an address.
-fn is_exact(e: &Expr, overflow: Overflow) -> bool {
+fn never_wraps(e: &Expr, overflow: Overflow) -> bool {
     e.ty().bytes() == 8 || overflow == Overflow::Absent
 }
 
@@ -85,7 +85,7 @@ impl Builder<'_> {
                 self.add_distances(a, factor, first + i64::from(picks[0]), sum)?;
             }
             ExprKind::Binary(op @ (BinaryOp::Add(overflow) | BinaryOp::Sub(overflow)), a, b)
-                if is_exact(e, *overflow) =>
+                if never_wraps(e, *overflow) =>
             {
                 self.add_distances(a, factor, first, sum)?;
                 self.add_distances(
@@ -95,7 +95,7 @@ impl Builder<'_> {
                     sum,
                 )?;
             }
-            ExprKind::Binary(BinaryOp::Mul(overflow), a, b) if is_exact(e, *overflow) => {
+            ExprKind::Binary(BinaryOp::Mul(overflow), a, b) if never_wraps(e, *overflow) => {
                 let (scalar, lanes) = match (a.kind(), b.kind()) {
                     (_, ExprKind::Splat(scalar)) => (scalar, a),
                     (ExprKind::Splat(scalar), _) => (scalar, b),
