@@ -107,7 +107,7 @@ struct Arguments {
     bench: bool,
 }
 
-const SETS: [&str; 10] = [
+const SETS: [&str; 11] = [
     "polybench",
     "apps",
     "pipelines",
@@ -118,6 +118,7 @@ const SETS: [&str; 10] = [
     "fields-2",
     "fields-3",
     "fields-4",
+    "fields-5",
 ];
 
 /// Under `strict`, results are also checked on these counts of threads.
