@@ -191,6 +191,16 @@ fn against_gcc(seeds: &[u64], report: &mut impl FnMut(u64, Fault)) -> Result<(),
         let trial = program.into_trial(seed);
         // `check` reports a refusal.
         let Ok(function) = trial.function() else { continue };
+        if let [name, ..] = function.externals()[..] {
+            report(
+                seed,
+                Fault {
+                    kind: FaultKind::Refusal,
+                    message: format!("`{name}` is left to the C library"),
+                },
+            );
+            continue;
+        }
         let interpreted = |input: Input| -> (Input, Run) {
             let run = input.run(|arguments| function.interpret(arguments));
             (input, run)

@@ -86,7 +86,12 @@ impl Candidate<'_> {
     ) -> Result<Option<Region>, Refusal> {
         let mut parts: Vec<_> =
             self.stmts.chunks(1).map(|stmt| normalize(function, stmt)).collect();
-        let views = find_views(function, &mut parts, self.around.live_after, self.allows_rows)?;
+        let mut views = find_views(
+            function,
+            &mut parts,
+            (self.around.live_after, &self.private),
+            self.allows_rows,
+        )?;
         self.around.guessed.clone_from(&views.guessed);
         self.around.sure_bytes.clone_from(&views.sure_bytes);
         if settings.may_split_statements {
@@ -111,6 +116,14 @@ impl Candidate<'_> {
             draft.sources.clone_from(&views.sources);
             let refusal = match self.finish(function, &mut draft, settings) {
                 Ok((scop, mut check, work)) => {
+                    if !function.interface.is_linked {
+                        let is_tested = |array| {
+                            draft.sites.iter().any(|site| {
+                                site.memory == Memory::Array(array) && site.checked.is_some()
+                            })
+                        };
+                        views.confine(function, is_tested);
+                    }
                     check.tests.splice(..0, views.tests.iter().cloned());
                     remarks.append(&mut draft.remarks);
                     remarks.extend(assumed(&check, scop.span));

@@ -7,8 +7,8 @@
 use super::{Home, Region};
 use crate::ir::analysis::{Hull, Stack};
 use crate::ir::{
-    ArrayId, BinaryOp, CompareOp, Expr, Function, Overflow, Plan, ScratchBlock, Stmt, StmtKind,
-    Storage, Type, Value, eval,
+    ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Plan, ScratchBlock, Stmt,
+    StmtKind, Storage, Type, Value, eval,
 };
 
 /// The bytes that are always acceptable, for each thread.
@@ -45,6 +45,8 @@ struct Survey<'a> {
     stack: &'a Stack,
     capacities: &'a [(ArrayId, Vec<Expr>)],
     hull: Hull,
+    /// The arrays that the code declares, which do not exist where its memory is reserved.
+    locals: Vec<ArrayId>,
     levels: Vec<Level>,
 }
 
@@ -57,8 +59,14 @@ impl Region {
         (code, capacities): (&[Stmt], &[(ArrayId, Vec<Expr>)]),
         threads: usize,
     ) -> Scratch {
-        let mut survey =
-            Survey { function, stack, capacities, hull: Hull::before(code), levels: Vec::new() };
+        let mut survey = Survey {
+            function,
+            stack,
+            capacities,
+            hull: Hull::before(code),
+            locals: Vec::new(),
+            levels: Vec::new(),
+        };
         survey.visit(code, 0, false);
         let (mut total, mut blocks) = (Vec::new(), Vec::new());
         for Level { arrays, sizes, is_per_thread, .. } in survey.levels {
@@ -97,6 +105,9 @@ impl Survey<'_> {
     fn visit(&mut self, stmts: &[Stmt], depth: usize, is_threaded: bool) {
         for stmt in stmts.iter().filter(|stmt| !matches!(stmt.kind, StmtKind::Simd { .. })) {
             let (mut depth, mut is_threaded) = (depth, is_threaded);
+            if let StmtKind::Local { array, .. } = stmt.kind {
+                self.locals.push(array);
+            }
             match &stmt.kind {
                 StmtKind::For(counted) => {
                     is_threaded |= matches!(counted.plan, Plan::Threads(_));
@@ -119,7 +130,8 @@ impl Survey<'_> {
         }
         let declared = self.function.array(array);
         let size = |factors: &mut dyn Iterator<Item = &Expr>| {
-            let factors: Option<Vec<Expr>> = factors.map(|e| self.hull.greatest(e)).collect();
+            let factors: Option<Vec<Expr>> =
+                factors.map(|e| self.hull.greatest(&self.without_lengths(e))).collect();
             Some(product(declared.element.bytes(), factors?))
         };
         let stated = self.capacities.iter().filter(|capacity| capacity.0 == array);
@@ -131,6 +143,17 @@ impl Survey<'_> {
             }
             sizes => Some(sizes),
         }
+    }
+
+    /// `e` with the declared size in place of the length of each of the code's own arrays.
+    fn without_lengths(&self, e: &Expr) -> Expr {
+        e.rewrite(&mut |node| match *node.kind() {
+            ExprKind::Length(array) if self.locals.contains(&array) => {
+                let declared = self.function.array(array);
+                declared.rows.iter().chain(&declared.inner).cloned().reduce(|a, b| a.times(&b))
+            }
+            _ => None,
+        })
     }
 
     fn add(&mut self, array: ArrayId, sizes: Vec<Expr>, depth: usize, is_per_thread: bool) {

@@ -181,3 +181,19 @@ fn each_jammed_copy_of_a_scalar_outlives_its_vector_loop() {
         }
     }
 }
+
+#[test]
+fn threads_may_copy_an_array_that_the_region_declares() {
+    let source = "void f(int n, int m, int a[n + m + 4]) { for (int r = m - 2; r >= 0; r--) {
+        int t[m + 2];
+        __builtin_memset(t, 0, sizeof t);
+        for (int i = 0; i < n; i++) for (int j = 1; j + 1 < m; j++) for (int k = 0; k < 4; k++) t[r] += a[k] & 7;
+    } }";
+    for rank in 0..4 {
+        check_under(
+            source,
+            Options::new().estimate("n", 400).estimate("m", 100).candidate(rank),
+            &[30, 25],
+        );
+    }
+}

@@ -133,3 +133,59 @@ fn a_row_that_data_choose_is_tested_at_both_ends() {
         }
     }
 }
+
+#[test]
+fn data_may_choose_an_element_before_a_pointer_in_memory() {
+    let kernel = kernel(
+        "struct table { int *middle; };
+         void f(int n, const struct table *t, int *at, int *out) { for (int i = 0; i < n; i++) out[i] = t->middle[at[i]]; }",
+    );
+    let (squares, at) =
+        (Vec::from_iter((0..20).map(|k| k * k)), Vec::from_iter((0..2000).map(|i| i % 20)));
+    for middle in [0, 10, 20] {
+        let (mut pointees, mut out) = (Pointees::new(), [0; 2000]);
+        let (table, at) = (
+            [pointees.add(&squares) + 4 * middle as u64],
+            Vec::from_iter(at.iter().map(|at| at - middle)),
+        );
+        let outcome = kernel.call(args![2000, &table, &at, &mut out, &mut pointees]).unwrap();
+        assert!((0..2000).all(|i| out[i] == squares[i % 20]));
+        assert!(middle > 0 || outcome.optimized());
+    }
+}
+
+#[test]
+fn data_may_choose_an_element_of_rows_that_lie_in_any_even_order() {
+    let kernel = kernel(
+        "void f(int n, int m, int **rows, int *at, int *out) {
+             for (int r = 0; r < m; r++) for (int i = 0; i < n; i++) out[r * n + i] = rows[r][at[i]]; }",
+    );
+    let (data, at) = (Vec::from_iter(0..40), Vec::from_iter((0..500).map(|i| i % 10)));
+    for (order, are_apart) in [([0, 1, 2, 3], false), ([3, 2, 1, 0], false), ([0, 1, 2, 3], true)] {
+        let (mut pointees, mut out) = (Pointees::new(), [0; 2000]);
+        let starts = match are_apart {
+            true => Vec::from_iter(data.chunks(10).map(|row| pointees.add(row))),
+            false => Vec::from_iter((pointees.add(&data)..).step_by(40).take(4)),
+        };
+        kernel
+            .call(args![500, 4, &order.map(|row| starts[row]), &at, &mut out, &mut pointees])
+            .unwrap();
+        assert!((0..2000).all(|k| out[k] as usize == 10 * order[k / 500] + k % 10));
+    }
+}
+
+#[test]
+fn no_local_array_is_read_before_it_exists() {
+    kernel(
+        "#include <stdlib.h>
+         void f(long n, const struct { char *data; } *a) {
+             char *t = calloc(n * n, 1);
+             for (long r = 0; r < 2; r++) for (long j = 2; j < n; j++) for (long i = 0; i < n; i++) {
+                 if (r >= n || t[i + r] <= 0) continue;
+                 if (a->data[j] > 1) continue;
+             }
+         }",
+    )
+    .call(args![5i64, &[0u64], &mut Pointees::new()])
+    .unwrap();
+}

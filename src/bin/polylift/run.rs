@@ -96,7 +96,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Failure> {
     );
     if let names @ [_, ..] = &program.function.externals()[..] {
         let why = match names.iter().any(|name| ["malloc", "calloc", "free"].contains(name)) {
-            true => " once a pointer leaves the block that allocates it",
+            true => " once its pointer leaves the block, or mixes with pointers from memory",
             false => "",
         };
         let message = format!(

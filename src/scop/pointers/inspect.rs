@@ -141,6 +141,7 @@ impl Finder<'_> {
             }
             _ => None,
         };
+        let mut holds_rows = None;
         let address = match &found.origin {
             Origin::Fixed(address) if address.is_plain() && !self.function.interface.is_linked => {
                 address.clone()
@@ -194,6 +195,8 @@ impl Finder<'_> {
                 for (path, row) in exact {
                     before.extend(self.slice(path, row, &widen));
                 }
+                holds_rows =
+                    Some(self.holds_rows(found.array, [least, greatest].map(Expr::counter)));
                 self.space_rows(
                     found.array,
                     (table, pitch, column),
@@ -204,8 +207,20 @@ impl Finder<'_> {
             }
             _ => return Err(found.first_use),
         };
-        views.all.push(View { array: found.array, before, address });
+        views.all.push(View { array: found.array, before, address, holds_rows });
         Ok(())
+    }
+
+    /// Whether the rows at both `ends`, if there are any, start inside the view.
+    fn holds_rows(&self, view: ArrayId, ends: [Expr; 2]) -> Expr {
+        let length = Expr::new(Type::I64, 1, ExprKind::Length(view)).cast(Type::U64);
+        let start =
+            |row| wrapping(BinaryOp::Mul, row, &self.function.array(view).inner[0]).cast(Type::U64);
+        let are_inside = Expr::all(
+            ends.iter().map(|row| Expr::compare(CompareOp::Lt, start(row), length.clone())),
+        );
+        let [least, greatest] = ends;
+        Expr::binary(BinaryOp::Or, Expr::compare(CompareOp::Lt, greatest, least), are_inside)
     }
 
     /// The address of an element.

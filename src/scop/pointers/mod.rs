@@ -18,8 +18,8 @@ use super::refusal::{Cause, Refusal};
 use super::usage;
 use crate::ir::analysis::{VarSet, changed, is_lazy, visit_all};
 use crate::ir::{
-    Access, ArrayDecl, ArrayId, BinaryOp, Expr, ExprKind, Function, Span, Stmt, StmtKind, Storage,
-    Type, UnaryOp, VarId,
+    Access, ArrayDecl, ArrayId, BinaryOp, Expr, ExprKind, Function, Overflow, Span, Stmt, StmtKind,
+    Storage, Type, UnaryOp, VarId,
 };
 
 /// No region has more views, or more different places where it reads their addresses.
@@ -46,12 +46,36 @@ struct View {
     /// Finds the address.
     before: Vec<Stmt>,
     address: Expr,
+    /// With rows: that the first and the last one start inside the view.
+    holds_rows: Option<Expr>,
 }
 
 impl Views {
+    /// Makes sure that all the memory of each view that `is_tested` lies inside it. A subscript is tested
+    /// against the view, and the source's pointer may also reach what lies before it, or rows elsewhere.
+    pub fn confine(&mut self, function: &mut Function, is_tested: impl Fn(ArrayId) -> bool) {
+        let length = |array| Expr::new(Type::I64, 1, ExprKind::Length(array));
+        for View { array, address, holds_rows, .. } in
+            self.all.clone().into_iter().filter(|view| is_tested(view.array))
+        {
+            let declared = ArrayDecl { inner: Vec::new(), ..function.array(array).clone() };
+            let failure = format!(
+                "data choose subscripts of `{}`, which does not start its own block of memory",
+                declared.name
+            );
+            let size = Expr::int(declared.element.bytes() as i64);
+            let address = Expr::binary(BinaryOp::Sub(Overflow::Wraps), address, size);
+            let earlier = function.add_array(declared);
+            self.all.push(View { array: earlier, before: Vec::new(), address, holds_rows: None });
+            let starts_block = length(earlier).at_most(&length(array));
+            self.tests
+                .push(Test::new(Expr::all([starts_block].into_iter().chain(holds_rows)), failure));
+        }
+    }
+
     /// `code` where the views exist.
     pub fn around(&self, mut code: Vec<Stmt>, span: Span) -> Vec<Stmt> {
-        for View { array, before, address } in self.all.iter().rev().cloned() {
+        for View { array, before, address, .. } in self.all.iter().rev().cloned() {
             let view = Stmt::new(StmtKind::View { array, address, body: code }, span);
             code = before.into_iter().chain([view]).collect();
         }
@@ -124,16 +148,17 @@ struct Finder<'a> {
 }
 
 /// Rewrites normalised statements, of which `parts[k]` came from the region's `k`th.
+/// The `private` arrays may not exist yet where addresses are read.
 pub fn find_views(
     function: &mut Function,
     parts: &mut [Vec<Stmt>],
-    live_after: &VarSet,
+    (live_after, private): (&VarSet, &[ArrayId]),
     allows_rows: bool,
 ) -> Result<Views, Refusal> {
     if !function.has_pointed() && !function.interface.is_linked {
         return Ok(Views::default());
     }
-    let (mut assigned, mut stored) = (VarSet::default(), Vec::new());
+    let (mut assigned, mut stored) = (VarSet::default(), private.to_vec());
     for part in parts.iter() {
         assigned.add_all(&changed(part));
         visit_all(part, |stmt| match &stmt.kind {
