@@ -59,6 +59,9 @@ struct Unroller<'f> {
     array: ArrayId,
     elements: Vec<VarId>,
     statements: usize,
+    /// The stores to the array so far that stand in the source one by one, outside any loop that is written out.
+    single_stores: usize,
+    is_unrolling: bool,
 }
 
 impl<'f> Unroller<'f> {
@@ -73,7 +76,14 @@ impl<'f> Unroller<'f> {
         }
         let element = |k| function.add_var(format!("{}_{k}", declared.name), declared.element, 1);
         let elements = (0..size).map(element).collect();
-        Some(Unroller { function, array, elements, statements: 0 })
+        Some(Unroller {
+            function,
+            array,
+            elements,
+            statements: 0,
+            single_stores: 0,
+            is_unrolling: false,
+        })
     }
 
     fn zeros(&self, span: Span) -> Vec<Stmt> {
@@ -113,21 +123,26 @@ impl<'f> Unroller<'f> {
         let kind = match &stmt.kind {
             StmtKind::Assign(var, value) => StmtKind::Assign(*var, self.expr(value, known)?),
             StmtKind::Store(to, value) if to.array == self.array => {
+                self.single_stores += usize::from(!self.is_unrolling);
                 StmtKind::Assign(self.element(to, known)?, self.expr(value, known)?)
             }
             StmtKind::While(test, body) if self.is_indexing(test, body, known) => {
                 let (mut trips, mut only_clears) = (0, true);
                 all_touches(body, |touch| only_clears &= touch.is_store);
+                // A vector would have to wait for the elements that were stored one by one.
+                let may_be_vector = !only_clears && self.single_stores < self.elements.len();
+                let was_unrolling = std::mem::replace(&mut self.is_unrolling, true);
                 while self.expr(test, known)?.as_int()? != 0 {
                     trips += 1;
                     if trips == SHORTEST_VECTOR
-                        && !only_clears
+                        && may_be_vector
                         && self.elements.len() as i64 % SHORTEST_VECTOR == 0
                     {
                         return None;
                     }
                     body.iter().try_for_each(|inner| self.statement(inner, known, out))?;
                 }
+                self.is_unrolling = was_unrolling;
                 return Some(());
             }
             StmtKind::If(test, then, otherwise)

@@ -157,6 +157,15 @@ impl Walker<'_> {
                 let value = Piecewise::select(condition, 1.into(), 0.into());
                 Some(Integer::exact(value))
             }
+            // A narrow number that is promoted only to be narrowed again may wrap around.
+            ExprKind::Cast(_)
+                if e.ty().bits() < 32
+                    && let own = e.in_own_type()
+                    && let ExprKind::Binary(BinaryOp::Add(_) | BinaryOp::Sub(_), ..) =
+                        own.kind() =>
+            {
+                Some(self.value(&own))
+            }
             ExprKind::Cast(from) | ExprKind::Bitcast(from) if !from.ty().is_float() => {
                 Some(self.convert(from, e.ty()))
             }
@@ -301,8 +310,9 @@ impl Walker<'_> {
             if self.stays_within(&poly, range, (!is_static).then_some(domain)) {
                 continue;
             }
-            // A large multiplier is a hash's, which is meant to wrap.
-            let is_tame = poly.terms().iter().all(|(_, c)| c.abs() <= 1 << 22);
+            // A multiplier that is large for its type is a hash's or a phase's, which is meant to wrap.
+            let bits = if self.is_addressing { 32 } else { ty.bits().clamp(12, 32) };
+            let is_tame = poly.terms().iter().all(|(_, c)| c.abs() <= 1 << (bits - 10));
             let can_test = match self.draft.symbols.atoms.is_static(&poly) {
                 true => fit == Fit::Promised || is_tame,
                 false => {

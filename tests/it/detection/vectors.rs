@@ -291,3 +291,29 @@ fn a_loop_whose_test_overflows_still_ends() {
     let kernel = polylift::compile(&parse(source), &Options::new()).unwrap();
     assert!(kernel.call(polylift::args![1, i32::MAX, &[5], &mut [0u32]]).is_ok());
 }
+
+#[test]
+fn a_narrow_phase_may_wrap_around() {
+    for (ty, step) in [
+        ("uint16_t", "s"),
+        ("uint16_t", "1237"),
+        ("uint8_t", "s"),
+        ("short", "-999"),
+        ("unsigned", "s"),
+    ] {
+        let source = format!("void f(int n, int s, int *a) {{ {ty} phase = 3;
+            for (int i = 0; i < n; i++, phase += {step}) {{ int z = (short)phase; if (z > 99) z = -z; a[i] += z; }} }}");
+        Subject::new(parse(&source), FloatMode::Strict).passes(&[
+            "n=1000 s=1237",
+            "n=1000 s=-70000",
+            "n=0",
+        ]);
+    }
+}
+
+#[test]
+fn a_list_of_neighbours_becomes_scalars() {
+    let body = "for (int x = 1; x < m; x++) { int p[8] = { a[x - 1], a[x], a[x + 1], a[x + 2], a[x + 5], 1, a[x + 3], n }, rises = 0;
+        for (int k = 0; k < 8; k++) rises += p[k] < p[(k + 1) % 8]; b[x] = rises; }";
+    runs_in_vectors("uint8_t a[m + 5], uint8_t b[m]", body, "`x`", "");
+}
