@@ -7,7 +7,7 @@ use super::{Effort, Error, ErrorKind, Report};
 use crate::backend::c;
 use crate::deps::facts::{self, Copies};
 use crate::deps::legality;
-use crate::ir::analysis::{Stack, has_loop};
+use crate::ir::analysis::{Stack, has_counted_loop};
 use crate::ir::{ArrayId, Event, Expr, FloatMode, Remark, RemarkKind, Stmt, StmtKind};
 use crate::lower::{lower, lower_searches, weigh_threads};
 use crate::optimize::Settings;
@@ -355,7 +355,8 @@ impl Pipeline<'_> {
             let scans = |prelude: &[Stmt]| {
                 lower(function, (prelude.to_vec(), &[]), &self.machine, FloatMode::Strict).code
             };
-            let prelude = Some(region.prelude()).filter(|prelude| has_loop(prelude)).map(scans);
+            let prelude =
+                Some(region.prelude()).filter(|prelude| has_counted_loop(prelude)).map(scans);
             (prelude, lower(function, (code, &region.assumptions()), &self.machine, float))
         });
         remarks.append(&mut lowered.remarks);

@@ -123,6 +123,12 @@ impl For {
     }
 }
 
+impl StmtKind {
+    pub fn is_loop(&self) -> bool {
+        matches!(self, StmtKind::For(_) | StmtKind::While(..))
+    }
+}
+
 impl Stmt {
     pub fn new(kind: StmtKind, span: Span) -> Stmt {
         Stmt { kind, span, update: None }
@@ -148,6 +154,11 @@ impl Stmt {
     /// Whether `test` holds for this statement or for one inside it.
     pub fn contains(&self, test: &impl Fn(&StmtKind) -> bool) -> bool {
         test(&self.kind) || self.bodies().flatten().any(|inner| inner.contains(test))
+    }
+
+    /// Whether it is a loop of either kind, or holds one.
+    pub fn has_loop(&self) -> bool {
+        self.contains(&StmtKind::is_loop)
     }
 
     /// The lists of statements directly inside this one.

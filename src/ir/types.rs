@@ -69,6 +69,12 @@ impl Type {
             _ => (0, (1 << self.bits()) - 1),
         }
     }
+
+    /// Whether it has every value from `low` to `high`.
+    pub(crate) fn holds(self, (low, high): (i128, i128)) -> bool {
+        let (least, greatest) = self.range();
+        least <= low && high <= greatest
+    }
 }
 
 impl fmt::Display for Type {

@@ -4,7 +4,7 @@ use super::instructions::size;
 use super::make::{Code, Range, add, counter, not, twin};
 use super::{Lowering, Refusal};
 use crate::ir::analysis::{
-    Poly, Usage, VarSet, any_stmt, extreme, extremes, has_load, has_loop, map_all,
+    Poly, Usage, VarSet, any_stmt, extreme, extremes, has_counted_loop, has_load, map_all,
 };
 use crate::ir::{BinaryOp, Expr, Facts, For, Function, Plan, Span, Stmt, StmtKind, VarId};
 
@@ -151,7 +151,7 @@ impl Lowering<'_> {
         let mut group =
             Vec::from_iter((0..count).map(|k| Iteration::at(counted.counter, value(k))));
         let mut body = Code::new(span);
-        if jam && has_loop(&counted.body) {
+        if jam && has_counted_loop(&counted.body) {
             let private = self.private_variables(counted, &usage)?;
             for iteration in &mut group[..count - 1] {
                 for var in private.iter() {
@@ -202,7 +202,7 @@ struct Lockstep<'a> {
 
 impl Lockstep<'_> {
     fn run(&mut self, stmts: &[Stmt], code: &mut Code) {
-        let is_flat = |stmt: &Stmt| !has_loop(std::slice::from_ref(stmt));
+        let is_flat = |stmt: &Stmt| !has_counted_loop(std::slice::from_ref(stmt));
         for run in stmts.chunk_by(|a, b| is_flat(a) && is_flat(b)) {
             code.span = run[0].span;
             match &run[0].kind {
@@ -262,7 +262,7 @@ impl Lockstep<'_> {
         let mut rest = apart.stmts;
         for (side, condition) in [(sides[1], not(condition.clone())), (sides[0], condition.clone())]
         {
-            if has_loop(side) {
+            if has_counted_loop(side) {
                 let all = Expr::all(self.group.iter().map(|i| i.expr(&condition)));
                 let mut choice = code.nested();
                 choice.branch(all, self.jammed(side, code), rest);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::make::{ADD, MUL, SUB, constant_of, number, splat};
-use crate::ir::analysis::{Usage, VarSet, changed, has_load, has_loop};
+use crate::ir::analysis::{Usage, VarSet, changed, has_counted_loop, has_load};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, FloatMode, MathFn, Plan, Stmt, StmtKind, UnaryOp, Value, VarId, eval,
 };
@@ -59,7 +59,7 @@ impl Arithmetic {
         changing.extend(counter);
         let mut inner =
             Arithmetic { changing: Some(changing), delays: FxHashMap::default(), ..*self };
-        if !has_loop(body) {
+        if !has_counted_loop(body) {
             // One dry run tells true recurrences from values that are only passed on.
             inner.delays.extend(usage.carried().iter().map(|var| (var, 1)));
             body.iter().for_each(|stmt| inner.note_delay(stmt));

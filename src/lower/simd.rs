@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::instructions::suits_simd;
 use super::make::Code;
-use crate::ir::analysis::{all_touches, any_stmt, has_loop};
+use crate::ir::analysis::{all_touches, any_stmt, has_counted_loop};
 use crate::ir::{Stmt, StmtKind};
 
 fn has_vectors(stmts: &[Stmt]) -> bool {
@@ -17,7 +17,7 @@ fn has_vectors(stmts: &[Stmt]) -> bool {
 /// Whether a counted loop tests subscripts. In a region, a back end may do that once, ahead of it.
 fn has_tested_loop(stmts: &[Stmt]) -> bool {
     let mut is_tested = false;
-    for stmt in stmts.iter().filter(|stmt| has_loop(std::slice::from_ref(stmt))) {
+    for stmt in stmts.iter().filter(|stmt| has_counted_loop(std::slice::from_ref(stmt))) {
         all_touches(std::slice::from_ref(stmt), |touch| is_tested |= touch.access.checked);
     }
     is_tested

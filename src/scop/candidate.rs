@@ -10,7 +10,7 @@ use super::normalize::normalize;
 use super::pointers::find_views;
 use super::refusal::{Cause, Refusal};
 use super::scalarize::scalarize;
-use super::usage::{has_loop, loads, loop_depth, weight};
+use super::usage::{loads, loop_depth, weight};
 use super::walk::{self, DEEPEST_NEST, Draft, Memory, Surroundings};
 use super::work::Work;
 use super::{Scop, Settings};
@@ -66,7 +66,7 @@ impl Candidate<'_> {
         remarks: &mut Vec<Remark>,
     ) -> Result<Option<Region>, Refusal> {
         let (budget, span) = (self.budget.clone(), covering_span(self.stmts));
-        let last = self.stmts.iter().rposition(has_loop).unwrap_or(0);
+        let last = self.stmts.iter().rposition(Stmt::has_loop).unwrap_or(0);
         let mut notes = Vec::new();
         let result = self.attempt(function, settings, &mut notes);
         // With the budget spent, proofs fail for no fault of the program's.
@@ -195,7 +195,7 @@ fn declared_inside(draft: &Draft) -> Vec<ArrayId> {
 
 /// From the first loop to the end of the last statement.
 fn covering_span(stmts: &[Stmt]) -> Span {
-    let first = stmts.iter().find(|stmt| has_loop(stmt)).map(|stmt| stmt.span);
+    let first = stmts.iter().find(|stmt| stmt.has_loop()).map(|stmt| stmt.span);
     let first = first.unwrap_or_default();
     let end = stmts.iter().map(|stmt| stmt.span.end).fold(first.end, u32::max);
     Span { end, ..first }

@@ -14,7 +14,7 @@ use super::candidate::{Candidate, check_size};
 use super::install::Region;
 use super::liveness::Liveness;
 use super::refusal::{Cause, Refusal};
-use super::usage::{self, Fate, has_loop, is_lead_in, weight};
+use super::usage::{self, Fate, is_lead_in, weight};
 use super::walk::Surroundings;
 use crate::ir::analysis::{VarSet, changed};
 use crate::ir::{
@@ -209,7 +209,7 @@ fn may_join(stmt: &Stmt) -> bool {
         StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::For(_) | StmtKind::While(..) => true,
         StmtKind::Fill { .. } | StmtKind::Copy { .. } => true,
         StmtKind::If(..) => !stmt.contains(&leaves),
-        StmtKind::Block(_, body) => body.iter().filter(|inner| has_loop(inner)).count() <= 1,
+        StmtKind::Block(_, body) => body.iter().filter(|inner| inner.has_loop()).count() <= 1,
         _ => false,
     }
 }
@@ -226,7 +226,7 @@ impl<'f> Detector<'f> {
                     end = lead_in(list, start, end);
                     break;
                 }
-                nests += usize::from(has_loop(&list[end]));
+                nests += usize::from(list[end].has_loop());
                 end += 1;
             }
             if end == start {
@@ -258,7 +258,7 @@ impl<'f> Detector<'f> {
                 continue;
             };
             let fault = (items.start + refusal.item).min(items.end - 1);
-            let (cut, is_loop) = (lead_in(list, items.start, fault), has_loop(&list[fault]));
+            let (cut, is_loop) = (lead_in(list, items.start, fault), list[fault].has_loop());
 
             let cut = match refusal.cause {
                 _ if !is_loop => {
@@ -281,7 +281,7 @@ impl<'f> Detector<'f> {
 
     /// A run without the statements at its ends that gain nothing from the model.
     fn trim(&self, list: &[Stmt], run: Range<usize>) -> Range<usize> {
-        let mut loops = run.clone().filter(|&k| has_loop(&list[k]));
+        let mut loops = run.clone().filter(|&k| list[k].has_loop());
         let Some(first_loop) = loops.next() else {
             return run.end..run.end;
         };
@@ -338,7 +338,7 @@ impl<'f> Detector<'f> {
     fn give_up(&mut self, list: &'f [Stmt], index: usize, refusal: &Refusal) {
         let stmt = &list[index];
         if let StmtKind::Block(label, body) = &stmt.kind
-            && let Some(inner) = body.iter().position(|inner| usage::is_loop(&inner.kind))
+            && let Some(inner) = body.iter().position(|inner| inner.kind.is_loop())
             && (refusal.cause == Cause::OverBudget || breaks(&body[inner], *label))
         {
             // Tried alone, the loop would take its own `break` for a way out of the region.
@@ -348,7 +348,7 @@ impl<'f> Detector<'f> {
             return;
         }
         let is_spent = refusal.cause == Cause::OverBudget;
-        if is_spent || usage::is_loop(&stmt.kind) {
+        if is_spent || stmt.kind.is_loop() {
             self.remarks.push(refusal.remark(stmt.span, "this loop runs as written"));
         }
         if !is_spent {
@@ -376,24 +376,24 @@ impl<'f> Detector<'f> {
                 fate = fate.max(Fate::Kept);
             }
             if fate == Fate::Kept {
-                let next = frame.index + usize::from(!usage::is_loop(&around.kind));
+                let next = frame.index + usize::from(!around.kind.is_loop());
                 fate = self.liveness.fate(self.function, var, (frame.list, next), &mut jumps);
             }
         }
         fate == Fate::Read
     }
 
-    /// The local arrays whose whole lives hold no access but one run of the region.
+    /// The local arrays whose whole lives hold no access but one run of the region. Each belongs
+    /// to one region at most, so a second choice has none.
     fn private_arrays(&self, inside: &Census) -> Vec<ArrayId> {
         let around = self.frames.iter().rev().map(|frame| &frame.list[frame.index].kind);
-        let locals =
-            around.take_while(|kind| !usage::is_loop(kind)).filter_map(|kind| match kind {
-                StmtKind::Local { array, .. } => Some(*array),
-                _ => None,
-            });
+        let locals = around.take_while(|kind| !kind.is_loop()).filter_map(|kind| match kind {
+            StmtKind::Local { array, .. } => Some(*array),
+            _ => None,
+        });
         let is_private = |array: &ArrayId| {
-            let count = inside.accesses.get(array);
-            count == self.census.accesses.get(array) && count < Some(&(usize::MAX / 2))
+            let count = inside.accesses.get(array).filter(|&&count| count < usize::MAX / 2);
+            self.allows_rows && count.is_some() && count == self.census.accesses.get(array)
         };
         locals.filter(is_private).collect()
     }
@@ -457,7 +457,7 @@ impl<'f> Detector<'f> {
             return Err(Refusal {
                 cause: Cause::OverBudget,
                 span: Span::default(),
-                item: stmts.iter().rposition(has_loop).expect("a region has a loop"),
+                item: stmts.iter().rposition(Stmt::has_loop).expect("a region has a loop"),
             });
         }
         let live_after = &self.live_after(list, items, &inside);
@@ -476,10 +476,7 @@ impl<'f> Detector<'f> {
             private: self.private_arrays(&inside),
             label: Label(self.census.next_label),
             allows_rows: self.allows_rows,
-            is_nested: self
-                .frames
-                .iter()
-                .any(|frame| usage::is_loop(&frame.list[frame.index].kind)),
+            is_nested: self.frames.iter().any(|frame| frame.list[frame.index].kind.is_loop()),
         };
         self.census.next_label += 2;
         let mut remarks = Vec::new();
@@ -491,7 +488,7 @@ impl<'f> Detector<'f> {
         if let Some(failure) = overrun
             .filter(|_| self.settings.may_split_statements && self.settings.aim == Aim::Vectors)
         {
-            let item = stmts.iter().rposition(has_loop).expect("a region has a loop");
+            let item = stmts.iter().rposition(Stmt::has_loop).expect("a region has a loop");
             return Err(Refusal {
                 cause: Cause::Certain(format!("at the estimated sizes, {failure}")),
                 span: Span::default(),
@@ -505,7 +502,7 @@ impl<'f> Detector<'f> {
 
 /// Whether a loop itself holds an exit, rather than a loop inside it.
 fn breaks(stmt: &Stmt, label: Label) -> bool {
-    let mut inside = stmt.bodies().flatten().filter(|inner| !usage::is_loop(&inner.kind));
+    let mut inside = stmt.bodies().flatten().filter(|inner| !inner.kind.is_loop());
     stmt.kind == StmtKind::Exit(label) || inside.any(|inner| breaks(inner, label))
 }
 

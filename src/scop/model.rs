@@ -279,7 +279,7 @@ impl Statement {
 
     /// Whether it is a black box with a loop inside.
     pub fn has_loop(&self) -> bool {
-        self.body.iter().any(super::usage::has_loop)
+        self.body.iter().any(Stmt::has_loop)
     }
 
     /// Whether it may fail in spite of the run-time check, so that no instance may be dropped.

@@ -169,7 +169,7 @@ impl<'f> Unroller<'f> {
         usage::for_each_target(stmt, |to| is_possible &= to.array != self.array);
         let mut changed = changed(std::slice::from_ref(stmt));
         changed.extend(self.elements.iter().copied());
-        if usage::is_loop(&stmt.kind) {
+        if stmt.kind.is_loop() {
             known.retain(|var, _| !changed.contains(var));
         }
         let mut copy = stmt.clone();

@@ -6,18 +6,10 @@ use crate::ir::{
     VarId,
 };
 
-pub fn is_loop(kind: &StmtKind) -> bool {
-    matches!(kind, StmtKind::For(_) | StmtKind::While(..))
-}
-
-pub fn has_loop(stmt: &Stmt) -> bool {
-    stmt.contains(&is_loop)
-}
-
 /// The most loops that lie one inside another.
 pub fn loop_depth(stmt: &Stmt) -> usize {
     let inside = stmt.bodies().flatten().map(loop_depth).max();
-    usize::from(is_loop(&stmt.kind)) + inside.unwrap_or(0)
+    usize::from(stmt.kind.is_loop()) + inside.unwrap_or(0)
 }
 
 /// Calls `f` on each access that is an operand of the statement itself, not of an expression.

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Region;
-use super::usage::has_loop;
 use super::walk::DraftStatement;
-use crate::ir::analysis::{any_stmt, visit_all, visit_nodes};
-use crate::ir::{BinaryOp, Expr, ExprKind, MathFn, Overflow, StmtKind, VarId, eval};
+use crate::ir::analysis::{visit_all, visit_nodes};
+use crate::ir::{BinaryOp, Expr, ExprKind, MathFn, Overflow, Stmt, StmtKind, VarId, eval};
 
 /// With fewer iterations than this, and one for each test, a run is over before its check would be.
 const FEWEST_ITERATIONS: i64 = 8;
@@ -51,7 +50,7 @@ pub fn operations(statement: &DraftStatement) -> i64 {
             _ => 1,
         }
     });
-    if any_stmt(body, &mut has_loop) { COSTLY * count } else { count }
+    if body.iter().any(Stmt::has_loop) { COSTLY * count } else { count }
 }
 
 impl Work {
@@ -71,7 +70,7 @@ impl Region {
     pub fn pays(&self, is_unchanged: bool) -> Option<Expr> {
         let work = self.work.as_ref().filter(|_| self.is_nested)?;
         let each = if is_unchanged { FEWEST_IF_UNCHANGED } else { 1 };
-        let scan = i64::from(self.check.prelude.iter().any(has_loop)) * FEWEST_WITH_A_SCAN;
+        let scan = i64::from(self.check.prelude.iter().any(Stmt::has_loop)) * FEWEST_WITH_A_SCAN;
         let least = FEWEST_ITERATIONS + each * self.check.tests.len() as i64 + scan;
         Some(Expr::int(least).at_most(&work.iterations)).filter(|pays| pays.as_int() != Some(1))
     }

@@ -197,3 +197,48 @@ fn threads_may_copy_an_array_that_the_region_declares() {
         );
     }
 }
+
+#[test]
+fn a_local_array_belongs_to_one_region_at_most() {
+    let used = "for (int k = 0; k < n; k++) t[k] = rows[0][k]; for (int k = 0; k < n; k++) out[k] = t[k] + 1;";
+    for first in [used, "for (int k = 0; k < n; k++) out[k] = rows[0][k];"] {
+        let source = format!(
+            "void f(int n, int *const *rows, int *restrict out) {{
+                int t[n];
+                if (n > 2) {{ {first} }}
+                for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) rows[i][j] += out[j];
+            }}"
+        );
+        let function = polylift::frontend::c::parse(&source, None).unwrap();
+        let kernel = polylift::compile(&function, &Options::new().threads(2).verify(true)).unwrap();
+        assert!(
+            kernel.report().remarks().iter().any(|remark| remark.kind() == RemarkKind::Vectorized)
+        );
+    }
+}
+
+#[test]
+fn a_lifetime_takes_in_the_whole_loop_around_its_first_write() {
+    let source = "void f(int n, const float w[n], float a[n][n]) {
+        float x = 0;
+        for (int i = n - 1; i >= 0; i--) {
+            x = 2 * w[i];
+            for (int j = i - 1; j >= 0; j--) a[j + 1][j] = x = 1 + a[i][j];
+        }
+        for (int i = 0; i < n; i++) for (int j = 2; j < n; j++) a[j][i] += x;
+    }";
+    check(source, &[7]);
+}
+
+#[test]
+fn a_sum_stays_out_of_an_array_whose_writes_depend_on_data() {
+    let source = "void f(int n, const int a[n][n], const int b[n][n], int c[n][n]) {
+        for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {
+            int sum = 0;
+            for (int k = 0; k < n; k++) sum += a[i][k] * b[k][j];
+            c[i][j] = sum;
+        }
+        for (int i = 0; i < n; i++) c[i][a[i][0] & 3] = 1;
+    }";
+    check(source, &[9]);
+}

@@ -3,7 +3,7 @@
 use super::expr::plain_operator;
 use super::support::type_name;
 use super::{ArrayName, Printer, Scope};
-use crate::ir::analysis::{Poly, all_touches, any_stmt, assigned, has_loop, visit_nodes};
+use crate::ir::analysis::{Poly, all_touches, any_stmt, assigned, has_counted_loop, visit_nodes};
 use crate::ir::{
     Access, ArrayId, BinaryOp, CallArgument, CalleeId, Event, Expr, ExprKind, For, Label, Machine,
     Overflow, Plan, Stmt, StmtKind, VarId,
@@ -64,7 +64,7 @@ fn has_pragma(For { plan, facts, body, .. }: &For) -> bool {
     let is_plain = facts.reductions.is_empty() && facts.shared.is_empty();
     match plan {
         Plan::Threads(_) => is_plain,
-        _ => *plan == Plan::Vector && is_plain && facts.is_parallel && !has_loop(body),
+        _ => *plan == Plan::Vector && is_plain && facts.is_parallel && !has_counted_loop(body),
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn map_all(stmts: &mut [Stmt], mut f: impl FnMut(&Expr) -> Expr) {
     }
 }
 
-pub(crate) fn has_loop(stmts: &[Stmt]) -> bool {
+pub(crate) fn has_counted_loop(stmts: &[Stmt]) -> bool {
     any_stmt(stmts, &mut |stmt| matches!(stmt.kind, StmtKind::For(_)))
 }
 

@@ -2,7 +2,7 @@
 
 use super::Mapper;
 use super::nest::{Axis, Nest};
-use crate::ir::analysis::{has_loop, touches};
+use crate::ir::analysis::{has_counted_loop, touches};
 use crate::ir::device::{Mapping, Spread};
 use crate::ir::{ArrayId, BinaryOp, Expr, Function, Span, Stmt, StmtKind, VarId};
 use crate::lower::location::offset_of;
@@ -159,7 +159,8 @@ impl Mapper<'_> {
         let order = self.by_coalescing(nest);
         let is_tuned = self.settings.target.mapping == Mapping::Tuned;
         let is_sparse = is_tuned
-            && (self.points(nest) < MANY_POINTS || (order.len() == 1 && has_loop(&nest.body)));
+            && (self.points(nest) < MANY_POINTS
+                || (order.len() == 1 && has_counted_loop(&nest.body)));
         let mut room = self.largest_workgroup().min(if is_sparse { 2 * WARP } else { WORKGROUP });
         // Where the first two axes are short, a third fills the workgroup.
         let mut tiled = 0;

@@ -12,7 +12,7 @@ use crate::ir::{
     Host, Remark, RemarkKind, StmtKind, Storage, Type, VarId,
 };
 
-use crate::ir::analysis::{Usage, all_touches, has_loop, touches};
+use crate::ir::analysis::{Usage, all_touches, has_counted_loop, touches};
 use crate::lower::location::offset_of;
 use crate::lower::make::{Code, less};
 
@@ -69,7 +69,7 @@ impl Mapper<'_> {
             0 if is_parallel => {
                 (RemarkKind::Threaded, format!("this runs in one workgroup of {shape}"))
             }
-            0 if has_loop(&nest.body) => (
+            0 if has_counted_loop(&nest.body) => (
                 RemarkKind::NotThreaded,
                 "these loops run in one invocation: each may carry a dependence".into(),
             ),

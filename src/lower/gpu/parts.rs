@@ -9,7 +9,7 @@ use super::grid::WARP;
 use super::nest::{Axis, Nest};
 use super::{Mapper, Refusal};
 use crate::ir::Fold;
-use crate::ir::analysis::{Usage, all_touches, any_stmt, has_loop, visit_all};
+use crate::ir::analysis::{Usage, all_touches, any_stmt, has_counted_loop, visit_all};
 use crate::ir::device::Mapping;
 use crate::ir::{Access, Expr, For, Span, Stmt, StmtKind};
 use crate::lower::make::{Code, Range, add, buffer, ceil_div, counter, scale};
@@ -87,7 +87,7 @@ impl Mapper<'_> {
     fn long_reduction(&self, stmt: &Stmt) -> Option<Vec<(Access, Fold)>> {
         let StmtKind::For(counted) = &stmt.kind else { return None };
         let (usage, length) = (Usage::of(&counted.body), Range::of(counted).length());
-        let least = if has_loop(&counted.body) { 16 } else { 4 * PARTS };
+        let least = if has_counted_loop(&counted.body) { 16 } else { 4 * PARTS };
         let is_wanted = self.settings.target.mapping == Mapping::Tuned
             && (self.host_loops == 0 || self.is_long_nest(stmt));
         if !is_wanted
@@ -149,7 +149,7 @@ impl Mapper<'_> {
             );
         }
         // Part `p` takes run `p` of every `PARTS` runs, so that a workgroup's loads are neighbours.
-        let run = if has_loop(&terms) { 1 } else { self.largest_workgroup() };
+        let run = if has_counted_loop(&terms) { 1 } else { self.largest_workgroup() };
         let (range, first) = (Range::of(counted), counter(&mut self.function, "first"));
         let firsts =
             Range::new(range.start.plus(&scale(&Expr::counter(part), run)), range.end.clone());

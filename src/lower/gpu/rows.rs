@@ -4,7 +4,7 @@ use super::Mapper;
 use super::grid::{Draft, WARP, WORKGROUP};
 use super::nest::Nest;
 use super::tile::unrolled;
-use crate::ir::analysis::{Poly, Usage, all_touches, has_loop, map_all, touches};
+use crate::ir::analysis::{Poly, Usage, all_touches, has_counted_loop, map_all, touches};
 use crate::ir::device::Spread;
 use crate::ir::{Access, ArrayId, Expr, ExprKind, Stmt, VarId};
 use crate::lower::instructions::size;
@@ -30,7 +30,7 @@ impl Mapper<'_> {
         let &[x, y, ref outer @ ..] = order.as_slice() else { return None };
         let (across, down) = (&nest.axes[x], &nest.axes[y]);
         let is_narrow = [across, down].iter().any(|axis| self.estimate(&axis.hull.length()) < WARP);
-        if has_loop(&body)
+        if has_counted_loop(&body)
             || is_narrow
             || self.points(nest) < LEAST_POINTS
             || size(&body) > MOST_INSTRUCTIONS

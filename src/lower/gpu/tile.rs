@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Mapper;
 use super::grid::{Draft, WARP};
 use super::nest::Nest;
-use crate::ir::analysis::{Usage, VarSet, all_touches, has_loop, map_all, visit_all};
+use crate::ir::analysis::{Usage, VarSet, all_touches, has_counted_loop, map_all, visit_all};
 use crate::ir::device::Spread;
 use crate::ir::{ArrayId, Expr, Stmt, StmtKind, VarId};
 use crate::lower::context::inequalities;
@@ -138,7 +138,7 @@ pub(super) fn unrolled(stmts: &[Stmt]) -> (Vec<Stmt>, i64) {
             && let Some((start, end)) = counted.start.as_int().zip(counted.end.as_int())
             && let Some(trips) = Range::of(counted).trips(counted.step).as_int()
             && trips.saturating_mul(copies) <= MOST_UNROLLED
-            && !has_loop(&counted.body)
+            && !has_counted_loop(&counted.body)
         {
             for value in (start..end).step_by(counted.step as usize) {
                 let mut copy = counted.body.clone();
@@ -157,7 +157,7 @@ pub(super) fn unrolled(stmts: &[Stmt]) -> (Vec<Stmt>, i64) {
 impl Mapper<'_> {
     pub(super) fn tile_mapping(&mut self, nest: &Nest) -> Option<Draft> {
         let nest = Nest { body: unrolled(&nest.body).0, ..nest.clone() };
-        if !has_loop(&nest.body) || self.largest_workgroup() < SQUARE * SQUARE {
+        if !has_counted_loop(&nest.body) || self.largest_workgroup() < SQUARE * SQUARE {
             return None;
         }
         let mut order = self.by_coalescing(&nest);
@@ -230,7 +230,9 @@ impl Mapper<'_> {
         let assigned = Usage::of(&nest.body).assigned;
         let mut loops = 0;
         visit_all(&nest.body, |stmt| {
-            loops += i64::from(matches!(&stmt.kind, StmtKind::For(inner) if !has_loop(&inner.body)))
+            loops += i64::from(
+                matches!(&stmt.kind, StmtKind::For(inner) if !has_counted_loop(&inner.body)),
+            )
         });
         let mut tile = Tile {
             points: self.points_of(&sides, &assigned),
@@ -283,7 +285,7 @@ impl Mapper<'_> {
     /// The code for all of an invocation's points, each of which runs `stmts` if `guards` hold.
     fn jam(&mut self, stmts: &[Stmt], guards: &[Expr], tile: &mut Tile) -> Option<Vec<Stmt>> {
         let mut code = tile.draft.code.nested();
-        let loops = |stmt: &Stmt| has_loop(std::slice::from_ref(stmt));
+        let loops = |stmt: &Stmt| has_counted_loop(std::slice::from_ref(stmt));
         for run in stmts.chunk_by(|a, b| !loops(a) && !loops(b)) {
             match &run[0].kind {
                 _ if !loops(&run[0]) => {
@@ -313,7 +315,7 @@ impl Mapper<'_> {
                         tile,
                     )?);
                 }
-                StmtKind::For(counted) if !has_loop(&counted.body) => {
+                StmtKind::For(counted) if !has_counted_loop(&counted.body) => {
                     code.stmts.extend(self.staged_loop(counted, guards, tile)?)
                 }
                 StmtKind::For(counted)

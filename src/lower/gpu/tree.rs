@@ -10,7 +10,7 @@ use super::nest::{Axis, Nest};
 use super::parts::PARTS;
 use crate::ir::Fold;
 use crate::ir::analysis::{
-    Poly, Usage, VarSet, all_touches, any_stmt, has_loop, map_all, visit_nodes,
+    Poly, Usage, VarSet, all_touches, any_stmt, has_counted_loop, map_all, visit_nodes,
 };
 use crate::ir::device::Spread;
 use crate::ir::{Access, ArrayId, CompareOp, Expr, ExprKind, For, Stmt, StmtKind, VarId};
@@ -87,7 +87,7 @@ fn terms_loop(stmt: &mut Stmt) -> Option<&mut For> {
 impl Mapper<'_> {
     pub(super) fn tree_mapping(&mut self, nest: &Nest) -> Option<Draft> {
         let points = self.points(nest);
-        if points >= MANY_POINTS || !has_loop(&nest.body) {
+        if points >= MANY_POINTS || !has_counted_loop(&nest.body) {
             return None;
         }
         let has_columns =
@@ -144,7 +144,9 @@ impl Mapper<'_> {
             let own = std::slice::from_ref(stmt);
             let shared = match &stmt.kind {
                 StmtKind::For(_) => self.reduce(stmt, tree),
-                StmtKind::If(test, then, otherwise) if has_loop(own) && tree.is_uniform(test) => {
+                StmtKind::If(test, then, otherwise)
+                    if has_counted_loop(own) && tree.is_uniform(test) =>
+                {
                     let branches = StmtKind::If(
                         test.clone(),
                         self.share(then, tree)?,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Frame;
-use crate::ir::analysis::{Touch, Usage, VarSet, all_touches, has_load, has_loop, touches};
+use crate::ir::analysis::{Touch, Usage, VarSet, all_touches, has_counted_loop, has_load, touches};
 use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, For, Stmt, StmtKind, Type, VarId};
 use crate::lower::Lowering;
 use crate::lower::location::Location;
@@ -72,7 +72,7 @@ impl Lowering<'_> {
             candidates: Vec::new(),
             spellings: FxHashMap::default(),
         };
-        let is_innermost = !has_loop(&counted.body);
+        let is_innermost = !has_counted_loop(&counted.body);
         self.find_candidates(&counted.body, is_innermost, &mut Vec::new(), &mut search);
         if search.candidates.is_empty() {
             return;

@@ -141,7 +141,7 @@ impl Case {
     fn traffic(&self) -> Vec<(usize, usize)> {
         let mut counts = Vec::new();
         visit_all(&self.lowered(&machine(512, 1)).0.body, |stmt| match &stmt.kind {
-            StmtKind::For(counted) if !crate::ir::analysis::has_loop(&counted.body) => {
+            StmtKind::For(counted) if !crate::ir::analysis::has_counted_loop(&counted.body) => {
                 let mut count = (0, 0);
                 crate::ir::analysis::all_touches(&counted.body, |touch| match touch.is_store {
                     true => count.1 += 1,

@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-use crate::ir::analysis::{VarSet, has_loop, map_all, visit_nodes};
+use crate::ir::analysis::{VarSet, has_counted_loop, map_all, visit_nodes};
 use crate::ir::cost::Spacing;
 use crate::ir::{
     BinaryOp, CompareOp, Expr, ExprKind, For, Plan, Span, Stmt, StmtKind, Type, UnaryOp, Value,
@@ -12,7 +12,7 @@ use crate::ir::{
 };
 use crate::lower::Lowering;
 use crate::lower::make::{
-    ADD, Code, Range, SUB, choose, constant_of, counter, integer_type, less, substitute, wrapping,
+    ADD, Code, Range, SUB, choose, counter, integer_type, less, substitute, wrapping,
 };
 
 /// In fewer iterations, a number of 32 bits that wraps around ends below where it began.
@@ -37,31 +37,20 @@ struct Interior<'a> {
     rising: Vec<Expr>,
 }
 
-fn as_truth(e: &Expr) -> Option<bool> {
-    constant_of(e).filter(|_| e.ty() == Type::Bool).map(|value| value.bits() != 0)
-}
-
 /// `e` without the parts that a constant operand decides.
 fn decided(e: Expr) -> Expr {
     match e.kind() {
-        ExprKind::Unary(UnaryOp::Not, a) if let Some(truth) = as_truth(a) => Expr::bool(!truth),
-        ExprKind::Select(test, a, b) if let Some(truth) = as_truth(test) => {
-            if truth {
-                a.clone()
-            } else {
-                b.clone()
-            }
+        ExprKind::Unary(UnaryOp::Not, a) if a.ty() == Type::Bool => {
+            a.as_int().map_or(e.clone(), |truth| Expr::bool(truth == 0))
         }
-        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
-            let neutral = *op == BinaryOp::And;
-            match (as_truth(a), as_truth(b)) {
-                (Some(truth), _) => {
-                    if truth == neutral {
-                        b.clone()
-                    } else {
-                        a.clone()
-                    }
-                }
+        ExprKind::Select(test, a, b) if test.as_int().is_some() => {
+            choose(test.clone(), a.clone(), b.clone())
+        }
+        ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if e.ty() == Type::Bool => {
+            let neutral = i64::from(*op == BinaryOp::And);
+            match (a.as_int(), b.as_int()) {
+                (Some(truth), _) if truth == neutral => b.clone(),
+                (Some(_), _) => a.clone(),
                 (_, Some(truth)) if truth == neutral => a.clone(),
                 (_, Some(_)) if !a.may_trap() => b.clone(),
                 _ => e,
@@ -186,17 +175,17 @@ impl Interior<'_> {
 
 /// `stmts` with each branch on a constant replaced by the side that runs.
 fn without_decided_branches(stmts: Vec<Stmt>) -> Vec<Stmt> {
-    let mut out = Vec::new();
+    let mut out = Code::new(Span::default());
     for mut stmt in stmts {
         stmt.bodies_mut().for_each(|body| *body = without_decided_branches(std::mem::take(body)));
         match stmt.kind {
-            StmtKind::If(test, then, otherwise) if let Some(truth) = as_truth(&test) => {
-                out.extend(if truth { then } else { otherwise })
+            StmtKind::If(test, then, otherwise) if test.as_int().is_some() => {
+                out.branch(test, then, otherwise)
             }
-            _ => out.push(stmt),
+            _ => out.stmts.push(stmt),
         }
     }
-    out
+    out.stmts
 }
 
 impl Lowering<'_> {
@@ -223,7 +212,7 @@ impl Lowering<'_> {
             compares |=
                 matches!(node.kind(), ExprKind::Compare(..)) && node.is_plain() && node.uses(own)
         });
-        (compares && !has_loop(&counted.body)).then_some(())?;
+        (compares && !has_counted_loop(&counted.body)).then_some(())?;
         let [first, stop, side] =
             ["first", "stop", "side"].map(|name| counter(self.function, name));
         let mut interior = Interior {

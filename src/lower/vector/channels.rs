@@ -2,7 +2,7 @@
 //! pixel or an enlarged image.
 
 use crate::ir::analysis::{
-    Poly, Usage, all_touches, greatest_length, has_load, has_loop, map_all, visit_nodes,
+    Poly, Usage, all_touches, greatest_length, has_counted_loop, has_load, map_all, visit_nodes,
 };
 use crate::ir::{Access, BinaryOp, Expr, ExprKind, For, Plan, Span, Stmt, StmtKind, VarId};
 use crate::lower::Lowering;
@@ -41,7 +41,10 @@ impl Lowering<'_> {
             return None;
         };
         let channels = inner.end.as_int().filter(|&end| end > 1 && inner.step == 1)?;
-        if inner.start.as_int() != Some(0) || has_loop(&inner.body) || !inner.facts.is_parallel {
+        if inner.start.as_int() != Some(0)
+            || has_counted_loop(&inner.body)
+            || !inner.facts.is_parallel
+        {
             return None;
         }
         if !inner.facts.shared.is_empty() {

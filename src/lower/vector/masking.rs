@@ -1,6 +1,6 @@
 //! What running both sides of a branch under masks needs, and when that can be saved.
 
-use crate::ir::analysis::{Usage, all_touches, any_stmt};
+use crate::ir::analysis::{Usage, all_touches};
 use crate::ir::cost::{self, Spacing, Transfer};
 use crate::ir::{Expr, Machine, Stmt, StmtKind, VarId};
 use crate::lower::instructions::size;
@@ -39,7 +39,7 @@ pub(super) fn is_fresh(assignment: &Stmt, var: VarId, stmts: &[Stmt]) -> bool {
             let is_local = |body: &[Stmt]| !Usage::of(body).exposed.contains(var);
             bodies.next().is_some_and(|body| {
                 is_local(body)
-                    && (later.is_none() || !has_any_loop(body))
+                    && (later.is_none() || !body.iter().any(Stmt::has_loop))
                     && is_fresh(assignment, var, body)
             })
         }
@@ -60,9 +60,5 @@ pub(super) fn is_worth_skipping(side: &[Stmt], machine: &Machine, lanes: u8) -> 
             cycles += machine.transfer(transfer, lanes.into());
         }
     });
-    cycles > WORTH_SKIPPING || has_any_loop(side)
-}
-
-fn has_any_loop(stmts: &[Stmt]) -> bool {
-    any_stmt(stmts, &mut |stmt| matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..)))
+    cycles > WORTH_SKIPPING || side.iter().any(Stmt::has_loop)
 }

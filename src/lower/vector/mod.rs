@@ -40,7 +40,7 @@ use super::make::{
 use super::registers::MOST_TRANSPOSED;
 use super::{Lowering, Refusal};
 use crate::ir::analysis::{
-    Poly, Usage, all_touches, greatest_length, has_loop, map_all, visit_all,
+    Poly, Usage, all_touches, greatest_length, has_counted_loop, map_all, visit_all,
 };
 use crate::ir::cost::Spacing;
 use crate::ir::{
@@ -231,8 +231,8 @@ impl Lowering<'_> {
         let bytes = survey.widest;
         let mut full =
             (u64::from(self.machine.vector_bits) / 8 / bytes as u64).min(1 << together.ilog2());
-        let is_nest = has_loop(&counted.body) || survey.has_search;
-        if !survey.is_dense && has_loop(&counted.body) {
+        let is_nest = has_counted_loop(&counted.body) || survey.has_search;
+        if !survey.is_dense && has_counted_loop(&counted.body) {
             full = full.min(MOST_TRANSPOSED.into());
         }
         let gathers =
@@ -271,7 +271,7 @@ impl Lowering<'_> {
 
     /// The most iterations that are quicker one by one than under a mask.
     fn too_few_for_masks(&self, counted: &For, survey: &Survey, lanes: u8) -> i64 {
-        if has_loop(&counted.body) || survey.has_search {
+        if has_counted_loop(&counted.body) || survey.has_search {
             return 0;
         }
         // Without mask registers a masked store is slow. With them, so is a load of what it may have written.
@@ -325,7 +325,7 @@ impl Lowering<'_> {
         let size = size(&counted.body).max(1);
         let wanted = if survey.has_search {
             (64 / size).clamp(1, 2)
-        } else if has_loop(&counted.body) {
+        } else if has_counted_loop(&counted.body) {
             let mut written = 0;
             visit_all(&counted.body, |stmt| {
                 if let StmtKind::For(inner) = &stmt.kind {
@@ -357,7 +357,7 @@ impl Lowering<'_> {
         range: &Range,
         shape: Shape,
     ) -> Option<Expr> {
-        let is_nest = has_loop(&counted.body) || survey.has_search;
+        let is_nest = has_counted_loop(&counted.body) || survey.has_search;
         if survey.accumulators > 0 || is_nest || counted.step != 1 {
             return None;
         }

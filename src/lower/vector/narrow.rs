@@ -13,10 +13,6 @@ use crate::lower::make::{ADD, MUL, SUB, constant_of, integer_type, number};
 /// The least and the greatest value.
 pub(super) type Interval = (i128, i128);
 
-pub(super) fn contains(ty: Type, range: Interval) -> bool {
-    hull(ty.range(), range) == ty.range()
-}
-
 /// What may be done to a body, beyond narrowing its expressions.
 #[derive(Clone, Default)]
 pub(in crate::lower) struct Permits {
@@ -176,7 +172,7 @@ impl Narrower<'_> {
             [1, 2, 4, 8].into_iter().filter(|b| (self.least_bytes..=wide.bytes()).contains(b));
         let mut types =
             sizes.flat_map(|b| [prefers_signed, !prefers_signed].map(|s| integer_type(b, s)));
-        types.find(|ty| contains(*ty, range)).unwrap_or(wide)
+        types.find(|ty| ty.holds(range)).unwrap_or(wide)
     }
 
     pub fn range(&self, e: &Expr) -> Interval {

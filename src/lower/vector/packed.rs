@@ -2,7 +2,7 @@
 //!
 //! C spells them in `int`, with clamps and shifts. They stand in a scalar body only until it is widened.
 
-use super::narrow::{Interval, Narrower, contains};
+use super::narrow::{Interval, Narrower};
 use crate::ir::StmtKind;
 use crate::ir::analysis::{Usage, VarSet};
 use crate::ir::{BinaryOp, CompareOp, Expr, ExprKind, PackedOp, Stmt, Type, UnaryOp};
@@ -112,7 +112,7 @@ impl Narrower<'_> {
     ) -> Option<Expr> {
         let holds = |ty: &&Type| {
             (self.least_bytes..a.ty().bytes()).contains(&ty.bytes())
-                && [self.range(a), self.range(b), result].iter().all(|range| contains(**ty, *range))
+                && [self.range(a), self.range(b), result].iter().all(|range| ty.holds(*range))
         };
         let ty = *types.iter().find(holds).filter(|_| self.permits.packs)?;
         Some(Expr::new(ty, 1, ExprKind::Packed(op, self.low(a, ty), self.low(b, ty))))
@@ -152,13 +152,13 @@ impl Narrower<'_> {
         let mut core = term;
         while let ExprKind::Cast(a) = core.kind()
             && a.ty().is_integer()
-            && contains(core.ty(), self.range(a))
+            && core.ty().holds(self.range(a))
         {
             core = a;
         }
         let make = |op, a: &Expr, b: &Expr, ty: Type| {
-            let fits = [a, b].iter().all(|e| contains(ty, self.range(e)))
-                && core.ty().bytes() >= ty.bytes();
+            let fits =
+                [a, b].iter().all(|e| ty.holds(self.range(e))) && core.ty().bytes() >= ty.bytes();
             let suits = if op == PackedOp::Distances {
                 !self.permits.lacks_distances
             } else {

@@ -5,7 +5,9 @@ use super::packed::summed;
 use super::ragged::Ragged;
 use super::widen::{counter_comparison, counter_slope, is_wide};
 use crate::ir::FloatMode;
-use crate::ir::analysis::{Poly, Touch, Usage, VarSet, has_load, has_loop, touches, visit_all};
+use crate::ir::analysis::{
+    Poly, Touch, Usage, VarSet, has_counted_loop, has_load, touches, visit_all,
+};
 use crate::ir::cost::{self, Spacing, Transfer};
 use crate::ir::{Access, Expr, ExprKind, For, Plan, Stmt, StmtKind, Type, VarId};
 use crate::ir::{Fold, Partial};
@@ -86,7 +88,7 @@ impl Survey {
     /// Whether the last iteration of a vector had better take its first lane, as memory then needs no
     /// shuffles. Comparisons of the counter know only the usual order.
     pub fn is_reversed(&self, counted: &For) -> bool {
-        let mut compares = has_loop(&counted.body);
+        let mut compares = has_counted_loop(&counted.body);
         crate::ir::analysis::visit_nodes(&counted.body, |node| {
             compares |= counter_comparison(node, counted.counter, &self.varying).is_some()
         });
@@ -175,7 +177,7 @@ impl Lowering<'_> {
         };
         let has_slow_masks = survey.transfers.iter().any(is_slow);
         // Around inner loops, vectors also hide latency, and rows are transposed in blocks.
-        let is_nest = has_loop(body) || survey.has_search;
+        let is_nest = has_counted_loop(body) || survey.has_search;
         if is_nest && !has_slow_masks
             || self.cycles(body, survey, lanes)
                 < 0.9 * f64::from(lanes) * self.cycles(body, survey, 1)

@@ -1,6 +1,7 @@
 //! Vectors for innermost loops that no plan covers, where no dependence test is needed: counted
 //! loops in which each iteration has its own elements, loops whose iterations mostly do nothing
-//! (`skip`), and the free work of the others (`staged`). A `While` that counts becomes a `For` in any case.
+//! (`skip`), and the free work of the others (`staged`). An innermost `While` that counts and has
+//! no exit becomes a `For`, even if it gets no vectors.
 
 use rustc_hash::FxHashMap;
 

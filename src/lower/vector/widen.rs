@@ -72,20 +72,15 @@ pub(super) fn counter_comparison(
     counter: VarId,
     varying: &VarSet,
 ) -> Option<(CompareOp, Poly)> {
-    use CompareOp::*;
     let ExprKind::Compare(op, a, b) = e.kind() else {
         return None;
     };
     let difference = (is_exact(a) && is_exact(b)).then(|| a.minus(b))?;
     let slope = counter_slope(&difference, counter, varying)?;
     let rest = Poly::of(&difference).with(counter, &Poly::int(0));
-    match (slope, op) {
-        (1, _) => Some((*op, rest.scaled(-1))),
-        (-1, Eq | Ne) => Some((*op, rest)),
-        (-1, Lt) => Some((Gt, rest)),
-        (-1, Le) => Some((Ge, rest)),
-        (-1, Gt) => Some((Lt, rest)),
-        (-1, Ge) => Some((Le, rest)),
+    match slope {
+        1 => Some((*op, rest.scaled(-1))),
+        -1 => Some((op.mirrored(), rest)),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Moving the accumulator of a product into the array element that receives it.
 
-use super::lifetime::{Lifetime, first_dims};
+use super::lifetime::{Lifetime, first_dims, has_exact_dataflow};
 use crate::deps::memory::Pair;
 use crate::optimize::product::has_product_shape;
 use crate::presburger::{Aff, Budget, Result};
@@ -36,6 +36,7 @@ pub(super) fn final_element(
     if !(is_at_top(first) && is_at_top(last))
         || scop.statement(first).assignment().is_none()
         || scop.array(target.array).element != scop.array(scalar).element
+        || !has_exact_dataflow(scop, target.array)
         || !lifetime.statements.iter().any(would_be_product)
     {
         return Ok(None);

@@ -10,7 +10,7 @@
 //! | before the read's loop | that loop for a grid |
 //! | at the first use of an operand | a product, to wait for later steps of an elimination |
 
-use super::lifetime::{accesses_to, common_depth, first_dims, footprint, references};
+use super::lifetime::{accesses_to, common_depth, first_dims, footprint, has_exact_dataflow};
 use crate::deps::graph::components;
 use crate::deps::liveness::{earlier, levels};
 use crate::deps::memory::{Dependence, DependenceKind, dependences};
@@ -19,7 +19,7 @@ use crate::optimize::planner::Planner;
 use crate::optimize::product::involves;
 use crate::presburger::{Aff, Budget, Constraint, Map, Result, Set, Space, Tuple};
 use crate::scheduler::Linear;
-use crate::scop::{AccessKind, Array, MemoryAccess, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{Array, MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
 /// A statement, and the number of one of its accesses.
 type Read = (StmtId, usize);
@@ -46,8 +46,6 @@ fn can_save(
     budget: &Budget,
 ) -> Result<bool> {
     let (reader, read) = (scop.statement(id), &scop.statement(id).accesses[k]);
-    // Without exact dataflow through the array, the legality checker could not confirm the change.
-    let is_exact = |a: &MemoryAccess| a.index.is_some() && a.kind != AccessKind::MayWrite;
     // Anything but an assignment may read what the same instance has just written.
     let reads_first = reader.assignment().is_some()
         || !accesses_to(reader, read.array).any(MemoryAccess::is_write);
@@ -55,7 +53,7 @@ fn can_save(
         || read.guarded
         || !reads_first
         || reader.reduction.is_some_and(|reduction| reduction.read == k)
-        || !references(scop, read.array).all(|(_, access)| is_exact(access))
+        || !has_exact_dataflow(scop, read.array)
     {
         return Ok(false);
     }

@@ -2,12 +2,12 @@
 //!
 //! Under the source's schedule, `[b0, i0, b1, i1, ..]`, a read that is covered at level `2 * d` or
 //! `2 * d + 1` sees only values of its own iteration of `d` loops. They come from the statements
-//! between its cover and itself, or from the loop at depth `d` around it. Each lifetime is therefore
-//! a run of consecutive users.
+//! between its cover and itself, or from the loops at depth `d` around those two. Each lifetime is
+//! therefore a run of consecutive users.
 
 use crate::deps::liveness::covers;
 use crate::presburger::{Aff, Budget, Map, Result, Set, Space, Tuple};
-use crate::scop::{MemoryAccess, MemoryId, Scop, Statement, StmtId};
+use crate::scop::{AccessKind, MemoryAccess, MemoryId, Scop, Statement, StmtId};
 
 /// Statements whose reads of an array all get values that they wrote themselves, in the same
 /// iteration of their `depth` outermost loops.
@@ -33,10 +33,13 @@ pub(super) fn lifetimes(scop: &Scop, array: MemoryId, budget: &Budget) -> Result
     for read in covers(scop, array, &users, budget) {
         let (s, cover) = read?;
         let (reader, depth) = (position(s), cover.as_ref().map_or(0, |cover| cover.level / 2));
-        let shares_loop = |&k: &usize| common_depth(statement(reader), statement(k)) > depth;
-        let first = (0..reader).rev().take_while(shares_loop).last().unwrap_or(reader);
-        let last = (reader + 1..users.len()).take_while(shares_loop).last().unwrap_or(reader);
-        let from = cover.as_ref().map_or(0, |cover| position(cover.writer).min(first) + 1);
+        let shares_loop =
+            |own: usize| move |&k: &usize| common_depth(statement(own), statement(k)) > depth;
+        let first = |own: usize| (0..own).rev().take_while(shares_loop(own)).last().unwrap_or(own);
+        let last =
+            (reader + 1..users.len()).take_while(shares_loop(reader)).last().unwrap_or(reader);
+        let from =
+            cover.as_ref().map_or(0, |cover| first(position(cover.writer)).min(first(reader)) + 1);
         joined[from..=last].fill(true);
         reads.push((reader, depth, cover.is_some_and(|cover| cover.is_recurrence)));
     }
@@ -61,6 +64,11 @@ pub(in crate::optimize) fn references(
 ) -> impl Iterator<Item = (usize, &MemoryAccess)> {
     let statements = scop.statements.iter().enumerate();
     statements.flat_map(move |(s, statement)| accesses_to(statement, array).map(move |a| (s, a)))
+}
+
+/// Without it, the legality checker cannot confirm that an access may move to or from `array`.
+pub(super) fn has_exact_dataflow(scop: &Scop, array: MemoryId) -> bool {
+    references(scop, array).all(|(_, a)| a.index.is_some() && a.kind != AccessKind::MayWrite)
 }
 
 pub(in crate::optimize) fn users(scop: &Scop, array: MemoryId) -> Vec<usize> {

@@ -7,7 +7,6 @@ use crate::ir::analysis::{
 use crate::ir::{
     ArrayId, BinaryOp, CompareOp, Expr, ExprKind, FloatMode, Overflow, Stmt, StmtKind, Value, VarId,
 };
-use crate::scop::usage::is_loop;
 
 /// How many iterations a value may trail behind, and how large it may be to compute again.
 const DEEPEST: usize = 4;
@@ -184,7 +183,7 @@ impl Rewriter<'_> {
     pub(super) fn sum_inside(&mut self, own: &mut Loop) {
         let is_irregular = |kind: &StmtKind| match kind {
             StmtKind::While(test, _) => has_load(test) || self.loaded.occurs_in(test),
-            StmtKind::Block(_, body) => body.iter().any(|inner| is_loop(&inner.kind)),
+            StmtKind::Block(_, body) => body.iter().any(|inner| inner.kind.is_loop()),
             _ => false,
         };
         if !own.body.iter().any(|stmt| is_irregular(&stmt.kind))

@@ -7,7 +7,6 @@ mod carried;
 mod counters;
 mod subscripts;
 
-use super::usage::is_loop;
 use crate::ir::analysis::{Usage, VarSet, any_stmt, changed, has_load, visit_all};
 use crate::ir::{
     BinaryOp, Expr, ExprKind, FloatMode, Function, Span, Stmt, StmtKind, Value, VarId,
@@ -121,7 +120,7 @@ impl Loop {
     }
 
     fn is_innermost(&self) -> bool {
-        !any_stmt(&self.body, &mut |stmt| is_loop(&stmt.kind))
+        !any_stmt(&self.body, &mut |stmt| stmt.kind.is_loop())
     }
 
     fn assignments(&self, var: VarId) -> usize {

@@ -234,7 +234,10 @@ impl Emitter<'_, '_> {
                     let apart = [last.at_most(other_first), other_last.at_most(first)];
                     tests.push(Test {
                         passes: any(apart.into_iter().chain(self.checker.interleave(pair))),
-                        failure: format!("`{a}` and `{b}` overlap"),
+                        failure: match a == b {
+                            true => format!("two parts of `{a}` overlap"),
+                            false => format!("`{a}` and `{b}` overlap"),
+                        },
                         in_place: self.checker.in_place(if *writes_a {
                             pair
                         } else {

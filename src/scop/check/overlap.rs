@@ -9,7 +9,6 @@ use crate::ir::{
     ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Stmt, StmtKind, Type,
 };
 use crate::scop::symbolic::{Atom, Class, Poly};
-use crate::scop::usage::has_loop;
 use crate::scop::walk::{Memory, Site, Variant};
 use crate::scop::{AccessKind, Home, Region, Scop};
 
@@ -84,7 +83,8 @@ impl Checker<'_> {
         let only = |site: usize| match &draft.sites[site] {
             Site { variants, is_exact: true, is_open_ended: false, .. } if variants.len() == 1 => {
                 let statement = draft.statements.iter().find(|own| own.sites.contains(&site))?;
-                (!statement.body.iter().any(has_loop)).then_some((&variants[0], &statement.loops))
+                (!statement.body.iter().any(Stmt::has_loop))
+                    .then_some((&variants[0], &statement.loops))
             }
             _ => None,
         };

@@ -315,7 +315,7 @@ impl Finder<'_> {
                 StmtKind::If(test, then, otherwise)
                     if otherwise.is_empty()
                         && ends_in_jump(then)
-                        && !then.iter().any(usage::has_loop) =>
+                        && !then.iter().any(Stmt::has_loop) =>
                 {
                     let [_, stays] = self.sides(test);
                     // A test that depends on a counter also ends the iterations after its own.

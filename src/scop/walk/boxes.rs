@@ -20,7 +20,7 @@ impl Walker<'_> {
     /// Makes one statement of `whole`, and remarks on its loops if there is a reason `why`.
     pub(super) fn black_box(&mut self, whole: &[Stmt], why: Option<Refusal>) -> Walk<()> {
         let span = whole.first().map_or(self.span, |first| first.span);
-        let has_loop = whole.iter().any(usage::has_loop);
+        let has_loop = whole.iter().any(Stmt::has_loop);
         self.span = span;
         if let Some(why) = &why
             && has_loop
@@ -64,7 +64,7 @@ impl Walker<'_> {
         })?;
         let mut remark = |inner: &Stmt| {
             if let Some(why) = &why
-                && usage::is_loop(&inner.kind)
+                && inner.kind.is_loop()
             {
                 let outcome = "this loop keeps its order, inside the optimised loops around it";
                 self.draft.remarks.push(why.remark(inner.span, outcome));
@@ -203,7 +203,7 @@ impl Walker<'_> {
                 || self.allows_traps()
                     && self.is_steady(&stays, open.dim)
                     && self.stores_in_place(first_site));
-        if is_counted && !body.iter().any(usage::has_loop) {
+        if is_counted && !body.iter().any(Stmt::has_loop) {
             let is_short = |row: &Poly| {
                 let room = open.start.single().map(|start| row.substitute(open.dim, start));
                 room.and_then(|room| room.as_constant()).is_some_and(|room| room < LONG_LOOP)

@@ -148,7 +148,7 @@ impl Walker<'_> {
     pub(super) fn leaves_region(&self, arm: &[Stmt]) -> bool {
         let stays = |kind: &StmtKind| match kind {
             StmtKind::Exit(label) => self.state.labels.contains(label),
-            _ => usage::is_loop(kind),
+            _ => kind.is_loop(),
         };
         ends_in_jump(arm) && !arm.iter().any(|stmt| stmt.contains(&stays))
     }

@@ -28,8 +28,7 @@ fn never_wraps(e: &Expr, overflow: Overflow) -> bool {
 }
 
 fn holds_all_of(wide: Type, narrow: Type) -> bool {
-    let ((least, greatest), (low, high)) = (wide.range(), narrow.range());
-    wide.bytes() == 8 || least <= low && high <= greatest
+    wide.bytes() == 8 || wide.holds(narrow.range())
 }
 
 impl Builder<'_> {
