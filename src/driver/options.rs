@@ -163,11 +163,12 @@ impl Options {
         Options { mapping, ..self }
     }
 
-    /// Makes faults of polylift's own fatal, and has the verifier read each rewritten function.
+    /// Makes faults of polylift's own fatal, and checks the allocation of registers.
     ///
-    /// The legality checker judges every schedule either way. By default a region whose plan it
-    /// refuses, or that meets a panic, gets a simpler plan and a remark. With this the compilation
-    /// ends in an [`ErrorKind::Internal`] error, or in [`ErrorKind::Limit`] if the checker gives up.
+    /// The legality checker judges every schedule either way, and the verifier reads each rewritten
+    /// function. By default loops that they refuse, or that meet a panic, get a simpler plan and a remark.
+    /// With this the compilation ends in an [`ErrorKind::Internal`] error, or in [`ErrorKind::Limit`] if
+    /// the checker gives up.
     pub fn verify(self, verify: bool) -> Options {
         Options { verify, ..self }
     }

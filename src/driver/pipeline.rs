@@ -191,9 +191,6 @@ impl Pipeline<'_> {
     /// Ends a phase that has rewritten the function.
     pub fn verify(&mut self, phase: &str) -> Result<(), Error> {
         self.options.unless_cancelled()?;
-        if !self.options.verify {
-            return Ok(());
-        }
         let verdict = self.report.time("verify", |_| ir::verify(&self.function));
         verdict.map_err(|error| Error::new(ErrorKind::Internal, format!("after {phase}: {error}")))
     }

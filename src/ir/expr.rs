@@ -346,6 +346,14 @@ impl Expr {
         if self.ty() == ty { self } else { Expr::new(ty, self.lanes(), ExprKind::Cast(self)) }
     }
 
+    /// The conditions of which it is the conjunction, in the order of their evaluation.
+    pub(crate) fn conjuncts(&self) -> Vec<Expr> {
+        match self.kind() {
+            ExprKind::Binary(BinaryOp::And, a, b) => [a.conjuncts(), b.conjuncts()].concat(),
+            _ => vec![self.clone()],
+        }
+    }
+
     /// The value of an integer or `Bool` constant that fits `i64`.
     pub(crate) fn as_int(&self) -> Option<i64> {
         match self.kind() {

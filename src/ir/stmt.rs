@@ -156,6 +156,12 @@ impl Stmt {
         test(&self.kind) || self.bodies().flatten().any(|inner| inner.contains(test))
     }
 
+    /// The most loops that lie one inside another.
+    pub fn loop_depth(&self) -> usize {
+        let inside = self.bodies().flatten().map(Stmt::loop_depth).max();
+        usize::from(self.kind.is_loop()) + inside.unwrap_or(0)
+    }
+
     /// Whether it is a loop of either kind, or holds one.
     pub fn has_loop(&self) -> bool {
         self.contains(&StmtKind::is_loop)

@@ -12,7 +12,7 @@ use crate::ir::{BinaryOp, Expr, Facts, For, Function, Plan, Span, Stmt, StmtKind
 const LARGEST_UNROLLED: usize = 2000;
 
 /// Inner loops with no more iterations than this, and no more instructions in all, are written out.
-const SHORT_TRIPS: i64 = 9;
+const SHORT_TRIPS: i64 = 16;
 const SHORT_SIZE: usize = 256;
 
 /// One of the iterations that run together.

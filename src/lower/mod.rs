@@ -4,6 +4,7 @@
 //! accesses need no checks and distinct arrays do not overlap. It goes through these steps:
 //!
 //! 1. `Vector`, `Diagonal`, `Jam`, `Unroll` and `Threads` loops are rewritten (`vector`, `jam`, `threads`).
+//!    Short loops are written out before that and after it, when they may count a few strips.
 //! 2. Array elements move into variables (`registers`).
 //! 3. Floating-point arithmetic takes the freedom that it has (`relax`).
 //! 4. `Product` nests become blocked loops around a register tile (`product`).
@@ -181,7 +182,7 @@ impl<'a> Lowering<'a> {
 
     /// Steps 1 to 3.
     fn refine(&mut self, stmts: Vec<Stmt>) -> Vec<Stmt> {
-        let stmts = self.expand(stmts);
+        let stmts = jam::unroll_scalar_loops(self.expand(stmts));
         self.context.ignore(&assigned(&stmts));
         let mut stmts = self.use_registers(stmts);
         self.relax(&mut stmts);

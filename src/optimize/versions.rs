@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::analysis::{VarSet, any_stmt, visit_all};
+use crate::ir::analysis::{VarSet, visit_all};
 use crate::ir::{
     Access, ArrayId, BinaryOp, CallArgument, CompareOp, Expr, ExprKind, Formal, Function, Stmt,
     StmtKind, Value, VarId, eval,
@@ -17,7 +17,7 @@ use crate::presburger::{Aff, Constraint, Term};
 use crate::scop::Scop;
 
 /// The greatest likely values for which a constant pays.
-const SHORT_TRIPS: i64 = 8;
+const SHORT_TRIPS: i64 = 16;
 const SHORT_STEP: i64 = 4;
 const SMALL_DIVISOR: i64 = 128;
 /// Unless some estimate reaches this, no loop is long enough to gain.
@@ -50,10 +50,6 @@ struct Survey<'a> {
     views: Vec<[VarId; 2]>,
     /// What the subscripts of stores read, and the steps of those.
     of_stores: VarSet,
-}
-
-fn is_loop(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::For(_) | StmtKind::While(..))
 }
 
 fn bare(e: &Expr) -> &Expr {
@@ -92,7 +88,7 @@ impl Version {
             if let StmtKind::Store(to, _) = &stmt.kind {
                 survey.of_stores.extend(to.operands().flat_map(Expr::read_vars));
             }
-            if is_loop(stmt) {
+            if stmt.kind.is_loop() {
                 survey.varying.add_all(&crate::ir::analysis::changed(std::slice::from_ref(stmt)));
             }
         });
@@ -337,9 +333,12 @@ impl Survey<'_> {
                 })
             });
             for body in stmt.bodies() {
-                let is_innermost =
-                    if is_loop(stmt) { !any_stmt(body, &mut is_loop) } else { is_innermost };
-                self.list(body, depth + usize::from(is_loop(stmt)), is_innermost);
+                let is_innermost = if stmt.kind.is_loop() {
+                    !body.iter().any(Stmt::has_loop)
+                } else {
+                    is_innermost
+                };
+                self.list(body, depth + usize::from(stmt.kind.is_loop()), is_innermost);
             }
         }
     }

@@ -10,7 +10,7 @@ use super::normalize::normalize;
 use super::pointers::find_views;
 use super::refusal::{Cause, Refusal};
 use super::scalarize::scalarize;
-use super::usage::{loads, loop_depth, weight};
+use super::usage::{loads, weight};
 use super::walk::{self, DEEPEST_NEST, Draft, Memory, Surroundings};
 use super::work::Work;
 use super::{Scop, Settings};
@@ -35,7 +35,7 @@ pub fn check_size(stmts: &[Stmt]) -> Result<(), Refusal> {
         let cause = match () {
             () if statements > MOST_STATEMENTS => Cause::TooManyStatements,
             () if reads > MOST_LOADS => Cause::TooManyReads,
-            () if loop_depth(stmt) > DEEPEST_NEST => Cause::TooDeep,
+            () if stmt.loop_depth() > DEEPEST_NEST => Cause::TooDeep,
             () => continue,
         };
         return Err(Refusal { cause, span: stmt.span, item });

@@ -6,10 +6,10 @@ use super::check::{Check, InPlace, PAST_A_ROW, Test};
 use super::pointers::Views;
 use super::work::Work;
 use super::{Scop, Scratch, usage};
-use crate::ir::analysis::VarSet;
+use crate::ir::analysis::{VarSet, visit_all};
 use crate::ir::{
-    ArrayId, BinaryOp, CompareOp, Event, Expr, ExprKind, Function, Label, Stmt, StmtKind, Value,
-    VarId, eval,
+    ArrayId, BinaryOp, CompareOp, Event, Expr, ExprKind, Function, Label, Span, Stmt, StmtKind,
+    Value, VarId, eval,
 };
 use crate::presburger::{self, Aff, Budget, Constraint, Set, Term};
 
@@ -236,20 +236,44 @@ pub(crate) struct NewCode {
 
 fn uses(stmts: &[Stmt], array: ArrayId) -> bool {
     let mut is_used = false;
-    let mut note = |stmt: &Stmt| {
-        usage::for_each_target(stmt, |access| is_used |= access.array == array);
-        let mut reads = |node: &Expr| matches!(node.kind(), ExprKind::Load(a) if a.array == array);
-        stmt.for_each_expr(|e| is_used |= e.any(&mut reads));
+    let mut names = |node: &Expr| match node.kind() {
+        ExprKind::Load(access) => access.array == array,
+        ExprKind::Length(own) | ExprKind::Address(own) => *own == array,
+        _ => false,
     };
-    stmts.iter().for_each(|stmt| stmt.visit(&mut note));
+    visit_all(stmts, |stmt| {
+        usage::for_each_target(stmt, |access| is_used |= access.array == array);
+        stmt.for_each_expr(|e| is_used |= e.any(&mut names));
+    });
     is_used
 }
 
-struct Installer<'a> {
-    regions: FxHashMap<Label, (Region, NewCode)>,
-    /// The local arrays that only a region's statements as written still use.
+/// What goes before a region's statements as written.
+struct Replacement {
+    code: Vec<Stmt>,
+    /// Whether those statements may still run.
+    can_fail: bool,
+    /// The local arrays that only they use, whose lives shrink to them.
+    unneeded: Vec<ArrayId>,
+    span: Span,
+}
+
+impl Replacement {
+    fn new(mut region: Region, new: NewCode, reasons: &mut Reasons) -> Replacement {
+        let can_fail =
+            !region.check.tests.is_empty() || new.scratch.can_fail() || new.is_worthwhile.is_some();
+        let (views, span) = (std::mem::take(&mut region.views), region.scop.span);
+        let mut unneeded = std::mem::take(&mut region.private);
+        let code = views.around(region.guarded(new, reasons), span);
+        unneeded.retain(|&array| !uses(&code, array));
+        Replacement { code, can_fail, unneeded, span }
+    }
+}
+
+struct Installer {
+    regions: FxHashMap<Label, Replacement>,
+    /// Whether each unneeded array starts as zeros.
     unneeded: FxHashMap<ArrayId, bool>,
-    reasons: Reasons<'a>,
 }
 
 /// The reasons for falling back, each once.
@@ -274,23 +298,18 @@ pub(crate) fn install(
     regions: Vec<(Region, NewCode)>,
     fallback_reasons: &mut Vec<String>,
 ) {
-    let mut unneeded = FxHashMap::default();
-    for (region, new) in &regions {
-        let private = region.private.iter().filter(|&&array| !uses(&new.code, array));
-        unneeded.extend(private.map(|&array| (array, false)));
-    }
-    let mut installer = Installer {
-        regions: regions.into_iter().map(|pair| (pair.0.label, pair)).collect(),
-        unneeded,
-        reasons: Reasons {
-            numbers: fallback_reasons.iter().cloned().zip(0..).collect(),
-            list: fallback_reasons,
-        },
+    let numbers = fallback_reasons.iter().cloned().zip(0..).collect();
+    let mut reasons = Reasons { numbers, list: fallback_reasons };
+    let replace = |(region, new): (Region, NewCode)| {
+        (region.label, Replacement::new(region, new, &mut reasons))
     };
-    installer.visit(&mut function.body);
+    let regions = FxHashMap::from_iter(regions.into_iter().map(replace));
+    let unneeded =
+        regions.values().flat_map(|own| &own.unneeded).map(|&array| (array, false)).collect();
+    Installer { regions, unneeded }.visit(&mut function.body);
 }
 
-impl Installer<'_> {
+impl Installer {
     fn visit(&mut self, list: &mut Vec<Stmt>) {
         let mut backwards = std::mem::take(list);
         backwards.reverse();
@@ -302,8 +321,8 @@ impl Installer<'_> {
                     continue;
                 }
                 StmtKind::Block(label, body) if self.regions.contains_key(label) => {
-                    if let Some((region, code)) = self.regions.remove(label) {
-                        self.replace(body, region, code);
+                    if let Some(replacement) = self.regions.remove(label) {
+                        self.replace(body, replacement);
                     }
                 }
                 _ => stmt.bodies_mut().for_each(|body| self.visit(body)),
@@ -312,22 +331,14 @@ impl Installer<'_> {
         }
     }
 
-    fn replace(&mut self, block: &mut Vec<Stmt>, mut region: Region, code: NewCode) {
-        let mut written = std::mem::take(block);
+    fn replace(&mut self, block: &mut Vec<Stmt>, replacement: Replacement) {
+        let mut written = std::mem::replace(block, replacement.code);
         self.visit(&mut written);
-        for &array in &region.private {
-            if let Some(&zeroed) = self.unneeded.get(&array) {
-                let body = written;
-                written =
-                    vec![Stmt::new(StmtKind::Local { array, zeroed, body }, region.scop.span)];
-            }
+        for array in replacement.unneeded {
+            let (zeroed, body) = (self.unneeded[&array], written);
+            written = vec![Stmt::new(StmtKind::Local { array, zeroed, body }, replacement.span)];
         }
-        let can_fail = !region.check.tests.is_empty()
-            || code.scratch.can_fail()
-            || code.is_worthwhile.is_some();
-        let (views, span) = (std::mem::take(&mut region.views), region.scop.span);
-        *block = views.around(region.guarded(code, &mut self.reasons), span);
-        if can_fail {
+        if replacement.can_fail {
             block.extend(written);
         }
     }

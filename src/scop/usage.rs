@@ -6,12 +6,6 @@ use crate::ir::{
     VarId,
 };
 
-/// The most loops that lie one inside another.
-pub fn loop_depth(stmt: &Stmt) -> usize {
-    let inside = stmt.bodies().flatten().map(loop_depth).max();
-    usize::from(stmt.kind.is_loop()) + inside.unwrap_or(0)
-}
-
 /// Calls `f` on each access that is an operand of the statement itself, not of an expression.
 pub fn for_each_target<'a>(stmt: &'a Stmt, mut f: impl FnMut(&'a Access)) {
     match &stmt.kind {

@@ -242,3 +242,13 @@ fn a_sum_stays_out_of_an_array_whose_writes_depend_on_data() {
     }";
     check(source, &[9]);
 }
+
+#[test]
+fn a_local_array_lives_while_the_check_reads_it() {
+    let source = "#include <stdlib.h>
+    void f(int n, int a[n]) {
+        int *t = calloc(n + 1, sizeof *t);
+        for (int i = 0; i < n - t[n]; i++) a[i] += i;
+    }";
+    check(source, &[40]);
+}

@@ -31,14 +31,6 @@ pub(super) fn step_of(var: VarId, value: &Expr) -> Option<i64> {
     })
 }
 
-/// The conditions of which `test` is the conjunction.
-pub(super) fn conjuncts(test: &Expr) -> Vec<Expr> {
-    match test.kind() {
-        ExprKind::Binary(BinaryOp::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
-        _ => vec![test.clone()],
-    }
-}
-
 impl Counting {
     fn moves(&self, e: &Expr) -> bool {
         e.any(&mut |node| self.inductions.iter().any(|own| own.0 == *node))

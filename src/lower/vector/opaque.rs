@@ -1,6 +1,5 @@
 //! Tidies the loops that the model runs as written, so that the other steps can see into them.
 
-use super::counting::conjuncts;
 use crate::ir::analysis::{Touch, any_stmt, changed, loads, map_all, touches};
 use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind, eval};
 use crate::lower::Lowering;
@@ -50,7 +49,7 @@ fn steady_loads(test: &Expr, body: &[Stmt]) -> Vec<Expr> {
             found.extend((found.len() < MOST_HOISTED && !found.contains(&load)).then_some(load));
         }
     };
-    conjuncts(test).iter().for_each(|part| loads(part, true, &mut note));
+    test.conjuncts().iter().for_each(|part| loads(part, true, &mut note));
     for stmt in body {
         touches(stmt, &mut note);
         if stmt.contains(&|kind| matches!(kind, Exit(_))) {

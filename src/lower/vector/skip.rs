@@ -5,7 +5,7 @@
 //! so the conditions of many iterations can be tested at once. The loop's own code runs the rest,
 //! and so meets every exit and trap by itself.
 
-use super::counting::{Counting, conjuncts, step_of};
+use super::counting::{Counting, step_of};
 use super::narrow::Permits;
 use super::widen::{Mask, Widener};
 use crate::ir::analysis::{Usage, VarSet, all_touches, greatest_length, has_load, loads};
@@ -181,7 +181,9 @@ impl Lowering<'_> {
             limits.push(counted.end.minus(&now));
             code.assign(position, counted.start.clone());
         }
-        for part in test.into_iter().flat_map(conjuncts).filter(|part| part.as_int() != Some(1)) {
+        for part in
+            test.into_iter().flat_map(Expr::conjuncts).filter(|part| part.as_int() != Some(1))
+        {
             match counting.sure_trips(&part).filter(|_| part.is_plain()) {
                 Some(trips) => limits.push(trips),
                 None => wakes.push(not(part)),

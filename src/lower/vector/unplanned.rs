@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::counting::{Counting, conjuncts, step_of};
+use super::counting::{Counting, step_of};
 use super::opaque::is_unchanged;
 use crate::ir::analysis::{Usage, all_touches, any_stmt, assigned, loads, visit_nodes};
 use crate::ir::{
@@ -111,7 +111,7 @@ impl Lowering<'_> {
         let mut is_fixed = true;
         loads(test, true, &mut |bound| is_fixed &= is_unchanged(bound.access, &body));
         let each: Option<Vec<Expr>> =
-            conjuncts(test).iter().map(|part| counting.trips(part)).collect();
+            test.conjuncts().iter().map(|part| counting.trips(part)).collect();
         let trips = each.filter(|_| is_fixed)?.into_iter().reduce(|a, b| a.least(&b))?;
         let trips = code.bind(self.function, "trips", trips);
         let in_order = For::new(counting.number, (Expr::int(0), trips.clone()), 1, body);

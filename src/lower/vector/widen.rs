@@ -1,7 +1,7 @@
 //! From the expression of one iteration to that of a vector of them.
 
 use super::gather::Gather;
-use crate::ir::analysis::{Poly, VarSet};
+use crate::ir::analysis::{Poly, VarSet, loads};
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, Function, Type, VarId};
 use crate::lower::context::is_exact;
 use crate::lower::make::{
@@ -54,6 +54,12 @@ pub(super) fn is_wide(e: &Expr, varying: &VarSet) -> bool {
 
 fn needs_vectors(node: &Expr) -> bool {
     node.is_call() || matches!(node.kind(), ExprKind::Packed(..))
+}
+
+fn certain_loads(e: &Expr) -> Vec<&Access> {
+    let mut found = Vec::new();
+    loads(e, true, &mut |touch| found.extend(touch.is_certain.then_some(touch.access)));
+    found
 }
 
 /// How an `I64` expression grows with `counter`, if by a constant and nothing else in it varies.
@@ -158,9 +164,19 @@ impl Widener<'_> {
                 Expr::choose(self.uniform(condition, mask), self.expr(a, mask), self.expr(b, mask))
             }
             ExprKind::Select(condition, a, b) => {
-                let condition = self.expr(condition, mask);
-                let a = self.expr(a, &mask.and(condition.clone()));
-                let b = self.expr(b, &mask.and(not(condition.clone())));
+                let mut safe = self.safe.to_vec();
+                if mask.taken.is_none() {
+                    let others = certain_loads(b);
+                    safe.extend(
+                        certain_loads(a).into_iter().filter(|own| others.contains(own)).cloned(),
+                    );
+                }
+                let (condition, arms) = (
+                    self.expr(condition, mask),
+                    Widener { safe: &safe, first: self.first.clone(), ..*self },
+                );
+                let a = arms.expr(a, &mask.and(condition.clone()));
+                let b = arms.expr(b, &mask.and(not(condition.clone())));
                 Expr::choose(condition, a, b)
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if e.ty() == Type::Bool => {

@@ -315,7 +315,12 @@ impl Pricer<'_> {
             };
             match () {
                 () if is_hidden => {
-                    HIDDEN_TRIPS * cycles * if lanes > 1.0 { GUARDED * STRAGGLERS } else { 1.0 }
+                    let depth =
+                        nest.statement.body.iter().map(Stmt::loop_depth).max().unwrap_or(0) as i32;
+                    match lanes > 1.0 {
+                        true => (HIDDEN_TRIPS * STRAGGLERS).powi(depth) * GUARDED * cycles,
+                        false => HIDDEN_TRIPS.powi(depth) * cycles,
+                    }
                 }
                 () if is_transposed => cycles.min(TRANSPOSED),
                 () if access.is_write() && vector.is_some() && nest.loops.iter().any(overlaps) => {

@@ -1,10 +1,12 @@
-//! Rewrites loops, in the copy that is modelled, so that fewer values pass between iterations.
+//! Rewrites loops, in the copy that is modelled, so that fewer values pass between iterations, and more
+//! subscripts are affine.
 //!
 //! Each rewrite is exact, or else begins with a test that leaves the region. The walk turns such a
 //! test into part of the run-time check.
 
 mod carried;
 mod counters;
+mod searches;
 mod subscripts;
 
 use crate::ir::analysis::{Usage, VarSet, any_stmt, changed, has_load, visit_all};
@@ -53,7 +55,7 @@ pub fn canonicalize(function: &mut Function, items: &mut [Vec<Stmt>], float: Flo
         });
     }
     let mut known = Known::new();
-    items.iter_mut().for_each(|item| rewriter.list(item, &mut known));
+    items.iter_mut().for_each(|item| rewriter.list(item, &mut known, false));
 }
 
 /// `e` without the conversions that make it wider.
@@ -73,16 +75,20 @@ fn has_jump(stmts: &[Stmt]) -> bool {
 }
 
 impl Rewriter<'_> {
-    fn list(&mut self, stmts: &mut Vec<Stmt>, known: &mut Known) {
+    fn list(&mut self, stmts: &mut Vec<Stmt>, known: &mut Known, in_loop: bool) {
         for mut stmt in std::mem::take(stmts) {
             let assigned = changed(std::slice::from_ref(&stmt));
-            stmt.bodies_mut().for_each(|body| self.list(body, &mut Known::new()));
             let at_entry = known.clone();
             known.retain(|own| !assigned.contains(own.0));
+            if in_loop && let Some(branches) = self.written_out(&stmt, &at_entry) {
+                stmts.extend(branches);
+                continue;
+            }
+            let in_loop = in_loop || stmt.kind.is_loop();
+            stmt.bodies_mut().for_each(|body| self.list(body, &mut Known::new(), in_loop));
             match stmt.kind {
                 StmtKind::While(test, body) => {
-                    let mut own =
-                        Loop { before: Vec::new(), test, body, after: Vec::new(), span: stmt.span };
+                    let mut own = Loop::new(test, body, stmt.span);
                     self.count_floats(&mut own, &at_entry);
                     self.count_steps(&mut own);
                     self.open_subscripts(&mut own);
@@ -110,6 +116,10 @@ impl Rewriter<'_> {
 }
 
 impl Loop {
+    fn new(test: Expr, body: Vec<Stmt>, span: Span) -> Loop {
+        Loop { before: Vec::new(), test, body, after: Vec::new(), span }
+    }
+
     fn stmt(&self, kind: StmtKind) -> Stmt {
         Stmt::new(kind, self.span)
     }

@@ -41,6 +41,10 @@ const SHAPES: &[&str] = &[
     "$FOR if ($C && $C) last = i;",
     "$T best = a[0]; $FOR if (a[i] $< best) { best = a[i]; last = i; } sum = best;",
     "for (int r = 0; r < $K; r++) { int k = 0; $FOR if (a[r + i] $< a[r + k]) k = i; out[r] = k; }",
+    "$FOR { int k = $L; while (k > 0 && $E $< k * 9) k--; out[i] = k; }",
+    "$FOR { int k; for (k = 1; k <= $L; k += $K) { if (a[i] $< b[k]) break; sum += k; } out[i] = k; }",
+    "$FOR { uint8_t k = 0; $T t = 0; for (; $C && k < $K && b[at[i] + k] $< a[i]; k++) t = $E; out[i] = t + k; }",
+    "$FOR for (int k = 0; k < $L; k++) if (b[i + k] $< a[k]) { out[i] = k; break; }",
     "while (last < n && a[last] != b[last]) last++;",
     // Counters.
     "for (int i = 0; i < n; i += s) out[i] = $E;",
@@ -112,6 +116,7 @@ const TERMS: &[&str] = &[
     "MAX(a[i] - b[i], 0)",
     "((int)ones((uint8_t)(int)a[i]))",
     "($C ? a[i] : 2)",
+    "($C ? b[s] + a[i + 1] : a[i + 1] - b[s])",
     "($C)",
     "(i % $L)",
     "s",
