@@ -252,3 +252,19 @@ fn a_local_array_lives_while_the_check_reads_it() {
     }";
     check(source, &[40]);
 }
+
+#[test]
+fn a_passed_scalar_may_be_renamed() {
+    let source = "void f(int steps, int n, long a[n][n], const long c[n][n]) {
+        long s = 1;
+        for (int t = 0; t < steps; t++) for (int i = 2; i < n - 2; i++) {
+            for (int j = 2; j < n - 2; j++) s = a[i][j] & 7;
+            for (int j = 2; j < n - 2; j++) {
+                s += 3 * c[i][j] - (a[i][j / 2] & 7) + 1;
+                a[i][j] = 3 * (a[i][i] & 7) - (a[2][i] & 7) + 1;
+            }
+        }
+    }";
+    let options = Options::new().estimate("n", 400).max_vector_bits(128).candidate(1);
+    check_under(source, options, &[2, 19]);
+}

@@ -225,12 +225,14 @@ fn common_members<'a>(
 /// Gives the first of those a new array, which can then contract by itself.
 fn rename_part(
     scop: &mut Scop,
-    tree: &Tree,
+    tree: &mut Tree,
     array: MemoryId,
     budget: &Budget,
 ) -> Result<Option<MemoryId>> {
     let uses = uses(scop, array);
-    let Some(part) = uses.first().and_then(|(s, _)| common_members(tree, *s, &uses).1) else {
+    let Some(part) =
+        uses.first().and_then(|(s, _)| common_members(tree, *s, &uses).1).map(Vec::from)
+    else {
         return Ok(None);
     };
     let (own, others): (Vec<_>, Vec<_>) =
@@ -246,10 +248,19 @@ fn rename_part(
         }
     }
     let renamed = scop.add_array(scop.array(array).clone());
-    for &s in part {
+    for &s in &part {
         let accesses = scop.statements[s].accesses.iter_mut();
         accesses.filter(|access| access.array == array).for_each(|access| access.array = renamed);
     }
+    tree.for_each_member(&mut |member| {
+        if member.passed.contains(&array.index()) {
+            let mut passed = std::mem::take(&mut member.passed);
+            passed.push(renamed.index());
+            let is_inside = |(s, _)| member.value(s).as_constant().is_none();
+            passed.retain(|&own| references(scop, MemoryId(own as u32)).any(is_inside));
+            member.passed = passed;
+        }
+    });
     Ok(Some(renamed))
 }
 

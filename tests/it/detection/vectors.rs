@@ -317,3 +317,29 @@ fn a_list_of_neighbours_becomes_scalars() {
         for (int k = 0; k < 8; k++) rises += p[k] < p[(k + 1) % 8]; b[x] = rises; }";
     runs_in_vectors("uint8_t a[m + 5], uint8_t b[m]", body, "`x`", "");
 }
+
+#[test]
+fn a_search_through_a_few_constants_is_written_out() {
+    for search in [
+        "int k; for (k = 0; k < 8; k++) if (a[i] < edge[k]) break;",
+        "int k = 7; while (k > 0 && !(a[i] & 1 << k)) k--;",
+        "uint8_t k = 250; for (; k != 2 && a[i] > edge[k & 7]; k += 2) b[i] += 1;",
+    ] {
+        let body = format!("for (int i = 0; i < m; i++) {{ {search} b[i] += k; }}");
+        let arguments = "const int a[m], const int edge[8], int b[m]";
+        runs_in_vectors_from(256, arguments, &body, "`i`", "");
+        let function = parse(&format!("void f(int m, {arguments}) {{ {body} }}"));
+        let remarks = Subject::new(function, FloatMode::Strict);
+        assert_eq!(remarks.remarks(polylift::ir::RemarkKind::NotModelled).len(), 0, "{search}");
+    }
+}
+
+#[test]
+fn what_both_sides_of_a_choice_load_needs_no_guard() {
+    let source = "void f(int n, int m, const int w[n], const int a[m], int b[m]) {
+        for (int t = 0; t < n; t++) for (int i = 0; i < m; i++) b[i] += a[i] & 1 ? w[t] : -w[t];
+    }";
+    let text = polylift::emit(&parse(source), &Options::new(), polylift::Stage::Lowered).unwrap();
+    assert!(text.contains("splat") && !text.contains("length(w)"), "{text}");
+    Subject::new(parse(source), FloatMode::Strict).agrees(SIZES);
+}
