@@ -97,9 +97,15 @@ impl Source {
         let unqualified = declaration.trim_start_matches("const ");
         let (ty, mut declarator) = unqualified.split_once(' ').unwrap();
         if let Some(name) = declarator.strip_prefix('*') {
+            assert!(
+                !name.contains(' '),
+                "{}: `{declaration}` may have no qualifier but a first `const`",
+                self.name
+            );
             let mut shapes = self.header("shapes");
             let shape = shapes.find(|shape| shape.split('[').next() == Some(name));
-            declarator = shape.expect("a shape for each pointer");
+            declarator =
+                shape.unwrap_or_else(|| panic!("{}: `{name}` is not in `shapes`", self.name));
         }
         let mut parts = declarator.split('[').map(|part| part.replace(']', ""));
         Parameter {

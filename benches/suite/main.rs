@@ -107,7 +107,7 @@ struct Arguments {
     bench: bool,
 }
 
-const SETS: [&str; 11] = [
+const SETS: [&str; 12] = [
     "polybench",
     "apps",
     "pipelines",
@@ -119,6 +119,7 @@ const SETS: [&str; 11] = [
     "fields-3",
     "fields-4",
     "fields-5",
+    "fields-6",
 ];
 
 /// Under `strict`, results are also checked on these counts of threads.

@@ -61,6 +61,8 @@ pub(crate) struct Capabilities {
     pub permute_bytes: bool,
     /// Products, minima, maxima, magnitudes and signed shifts of 64-bit lanes.
     pub long_arithmetic: bool,
+    /// Rotations of 32- and 64-bit lanes.
+    pub rotate_lanes: bool,
     /// Converting between lanes of floats and of 64-bit integers.
     pub long_conversions: bool,
     /// Converting between floats and unsigned integers.
@@ -89,6 +91,7 @@ impl Capabilities {
         shift_bytes: true,
         permute_bytes: false,
         long_arithmetic: true,
+        rotate_lanes: false,
         long_conversions: false,
         unsigned_conversions: false,
         narrow_lanes: false,
@@ -119,6 +122,7 @@ impl Capabilities {
         shift_bytes: false,
         permute_bytes: false,
         long_arithmetic: false,
+        rotate_lanes: false,
         long_conversions: false,
         unsigned_conversions: false,
         narrow_lanes: false,
@@ -137,6 +141,7 @@ impl Capabilities {
         masked_from: Some(1),
         shifted_from: Some(2),
         long_arithmetic: true,
+        rotate_lanes: true,
         long_conversions: true,
         narrow_lanes: true,
         every_comparison: true,

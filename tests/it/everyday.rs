@@ -62,3 +62,8 @@ fn third_fields() {
 fn fourth_fields() {
     equal_the_interpreter("fields-4");
 }
+
+#[test]
+fn fifth_and_sixth_fields() {
+    ["fields-5", "fields-6"].into_iter().for_each(equal_the_interpreter);
+}

@@ -294,6 +294,15 @@ impl Mapper<'_> {
         self.host_loops = loops_around;
         match stmt.kind {
             StmtKind::Local { array, body, .. } => {
+                let mut is_read = false;
+                all_touches(&body, |touch| is_read |= touch.access.array == array);
+                if is_read {
+                    let name = &self.function.array(array).name;
+                    let cause = format!(
+                        "a bound or a test reads the local array `{name}`, which only the device would have"
+                    );
+                    return Err(refusal(stmt.span, &cause));
+                }
                 self.reserve(array, code);
                 code.stmts.extend(body);
             }

@@ -1,12 +1,13 @@
 //! The statements of a strip of iterations, and the reductions that run through all strips.
 
 use super::masking::{blend, is_blended, is_fresh, is_worth_skipping};
+use super::opaque::is_unchanged;
 use super::packed::summed;
 use super::passed::{Passed, shifted};
 use super::ragged::Ragged;
 use super::survey::Survey;
 use super::widen::{Mask, Widener, is_wide};
-use crate::ir::analysis::{Usage, map_all, touches, visit_all};
+use crate::ir::analysis::{Usage, changed, map_all, touches, visit_all};
 use crate::ir::{
     Access, BinaryOp, Expr, ExprKind, For, Function, PackedOp, Plan, Stmt, StmtKind, Type, VarId,
 };
@@ -280,16 +281,29 @@ impl<'a, 'b> Strips<'a, 'b> {
                 });
             }
             code.span = stmt.span;
+            if stmt.kind.is_loop() {
+                self.forget_moved(stmt);
+            }
             self.stmt(stmt, masks, &mut code);
-            if let StmtKind::Assign(var, _) = stmt.kind {
-                let stale = |access: &Access| access.operands().any(|at| at.uses(var));
-                if self.safe.iter().any(stale) {
-                    self.safe.clear();
-                }
+            if stmt.bodies().next().is_none() {
+                self.forget_moved(stmt);
             }
         }
         self.safe.truncate(known);
         code.stmts
+    }
+
+    /// No access stays safe if `stmt` may change the subscript of one.
+    fn forget_moved(&mut self, stmt: &Stmt) {
+        let own = std::slice::from_ref(stmt);
+        let vars = changed(own);
+        let moves = &mut |node: &Expr| match node.kind() {
+            ExprKind::Var(var) => vars.contains(var),
+            kind => matches!(kind, ExprKind::Load(from) if !is_unchanged(from, own)),
+        };
+        if self.safe.iter().flat_map(Access::operands).any(|at| at.any(moves)) {
+            self.safe.clear();
+        }
     }
 
     fn stmt(&mut self, stmt: &Stmt, masks: &[Mask], code: &mut Code) {
@@ -377,8 +391,6 @@ impl<'a, 'b> Strips<'a, 'b> {
     }
 
     fn search(&mut self, test: &Expr, body: &[Stmt], masks: &[Mask], code: &mut Code) {
-        // An access that is safe before the loop may move inside it.
-        self.safe.clear();
         let (function, lanes) = (&mut *self.lowering.function, self.shape.lanes);
         let goes_on = function.add_var("goes_on", Type::Bool, 1);
         let staying =

@@ -115,6 +115,12 @@ fn half(e: &Expr, first: u8) -> Expr {
 impl Widener<'_> {
     pub fn expr(&self, e: &Expr, mask: &Mask) -> Expr {
         let lanes = self.shape.lanes;
+        // Every live lane then loads, so each needs its true subscript too.
+        if mask.taken.is_some()
+            && matches!(e.kind(), ExprKind::Load(access) if self.safe.contains(access))
+        {
+            return self.expr(e, &Mask::live(mask.live.clone()));
+        }
         if !is_wide(e, self.varying) && !self.needs_mask(e, mask) {
             return splat(self.uniform(e, mask), lanes);
         }
@@ -210,7 +216,7 @@ impl Widener<'_> {
 
     fn gather(&self, access: &Access, gather: Gather, ty: Type, mask: &Mask) -> Expr {
         let base = Access { index: vec![self.uniform(&gather.base, mask)], ..access.clone() };
-        let active = if self.safe.contains(access) { mask.live.clone() } else { mask.active() };
+        let active = mask.active();
         let (distance, lanes) = (self.expr(&gather.distance, mask), self.shape.lanes);
         if distance.ty().bytes() <= self.shape.bytes || lanes == 2 {
             return load(with_lanes(base, distance, active), ty, lanes);
@@ -277,9 +283,6 @@ impl Widener<'_> {
             .map_operands(|at| self.uniform(&substitute(at, self.counter, &self.first), mask));
         match stride.as_int() {
             Some(0) => first,
-            _ if self.safe.contains(access) => {
-                with_lanes(first, self.uniform(&stride.expr(), mask), mask.live.clone())
-            }
             _ => with_lanes(first, self.uniform(&stride.expr(), mask), mask.active()),
         }
     }

@@ -2,9 +2,9 @@
 //!
 //! Its subscripts are then affine, and the loop around it may run in lanes that need no gathers.
 
-use super::{Known, Loop, Rewriter, has_jump, unwidened};
-use crate::ir::analysis::{any_stmt, map_all};
-use crate::ir::{Expr, ExprKind, Label, Stmt, StmtKind, UnaryOp, Value, eval};
+use super::{Known, Loop, Rewriter, has_jump};
+use crate::ir::analysis::{all_touches, any_stmt, has_load, map_all};
+use crate::ir::{Expr, Label, Stmt, StmtKind, UnaryOp, Value, VarId, eval};
 use crate::scop::normalize::normalize;
 use crate::scop::usage::size;
 
@@ -26,14 +26,6 @@ impl Rewriter<'_> {
         let StmtKind::Assign(var, next) = &last.kind else { return None };
         let mut counter = known.iter().find(|own| own.0 == *var)?.1;
         let at = |e: &Expr, counter: Value| eval::expr(e, &|own| (own == *var).then_some(counter));
-        // A loop that only bounds end is better modelled as it is.
-        let is_bound = |part: &Expr| {
-            part.is_plain()
-                && matches!(part.kind(), ExprKind::Compare(_, a, b) if [a, b].iter().any(|side| *unwidened(side).kind() == ExprKind::Var(*var)))
-        };
-        if label == OWN_LABEL && parts.iter().all(is_bound) {
-            return None;
-        }
         let own = Loop::new(test.clone(), body.clone(), search.span);
         let is_other = &mut |inner: &Stmt| {
             !matches!(
@@ -42,6 +34,7 @@ impl Rewriter<'_> {
             )
         };
         (!any_stmt(body, is_other) && own.assignments(*var) == 1).then_some(())?;
+        (self.ends_by_data(&own) && self.indexes_only_tables(search, *var)).then_some(())?;
 
         let mut turns = Vec::new();
         for _ in 0..=MOST_TURNS.min(LARGEST / size(std::slice::from_ref(search))) {
@@ -63,10 +56,52 @@ impl Rewriter<'_> {
             });
             if ends.is_some() {
                 let branches = normalize(self.function, &[own.stmt(StmtKind::Block(label, turns))]);
-                return Some(branches).filter(|branches| !has_jump(branches));
+                return Some(branches)
+                    .filter(|branches| !has_jump(branches) && self.stays_inside(branches));
             }
             counter = at(next, counter)?;
         }
         None
+    }
+
+    /// A loop that only counters and arguments end is better modelled as it is.
+    fn ends_by_data(&self, own: &Loop) -> bool {
+        let is_data = |e: &Expr| {
+            has_load(e) || self.loaded.occurs_in(e) || e.any(&mut |node| node.ty().is_float())
+        };
+        is_data(&own.test)
+            || any_stmt(
+                &own.body,
+                &mut |stmt| matches!(&stmt.kind, StmtKind::If(test, ..) if is_data(test) && has_jump(std::slice::from_ref(stmt))),
+            )
+    }
+
+    /// Whether no other loop moves the elements that `counter` does. The run-time check asks that every
+    /// turn be in bounds, which a search along a text, near its end, is not.
+    fn indexes_only_tables(&self, search: &Stmt, counter: VarId) -> bool {
+        let mut is_table = true;
+        all_touches(std::slice::from_ref(search), |touch| {
+            let mut vars = touch.access.operands().flat_map(Expr::read_vars);
+            is_table &= !touch.access.operands().any(|at| at.uses(counter))
+                || vars.all(|var| var == counter || !self.varying.contains(var));
+        });
+        is_table
+    }
+
+    /// Whether no constant subscript is past a constant extent.
+    fn stays_inside(&self, stmts: &[Stmt]) -> bool {
+        let value = |e: &Expr| eval::expr(e, &|_| None)?.as_integer();
+        let mut is_inside = true;
+        all_touches(stmts, |touch| {
+            let declared = self.function.array(touch.access.array);
+            let extents =
+                [declared.rows.as_ref()].into_iter().chain(declared.inner.iter().map(Some));
+            is_inside &= touch.access.index.iter().zip(extents).all(|(at, extent)| {
+                value(at)
+                    .zip(extent.and_then(value))
+                    .is_none_or(|(at, extent)| (0..extent).contains(&at))
+            });
+        });
+        is_inside
     }
 }

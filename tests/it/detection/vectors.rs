@@ -343,3 +343,32 @@ fn what_both_sides_of_a_choice_load_needs_no_guard() {
     assert!(text.contains("splat") && !text.contains("length(w)"), "{text}");
     Subject::new(parse(source), FloatMode::Strict).agrees(SIZES);
 }
+
+#[test]
+fn lanes_that_skip_a_branch_load_only_what_the_source_does() {
+    let element = "a[b[i] > 1 ? at[i] - 9 : 0]";
+    for body in [
+        format!("b[i] = at[i] & 1 ? {element} : -{element};"),
+        format!("int t = {element}; if (at[i] & 1) b[i] = t * {element};"),
+        "int t = a[at[i]]; at[i] = b[i] & 1 ? 0 : 1 << 28; if (b[i] & 1) b[i] = t + a[at[i]];".into(),
+        "int k = at[i], t = a[k]; for (int j = 0; j < m; j++) { if (b[i] & 1) t += a[k]; k = b[i] & 1 ? j & 7 : 1 << 28; } b[i] = t;".into(),
+    ] {
+        let source = format!("void f(int n, int m, const int a[128], int at[n], int b[n]) {{
+            for (int i = 0; i < n; i++) {{ {body} }} }}");
+        for bits in [128, 256, 512] {
+            let options = Options::new().max_vector_bits(bits).verify(true);
+            Subject::with(parse(&source), options).passes(&["n=100 m=3 at:9,50,99,13,12 b%4"]);
+        }
+    }
+}
+
+#[test]
+fn a_search_that_may_end_before_its_array_keeps_its_checks() {
+    for search in ["k < 8 && x[i + k] > 100", "k < 16 && t[k] > 100"] {
+        let source = format!(
+            "void f(int n, const int x[n], const int t[4], int out[n]) {{
+            for (int i = 0; i < n; i++) {{ int k = 0; while ({search}) k++; out[i] = k; }} }}"
+        );
+        Subject::new(parse(&source), FloatMode::Strict).passes(&["n=50 x%9 t%9"]);
+    }
+}

@@ -75,3 +75,16 @@ fn pointers_in_memory_and_mixed_structures_stay_on_the_cpu() {
     assert!(run.reason().unwrap().contains("pointers in memory"));
     assert_eq!((top, bottom), ([0, 2], [1, 3]));
 }
+
+#[test]
+fn a_bound_that_reads_a_local_array_stays_on_the_cpu() {
+    let source = "#include <stdlib.h>
+    void f(int n, int a[n]) {
+        int *t = calloc(n, sizeof(int));
+        for (int i = 0; i < n + t[0]; i++) a[i] = 1;
+    }";
+    let function = polylift::frontend::c::parse(source, None).unwrap();
+    let error =
+        polylift::emit(&function, &Options::new().verify(true), polylift::Stage::Wgsl).unwrap_err();
+    assert!(error.message().contains("reads the local array `t`"), "{error}");
+}

@@ -80,6 +80,7 @@ impl Translator<'_> {
             Op::Shl => ins.ishl(x[0], x[1]),
             Op::Shr if signed => ins.sshr(x[0], x[1]),
             Op::Shr => ins.ushr(x[0], x[1]),
+            Op::Rotate => ins.rotl(x[0], x[1]),
             Op::Abs => ins.iabs(x[0]),
             Op::Packed(PackedOp::SaturatingAdd) if signed => ins.sadd_sat(x[0], x[1]),
             Op::Packed(PackedOp::SaturatingAdd) => ins.uadd_sat(x[0], x[1]),

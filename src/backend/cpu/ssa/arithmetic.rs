@@ -117,6 +117,11 @@ impl Builder<'_> {
                 let (x, y) = if op == Max { (a, b) } else { (b, a) };
                 return self.op(Op::Select, ty, &[greater, x, y]);
             }
+            (Add(_) | Or | Xor, _)
+                if let Some(x) = self.rotated(a, b).or_else(|| self.rotated(b, a)) =>
+            {
+                return self.op(Op::Rotate, ty, &x);
+            }
             (Add(_), _) => Op::Add,
             (Sub(_), _) => Op::Sub,
             (Min, _) => Op::Min,
@@ -126,6 +131,21 @@ impl Builder<'_> {
             (Xor, _) => Op::Xor,
         };
         self.op(simple, ty, &[a, b])
+    }
+
+    /// The value and the count, if two shifts are the halves of a rotation that the unit can do.
+    fn rotated(&self, high: Reg, low: Reg) -> Option<[Reg; 2]> {
+        let (Def::Op(Op::Shl, left), Def::Op(Op::Shr, right)) =
+            (self.program.def(high), self.program.def(low))
+        else {
+            return None;
+        };
+        let (ty, width) =
+            (self.ty(low), self.program.constant(left[1])? + self.program.constant(right[1])?);
+        let is_native = matches!(ty.element, Type::U32 | Type::U64)
+            && (!ty.is_vector() || self.can().rotate_lanes);
+        (is_native && left[0] == right[0] && width == u64::from(ty.element.bits()))
+            .then_some([left[0], left[1]])
     }
 
     fn float_binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {

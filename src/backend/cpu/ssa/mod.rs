@@ -140,6 +140,8 @@ pub(super) enum Op {
     /// The count is less than the width. A vector's count may be a scalar `U64`.
     Shl,
     Shr,
+    /// To the left by a constant scalar, for 32 and 64 bits.
+    Rotate,
     /// For floats.
     Neg,
     /// For floats and vectors.

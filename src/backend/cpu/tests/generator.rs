@@ -209,6 +209,19 @@ impl Generator {
             ]),
         };
         let a = self.expr(ty, lanes, depth);
+        if ty.is_integer() && matches!(op, Add(_) | Or | Xor) && self.rng.u8(..4) == 0 {
+            // A rotation, or nearly one.
+            let left = self.rng.i64(1..ty.bits().into());
+            let right = i64::from(ty.bits()) - left - i64::from(self.rng.u8(..4) == 0);
+            let [high, low] = [(Shl, left), (Shr, right)].map(|(shift, count)| {
+                Expr::binary(
+                    shift,
+                    a.clone(),
+                    Self::splat(Expr::constant(Value::from_int(ty, count)), lanes),
+                )
+            });
+            return Expr::binary(op, high, low);
+        }
         let may_trap = self.irregular && self.lanes == 1 && matches!(op, Div | Rem);
         let b = if !ty.is_integer() || !matches!(op, Div | Rem | FloorDiv | FloorMod) {
             self.expr(ty, lanes, depth)

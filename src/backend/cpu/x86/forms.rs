@@ -234,11 +234,12 @@ const fn resizes(first: Form) -> [Form; 6] {
     forms
 }
 
+const fn by_constant(opcode: u32, digit: u8) -> Form {
+    vector(0x66_0f00 | opcode, Digit(digit)).immediate(1).spans(Span::Nothing)
+}
+
 /// Lanes of 16, 32 and 64 bits by a constant, then by a count in a register, then lane by lane.
 const fn shifts(digit: u8, uniform: u32, each_word: u32, each: u32) -> [Form; 9] {
-    const fn by_constant(opcode: u32, digit: u8) -> Form {
-        vector(0x66_0f00 | opcode, Digit(digit)).immediate(1).spans(Span::Nothing)
-    }
     let uniform = vector(0x66_0f00 | uniform, Rvm).bytes(16);
     let each = 0x660f_3800 | each;
     let mut forms = [
@@ -291,6 +292,7 @@ table! {
         CMOV = general(0x0f_40, Rm);
         SET = general(0x0f_90, Digit(0)).bytes(1).byte_register();
         NEG = general(0xf7, Digit(3));
+        ROL = general(0xc1, Digit(0)).immediate(1);
         MUL = general(0xf7, Digit(4));
         DIV = general(0xf7, Digit(6));
         IDIV = general(0xf7, Digit(7));
@@ -435,6 +437,7 @@ table! {
         VPAVG[2] = [vector(0x66_0f_e0, Rvm), vector(0x66_0f_e3, Rvm)];
         // For 16, 32 and 64 bits.
         VPMULL[3] = [vector(0x66_0f_d5, Rvm), dwords(0x66_0f38_40, Rvm), qwords(0x66_0f38_40, Rvm).evex()];
+        VPROL[2] = [by_constant(0x72, 1).evex(), by_constant(0x72, 1).evex().evex_w()];
         VPSLL[9] = shifts(6, 0xf1, 0x12, 0x47);
         VPSRL[9] = shifts(2, 0xd1, 0x10, 0x45);
         VPSRA[9] = shifts(4, 0xe1, 0x11, 0x46);

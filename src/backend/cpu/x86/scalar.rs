@@ -69,6 +69,9 @@ impl Selector<'_> {
                     None => Instruction::new(family[1], size).last(value).first(self.get(x[1])),
                 }
             }
+            Op::Rotate => Instruction::new(forms::ROL, size)
+                .tied(self.get(x[0]))
+                .immediate(self.rotation(x[1])),
             Op::Min | Op::Max => {
                 let (a, b) = (self.extended(x[0]), self.extended(x[1]));
                 self.effect(Instruction::new(forms::CMP[0], size).first(a).last(b));
@@ -84,6 +87,10 @@ impl Selector<'_> {
             _ => unreachable!("{op:?} is not built for scalar integers"),
         };
         self.emit(GENERAL, instruction)
+    }
+
+    pub fn rotation(&self, count: Reg) -> i32 {
+        self.immediate(count).expect("a rotation is by a constant")
     }
 
     fn in_place(&mut self, family: [Form; 3], size: u8, x: &[Reg]) -> Instruction {

@@ -56,6 +56,9 @@ impl Selector<'_> {
             Op::Or if ty.element == Type::Bool => self.with_two(forms::KOR, 32, x[0], x[1]),
             Op::Xor if ty.element == Type::Bool => self.with_two(forms::KXOR, 32, x[0], x[1]),
             Op::Shl | Op::Shr => self.shift(op, ty, x[0], x[1]),
+            Op::Rotate => self
+                .with_last(forms::VPROL[long(ty)], size_of(ty), x[0])
+                .immediate(self.rotation(x[1])),
             Op::Abs => self.with_last(forms::VPABS[width(ty)], size_of(ty), x[0]),
             Op::Sub => self.with_two(forms::VPSUB[width(ty)], size_of(ty), x[0], x[1]),
             _ => {
