@@ -19,7 +19,7 @@ const SHAPES: &[&str] = &[
     "$FOR out[i] = $C ? b[$I] : a[$I + 1];",
     "$FOR sum += b[$I] * $E;",
     "$FOR out[i] = $C ? b[at[i] * 9999 / (at[i + 1] + 9999)] + 1 : $E - b[at[i] * 9999 / (at[i + 1] + 9999)];",
-    "$FOR { int k = at[i]; $T t = b[k]; for (int j = 0; j < s; j++) { if (a[i] > 4) t = MAX(t, b[k]); k = a[i] > 4 ? j : 1 << 28; } out[i] = t; }",
+    "$FOR { int k = at[i], on = $C; $T t = b[k]; for (int j = 0; j < s; j++) { if (on) t = MAX(t, b[k]); k = on ? j : 1 << 28; } out[i] = t; }",
     "$FOR out[$I] = $E;",
     "$FOR out[$I] $U $E;",
     "$FOR if ($C) { out[$I] += 1; other[at[i]] $U $E; }",

@@ -28,7 +28,8 @@ impl<'a> Builder<'a> {
 
     pub fn load_masked_lanes(&mut self, access: &Strided, mask: Reg) -> Reg {
         if access.stride.as_constant() == Some(0) {
-            return self.load_if_any(access, mask);
+            let (loaded, zero) = (self.load_if_any(access, mask), self.bits(access.ty, 0));
+            return self.select(mask, loaded, zero);
         }
         let mut whole = Strided { mask: None, ..access.clone() };
         let is_harmless = match self.extent(access) {
