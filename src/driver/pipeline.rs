@@ -191,7 +191,7 @@ impl Pipeline<'_> {
     /// Ends a phase that has rewritten the function.
     pub fn verify(&mut self, phase: &str) -> Result<(), Error> {
         self.options.unless_cancelled()?;
-        let verdict = self.report.time("verify", |_| ir::verify(&self.function));
+        let verdict = self.report.time("verify", |_| ir::verify_rewritten(&self.function));
         verdict.map_err(|error| Error::new(ErrorKind::Internal, format!("after {phase}: {error}")))
     }
 }

@@ -76,4 +76,5 @@ pub use signature::{Parameter, RawArgument, Signature};
 pub(crate) use stmt::{CallArgument, Event, For, ScratchBlock, Stmt, StmtKind};
 pub use types::{Span, Type, Value};
 pub(crate) use update::{Fold, Update};
+pub(crate) use verify::verify_rewritten;
 pub use verify::{VerifyError, verify};

@@ -120,3 +120,14 @@ fn the_verifier_refuses_what_back_ends_cannot_take() {
         assert!(error.message().contains(problem), "{error}");
     }
 }
+
+#[test]
+fn only_an_input_is_limited_in_size() {
+    let large = function(|function| {
+        let double = |e: Expr, _| Expr::binary(BinaryOp::Xor, e.clone(), e);
+        let value = (0..11).fold(function.read(VarId(0)), double);
+        vec![StmtKind::Assign(function.add_var("t", Type::I64, 1), value); 1025]
+    });
+    assert!(verify(&large).unwrap_err().message().contains("more than 4194304 operations"));
+    assert_eq!(verify_rewritten(&large), Ok(()));
+}

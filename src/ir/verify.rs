@@ -1,7 +1,7 @@
 //! The verifier. A function that passes has these properties:
 //!
-//! - Statements nest at most `MAX_NESTING` deep, expressions at most `MAX_DEPTH`, and there are at
-//!   most `MAX_NODES` of both, so passes may recurse.
+//! - Statements nest at most `MAX_NESTING` deep and expressions at most `MAX_DEPTH`, so passes may
+//!   recurse. An input has at most `MAX_NODES` of both.
 //! - Every variable, array and callee that is named exists, and is used at its declared type.
 //! - Each operation has operands of the types and lanes that it is defined for.
 //! - Each argument is listed once; scalar arguments and loops' counters are never assigned.
@@ -54,10 +54,19 @@ impl VerifyError {
 
 /// Tests that a function is well formed. What the builder and the front ends make always is.
 pub fn verify(function: &Function) -> Result<(), VerifyError> {
+    verify_within(function, MAX_NODES)
+}
+
+/// The same after optimisation, which may grow a function past the limit on input.
+pub(crate) fn verify_rewritten(function: &Function) -> Result<(), VerifyError> {
+    verify_within(function, usize::MAX)
+}
+
+fn verify_within(function: &Function, room: usize) -> Result<(), VerifyError> {
     let mut verifier = Verifier {
         function,
         span: Span::default(),
-        nodes: 0,
+        room,
         nesting: 0,
         frozen: vec![0; function.vars.len()],
         live: vec![false; function.arrays.len()],
@@ -112,7 +121,8 @@ fn require(holds: bool, problem: &str) -> Checked {
 struct Verifier<'f> {
     function: &'f Function,
     span: Span,
-    nodes: usize,
+    /// How many more statements and nodes it may have.
+    room: usize,
     nesting: usize,
     /// For each variable, how many reasons there are not to assign it here.
     frozen: Vec<u32>,
@@ -428,10 +438,8 @@ impl<'f> Verifier<'f> {
     }
 
     fn count(&mut self, nodes: usize) -> Checked {
-        self.nodes += nodes;
-        if self.nodes > MAX_NODES {
-            return Err(format!("the function has more than {MAX_NODES} operations"));
-        }
+        let too_many = || format!("the function has more than {MAX_NODES} operations");
+        self.room = self.room.checked_sub(nodes).ok_or_else(too_many)?;
         Ok(())
     }
 

@@ -16,7 +16,7 @@ impl Model {
         if let Some(basis) = file.basis.as_ref().filter(|basis| basis.region != self.region()) {
             let cause =
                 format!("it is for region {}, but this is region {}", basis.region, self.region());
-            return Err(Error::invalid("the file", cause));
+            return Err(Error::invalid("the top level", cause));
         }
         let original = self.original();
         let scop = Scop { statements: Vec::new(), ..original.clone() };
@@ -52,13 +52,15 @@ fn matched<'a>(scop: &Scop, file: &'a File) -> Result<Vec<&'a StatementEntry>, E
         };
         let found = file.statements.len();
         let cause = format!("it has {found} statements, but the program has {count}: {which}");
-        return Err(Error::invalid("the file", cause));
+        return Err(Error::invalid("the top level", cause));
     }
     let is_ours = |name: &str| (0..count).any(|k| name == format!("S{k}"));
     match (missing, file.statements.iter().any(|s| is_ours(&s.name))) {
         (None, _) => Ok((0..count).filter_map(named).collect()),
         (Some(_), false) => Ok(file.statements.iter().collect()),
-        (Some(k), true) => Err(Error::invalid("the file", format!("statement S{k} is missing"))),
+        (Some(k), true) => {
+            Err(Error::invalid("the top level", format!("statement S{k} is missing")))
+        }
     }
 }
 

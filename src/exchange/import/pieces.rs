@@ -35,7 +35,7 @@ impl<'a> Import<'a> {
             self.statement(&copy, entry)?;
         }
         match self.scop.statements.is_empty() {
-            true => Err(Error::invalid("the file", "it runs no statement")),
+            true => Err(Error::invalid("the top level", "it runs no statement")),
             false => Ok(()),
         }
     }

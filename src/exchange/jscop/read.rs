@@ -48,7 +48,7 @@ pub(in crate::exchange) fn basis(text: &str) -> Option<Basis> {
 
 fn json(text: &str) -> Result<Json, Error> {
     if let Some(cause) = presburger::excess_length(text) {
-        return Err(Error::invalid("the file", cause));
+        return Err(Error::invalid("the text", cause));
     }
     let text = text.trim_start_matches('\u{feff}');
     let malformed = |error| Error::invalid("malformed JSON", error);
@@ -87,7 +87,7 @@ fn refuse_misspelling(value: &Value, list: &str) -> Result<(), Error> {
 
 fn parse(text: &str) -> Result<File, Error> {
     let json = json(text)?;
-    let context: Set = notation("the file", "context", json.context)?;
+    let context: Set = notation("the top level", "context", json.context)?;
     if context.space().range().is_some() {
         let cause = "it must be a set of parameters, such as [n] -> { : n > 0 }";
         return Err(Error::invalid("the context", cause));
@@ -96,7 +96,7 @@ fn parse(text: &str) -> Result<File, Error> {
         json.model.as_ref().and_then(Value::as_str).filter(|text| text.starts_with("region"));
     let basis =
         basis.map(str::parse).transpose().map_err(|cause| Error::invalid("the model", cause))?;
-    let statements = required("the file", "statements", json.statements)?;
+    let statements = required("the top level", "statements", json.statements)?;
     let statements = statements.into_iter().enumerate().map(statement);
     let arrays = json.arrays.into_iter().flatten().enumerate().map(array);
     let file = File {
