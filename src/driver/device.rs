@@ -127,7 +127,7 @@ impl Pipeline<'_> {
         let scheduled = self.schedule(region, budget, |scop, remarks| {
             Ok(optimize::gpu::map(scop, (&settings, mapping), budget, remarks)?)
         })?;
-        let code = self.scan(region, &scheduled, budget)?;
+        let code = self.scan(region, (&scheduled, false), budget)?;
         // A device has its own limit on memory, which the call tests before it starts.
         Ok((NewCode { code, ..NewCode::default() }, scheduled.remarks))
     }

@@ -313,11 +313,13 @@ impl Pipeline<'_> {
     pub fn scan(
         &mut self,
         region: &Region,
-        scheduled: &Scheduled,
+        (scheduled, loads_ahead): (&Scheduled, bool),
         budget: &Budget,
     ) -> Result<Vec<Stmt>, Setback> {
         let Scheduled { scop, tree, .. } = scheduled;
-        let scan = |_: &mut Report| crate::scan::region(&mut self.function, scop, tree, budget);
+        let scan = |_: &mut Report| {
+            crate::scan::region(&mut self.function, scop, tree, loads_ahead, budget)
+        };
         Ok(region.with_locals(self.report.time("scan", scan)?))
     }
 
@@ -327,7 +329,8 @@ impl Pipeline<'_> {
         scheduled: Scheduled,
         budget: &Budget,
     ) -> Result<Made, Setback> {
-        let mut code = self.scan(region, &scheduled, budget)?;
+        let loads_ahead = self.form == Form::Lowered && self.function.knows_lengths();
+        let mut code = self.scan(region, (&scheduled, loads_ahead), budget)?;
         let Scheduled { mut remarks, is_as_written, scop, .. } = scheduled;
 
         let is_free_c = self.form == Form::C && self.is_free();

@@ -91,7 +91,13 @@ impl Expr {
 
 impl Machine {
     /// The cycles for which `node` alone keeps the core busy, in so many lanes. Loads are apart.
-    pub fn issue(&self, node: &Expr, lanes: f64, float: FloatMode) -> f64 {
+    /// `varies` tells the operands that differ between lanes.
+    pub fn issue(
+        &self,
+        node: &Expr,
+        (lanes, varies): (f64, &dyn Fn(&Expr) -> bool),
+        float: FloatMode,
+    ) -> f64 {
         use BinaryOp::*;
         let (is_vector, is_long) = (lanes > 1.0, node.ty().bytes() == 8);
         match node.kind() {
@@ -130,7 +136,7 @@ impl Machine {
                 }
             }
             ExprKind::Binary(Shl | Shr, _, count)
-                if is_vector && !self.can.shift_each(8) && !count.read_vars().is_empty() =>
+                if is_vector && !self.can.shift_each(8) && varies(count) =>
             {
                 lanes
             }

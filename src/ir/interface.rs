@@ -192,6 +192,11 @@ impl Function {
         optional.map_or(&self.array(array).rows, |own| &own.1).as_ref()
     }
 
+    /// Whether a call gives the length of each array.
+    pub(crate) fn knows_lengths(&self) -> bool {
+        !self.has_bare_pointers && !self.interface.is_linked
+    }
+
     /// Whether only the elements that the function as written touches are known to exist.
     pub(crate) fn lacks_length(&self, array: ArrayId) -> bool {
         matches!(self.array(array).storage, Storage::Argument)

@@ -102,7 +102,7 @@ fn short_trips(counted: &For) -> Option<i64> {
     (is_short && !Usage::of(&counted.body).assigned.occurs_in(&counted.start)).then_some(trips)
 }
 
-fn is_straight(stmts: &[Stmt]) -> bool {
+pub(super) fn is_straight(stmts: &[Stmt]) -> bool {
     use StmtKind::*;
     !any_stmt(stmts, &mut |stmt| {
         !matches!(stmt.kind, Assign(..) | Store(..) | If(..) | Prefetch(_))

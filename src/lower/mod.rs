@@ -65,10 +65,8 @@ pub(crate) fn lower(
     if machine.threads > 1 && !lowering.function.has_bare_pointers {
         lowering.share_scatters(&mut code);
     }
-    if any_stmt(&code, &mut |stmt| matches!(stmt.kind, StmtKind::While(..))) {
-        lowering.tidy_opaque_loops(&mut code, false);
-    }
-    let code = lowering.vectorize_unplanned(jam::unroll_scalar_loops(code));
+    vector::join_branches(&mut code);
+    let code = lowering.vectorize_unplanned(code);
     let code = lowering.refine(code);
     let code = lowering.block_products(code);
     let code = math::expand_calls(code, lowering.function, (machine, float));

@@ -14,11 +14,13 @@ use crate::presburger::{Aff, Budget, Error, Result, Set, Term};
 use crate::scop::{Home, MemoryId, Scop, StmtId};
 use crate::tree::{Member, Subscripts, Tree};
 
-/// Code that runs the statements of `scop` in the order of `tree`.
+/// Code that runs the statements of `scop` in the order of `tree`. In vector loops it may
+/// load ahead (see `Scop::instantiate`).
 pub(crate) fn region(
     function: &mut Function,
     scop: &Scop,
     tree: &Tree,
+    loads_ahead: bool,
     budget: &Budget,
 ) -> Result<Vec<Stmt>> {
     let domains: Vec<&Set> = scop.statements.iter().map(|s| &s.domain).collect();
@@ -37,7 +39,7 @@ pub(crate) fn region(
         code = vec![Node::Mark(array, code)];
     }
     let homes = scop.arrays.iter().map(|array| array.home).collect();
-    let mut model = Model { scop, paths: &paths, homes };
+    let mut model = Model { scop, paths: &paths, homes, loads_ahead };
     Scope::new(function, &scop.param_values, scop.span).emit(&code, &mut model)
 }
 
@@ -46,6 +48,7 @@ struct Model<'a> {
     paths: &'a [Vec<Step<'a>>],
     /// Where each array lives at this place.
     homes: Vec<Home>,
+    loads_ahead: bool,
 }
 
 impl Model<'_> {
@@ -179,7 +182,12 @@ impl Meaning for Model<'_> {
             })
         };
         let home = |array: MemoryId| self.homes[array.index()];
-        let id = StmtId(statement as u32);
+        let is_vector =
+            |step: &Step| matches!(step, Step::Member(member) if member.plan == Plan::Vector);
+        let id = (
+            StmtId(statement as u32),
+            self.loads_ahead && self.paths[statement].iter().any(is_vector),
+        );
         let body = self.scop.instantiate(at.function, id, &arguments, &mut subscript, &home);
         failure.map_or(Ok(body), Err)
     }

@@ -24,7 +24,7 @@ fn rescanned(body: &str, plan: impl FnOnce(&mut Scop) -> Tree) -> Function {
     };
     let mut found = scop::detect(&mut function, settings, &mut Vec::new()).remove(0);
     let tree = plan(&mut found.scop);
-    let code = region(&mut function, &found.scop, &tree, &Budget::default()).unwrap();
+    let code = region(&mut function, &found.scop, &tree, false, &Budget::default()).unwrap();
     scop::install(
         &mut function,
         vec![(found, scop::NewCode { code, ..Default::default() })],

@@ -1,8 +1,8 @@
 //! A statement's body as code, for one place in the generated loops.
 
 use super::{Home, MemoryId, Scop, Statement, StmtId, View};
-use crate::ir::analysis::changed;
-use crate::ir::{Access, Expr, ExprKind, Function, Stmt, StmtKind, Update, VarId};
+use crate::ir::analysis::{changed, touches};
+use crate::ir::{Access, Expr, ExprKind, Function, Stmt, StmtKind, Storage, Update, VarId};
 use crate::presburger::Aff;
 
 /// What a placeholder becomes.
@@ -21,11 +21,12 @@ impl Scop {
     /// The code of a statement, given the value of each of its dimensions.
     ///
     /// `subscript` computes a function of the parameters and those dimensions, and `home_of_new`
-    /// says where an array that the optimiser added was declared.
+    /// says where an array that the optimiser added was declared. If it `loads_ahead`, the code
+    /// first loads the elements that data may skip, where that does no harm. Lanes then need no masks for them.
     pub fn instantiate(
         &self,
         function: &mut Function,
-        id: StmtId,
+        (id, loads_ahead): (StmtId, bool),
         iterators: &[Expr],
         subscript: &mut dyn FnMut(&Aff) -> Expr,
         home_of_new: &dyn Fn(MemoryId) -> Home,
@@ -58,6 +59,15 @@ impl Scop {
             }
             Some(Target::Element(Access::proved(home, index)))
         };
+        let mut ahead = Vec::new();
+        for slot in if loads_ahead { self.harmless_slots(function, statement) } else { Vec::new() }
+        {
+            if let Some(Target::Element(element)) = place(slot) {
+                let value = function.load(element);
+                let var = function.add_var("ahead", value.ty(), 1);
+                ahead.push(Stmt::new(StmtKind::Assign(var, value), statement.span));
+            }
+        }
         let mut instance = Instance { values, place: &mut place };
         let mut body = statement.body.clone();
         for stmt in &mut body {
@@ -66,7 +76,34 @@ impl Scop {
         if let Some(fold) = statement.fold() {
             body[0].update = Some(Update { statement: id.0, fold });
         }
-        body
+        ahead.extend(body);
+        ahead
+    }
+
+    /// A slot for each element that only some instances touch, though the run-time check covers it for all.
+    fn harmless_slots(&self, function: &Function, statement: &Statement) -> Vec<usize> {
+        let element =
+            |slot: usize| (statement.accesses[slot].array, &statement.accesses[slot].index);
+        let mut seen = Vec::new();
+        for stmt in &statement.body {
+            touches(stmt, &mut |touch| {
+                seen.extend(
+                    Statement::slot_of(touch.access).filter(|_| touch.is_certain).map(element),
+                )
+            });
+        }
+        let is_harmless = |&slot: &usize| {
+            let access = &statement.accesses[slot];
+            let is_whole = matches!(self.array(access.array).home, Home::Array(home)
+                if matches!(function.array(home).storage, Storage::Argument | Storage::Constant(_)));
+            let is_new = is_whole
+                && !access.guarded
+                && access.index.is_some()
+                && !seen.contains(&element(slot));
+            seen.extend(is_new.then(|| element(slot)));
+            is_new
+        };
+        (0..statement.accesses.len()).filter(is_harmless).collect()
     }
 }
 

@@ -47,7 +47,7 @@ impl Scop {
     }
 
     /// Whether a leaf of an expression changes with `dim`.
-    fn moves_with(&self, statement: &Statement, node: &Expr, dim: usize) -> bool {
+    pub(crate) fn moves_with(&self, statement: &Statement, node: &Expr, dim: usize) -> bool {
         let ExprKind::Load(access) = node.kind() else {
             return *node.kind() == ExprKind::Var(statement.iterators[dim]);
         };

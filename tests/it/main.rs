@@ -25,6 +25,9 @@ mod everyday;
 mod gpu;
 
 #[cfg(feature = "jit")]
+mod lanes;
+
+#[cfg(feature = "jit")]
 mod library;
 
 #[cfg(feature = "jit")]

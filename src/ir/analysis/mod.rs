@@ -10,7 +10,7 @@ mod variables;
 pub(crate) use hull::Hull;
 pub(crate) use poly::{Monomial, Poly, extreme, extremes, greatest_length, keep_extreme};
 pub(crate) use stack::Stack;
-pub(crate) use touches::{Touch, all_touches, is_lazy, loads, touches};
+pub(crate) use touches::{Touch, all_touches, certain_loads, is_lazy, loads, touches};
 pub(crate) use variables::{Usage, VarSet, assigned, changed};
 
 use super::{Expr, ExprKind, Stmt, StmtKind};

@@ -38,6 +38,13 @@ pub(crate) fn loads<'a>(e: &'a Expr, is_certain: bool, f: &mut impl FnMut(Touch<
     }
 }
 
+/// The loads that evaluating `e` is sure to make.
+pub(crate) fn certain_loads(e: &Expr) -> Vec<Touch<'_>> {
+    let mut found = Vec::new();
+    loads(e, true, &mut |touch| found.extend(touch.is_certain.then_some(touch)));
+    found
+}
+
 /// Whether the first operand decides which others are evaluated.
 pub(crate) fn is_lazy(e: &Expr) -> bool {
     match e.kind() {

@@ -1,10 +1,12 @@
 //! Describes the iterations of a `While` by their number.
 
-use crate::ir::analysis::{Poly, VarSet};
+use super::opaque::is_unchanged;
+use crate::ir::analysis::{Poly, VarSet, any_stmt, assigned, loads, map_all};
 use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, Overflow, Stmt, StmtKind, Type, VarId,
+    Access, BinaryOp, CompareOp, Expr, ExprKind, For, Overflow, Stmt, StmtKind, Type, VarId, eval,
 };
-use crate::lower::make::{ADD, Code, SUB, add, choose, constant_of, less, load, scale};
+use crate::lower::Lowering;
+use crate::lower::make::{ADD, Code, SUB, add, choose, constant_of, counter, less, load, scale};
 
 /// A loop's induction variables, which keep their first values while the iterations are counted.
 pub(super) struct Counting {
@@ -13,6 +15,31 @@ pub(super) struct Counting {
     pub inductions: Vec<(Expr, i64)>,
     /// The other variables that differ between iterations.
     pub changing: VarSet,
+}
+
+/// A `While` as a `For` over the numbers of its iterations.
+pub(super) struct Counted {
+    pub counting: Counting,
+    pub in_order: For,
+    /// Whether it runs at all.
+    starts: Expr,
+    /// What finds its count, and what moves its induction variables to their last values.
+    before: Code,
+    after: Vec<Stmt>,
+}
+
+impl Counted {
+    /// Whether the number of its iterations is known now.
+    pub fn is_constant(&self) -> bool {
+        self.starts.as_int() == Some(1) && self.in_order.end.as_int().is_some()
+    }
+
+    /// What replaces the `While`, given the `code` that runs its iterations.
+    pub fn around(self, code: Vec<Stmt>) -> Vec<Stmt> {
+        let mut whole = self.before.nested();
+        whole.when(self.starts, [self.before.stmts, code, self.after].concat());
+        whole.stmts
+    }
 }
 
 /// The `c` of a `value` that is `var + c`.
@@ -68,7 +95,7 @@ impl Counting {
     }
 
     /// The same for what a statement itself evaluates.
-    pub fn statement(&self, stmt: &mut Stmt) {
+    fn statement(&self, stmt: &mut Stmt) {
         match &mut stmt.kind {
             StmtKind::Store(to, value) => (*to, *value) = (self.access(to), self.expr(value)),
             _ => stmt.map_exprs(|e| self.expr(e)),
@@ -76,7 +103,7 @@ impl Counting {
     }
 
     /// After how many iterations a comparison fails, given that it holds in the first.
-    pub fn trips(&self, test: &Expr) -> Option<Expr> {
+    fn trips(&self, test: &Expr) -> Option<Expr> {
         let ExprKind::Compare(op, a, _) = test.kind() else { return None };
         // An unsigned number that may step over its bound may also wrap around, and then go on.
         let meets_bound = || {
@@ -135,5 +162,73 @@ impl Counting {
                 code.assign(id, Expr::binary(ADD, var.clone(), scale(count, *step).cast(var.ty())));
             }
         }
+    }
+}
+
+impl Lowering<'_> {
+    /// For a `While` that counts to a fixed bound. The statement `before` it may give its first value.
+    pub(super) fn as_counted(&mut self, before: Option<&Stmt>, stmt: &Stmt) -> Option<Counted> {
+        let StmtKind::While(test, whole) = &stmt.kind else { return None };
+        let (counting, mut body) = self.counting(test, whole)?;
+        let mut is_fixed = true;
+        loads(test, true, &mut |bound| is_fixed &= is_unchanged(bound.access, &body));
+        let each: Option<Vec<Expr>> =
+            test.conjuncts().iter().map(|part| counting.trips(part)).collect();
+        let trips = each.filter(|_| is_fixed)?.into_iter().reduce(|a, b| a.least(&b))?;
+        let first = before.and_then(|before| match &before.kind {
+            StmtKind::Assign(var, value) if counting.moves(&self.function.read(*var)) => {
+                Some((*var, Expr::constant(eval::expr(value, &|_| None)?)))
+            }
+            _ => None,
+        });
+        let known = |e: &Expr| {
+            e.with_values(&|var| first.clone().filter(|own| own.0 == var).map(|own| own.1))
+        };
+        let folded =
+            |e: &Expr| eval::expr(&known(e), &|_| None).map_or_else(|| known(e), Expr::constant);
+        let (mut before, mut after) = (Code::new(stmt.span), Code::new(stmt.span));
+        let trips = before.bind(self.function, "trips", folded(&trips));
+        counting.advance(&trips, &mut after);
+        map_all(&mut body, known);
+        map_all(&mut after.stmts, known);
+        let in_order = For::new(counting.number, (Expr::int(0), trips), 1, body);
+        Some(Counted { counting, in_order, starts: folded(test), before, after: after.stmts })
+    }
+
+    /// For an innermost `While` without exits whose test reads a variable that it steps: how it counts,
+    /// and the rest of its body in terms of the iteration's number.
+    fn counting(&mut self, test: &Expr, body: &[Stmt]) -> Option<(Counting, Vec<Stmt>)> {
+        let inductions =
+            Vec::from_iter(body.iter().rev().map_while(|last| self.induction(last, test)));
+        let (work, steps) = body.split_at(body.len() - inductions.len());
+        let (changing, stepped) = (assigned(work), assigned(steps));
+        let is_other = &mut |inner: &Stmt| {
+            !matches!(inner.kind, StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::If(..))
+        };
+        if stepped.len() < inductions.len()
+            || !stepped.is_disjoint(&changing)
+            || any_stmt(work, is_other)
+        {
+            return None;
+        }
+        let tested = stepped.iter().find(|&var| test.uses(var))?;
+        let number = counter(self.function, &self.function.var(tested).name.clone());
+        let (counting, mut body) = (Counting { number, inductions, changing }, work.to_vec());
+        body.iter_mut().for_each(|top| top.visit_mut(&mut |inner| counting.statement(inner)));
+        Some((counting, body))
+    }
+
+    /// The variable that `stmt` steps and by how much, unless it could wrap while `test` holds.
+    fn induction(&self, stmt: &Stmt, test: &Expr) -> Option<(Expr, i64)> {
+        let StmtKind::Assign(var, next) = &stmt.kind else { return None };
+        let (step, now) = (step_of(*var, next)?, self.function.read(*var));
+        let is_promised = matches!(
+            next.kind(),
+            ExprKind::Binary(BinaryOp::Add(Overflow::Absent) | BinaryOp::Sub(Overflow::Absent), ..)
+        );
+        let stops_in_time = step == 1
+            && matches!(test.kind(), ExprKind::Compare(CompareOp::Lt, own, _) if *own == now);
+        let wraps_harmlessly = now.ty().bytes() == 8 && !test.uses(*var);
+        (is_promised || stops_in_time || wraps_harmlessly).then_some((now, step))
     }
 }

@@ -1,7 +1,7 @@
 //! Runs the iterations of a loop in the lanes of vectors.
 //!
 //! A strip is as many iterations as fit a few vectors, its *parts*. The iterations after the last
-//! whole strip run under a mask if that is quicker, and otherwise one by one.
+//! whole strip run under a mask or in a vector that overlaps it, if that is quicker than one by one.
 
 mod borders;
 mod branches;
@@ -25,6 +25,7 @@ mod unplanned;
 mod widen;
 mod words;
 
+pub(super) use branches::join_branches;
 pub(super) use sheets::Sheet;
 pub(super) use survey::widest_in;
 pub(super) use unplanned::Reads;
@@ -44,8 +45,8 @@ use crate::ir::analysis::{
 };
 use crate::ir::cost::Spacing;
 use crate::ir::{
-    BinaryOp, Expr, ExprKind, FloatMode, For, MathFn, PackedOp, Partial, Span, Stmt, StmtKind,
-    Type, VarId,
+    Access, ArrayId, BinaryOp, CompareOp, Expr, ExprKind, FloatMode, For, MathFn, PackedOp,
+    Partial, Span, Stmt, StmtKind, Type, VarId,
 };
 use narrow::Permits;
 use passed::Passed;
@@ -108,6 +109,9 @@ impl Lowering<'_> {
         let aligned = (has_masks && likely >= (WORTH_ALIGNING * i64::from(shape.lanes)) as u64)
             .then(|| self.aligned_start(&prepared, &survey, &range, shape))
             .flatten();
+        let overlap = (!has_masks && passed.is_empty())
+            .then(|| self.overlap(&prepared, &survey, shape.lanes))
+            .flatten();
         let rest = counter(self.function, "rest");
 
         let (mut whole, mut code) = (Code::new(span), Code::new(span));
@@ -124,14 +128,26 @@ impl Lowering<'_> {
         }
         let exceeds =
             |range: &Range, trips: i64| less(&Expr::int(trips * counted.step), &range.length());
+        let (lanes, mut tail) = (i64::from(shape.lanes), code.nested());
+        let mut has_tail = Expr::bool(false);
         if !has_masks && parts > 1 {
             range = strips.whole(&range, 1, &mut code);
-        } else if has_masks && few < i64::from(shape.lanes) * parts as i64 - 1 {
-            let mut tail = code.nested();
+        }
+        if has_masks && few < lanes * parts as i64 - 1 {
             strips.masked(&range, &mut tail);
-            code.when(if few > 0 { exceeds(&range, few) } else { Expr::bool(true) }, tail.stmts);
-            range.start = choose(exceeds(&range, few), range.end.clone(), range.start.clone())
-                .greatest(&range.start);
+            has_tail = if few > 0 { exceeds(&range, few) } else { Expr::bool(true) };
+        } else if let Some((few, is_repeatable)) = overlap {
+            strips.whole(&Range::new(add(&range.end, -lanes), range.end.clone()), 1, &mut tail);
+            has_tail = Expr::all([
+                exceeds(&range, few),
+                exceeds(&Range::of(&prepared), lanes - 1),
+                is_repeatable,
+            ]);
+        }
+        if !tail.stmts.is_empty() {
+            code.when(has_tail.clone(), tail.stmts);
+            range.start =
+                choose(has_tail, range.end.clone(), range.start.clone()).greatest(&range.start);
         }
         let scalar = |start: Expr, code: &mut Code| {
             if few > 0 {
@@ -275,20 +291,38 @@ impl Lowering<'_> {
             return 0;
         }
         // Without mask registers a masked store is slow. With them, so is a load of what it may have written.
-        let (mut stored, mut loaded) = (Vec::new(), Vec::new());
-        all_touches(&counted.body, |touch| {
-            if touch.is_store {
-                stored.push(touch.access.array)
-            } else {
-                loaded.push(touch.access.array)
-            }
-        });
+        let (mut stored, loaded) = stored_and_loaded(&counted.body);
         stored.retain(|array| !self.machine.can.mask_registers || loaded.contains(array));
         let masked = self.cycles(&counted.body, survey, lanes)
             + 14.0 * stored.len() as f64
             + 5.0 * survey.accumulators as f64;
         let few = (masked / self.cycles(&counted.body, survey, 1)) as i64;
         if few < 2 { 0 } else { few.min(i64::from(lanes) - 1) }
+    }
+
+    /// For a last vector that repeats some iterations: the most that are quicker one by one, and the
+    /// condition under which repeating them changes nothing. None if it never pays, or never holds.
+    fn overlap(&self, counted: &For, survey: &Survey, lanes: u8) -> Option<(i64, Expr)> {
+        let few = (self.cycles(&counted.body, survey, lanes)
+            / self.cycles(&counted.body, survey, 1)) as i64;
+        (counted.facts.is_parallel
+            && counted.step == 1
+            && survey.accumulators == 0
+            && few + 4 <= i64::from(lanes))
+        .then_some(())?;
+        let (stored, loaded) = stored_and_loaded(&counted.body);
+        let address = |array| Expr::new(Type::I64, 1, ExprKind::Address(array));
+        let mut apart = Vec::new();
+        for (&output, &input) in
+            stored.iter().flat_map(|output| loaded.iter().map(move |input| (output, input)))
+        {
+            (output != input).then_some(())?;
+            // The run-time check lets an operation work in place.
+            if self.function.may_overlap(output) && self.function.may_overlap(input) {
+                apart.push(Expr::compare(CompareOp::Ne, address(output), address(input)));
+            }
+        }
+        Some((few, Expr::all(apart)))
     }
 
     /// The positions in the body of the sums that may take their terms several lanes at a time.
@@ -316,8 +350,14 @@ impl Lowering<'_> {
         if self.float == FloatMode::Relaxed {
             map_all(&mut body, square_instead_of_pow);
         }
-        let rewrites = |array| !self.machine.can.mask(1) && self.function.is_private(array);
-        branches::to_selects(body, &rewrites)
+        branches::to_selects(body)
+    }
+
+    /// Whether lanes that skip a store, to an element that they have loaded, had better store it back.
+    fn rewrites(&self, to: &Access, ty: Type) -> bool {
+        !self.machine.can.mask_registers
+            && self.function.is_private(to.array)
+            && self.function.array(to.array).element == ty
     }
 
     /// Enough vectors to hide the latency of recurrences, and few enough for the registers.
@@ -329,7 +369,11 @@ impl Lowering<'_> {
             let mut written = 0;
             visit_all(&counted.body, |stmt| {
                 if let StmtKind::For(inner) = &stmt.kind {
-                    let is_write = |s: &&Stmt| !matches!(s.kind, StmtKind::For(_));
+                    let carried = Usage::of(&inner.body).carried();
+                    let is_write = |s: &&Stmt| match &s.kind {
+                        StmtKind::Assign(var, _) => carried.contains(*var),
+                        kind => !matches!(kind, StmtKind::For(_)),
+                    };
                     written = written.max(inner.body.iter().filter(is_write).count());
                 }
             });
@@ -374,6 +418,16 @@ impl Lowering<'_> {
         let is_short = less(&range.length(), &Expr::int(WORTH_ALIGNING * lanes));
         Some(range.start.plus(&choose(is_short, Expr::int(0), ahead)))
     }
+}
+
+/// The array of each store in `body`, and each array that it loads from.
+fn stored_and_loaded(body: &[Stmt]) -> (Vec<ArrayId>, Vec<ArrayId>) {
+    let (mut stored, mut loaded) = (Vec::new(), Vec::new());
+    all_touches(body, |touch| match touch.access.array {
+        array if touch.is_store => stored.push(array),
+        array => loaded.extend((!loaded.contains(&array)).then_some(array)),
+    });
+    (stored, loaded)
 }
 
 /// `e` with each narrowed multiple of `counter` computed in the narrow type, if the factor is no constant.

@@ -1,9 +1,10 @@
 //! Tidies the loops that the model runs as written, so that the other steps can see into them.
 
+use super::counting::Counted;
 use crate::ir::analysis::{Touch, any_stmt, changed, loads, map_all, touches};
-use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind, eval};
+use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind};
 use crate::lower::Lowering;
-use crate::lower::make::{Code, Range, load};
+use crate::lower::make::{Code, load};
 
 /// More hoisted values than this would not stay in registers.
 const MOST_HOISTED: usize = 6;
@@ -62,15 +63,13 @@ fn steady_loads(test: &Expr, body: &[Stmt]) -> Vec<Expr> {
 impl Lowering<'_> {
     /// Takes steady loads out of the `While`s of `stmts`. `in_lanes` of a vector loop, those with a known
     /// number of iterations become `For`s, which all lanes share.
-    pub(in crate::lower) fn tidy_opaque_loops(&mut self, stmts: &mut Vec<Stmt>, in_lanes: bool) {
+    pub(super) fn tidy_opaque_loops(&mut self, stmts: &mut Vec<Stmt>, in_lanes: bool) {
         let mut code: Vec<Stmt> = Vec::with_capacity(stmts.len());
         for mut stmt in std::mem::take(stmts) {
-            if let Some(counted) = code
-                .last()
-                .filter(|_| in_lanes)
-                .and_then(|before| self.with_known_trips(before, &stmt))
-            {
-                code.extend(counted);
+            let counted = in_lanes.then(|| self.as_counted(code.last(), &stmt)).flatten();
+            if let Some(counted) = counted.filter(Counted::is_constant) {
+                let in_order = Stmt::new(StmtKind::For(counted.in_order.clone()), stmt.span);
+                code.extend(counted.around(vec![in_order]));
             } else if let Some(hoisted) = self.without_steady_loads(&mut stmt) {
                 code.push(hoisted);
             } else {
@@ -82,28 +81,6 @@ impl Lowering<'_> {
             }
         }
         *stmts = code;
-    }
-
-    /// A `While` as a `For`, if it counts to a constant from the one that the statement `before` gives.
-    fn with_known_trips(&mut self, before: &Stmt, stmt: &Stmt) -> Option<Vec<Stmt>> {
-        let (StmtKind::Assign(var, start), StmtKind::While(test, body)) =
-            (&before.kind, &stmt.kind)
-        else {
-            return None;
-        };
-        let start = eval::expr(start, &|_| None)?;
-        let value = |e: &Expr| eval::expr(e, &|own| (own == *var).then_some(start));
-        value(test).filter(|holds| holds.bits() != 0)?;
-        let (counting, mut body) = self.counting(test, body)?;
-        let trips = Expr::constant(value(&counting.trips(test)?)?);
-        let mut code = Code::new(stmt.span);
-        counting.advance(&trips, &mut code);
-        for stmts in [&mut body, &mut code.stmts] {
-            map_all(stmts, |e| e.with_values(&|own| (own == *var).then(|| Expr::constant(start))));
-        }
-        let mut whole = code.nested();
-        whole.repeat(counting.number, &Range::below(trips), 1, body);
-        Some([whole.stmts, code.stmts].concat())
     }
 
     fn without_steady_loads(&mut self, stmt: &mut Stmt) -> Option<Stmt> {

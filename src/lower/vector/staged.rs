@@ -200,7 +200,7 @@ impl Lowering<'_> {
             ExprKind::Binary(BinaryOp::Add(_) | BinaryOp::Sub(_), ..) if node.ty() == Type::I64 => {
                 0.0
             }
-            _ => self.machine.issue(node, 1.0, self.float),
+            _ => self.machine.issue(node, (1.0, &|_| false), self.float),
         };
         nodes.into_iter().map(cycles).sum()
     }

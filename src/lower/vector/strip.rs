@@ -462,12 +462,20 @@ impl<'a, 'b> Strips<'a, 'b> {
         if !offset_of(self.lowering.function, to).uses(self.counted.counter) {
             return self.reduce(stmt, to, masks, code);
         }
-        let mut values = self.wide(value, masks);
+        let (mut values, mut masks) = (self.wide(value, masks), masks.to_vec());
+        if masks[0].taken.is_some()
+            && self.safe.contains(to)
+            && self.lowering.rewrites(to, value.ty())
+        {
+            let old = self.wide(&load(to.clone(), value.ty(), 1), &masks);
+            let blended = values.into_iter().zip(old).zip(&mut masks);
+            values = blended.map(|((new, old), mask)| blend(mask.taken.take(), new, old)).collect();
+        }
         if masks.len() > 1 {
             // All parts read before any writes.
             values = values.into_iter().map(|e| code.bind(self.function(), "value", e)).collect();
         }
-        for (part, (value, mask)) in values.into_iter().zip(masks).enumerate() {
+        for (part, (value, mask)) in values.into_iter().zip(&masks).enumerate() {
             let widener = Widener { safe: &[], ..self.widener(part) };
             let (to, value) = widener.store_words(widener.access(to, mask), value);
             code.store(to, value);

@@ -156,7 +156,11 @@ impl Lowering<'_> {
         if matches!(e.kind(), ExprKind::Load(_)) || !is_wide(e, &survey.varying) {
             return 0.0;
         }
-        let mut cycles = self.machine.issue(e, lanes, self.float);
+        let mut cycles = self.machine.issue(
+            e,
+            (lanes, &|operand| is_wide(operand, &survey.varying)),
+            self.float,
+        );
         e.for_each_operand(|operand| cycles += self.arithmetic_cycles(operand, survey, lanes));
         cycles
     }
@@ -320,7 +324,8 @@ impl Lowering<'_> {
             spacing,
             element: touch.ty,
             is_store: touch.is_store,
-            is_masked: is_skipped || is_masked && touch.is_store,
+            is_masked: is_skipped
+                || is_masked && touch.is_store && !self.rewrites(access, touch.ty),
         };
         if let Some(gather) = Gather::of(self.function, access, counter, &survey.varying) {
             if touch.is_store {

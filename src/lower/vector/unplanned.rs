@@ -5,16 +5,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::counting::{Counting, step_of};
-use super::opaque::is_unchanged;
-use crate::ir::analysis::{Usage, all_touches, any_stmt, assigned, loads, visit_nodes};
+use super::counting::{Counted, Counting};
+use crate::ir::analysis::{Usage, all_touches, any_stmt, visit_nodes};
 use crate::ir::{
-    BinaryOp, CompareOp, Event, Expr, ExprKind, Facts, FloatMode, Fold, For, Overflow, Plan,
-    RemarkKind, Span, Stmt, StmtKind, Update, VarId,
+    Event, Expr, ExprKind, Facts, FloatMode, Fold, Plan, RemarkKind, Span, Stmt, StmtKind, Update,
+    VarId,
 };
 use crate::lower::Lowering;
+use crate::lower::jam::unroll_scalar_loops;
 use crate::lower::location::offset_of;
-use crate::lower::make::{Code, counter};
 
 /// How often each variable is read.
 pub(in crate::lower) type Reads = FxHashMap<VarId, usize>;
@@ -31,8 +30,12 @@ fn reads(stmts: &[Stmt]) -> Reads {
 
 impl Lowering<'_> {
     /// For the code of a region.
-    pub(in crate::lower) fn vectorize_unplanned(&mut self, code: Vec<Stmt>) -> Vec<Stmt> {
+    pub(in crate::lower) fn vectorize_unplanned(&mut self, mut code: Vec<Stmt>) -> Vec<Stmt> {
         let has_while = any_stmt(&code, &mut |stmt| matches!(stmt.kind, StmtKind::While(..)));
+        if has_while {
+            self.tidy_opaque_loops(&mut code, false);
+        }
+        let code = unroll_scalar_loops(code);
         self.reads = if has_while { reads(&code) } else { Reads::default() };
         self.unplanned(code)
     }
@@ -43,7 +46,7 @@ impl Lowering<'_> {
         }
         let mut out = Vec::with_capacity(stmts.len());
         for mut stmt in stmts {
-            if let Some(code) = self.counted(&stmt) {
+            if let Some(code) = self.counted(out.last(), &stmt) {
                 out.extend(code);
                 continue;
             }
@@ -81,57 +84,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// For an innermost `While` without exits whose test reads a variable that it steps: how it counts,
-    /// and the rest of its body in terms of the iteration's number.
-    pub(super) fn counting(&mut self, test: &Expr, body: &[Stmt]) -> Option<(Counting, Vec<Stmt>)> {
-        let inductions =
-            Vec::from_iter(body.iter().rev().map_while(|last| self.induction(last, test)));
-        let (work, steps) = body.split_at(body.len() - inductions.len());
-        let (changing, stepped) = (assigned(work), assigned(steps));
-        let is_other = &mut |inner: &Stmt| {
-            !matches!(inner.kind, StmtKind::Assign(..) | StmtKind::Store(..) | StmtKind::If(..))
-        };
-        if stepped.len() < inductions.len()
-            || !stepped.is_disjoint(&changing)
-            || any_stmt(work, is_other)
-        {
-            return None;
-        }
-        let tested = stepped.iter().find(|&var| test.uses(var))?;
-        let number = counter(self.function, &self.function.var(tested).name.clone());
-        let (counting, mut body) = (Counting { number, inductions, changing }, work.to_vec());
-        body.iter_mut().for_each(|top| top.visit_mut(&mut |inner| counting.statement(inner)));
-        Some((counting, body))
-    }
-
     /// A `While` that counts, as a `For`: in vectors if it can be, and else in order.
-    fn counted(&mut self, stmt: &Stmt) -> Option<Vec<Stmt>> {
-        let StmtKind::While(test, whole) = &stmt.kind else { return None };
-        let ((counting, body), mut code) = (self.counting(test, whole)?, Code::new(stmt.span));
-        let mut is_fixed = true;
-        loads(test, true, &mut |bound| is_fixed &= is_unchanged(bound.access, &body));
-        let each: Option<Vec<Expr>> =
-            test.conjuncts().iter().map(|part| counting.trips(part)).collect();
-        let trips = each.filter(|_| is_fixed)?.into_iter().reduce(|a, b| a.least(&b))?;
-        let trips = code.bind(self.function, "trips", trips);
-        let in_order = For::new(counting.number, (Expr::int(0), trips.clone()), 1, body);
-        let made = self.in_vectors(in_order.clone(), &counting, stmt.span);
-        code.stmts.extend(made.unwrap_or_else(|| {
-            self.unplanned(vec![Stmt::new(StmtKind::For(in_order), stmt.span)])
-        }));
-        counting.advance(&trips, &mut code);
-        let mut guarded = code.nested();
-        guarded.when(test.clone(), code.stmts);
-        Some(guarded.stmts)
+    fn counted(&mut self, before: Option<&Stmt>, stmt: &Stmt) -> Option<Vec<Stmt>> {
+        let counted = self.as_counted(before, stmt)?;
+        let made = self.in_vectors(&counted, stmt.span).unwrap_or_else(|| {
+            self.unplanned(vec![Stmt::new(StmtKind::For(counted.in_order.clone()), stmt.span)])
+        });
+        Some(counted.around(made))
     }
 
     /// Such a loop in vectors, if it only accumulates variables and stores to elements of its own.
-    fn in_vectors(
-        &mut self,
-        mut counted: For,
-        counting: &Counting,
-        span: Span,
-    ) -> Option<Vec<Stmt>> {
+    fn in_vectors(&mut self, whole: &Counted, span: Span) -> Option<Vec<Stmt>> {
+        let (mut counted, counting) = (whole.in_order.clone(), &whole.counting);
         let (usage, own) = (Usage::of(&counted.body), reads(&counted.body));
         let has_stores = self.stores_apart(&counted.body, counting)?;
         for top in &mut counted.body {
@@ -143,7 +107,11 @@ impl Lowering<'_> {
         let shared =
             usage.assigned.iter().filter(|var| own.get(var) != self.reads.get(var)).collect();
         counted.plan = Plan::Vector;
-        counted.facts = Facts { shared, is_erratic: !has_stores, ..Facts::delaying([u32::MAX]) };
+        counted.facts = Facts {
+            shared,
+            is_erratic: !has_stores && !whole.is_constant(),
+            ..Facts::delaying([u32::MAX])
+        };
         if has_stores {
             // Only later is it known which words other threads may touch.
             self.survey(&counted).ok()?;
@@ -158,20 +126,6 @@ impl Lowering<'_> {
         );
         self.has_changed = true;
         Some(vectors)
-    }
-
-    /// The variable that `stmt` steps and by how much, unless it could wrap while `test` holds.
-    fn induction(&self, stmt: &Stmt, test: &Expr) -> Option<(Expr, i64)> {
-        let StmtKind::Assign(var, next) = &stmt.kind else { return None };
-        let (step, now) = (step_of(*var, next)?, self.function.read(*var));
-        let is_promised = matches!(
-            next.kind(),
-            ExprKind::Binary(BinaryOp::Add(Overflow::Absent) | BinaryOp::Sub(Overflow::Absent), ..)
-        );
-        let stops_in_time = step == 1
-            && matches!(test.kind(), ExprKind::Compare(CompareOp::Lt, own, _) if *own == now);
-        let wraps_harmlessly = now.ty().bytes() == 8 && !test.uses(*var);
-        (is_promised || stops_in_time || wraps_harmlessly).then_some((now, step))
     }
 
     /// Whether `body` stores. None unless all that it does to each written array is to one element,

@@ -1,7 +1,7 @@
 //! From the expression of one iteration to that of a vector of them.
 
 use super::gather::Gather;
-use crate::ir::analysis::{Poly, VarSet, loads};
+use crate::ir::analysis::{Poly, VarSet, certain_loads};
 use crate::ir::{Access, BinaryOp, CompareOp, Expr, ExprKind, Function, Type, VarId};
 use crate::lower::context::is_exact;
 use crate::lower::make::{
@@ -54,12 +54,6 @@ pub(super) fn is_wide(e: &Expr, varying: &VarSet) -> bool {
 
 fn needs_vectors(node: &Expr) -> bool {
     node.is_call() || matches!(node.kind(), ExprKind::Packed(..))
-}
-
-fn certain_loads(e: &Expr) -> Vec<&Access> {
-    let mut found = Vec::new();
-    loads(e, true, &mut |touch| found.extend(touch.is_certain.then_some(touch.access)));
-    found
 }
 
 /// How an `I64` expression grows with `counter`, if by a constant and nothing else in it varies.
@@ -173,9 +167,10 @@ impl Widener<'_> {
                 let mut safe = self.safe.to_vec();
                 if mask.taken.is_none() {
                     let others = certain_loads(b);
-                    safe.extend(
-                        certain_loads(a).into_iter().filter(|own| others.contains(own)).cloned(),
-                    );
+                    let shared = certain_loads(a)
+                        .into_iter()
+                        .filter(|own| others.iter().any(|other| other.access == own.access));
+                    safe.extend(shared.map(|own| own.access.clone()));
                 }
                 let (condition, arms) = (
                     self.expr(condition, mask),

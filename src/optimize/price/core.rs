@@ -40,6 +40,12 @@ impl Nest<'_> {
         self.loops.iter().rposition(|own| !own.is_unrolled())
     }
 
+    /// Whether `e` may change from one iteration of a loop to the next.
+    fn moves(&self, e: &Expr, along: &Loop) -> bool {
+        let mut dims = (0..along.direction.len()).filter(|&dim| along.direction[dim] != 0);
+        dims.any(|dim| e.any(&mut |node| self.scop.moves_with(self.statement, node, dim)))
+    }
+
     /// The size of the widest element in its vectors. Arithmetic on bytes mostly takes two.
     fn widest(&self) -> f64 {
         if let Some(bytes) = self.summed_bytes() {
@@ -202,7 +208,8 @@ impl Pricer<'_> {
             .iter()
             .map(|own| if own.access.is_write() { 1.0 } else { 0.5 } / nest.reuse(own));
         let transfers = if nest.is_in_product(usize::MAX) { 0.0 } else { transfers.sum() };
-        nest.runs(usize::MAX) / lanes * (self.arithmetic(&nest.statement.body, lanes) + transfers)
+        nest.runs(usize::MAX) / lanes
+            * (self.arithmetic(&nest.statement.body, (lanes, &|_| false)) + transfers)
     }
 
     /// For statements that share all their loops.
@@ -240,7 +247,7 @@ impl Pricer<'_> {
             let (own, vector) =
                 (&nest.loops[at], self.pass(nest, Some(at), lanes) + nest.passing(at, lanes));
             let (whole, rest) = ((own.trips / lanes).floor(), own.trips % lanes);
-            let is_innermost = nest.innermost() == Some(at);
+            let is_innermost = nest.innermost() == Some(at) && !nest.statement.has_loop();
             let end = if rest == 0.0 {
                 0.0
             } else if !own.member.passed.is_empty() {
@@ -258,10 +265,7 @@ impl Pricer<'_> {
             together =
                 own.trips.min(lanes * if own.member.reach.is_some() { 1.0 } else { IN_FLIGHT });
             // Lowering leaves an innermost loop scalar if that is quicker.
-            if is_innermost
-                && !nest.statement.has_loop()
-                && vector > 0.9 * lanes * scalar.max(nest.recurrence(own))
-            {
+            if is_innermost && vector > 0.9 * lanes * scalar.max(nest.recurrence(own)) {
                 (each, together) = (scalar, 1.0);
             }
         }
@@ -331,22 +335,24 @@ impl Pricer<'_> {
         };
         // One instruction widens, subtracts or multiplies, and adds.
         let share = if vector.is_some() && nest.summed_bytes().is_some() { 0.4 } else { 1.0 };
+        let varies = |e: &Expr| vector.is_some_and(|at| nest.moves(e, &nest.loops[at]));
         nest.references.iter().map(transfer).sum::<f64>()
-            + share * self.arithmetic(&nest.statement.body, lanes)
+            + share * self.arithmetic(&nest.statement.body, (lanes, &varies))
     }
 
-    fn arithmetic(&self, body: &[Stmt], lanes: f64) -> f64 {
+    fn arithmetic(&self, body: &[Stmt], (lanes, varies): (f64, &dyn Fn(&Expr) -> bool)) -> f64 {
         let mut cycles = 0.0;
         for stmt in body {
             stmt.for_each_expr(|e| {
                 e.visit(&mut |node| {
                     // What only counters and parameters decide leaves the innermost loop, or is free.
                     if node.ty().is_float() || has_load(node) || body.len() > 1 {
-                        cycles += self.settings.machine.issue(node, lanes, self.settings.float);
+                        cycles +=
+                            self.settings.machine.issue(node, (lanes, varies), self.settings.float);
                     }
                 })
             });
-            let inner: f64 = stmt.bodies().map(|body| self.arithmetic(body, lanes)).sum();
+            let inner: f64 = stmt.bodies().map(|body| self.arithmetic(body, (lanes, varies))).sum();
 
             cycles += match stmt.kind {
                 StmtKind::While(..) => {

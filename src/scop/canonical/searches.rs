@@ -3,8 +3,8 @@
 //! Its subscripts are then affine, and the loop around it may run in lanes that need no gathers.
 
 use super::{Known, Loop, Rewriter, has_jump};
-use crate::ir::analysis::{all_touches, any_stmt, has_load, map_all};
-use crate::ir::{Expr, Label, Stmt, StmtKind, UnaryOp, Value, VarId, eval};
+use crate::ir::analysis::{all_touches, any_stmt, has_load, map_all, visit_nodes};
+use crate::ir::{Expr, ExprKind, Label, Stmt, StmtKind, UnaryOp, Value, VarId, eval};
 use crate::scop::normalize::normalize;
 use crate::scop::usage::size;
 
@@ -14,8 +14,17 @@ const LARGEST: usize = 600;
 /// For a search that has no `break`. Like any other, it is gone by the end.
 const OWN_LABEL: Label = Label(u32::MAX);
 
+/// Whether `stmt` neither touches memory nor calls a function, which leaves the model nothing to do.
+fn is_arithmetic(stmt: &Stmt) -> bool {
+    let mut is_more = stmt.contains(&|kind| matches!(kind, StmtKind::Store(..)));
+    visit_nodes(std::slice::from_ref(stmt), |node| {
+        is_more |= node.is_call() || matches!(node.kind(), ExprKind::Load(_))
+    });
+    !is_more
+}
+
 impl Rewriter<'_> {
-    /// For an innermost loop that data may end, and whose last statement steps a `known` counter.
+    /// For an innermost loop that data may end or that only computes, and whose last statement steps a `known` counter.
     pub(super) fn written_out(&mut self, stmt: &Stmt, known: &Known) -> Option<Vec<Stmt>> {
         let (label, search) = match &stmt.kind {
             StmtKind::Block(label, inner) if let [only] = &inner[..] => (*label, only),
@@ -34,7 +43,9 @@ impl Rewriter<'_> {
             )
         };
         (!any_stmt(body, is_other) && own.assignments(*var) == 1).then_some(())?;
-        (self.ends_by_data(&own) && self.indexes_only_tables(search, *var)).then_some(())?;
+        (is_arithmetic(search)
+            || self.ends_by_data(&own) && self.indexes_only_tables(search, *var))
+        .then_some(())?;
 
         let mut turns = Vec::new();
         for _ in 0..=MOST_TURNS.min(LARGEST / size(std::slice::from_ref(search))) {

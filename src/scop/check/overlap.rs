@@ -4,7 +4,7 @@
 use num_integer::Integer;
 
 use super::Checker;
-use crate::ir::analysis::{any_stmt, touches};
+use crate::ir::analysis::{VarSet, any_stmt, touches, visit_all};
 use crate::ir::{
     ArrayId, BinaryOp, CompareOp, Expr, ExprKind, Function, Overflow, Stmt, StmtKind, Type,
 };
@@ -42,7 +42,15 @@ impl InPlace {
                     .as_ref()
                     .is_some_and(|origin| origin.dims.len() == statement.depth())
         });
+        let mut read = VarSet::default();
+        visit_all(code, |stmt| stmt.for_each_expr(|e| read.extend(e.read_vars())));
+        let is_idle =
+            |var| !read.contains(var) && scop.arrays.iter().all(|own| own.home != Home::Var(var));
         let mut strays = |stmt: &Stmt| {
+            // A load that is made ahead only serves those that follow it.
+            if stmt.assignee().is_some_and(is_idle) {
+                return false;
+            }
             let own = match &stmt.kind {
                 StmtKind::Store(to, _) if to.array == self.output => Some(function.offset(to)),
                 _ => None,

@@ -1,7 +1,7 @@
 //! A statement's expressions, with placeholders for accesses and closed forms for counters.
 
 use super::{Known, Memory, Need, Site, Variant, Walk, Walker};
-use crate::ir::{Access, BinaryOp, Expr, ExprKind, Stmt, StmtKind, Storage, Type, VarId};
+use crate::ir::{Access, BinaryOp, Expr, ExprKind, Stmt, StmtKind, Storage, Type, Value, VarId};
 use crate::scop::refusal::Cause;
 use crate::scop::symbolic::{Cond, DomainId, Piecewise, Poly};
 use crate::scop::{AccessKind, Statement};
@@ -107,6 +107,21 @@ impl Walker<'_> {
                 let guard = if *op == BinaryOp::And { holds } else { holds.negated() };
                 ExprKind::Binary(*op, self.translate(a)?, self.guarded(&guard, &needs, b)?)
             }
+            ExprKind::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)
+                if let Some(divisor @ 2..) = b.as_int()
+                    && divisor.count_ones() == 1
+                    && self.is_never_negative(a) =>
+            {
+                let (op, bits) = match op {
+                    BinaryOp::Div => (BinaryOp::Shr, divisor.ilog2().into()),
+                    _ => (BinaryOp::And, divisor - 1),
+                };
+                ExprKind::Binary(
+                    op,
+                    self.translate(a)?,
+                    Expr::constant(Value::from_int(e.ty(), bits)),
+                )
+            }
             kind => {
                 let mut failure = None;
                 let translated = e.map_operands(|operand| {
@@ -125,6 +140,21 @@ impl Walker<'_> {
             }
         };
         Ok(Expr::new(e.ty(), 1, kind))
+    }
+
+    /// Whether `e` is a signed variable that the loops' bounds keep from being negative.
+    fn is_never_negative(&mut self, e: &Expr) -> bool {
+        if !matches!(e.kind(), ExprKind::Var(_)) || !e.ty().is_integer() || !e.ty().is_signed() {
+            return false;
+        }
+        let (value, needs) = self.collect(false, |w| w.exact_value(e));
+        let holds = self.is_static(&value)
+            && value.is_affine()
+            && self.draft.symbols.proves(self.state.domain, &value.non_negative());
+        if holds {
+            self.rely_on(&needs);
+        }
+        holds
     }
 
     fn guarded(&mut self, guard: &Cond, needs: &[Need], e: &Expr) -> Walk<Expr> {

@@ -98,6 +98,7 @@ impl Builder<'_> {
             (Add(_) | Sub(_) | Or | Xor | Shl | Shr, Some(0)) | (Mul(_), Some(1)) => return a,
             (Mul(_) | And, Some(0)) => return b,
             (And, Some(1)) if ty.element == Type::Bool => return a,
+            (Mul(_), Some(u64::MAX)) => return self.unary(UnaryOp::Neg, a),
             (Mul(_), Some(factor)) if factor.is_power_of_two() => {
                 return self.by(Shl, a, factor.ilog2().into());
             }
@@ -329,7 +330,9 @@ impl Builder<'_> {
             let shifted = self.view(shifted, Type::I64);
             return self.xor(shifted, is_negative);
         }
-        let count = self.by(BinaryOp::And, count, modulo);
+        let wraps_itself =
+            !ty.is_vector() && ty.element.bytes() >= 4 && self.known(count).is_none();
+        let count = if wraps_itself { count } else { self.by(BinaryOp::And, count, modulo) };
         self.op(op, ty, &[a, count])
     }
 

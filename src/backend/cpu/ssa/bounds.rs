@@ -106,7 +106,8 @@ impl Builder<'_> {
         let Some(mask) = access.mask else {
             return self.check_bounds(CompareOp::Ge, lowest, room, array);
         };
-        let is_inside = self.compare(CompareOp::Lt, lowest, room);
+        let (is_inside, clobbered_at) =
+            (self.compare(CompareOp::Lt, lowest, room), self.clobbered_at);
         self.seldom_unless(is_inside, |this| {
             let (buffer, flags) = (this.outgoing(64), this.flags_of(mask));
             let (flag, stride) = (Ty::scalar(this.ty(flags).element), this.compute(&access.stride));
@@ -133,6 +134,8 @@ impl Builder<'_> {
                 },
             );
         });
+        // That loop writes no array.
+        self.clobbered_at = clobbered_at;
     }
 
     fn limited(&mut self, number: Reg) -> Reg {

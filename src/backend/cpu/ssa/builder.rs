@@ -10,7 +10,7 @@ use super::polynomial::Polynomial;
 use super::reach::Reach;
 use super::survey::Survey;
 use super::{Address, Def, Generator, Import, Node, Op, Operands, Program, Reg, Ty, frame};
-use crate::ir::{CallError, Capabilities, Event, Function, Machine, Span, Value};
+use crate::ir::{ArrayId, CallError, Capabilities, Event, Function, Machine, Span, Value};
 
 /// As far as the lanes of the widest vector reach, at the longest stride that is shuffled.
 pub(super) const SPARE_BYTES: usize = 256;
@@ -75,7 +75,7 @@ pub(super) enum Binding {
     Index(Polynomial),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Array {
     pub base: Reg,
     pub length: Reg,
@@ -83,6 +83,10 @@ pub(super) struct Array {
 
 /// What identifies a load, and the time of the last store that might have changed its result.
 pub(super) type LoadKey = (Address, Ty, Option<Reg>, u32);
+
+/// The same for a load that may take several instructions: its array, its offset, the stride or the
+/// distances of its lanes with their mask, and whether it is checked.
+pub(super) type AccessKey = (Array, Polynomial, Option<(Reg, Option<Reg>)>, bool, Ty, u32);
 
 pub(super) struct Builder<'a> {
     pub function: &'a Function,
@@ -101,6 +105,7 @@ pub(super) struct Builder<'a> {
     pub events: FxHashMap<Event, usize>,
     pub computed: FxHashMap<Polynomial, Reg>,
     pub loaded: FxHashMap<LoadKey, (Reg, Placement)>,
+    pub accessed: FxHashMap<AccessKey, (Reg, Placement)>,
     /// Where each whole vector of integers was loaded from, and when that had last changed.
     pub loaded_from: FxHashMap<Reg, (Location, u32)>,
     /// The truth value or mask for which each of these numbers is 0 or 1.
@@ -121,9 +126,9 @@ pub(super) struct Builder<'a> {
     /// How many checks have been built.
     pub checks: usize,
     pub reservations: Vec<Reservation>,
-    pub reserved: FxHashMap<crate::ir::ArrayId, super::locals::Reserved>,
+    pub reserved: FxHashMap<ArrayId, super::locals::Reserved>,
     /// The reachable local arrays that are alive.
-    pub alive: Vec<crate::ir::ArrayId>,
+    pub alive: Vec<ArrayId>,
     pub scratch_depth: usize,
     pub main_frame: Reg,
     pub span: Span,
@@ -161,6 +166,7 @@ impl<'a> Builder<'a> {
             events: FxHashMap::default(),
             computed: FxHashMap::default(),
             loaded: FxHashMap::default(),
+            accessed: FxHashMap::default(),
             loaded_from: FxHashMap::default(),
             truths: FxHashMap::default(),
             harmless_divisors: FxHashSet::default(),

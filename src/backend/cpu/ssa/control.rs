@@ -5,6 +5,7 @@ use super::builder::{Binding, Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
 use super::reach::Fork;
 use super::{Carried, Control, If, Loop, Merged, Node, Reg, Regs, Ty};
+use crate::ir::analysis::{Touch, touches};
 use crate::ir::{BinaryOp, Expr, ExprKind, Label, Span, Stmt, StmtKind, UnaryOp, VarId};
 
 /// The blocks that the tests of one condition leave. No function has so many labels of its own.
@@ -35,6 +36,15 @@ fn as_exit(condition: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> Option<(Label
         }
         _ => None,
     }
+}
+
+/// The loads with which an arm that starts with `stmt` begins.
+fn first_loads(stmt: &Stmt) -> Vec<Touch<'_>> {
+    let mut found = Vec::new();
+    touches(stmt, &mut |touch| {
+        found.extend((touch.is_certain && !touch.is_store).then_some(touch))
+    });
+    found
 }
 
 impl Builder<'_> {
@@ -204,6 +214,9 @@ impl Builder<'_> {
 
     pub fn if_value(&mut self, condition: Reg, then: &[Stmt], otherwise: &[Stmt]) {
         let vars = self.survey.assigned(then.iter().chain(otherwise));
+        if let ([a, ..], [b, ..]) = (then, otherwise) {
+            self.load_shared([a, b].map(first_loads));
+        }
         self.diverge(condition, &vars, |this, taken| {
             this.statements(if taken { then } else { otherwise });
         });

@@ -155,6 +155,19 @@ impl Builder<'_> {
             let bias = self.by(And, sign, magnitude - 1);
             let raised = self.add(a, bias);
             self.by(Shr, raised, magnitude.ilog2().into())
+        } else if element.is_signed()
+            && element.bytes() < 8
+            && !rounds_down
+            && !self.ty(a).is_vector()
+        {
+            // The product fits a word. It rounds down, which for a negative number is one too low.
+            let shift = 31 + magnitude.next_power_of_two().ilog2();
+            let wide = self.convert(a, Type::I64);
+            let product =
+                self.by(Mul(crate::ir::Overflow::Wraps), wide, (1 << shift) / magnitude + 1);
+            let (floor, sign) = (self.by(Shr, product, shift.into()), self.by(Shr, wide, 63));
+            let quotient = self.sub(floor, sign);
+            self.convert(quotient, element)
         } else if element.is_signed() {
             // Divide a number that is not negative, `-a - 1` or `-a`, then restore the sign.
             let sign = self.by(Shr, a, u64::from(element.bits() - 1));

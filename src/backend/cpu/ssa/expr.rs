@@ -1,11 +1,12 @@
 //! Translating expressions.
 
-use super::builder::{Binding, Builder};
+use super::builder::{Binding, Builder, Origin};
 use super::lanes::Strided;
 use super::polynomial::Polynomial;
 use super::{Def, Op, Reg, Regs, Rounding, Ty, signed, unsigned};
+use crate::ir::analysis::certain_loads;
 use crate::ir::{
-    Access, BinaryOp, CompareOp, Expr, ExprKind, MathFn, Type, UnaryOp, Value, VarId,
+    Access, BinaryOp, CompareOp, Expr, ExprKind, Lanes, MathFn, Type, UnaryOp, Value, VarId,
     is_signalling, quiet_nan_bits,
 };
 
@@ -213,6 +214,7 @@ impl Builder<'_> {
             return self.select(chooser, a, b);
         }
         let ty = self.stored_type(type_of(a));
+        self.load_shared([a, b].map(certain_loads));
         let results = self.branch(chooser, |this, taken| {
             let value = this.value(if taken { a } else { b });
             Regs::from_elem(this.convert(value, ty.element), 1)
@@ -220,52 +222,81 @@ impl Builder<'_> {
         results[0]
     }
 
-    fn strided(&mut self, ty: Ty, access: &Access) -> Option<Strided> {
-        let lanes = access.lanes.as_ref()?;
-        let offset = self.offset(access);
+    fn strided(
+        &mut self,
+        ty: Ty,
+        access: &Access,
+        (offset, stride, mask): (Polynomial, &Expr, Option<Reg>),
+    ) -> Strided {
         let strided = Strided {
             ty,
             first: self.location(access.array, &offset),
-            stride: self.index(&lanes.stride),
-            mask: self.mask_of(lanes),
+            stride: self.index(stride),
+            mask,
         };
         if access.checked {
             self.check_lanes(&strided, &offset);
         }
-        Some(strided)
+        strided
     }
 
-    fn mask_of(&mut self, lanes: &crate::ir::Lanes) -> Option<Reg> {
+    fn mask_of(&mut self, lanes: &Lanes) -> Option<Reg> {
         let mask = lanes.mask.as_ref().map(|mask| self.value(mask));
         mask.filter(|&mask| matches!(self.program.constant(mask), None | Some(0)))
     }
 
-    fn load_access(&mut self, ty: Ty, access: &Access) -> Reg {
-        if let Some(lanes) = access.lanes.as_ref().filter(|lanes| lanes.stride.lanes() > 1) {
-            let by_lane = lanes
-                .mask
-                .is_none()
-                .then(|| self.gather_by_lane(in_memory(ty), access, &lanes.stride));
-            let loaded = by_lane.flatten().unwrap_or_else(|| {
-                let (distances, mask) = (self.value(&lanes.stride), self.mask_of(lanes));
-                self.guarded_gather(in_memory(ty), access, distances, mask)
-            });
-            return self.number_as(loaded, ty.element);
+    /// Any load, with its check, unless its result is at hand.
+    pub fn load_access(&mut self, ty: Ty, access: &Access) -> Reg {
+        let (held, offset) = (in_memory(ty), self.offset(access));
+        let lanes =
+            access.lanes.as_ref().map(|lanes| (self.value(&lanes.stride), self.mask_of(lanes)));
+        let key = (
+            self.arrays[access.array.index()],
+            offset.clone(),
+            lanes,
+            access.checked,
+            ty,
+            self.changed_at(access.array),
+        );
+        if let Some(&(loaded, place)) = self.accessed.get(&key)
+            && self.is_available(place)
+            && !access.volatile
+        {
+            return loaded;
         }
-        let loaded = match self.strided(in_memory(ty), access) {
-            Some(strided) => self.load_lanes(&strided),
+        let loaded = match access.lanes.as_ref().zip(lanes) {
             None => {
-                let location = self.locate(access);
-                self.load(in_memory(ty), &location, None, access.volatile)
+                let location = self.locate_offset(access, offset);
+                self.load(held, &location, None, access.volatile)
+            }
+            Some((own, (_, mask))) if own.stride.lanes() == 1 => {
+                let strided = self.strided(held, access, (offset, &own.stride, mask));
+                self.load_lanes(&strided)
+            }
+            Some((own, (distances, mask))) => {
+                let by_lane =
+                    mask.is_none().then(|| self.gather_by_lane(held, access, &own.stride));
+                by_lane
+                    .flatten()
+                    .unwrap_or_else(|| self.guarded_gather(held, access, distances, mask))
             }
         };
-        self.number_as(loaded, ty.element)
+        let loaded = self.number_as(loaded, ty.element);
+        // `load` keeps the others.
+        if access.checked || lanes.is_some() {
+            self.accessed.insert(key, (loaded, self.here(Origin::Data)));
+        }
+        loaded
     }
 
     pub fn store_access(&mut self, access: &Access, value: &Expr) {
         let value = self.number(value);
-        match self.strided(self.ty(value), access) {
-            Some(strided) => self.store_lanes(&strided, value),
+        match &access.lanes {
+            Some(lanes) => {
+                let (offset, mask) = (self.offset(access), self.mask_of(lanes));
+                let strided = self.strided(self.ty(value), access, (offset, &lanes.stride, mask));
+                self.store_lanes(&strided, value);
+            }
             None => {
                 let location = self.locate(access);
                 self.store(&location, value, None);

@@ -34,7 +34,7 @@ impl<'a> Builder<'a> {
         let mut whole = Strided { mask: None, ..access.clone() };
         let is_harmless = match self.extent(access) {
             None => self.bits(Ty::scalar(Type::Bool), 0),
-            Some(extent) if self.knows_lengths() => self.lies_in_array(access, &extent),
+            Some(extent) if self.function.knows_lengths() => self.lies_in_array(access, &extent),
             Some(extent) => self.lies_on_a_page(&mut whole, &extent, mask),
         };
         let loaded = self.lopsided_branch(is_harmless, |this, taken| {
@@ -49,7 +49,7 @@ impl<'a> Builder<'a> {
 
     pub fn store_masked_lanes(&mut self, access: &Strided, mask: Reg, value: Reg) {
         let may_rewrite = matches!(access.stride.as_constant(), Some(1 | -1))
-            && self.knows_lengths()
+            && self.function.knows_lengths()
             && self.function.is_private(access.first.array)
             && !self.context.threaded;
         let is_harmless = match may_rewrite.then(|| self.extent(access)).flatten() {
@@ -69,10 +69,6 @@ impl<'a> Builder<'a> {
             Regs::new()
         });
         self.touch(access.first.array);
-    }
-
-    fn knows_lengths(&self) -> bool {
-        !self.function.has_bare_pointers && !self.function.interface.is_linked
     }
 
     fn extent(&mut self, access: &Strided) -> Option<Extent> {

@@ -137,7 +137,7 @@ pub(super) enum Op {
     And,
     Or,
     Xor,
-    /// The count is less than the width. A vector's count may be a scalar `U64`.
+    /// The count is less than the width, or for scalars of 32 or 64 bits taken modulo that. A vector's count may be a scalar `U64`.
     Shl,
     Shr,
     /// To the left by a constant scalar, for 32 and 64 bits.

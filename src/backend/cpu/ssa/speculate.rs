@@ -1,14 +1,28 @@
 //! Runs both arms of a short branch, and selects between their results.
 
-use super::builder::{Builder, Origin, ScopeKind};
-use super::{Address, Def, If, Node, Op, Reg};
+use super::builder::{Builder, Origin, SPARE_BYTES, ScopeKind};
+use super::{Address, Def, If, Node, Op, Reg, Ty};
 use crate::ir::CompareOp;
+use crate::ir::analysis::Touch;
 
 /// Arms that cost up to this many simple operations both run, which beats a mispredicted branch.
 /// Twice as many may if the branch is erratic.
 const SPECULATION_BUDGET: usize = 12;
 
 impl Builder<'_> {
+    /// Makes ahead of a branch those loads that both its arms begin with, and that cannot fail.
+    pub fn load_shared(&mut self, [first, second]: [Vec<Touch>; 2]) {
+        for Touch { access, ty, lanes, .. } in first {
+            let is_harmless = !access.checked
+                && !access.volatile
+                && !self.function.is_pointed(access.array)
+                && !access.operands().any(|at| at.may_trap());
+            if is_harmless && second.iter().any(|other| other.access == access) {
+                self.load_access(Ty { element: ty, lanes }, access);
+            }
+        }
+    }
+
     /// For the `arms` of a branch, and the pairs of values that they give.
     pub fn is_worth_speculating(
         &self,
@@ -16,15 +30,19 @@ impl Builder<'_> {
         arms: &[Vec<Node>; 2],
         pairs: impl Iterator<Item = (Reg, Reg)>,
     ) -> bool {
-        let mut stores = arms.iter().flatten().filter_map(|node| match node {
-            Node::Store { address, .. } => Some(*address),
-            _ => None,
-        });
+        let stores_little = |arm: &Vec<Node>| {
+            let mut stores = arm.iter().filter_map(|node| match node {
+                Node::Store { address, .. } => Some(*address),
+                _ => None,
+            });
+            stores.next().is_none_or(|address| !self.keeps_a_record(condition, address))
+                && stores.next().is_none()
+        };
         let is_erratic = self.is_erratic(condition);
-        let may_store = is_erratic
-            && stores.next().is_some_and(|address| !self.keeps_a_record(condition, address))
-            && stores.next().is_none();
-        let nodes = arms.iter().flatten().map(|node| self.speculation_cost(node, may_store));
+        let may_divert = is_erratic
+            && arms.iter().all(stores_little)
+            && arms.iter().flatten().any(|node| matches!(node, Node::Store { .. }));
+        let nodes = arms.iter().flatten().map(|node| self.speculation_cost(node, may_divert));
         let selects = pairs
             .filter(|(a, b)| a != b)
             .map(|(a, _)| if self.ty(a).is_vector() { usize::MAX } else { 1 });
@@ -50,17 +68,16 @@ impl Builder<'_> {
             && nearby.any(is_old)
     }
 
-    /// Adds a node of an arm outside its branch. Where the arm is not `taken`, a store goes to the
+    /// Adds a node of an arm outside its branch. Where the arm is not `taken`, an access goes to the
     /// stack, and a check passes.
     pub fn speculate(&mut self, mut node: Node, condition: Reg, taken: bool) {
         match &mut node {
             Node::Pure(reg) => self.places[reg.index()] = self.here(self.place(*reg).origin),
-            Node::Store { address, .. } => {
-                let pointer = self.without_index(*address).base;
-                let (stack, offset) = (self.spare_slot(), self.int(address.offset.into()));
-                let spare = self.sub(stack, offset);
-                let (a, b) = if taken { (pointer, spare) } else { (spare, pointer) };
-                (address.base, address.index) = (self.select(condition, a, b), None);
+            Node::Store { address, .. } => self.divert(address, (condition, taken), 0),
+            Node::Load { to, address, .. } => {
+                // Apart from the stores, for which it would wait.
+                self.divert(address, (condition, taken), SPARE_BYTES / 2);
+                self.places[to.index()] = self.here(Origin::Data);
             }
             Node::Fail { condition: fails, status } => {
                 // The check seldom fails, so only then is the arm's own condition tested.
@@ -80,11 +97,24 @@ impl Builder<'_> {
         self.push(node);
     }
 
-    fn speculation_cost(&self, node: &Node, may_store: bool) -> usize {
+    /// Makes `address` that of a spare `byte`, unless `condition` is as wanted.
+    fn divert(&mut self, address: &mut Address, (condition, wanted): (Reg, bool), byte: usize) {
+        let pointer = self.without_index(*address).base;
+        let (stack, offset) =
+            (self.spare_slot(), self.int(i64::from(address.offset) - byte as i64));
+        let spare = self.sub(stack, offset);
+        let (a, b) = if wanted { (pointer, spare) } else { (spare, pointer) };
+        (address.base, address.index) = (self.select(condition, a, b), None);
+    }
+
+    fn speculation_cost(&self, node: &Node, may_divert: bool) -> usize {
         let reg = match *node {
             Node::Pure(reg) => reg,
-            Node::Store { value, .. } if may_store && !self.ty(value).is_vector() => return 3,
-            Node::Fail { .. } if may_store => return 1,
+            Node::Store { value, .. } if may_divert && !self.ty(value).is_vector() => return 3,
+            Node::Load { to, volatile: false, .. } if may_divert && !self.ty(to).is_vector() => {
+                return 6;
+            }
+            Node::Fail { .. } if may_divert => return 1,
             _ => return usize::MAX,
         };
         match self.program.def(reg) {
