@@ -437,8 +437,12 @@ fn was_small(scop: &Scop, array: MemoryId) -> bool {
 fn repeating_loops(scop: &Scop) -> Vec<LoopId> {
     let mut loops: Vec<LoopId> = (0..scop.loops.len() as u32).map(LoopId).collect();
     for statement in scop.statements.iter().filter(|statement| statement.origin.is_some()) {
-        let subscripts =
-            || statement.accesses.iter().flat_map(|access| access.original.1.iter().flatten());
+        let subscripts = || {
+            statement.accesses.iter().flat_map(|access| {
+                let columns = access.likely.iter().map(|[_, column]| column);
+                access.original.1.iter().flatten().chain(columns)
+            })
+        };
         for (dim, id) in statement.loops.iter().enumerate() {
             if subscripts().any(|subscript| subscript.involves_dim(dim)) {
                 loops.retain(|other| other != id);

@@ -3,20 +3,26 @@
 use polylift::ir::{Argument, Function};
 use polylift::{Kernel, Options, Stage, args};
 
-use crate::transform::harness::agrees;
+use crate::transform::harness::{agrees, call};
 
 const WIDTHS: [u16; 3] = [128, 256, 512];
 
+fn options(bits: u16) -> Options {
+    Options::new().threads(2).max_vector_bits(bits).verify(true)
+}
+
 fn compile(source: &str, bits: u16) -> (Function, Kernel) {
     let function = polylift::frontend::c::parse(source, None).unwrap();
-    let options = Options::new().threads(2).max_vector_bits(bits).verify(true);
-    let kernel = polylift::compile(&function, &options).unwrap();
+    let kernel = polylift::compile(&function, &options(bits)).unwrap();
     (function, kernel)
 }
 
+/// Also interprets the optimised loops, which shows races and stray accesses.
 fn check(source: &str) {
     for bits in WIDTHS {
         let (function, kernel) = compile(source, bits);
+        let optimized = polylift::optimize(&function, &options(bits)).unwrap();
+        call(&function, &[60], |arguments| optimized.function().interpret(arguments));
         for n in [15, 16, 31, 33, 60, 127, 250] {
             assert!(agrees(&function, &kernel, &[n]), "{n} at {bits} bits");
         }
@@ -118,4 +124,30 @@ fn counters_are_divided_as_c_does() {
         }}"
         ));
     }
+}
+
+#[test]
+fn what_one_branch_loads_is_not_safe_after_it() {
+    check(
+        "void f(int n, unsigned char k[n], int t[256], int b[2][3], int on[2]) {
+        for (int j = 0; j < 2; j++) for (int i = 0; i < n; i++) if (on[j] > -500) {
+            int at = k[i], x = t[at];
+            if (on[j] > 500 && n <= 3) { at = x & 255; x = b[j][i] + at; }
+            if (x != 1 && i < 3) b[j][i] = x;
+        }
+    }",
+    );
+}
+
+#[test]
+fn threads_do_not_store_back_what_others_read() {
+    check(
+        "void f(int n, int a[n + 1][n], int o[n][n]) {
+        for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) {
+            int x = a[j][i];
+            o[j][i] = x * x;
+            if ((i + j) % 3 == 0) a[j][i] = x + a[j + 1][i];
+        }
+    }",
+    );
 }

@@ -43,6 +43,8 @@ pub(super) struct Strips<'a, 'b> {
     passed: Vec<(Passed, VarId)>,
     /// Accesses that every iteration has made by now.
     safe: Vec<Access>,
+    /// Whether counters decide which lanes run the statement in hand. What the others skip may then be another thread's.
+    is_guarded: bool,
     /// Whether the lanes run against the iterations.
     pub is_reversed: bool,
 }
@@ -99,6 +101,7 @@ impl<'a, 'b> Strips<'a, 'b> {
             sums,
             passed: Vec::new(),
             safe: Vec::new(),
+            is_guarded: false,
             is_reversed: false,
         };
         strips.start_accumulators(code);
@@ -271,7 +274,7 @@ impl<'a, 'b> Strips<'a, 'b> {
     }
 
     fn block(&mut self, stmts: &[Stmt], masks: &[Mask], outer: &Code) -> Vec<Stmt> {
-        let (mut code, known) = (outer.nested(), self.safe.len());
+        let (mut code, known) = (outer.nested(), self.safe.clone());
         for stmt in stmts {
             if masks[0].taken.is_none() {
                 touches(stmt, &mut |touch| {
@@ -282,28 +285,26 @@ impl<'a, 'b> Strips<'a, 'b> {
             }
             code.span = stmt.span;
             if stmt.kind.is_loop() {
-                self.forget_moved(stmt);
+                self.forget_moved(std::slice::from_ref(stmt));
             }
             self.stmt(stmt, masks, &mut code);
             if stmt.bodies().next().is_none() {
-                self.forget_moved(stmt);
+                self.forget_moved(std::slice::from_ref(stmt));
             }
         }
-        self.safe.truncate(known);
+        self.safe = known;
+        self.forget_moved(stmts);
         code.stmts
     }
 
-    /// No access stays safe if `stmt` may change the subscript of one.
-    fn forget_moved(&mut self, stmt: &Stmt) {
-        let own = std::slice::from_ref(stmt);
+    /// An access is no longer safe if `own` may change its subscripts.
+    fn forget_moved(&mut self, own: &[Stmt]) {
         let vars = changed(own);
         let moves = &mut |node: &Expr| match node.kind() {
             ExprKind::Var(var) => vars.contains(var),
             kind => matches!(kind, ExprKind::Load(from) if !is_unchanged(from, own)),
         };
-        if self.safe.iter().flat_map(Access::operands).any(|at| at.any(moves)) {
-            self.safe.clear();
-        }
+        self.safe.retain(|access| !access.operands().any(|at| at.any(moves)));
     }
 
     fn stmt(&mut self, stmt: &Stmt, masks: &[Mask], code: &mut Code) {
@@ -339,6 +340,15 @@ impl<'a, 'b> Strips<'a, 'b> {
                 code.branch(self.uniform(condition, masks), then, otherwise);
             }
             StmtKind::If(condition, then, otherwise) => {
+                let is_data = |var: &VarId| *var != self.counted.counter && varying.contains(*var);
+                let is_guard = condition.any(&mut |node| {
+                    node.ty() == Type::Bool
+                        && node.is_plain()
+                        && node.uses(self.counted.counter)
+                        && !node.read_vars().iter().any(is_data)
+                });
+                let was_guarded = self.is_guarded;
+                self.is_guarded |= is_guard;
                 let holds = self.wide(condition, masks).into_iter();
                 let holds = Vec::from_iter(holds.map(|e| code.bind(self.function(), "holds", e)));
                 let fails = holds.iter().cloned().map(not).collect();
@@ -354,6 +364,7 @@ impl<'a, 'b> Strips<'a, 'b> {
                         side,
                     );
                 }
+                self.is_guarded = was_guarded;
             }
             StmtKind::For(inner) => match Ragged::of(inner, self.counted.counter, varying) {
                 Some(ragged) => self.ragged_loop(inner, &ragged, masks, code),
@@ -465,6 +476,7 @@ impl<'a, 'b> Strips<'a, 'b> {
         let (mut values, mut masks) = (self.wide(value, masks), masks.to_vec());
         if masks[0].taken.is_some()
             && self.safe.contains(to)
+            && !(self.is_guarded && self.lowering.in_threads)
             && self.lowering.rewrites(to, value.ty())
         {
             let old = self.wide(&load(to.clone(), value.ty(), 1), &masks);

@@ -17,7 +17,11 @@ impl Builder<'_> {
                 && !access.volatile
                 && !self.function.is_pointed(access.array)
                 && !access.operands().any(|at| at.may_trap());
-            if is_harmless && second.iter().any(|other| other.access == access) {
+            if is_harmless
+                && second
+                    .iter()
+                    .any(|other| (other.access, other.ty, other.lanes) == (access, ty, lanes))
+            {
                 self.load_access(Ty { element: ty, lanes }, access);
             }
         }
