@@ -107,7 +107,7 @@ struct Arguments {
     bench: bool,
 }
 
-const SETS: [&str; 12] = [
+const SETS: [&str; 13] = [
     "polybench",
     "apps",
     "pipelines",
@@ -120,6 +120,7 @@ const SETS: [&str; 12] = [
     "fields-4",
     "fields-5",
     "fields-6",
+    "fields-7",
 ];
 
 /// Under `strict`, results are also checked on these counts of threads.

@@ -64,6 +64,6 @@ fn fourth_fields() {
 }
 
 #[test]
-fn fifth_and_sixth_fields() {
-    ["fields-5", "fields-6"].into_iter().for_each(equal_the_interpreter);
+fn later_fields() {
+    ["fields-5", "fields-6", "fields-7"].into_iter().for_each(equal_the_interpreter);
 }

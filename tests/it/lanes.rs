@@ -151,3 +151,40 @@ fn threads_do_not_store_back_what_others_read() {
     }",
     );
 }
+
+#[test]
+fn a_short_loop_does_not_keep_an_opaque_one_from_its_vectors() {
+    for channels in [3, 4] {
+        check(&format!(
+            "void f(int n, unsigned char k[n], float a[3 * n + 1], float b[n]) {{
+            for (int s = 0; s < 4; s++) if (k[s] != 3) for (int x = k[s] & 7; x < n; x++)
+                for (int c = 0; c < {channels}; c++) a[3 * x + c] = a[3 * x + c] / (b[x] + c);
+        }}"
+        ));
+    }
+}
+
+#[test]
+fn types_bound_each_subscript_of_a_table() {
+    check(
+        "#include <string.h>
+    void f(int n, unsigned char k[n + 1], int out[32]) {
+        int pairs[32][32];
+        memset(pairs, 0, sizeof pairs);
+        for (int i = 0; i < n; i++) pairs[(k[i] ^ 255) >> 3][k[i + 1] >> 3]++;
+        for (int i = 0; i < 32; i++) out[i] = pairs[31][i] + pairs[i][0];
+    }",
+    );
+}
+
+#[test]
+fn a_remainder_follows_from_its_quotient() {
+    check(
+        "void f(int n, int a[n], int b[n]) {
+        for (int i = 1; i < n; i++) {
+            int by = b[i] | 1, x = a[i - 1] * 7 + i;
+            a[i] = (x / by + 3 * (x % by)) % 1000;
+        }
+    }",
+    );
+}

@@ -29,9 +29,8 @@ pub(super) struct Counted {
 }
 
 impl Counted {
-    /// Whether the number of its iterations is known now.
-    pub fn is_constant(&self) -> bool {
-        self.starts.as_int() == Some(1) && self.in_order.end.as_int().is_some()
+    pub fn known_trips(&self) -> Option<i64> {
+        self.in_order.end.as_int().filter(|_| self.starts.as_int() == Some(1))
     }
 
     /// What replaces the `While`, given the `code` that runs its iterations.

@@ -1,13 +1,15 @@
 //! Tidies the loops that the model runs as written, so that the other steps can see into them.
 
-use super::counting::Counted;
-use crate::ir::analysis::{Touch, any_stmt, changed, loads, map_all, touches};
+use crate::ir::analysis::{Touch, any_stmt, changed, has_counted_loop, loads, map_all, touches};
 use crate::ir::{Access, Expr, ExprKind, Plan, Stmt, StmtKind};
 use crate::lower::Lowering;
+use crate::lower::jam::unroll_scalar_loops;
 use crate::lower::make::{Code, load};
 
 /// More hoisted values than this would not stay in registers.
 const MOST_HOISTED: usize = 6;
+/// A longer loop may be better in vectors.
+const MOST_WRITTEN_OUT: i64 = 7;
 
 /// The test and the body of a `While`, which may stand alone in the block that its `break`s leave.
 fn as_loop(stmt: &mut Stmt) -> Option<(&mut Expr, &mut Vec<Stmt>)> {
@@ -61,26 +63,39 @@ fn steady_loads(test: &Expr, body: &[Stmt]) -> Vec<Expr> {
 }
 
 impl Lowering<'_> {
-    /// Takes steady loads out of the `While`s of `stmts`. `in_lanes` of a vector loop, those with a known
-    /// number of iterations become `For`s, which all lanes share.
+    /// Writes out the short `While`s of `stmts`, and takes steady loads out of the others. `in_lanes` of a
+    /// vector loop, all with a known number of iterations become `For`s, which the lanes share.
     pub(super) fn tidy_opaque_loops(&mut self, stmts: &mut Vec<Stmt>, in_lanes: bool) {
         let mut code: Vec<Stmt> = Vec::with_capacity(stmts.len());
         for mut stmt in std::mem::take(stmts) {
-            let counted = in_lanes.then(|| self.as_counted(code.last(), &stmt)).flatten();
-            if let Some(counted) = counted.filter(Counted::is_constant) {
-                let in_order = Stmt::new(StmtKind::For(counted.in_order.clone()), stmt.span);
-                code.extend(counted.around(vec![in_order]));
-            } else if let Some(hoisted) = self.without_steady_loads(&mut stmt) {
-                code.push(hoisted);
-            } else {
-                let is_vector =
-                    matches!(&stmt.kind, StmtKind::For(own) if own.plan == Plan::Vector);
-                stmt.bodies_mut()
-                    .for_each(|body| self.tidy_opaque_loops(body, in_lanes || is_vector));
-                code.push(stmt);
+            let is_vector = matches!(&stmt.kind, StmtKind::For(own) if own.plan == Plan::Vector);
+            match as_loop(&mut stmt) {
+                Some((_, body)) => self.tidy_opaque_loops(body, in_lanes),
+                None => stmt
+                    .bodies_mut()
+                    .for_each(|body| self.tidy_opaque_loops(body, in_lanes || is_vector)),
+            }
+            match self.with_known_trips(code.last(), &stmt, in_lanes) {
+                Some(counted) => code.extend(counted),
+                None => code.push(self.without_steady_loads(&mut stmt).unwrap_or(stmt)),
             }
         }
         *stmts = code;
+    }
+
+    fn with_known_trips(
+        &mut self,
+        before: Option<&Stmt>,
+        stmt: &Stmt,
+        in_lanes: bool,
+    ) -> Option<Vec<Stmt>> {
+        let counted = self.as_counted(Some(before?), stmt)?;
+        counted.known_trips().filter(|&trips| in_lanes || trips <= MOST_WRITTEN_OUT)?;
+        let code = unroll_scalar_loops(vec![Stmt::new(
+            StmtKind::For(counted.in_order.clone()),
+            stmt.span,
+        )]);
+        (in_lanes || !has_counted_loop(&code)).then(|| counted.around(code))
     }
 
     fn without_steady_loads(&mut self, stmt: &mut Stmt) -> Option<Stmt> {

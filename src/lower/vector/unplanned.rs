@@ -109,7 +109,7 @@ impl Lowering<'_> {
         counted.plan = Plan::Vector;
         counted.facts = Facts {
             shared,
-            is_erratic: !has_stores && !whole.is_constant(),
+            is_erratic: !has_stores && whole.known_trips().is_none(),
             ..Facts::delaying([u32::MAX])
         };
         if has_stores {
@@ -128,8 +128,8 @@ impl Lowering<'_> {
         Some(vectors)
     }
 
-    /// Whether `body` stores. None unless all that it does to each written array is to one element,
-    /// which moves with the iteration.
+    /// Whether `body` stores. None unless all that it does to each written array is to elements that
+    /// move with the iteration, and lie closer together than they move.
     fn stores_apart(&self, body: &[Stmt], counting: &Counting) -> Option<bool> {
         let mut touches = Vec::new();
         all_touches(body, |touch| touches.push(touch));
@@ -145,12 +145,16 @@ impl Lowering<'_> {
             let offset = offset_of(self.function, store.access);
             let mut others =
                 touches.iter().filter(|other| other.access.array == store.access.array);
-            offset
+            let step = offset
                 .slope(counting.number)
                 .and_then(|slope| slope.as_int())
-                .is_some_and(|slope| slope != 0)
-                && !offset.any(&mut is_unsteady)
-                && others.all(|other| offset_of(self.function, other.access) == offset)
+                .map_or(0, i64::unsigned_abs);
+            !offset.any(&mut is_unsteady)
+                && others.all(|other| {
+                    offset_of(self.function, other.access)
+                        .distance(&offset)
+                        .is_some_and(|apart| apart.unsigned_abs() < step)
+                })
         });
         are_apart.then_some(has_stores)
     }

@@ -19,10 +19,18 @@ pub fn choose_scans(draft: &mut Draft, function: &Function) {
         let Memory::Array(array) = site.memory else {
             continue;
         };
-        let size = draft.shapes[&array].size().and_then(|size| size.as_constant());
+        let shape = &draft.shapes[&array];
         for variant in &site.variants {
-            for subscript in &variant.subscripts {
-                if variant.subscripts.len() > 1 || !scanner.trust_type(subscript, size) {
+            let extents = match variant.subscripts.len() {
+                1 => vec![shape.size()],
+                _ => [shape.rows.clone()]
+                    .into_iter()
+                    .chain(shape.inner.iter().cloned().map(Some))
+                    .collect(),
+            };
+            for (at, subscript) in variant.subscripts.iter().enumerate() {
+                let extent = extents.get(at).and_then(|extent| extent.as_ref()?.as_constant());
+                if !scanner.trust_type(subscript, extent) {
                     scanner.bound(variant.domain, subscript);
                 }
             }
@@ -52,10 +60,10 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    /// Bounds a subscript by its type alone if that keeps it inside a table of constant size.
-    fn trust_type(&mut self, subscript: &Poly, size: Option<i128>) -> bool {
+    /// Bounds a subscript by its type alone if that keeps it below a constant extent.
+    fn trust_type(&mut self, subscript: &Poly, extent: Option<i128>) -> bool {
         let (low, high) = self.symbols.atoms.interval(subscript);
-        let fits = low >= 0 && size.is_some_and(|size| high < size);
+        let fits = low >= 0 && extent.is_some_and(|extent| high < extent);
         for atom in subscript.atoms().filter(|atom| fits && !atom.is_param()) {
             let (low, high) = self.symbols.atoms.atom_interval(atom);
             self.add_bounds(atom, &low.into(), &high.into());

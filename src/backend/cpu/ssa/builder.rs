@@ -304,15 +304,19 @@ impl<'a> Builder<'a> {
         self.floating(ty, Def::Bytes(entry))
     }
 
+    /// The result of an operation, if it is at hand.
+    pub fn numbered_op(&self, op: Op, ty: Ty, operands: &[Reg]) -> Option<Reg> {
+        let reg = self.numbered.get(&(ty, Def::Op(op, Operands::new(operands))));
+        reg.copied().filter(|&reg| self.is_available(self.place(reg)))
+    }
+
     /// An operation that the current unit can do, just outside the outermost loop in which
     /// its operands do not change.
     pub fn op(&mut self, op: Op, ty: Ty, operands: &[Reg]) -> Reg {
-        let def = Def::Op(op, Operands::new(operands));
-        if let Some(&reg) = self.numbered.get(&(ty, def))
-            && self.is_available(self.place(reg))
-        {
+        if let Some(reg) = self.numbered_op(op, ty, operands) {
             return reg;
         }
+        let def = Def::Op(op, Operands::new(operands));
         let (mut needed, mut origin) = (self.context.level, Origin::Arguments);
         for &operand in operands {
             needed = needed.max(self.place(operand).level);

@@ -110,7 +110,13 @@ impl Builder<'_> {
                 b = this.select(is_zero, one, b);
                 this.harmless_divisors.insert(b);
             }
-            this.op(op, ty, &[a, b])
+            match this.numbered_op(Op::Div, ty, &[a, b]).filter(|_| !quotient) {
+                Some(quotient) => {
+                    let multiple = this.mul(quotient, b);
+                    this.sub(a, multiple)
+                }
+                None => this.op(op, ty, &[a, b]),
+            }
         };
         if !matches!(element, Type::I32 | Type::I64) {
             let result = divide(self, b);
