@@ -245,13 +245,7 @@ impl Lowering<'_> {
                 test.clone()
             }
         };
-        if counted.is_none() {
-            // Its length is unknown, so the first stretch runs before anything is prepared for a search.
-            code.stmts.extend(turn.stmts.clone());
-            turn.stmts.splice(0..0, search.stmts);
-        } else {
-            turn.when(goes_on.clone(), search.stmts);
-        }
+        turn.when(goes_on.clone(), search.stmts);
         code.push(StmtKind::While(goes_on, turn.stmts));
         if let Some(counted) = counted {
             let long = std::mem::take(&mut code.stmts);
