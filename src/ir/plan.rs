@@ -50,6 +50,8 @@ pub(crate) enum Operands {
 pub(crate) struct Facts {
     /// It carries no dependence. Proved only for loops in lockstep, and those inside them.
     pub is_parallel: bool,
+    /// It lies inside one statement of the model, which knows nothing of its iterations.
+    pub is_opaque: bool,
     /// Iterations in lockstep must lie less than this far apart, as a dependence has that distance.
     pub reach: Option<u8>,
     /// About how many iterations it has. Any number is right.

@@ -143,6 +143,14 @@ impl Lowering<'_> {
         if any_stmt(&counted.body, &mut |stmt| matches!(stmt.kind, StmtKind::While(..))) {
             return Err("it holds a loop whose iterations cannot be counted".into());
         }
+        // Copies of one statement must run in order, and a jam would mix them at its loop.
+        let is_opaque =
+            &mut |stmt: &Stmt| matches!(&stmt.kind, StmtKind::For(inner) if inner.facts.is_opaque);
+        if jam && !counted.facts.is_parallel && any_stmt(&counted.body, is_opaque) {
+            return Err(
+                "its iterations depend on each other, around a loop that runs as written".into()
+            );
+        }
         let count = usize::from(count).min(LARGEST_UNROLLED / size(&counted.body).max(1));
         if count < 2 {
             return Err("its body is too large to copy".into());

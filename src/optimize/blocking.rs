@@ -10,7 +10,7 @@ use super::fusion::Cluster;
 use super::planner::{Context, Planner, among};
 use super::product::involves;
 use super::splitting::Slab;
-use super::tiling::make_wavefront;
+use super::tiling::{make_wavefront, suit_wavefronts};
 use crate::deps::cone::Vector;
 use crate::deps::graph::components;
 use crate::deps::memory::{Dependence, cone_of};
@@ -91,9 +91,9 @@ impl Planner<'_> {
                     |&dim: &usize| Cut { tiled, row: own(dim), sign: 1, below: true, above: true };
                 let cuts = written_dims.iter().map(both_ways).collect();
                 let last = Context { blockings: 1, ..context };
-                return self.try_blocking(cluster, sum, cuts, size / 2, last);
+                return self.try_blocking(cluster, sum, cuts, size / 2, dependences, last);
             }
-            if let Some(tree) = self.try_blocking(cluster, sum, cuts, size, context)? {
+            if let Some(tree) = self.try_blocking(cluster, sum, cuts, size, dependences, context)? {
                 return Ok(Some(tree));
             }
         }
@@ -109,6 +109,7 @@ impl Planner<'_> {
             sum,
             cuts,
             if is_product { 4 * line } else { PLAIN_BLOCK },
+            dependences,
             context,
         )
     }
@@ -120,6 +121,7 @@ impl Planner<'_> {
         sum: StmtId,
         cuts: Vec<Cut>,
         size: i64,
+        dependences: &[Dependence],
         context: Context,
     ) -> Result<Option<Tree>> {
         let mut tiled: Vec<&Row> = cuts.iter().map(|cut| cut.tiled).collect();
@@ -132,7 +134,9 @@ impl Planner<'_> {
         }
         let statements = cluster.statements.as_slice();
         let before = self.checkpoint(statements);
-        let in_wavefronts = tiled.len() > 1 && self.wants_threads(statements, context);
+        let in_wavefronts = tiled.len() > 1
+            && self.wants_threads(statements, context)
+            && suit_wavefronts([tiled[0], tiled[1]], dependences);
         let mut loops = Vec::new();
         for row in &tiled {
             loops.push(self.tile_loop(row, size)?);

@@ -175,7 +175,8 @@ impl Planner<'_> {
                 _ => !is_vector,
             };
             // Iterations in lockstep meet in the loops inside them, however far apart they are.
-            let meets_inside = member.plan.is_lockstep() && (!rest.is_empty() || tree.has_band());
+            let meets_inside = member.plan.is_lockstep()
+                && (!rest.is_empty() || tree.has_band() || leaves_loop(member, tree));
             let open =
                 if meets_inside { Some(dependence.clone()) } else { row.leaves_open(&dependence) };
             return distance.is_non_negative()
@@ -218,13 +219,18 @@ impl Planner<'_> {
 }
 
 /// Whether `tree` is the straight body of `member`'s loop, whose jammed copies then run in order.
-/// A statement with only one value of the member leaves the loop, and is jammed on its own.
 fn is_loop_body(member: &Member, tree: &Tree) -> bool {
+    matches!(tree, Tree::Sequence(_)) && !tree.has_band() && !leaves_loop(member, tree)
+}
+
+/// Whether a statement of `tree` has only one value of `member`. It leaves the loop, and is jammed on its own.
+fn leaves_loop(member: &Member, tree: &Tree) -> bool {
     match tree {
-        Tree::Sequence(children) if !tree.has_band() => {
+        Tree::Sequence(children) => {
             let mut statements = children.iter().flat_map(|(filter, _)| filter);
-            statements.all(|&k| member.value(k).as_constant().is_none())
+            statements.any(|&k| member.value(k).as_constant().is_some())
         }
+        Tree::Mark(_, child) => leaves_loop(member, child),
         _ => false,
     }
 }

@@ -16,7 +16,8 @@ use crate::tree::{Member, Tree};
 
 /// The price errs, so a later candidate must cost less than this share of the best.
 const CLEAR_GAIN: f64 = 0.85;
-/// The operations of the budget that all further candidates may take.
+/// The operations of the budget that all further candidates may take, or twice as many while
+/// none is clearly cheaper than the loops as written.
 const OPERATIONS: u64 = 400_000;
 
 /// A departure from the planner's first guess.
@@ -83,7 +84,9 @@ pub(super) fn cheapest(scop: &Scop, settings: &Settings, budget: &Budget) -> Res
     };
     let before = budget.spent();
     let mut all = vec![priced(candidate(scop, settings, &[], budget)?, Some(Vec::new()))?];
-    let (start, each) = (budget.spent(), budget.spent() - before);
+    let each = budget.spent() - before;
+    let written = priced(as_written(scop, settings, budget)?, None)?;
+    let start = budget.spent();
     let (mut best, mut tried) = (0, Vec::new());
     loop {
         let Priced { candidate: own, price, choices } = &all[best];
@@ -93,8 +96,10 @@ pub(super) fn cheapest(scop: &Scop, settings: &Settings, budget: &Budget) -> Res
             .chain([&Choice::SourceOrder])
             .filter(|choice| !tried.contains(*choice))
             .min();
+        let has_gained = price.cycles < CLEAR_GAIN * written.price.cycles;
         let may_gain = price.least < CLEAR_GAIN * CLEAR_GAIN * price.cycles
-            && budget.spent() - start + each <= OPERATIONS;
+            && budget.spent() - start + each
+                <= if has_gained { OPERATIONS } else { 2 * OPERATIONS };
         let Some(&choice) = next.filter(|_| may_gain || settings.rank.is_some()) else { break };
         tried.push(choice);
         let mut choices =
@@ -110,7 +115,7 @@ pub(super) fn cheapest(scop: &Scop, settings: &Settings, budget: &Budget) -> Res
         }
     }
     // The loops as written are the surest, so they need no margin.
-    all.push(priced(as_written(scop, settings, budget)?, None)?);
+    all.push(written);
     if all[all.len() - 1].price.cycles < 0.98 * all[best].price.cycles {
         let cycles = |k: usize| all[k].price.cycles;
         best = (0..all.len())

@@ -33,6 +33,14 @@ enum Reason {
     Reuse,
 }
 
+/// Whether tiles on one diagonal are independent. A reduction may point backwards along a row of its band.
+pub(super) fn suit_wavefronts(rows: [&Row; 2], dependences: &[Dependence]) -> bool {
+    dependences.iter().all(|dependence| {
+        let [a, b] = rows.map(|row| row.distance(dependence));
+        a.is_zero() || b.is_zero() || a.is_non_negative() && b.is_non_negative()
+    })
+}
+
 /// Skews the first two tile loops: the tiles on one diagonal are independent.
 pub(super) fn make_wavefront(loops: &mut [Loop]) {
     let [wave, across, ..] = loops else { return };
@@ -222,19 +230,18 @@ impl Planner<'_> {
         let cached = points * self.cache() / self.slice(cluster, &time.row);
         let mut sizes = self.tile_sizes(cluster, &space, cached);
 
-        // A reduction may point backwards along the band, so its updates could meet in a wavefront.
-        let points_forward =
-            |row: &Row| dependences.iter().all(|d| row.distance(d).is_non_negative());
         let is_threaded = self.wants_threads(statements, context)
             && cluster.work >= WAVEFRONT_WORK
-            && points_forward(&time.row)
-            && points_forward(&space[0].row);
+            && suit_wavefronts([&time.row, &space[0].row], dependences);
         let thread_count = self.settings.machine.threads as f64;
         let unit = if space.len() == 1 { 64 } else { 8 };
         let width =
             rounded(space[0].trips / (if is_threaded { 3.0 * thread_count } else { 1.0 }), unit);
-        let diamond = mirror(&time.row, &space[0].row, dependences)
-            .filter(|(row, _)| is_threaded && reason == Reason::Sweeps && points_forward(row));
+        let diamond = mirror(&time.row, &space[0].row, dependences).filter(|(row, _)| {
+            is_threaded
+                && reason == Reason::Sweeps
+                && suit_wavefronts([&space[0].row, row], dependences)
+        });
 
         let mut loops = Vec::new();
         let (name, span) = self.describe(&time.row);

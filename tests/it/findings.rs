@@ -268,3 +268,50 @@ fn a_passed_scalar_may_be_renamed() {
     let options = Options::new().estimate("n", 400).max_vector_bits(128).candidate(1);
     check_under(source, options, &[2, 19]);
 }
+
+#[test]
+fn updates_of_one_element_never_share_a_wavefront_of_blocks() {
+    let source = "void f(int n, int a[n], const int b[n + 2][n], short c[n]) {
+        for (int i = n - 1; i >= 0; i--) {
+            a[i] = a[i] < c[i / 4] - a[i] ? a[i] : c[i / 4] - a[i];
+            for (int j = 0; j <= i; j++) for (int k = 2; k <= j; k++)
+                a[k] = a[k] < b[j + 2][k] ? a[k] : b[j + 2][k];
+            c[n - 1 - i] = 7;
+        }
+    }";
+    check_under(source, Options::new().estimate("n", 3000), &[150]);
+}
+
+#[test]
+fn a_jam_keeps_its_order_around_a_statement_that_leaves_the_vector_loop() {
+    let source = "void f(int n, double a[n][n], const double b[n][n]) {
+        for (int i = 2; i < n - 2; i++) for (int j = i; j < n - 2; j++) {
+            double s = 0.5 * b[i + 1][j] - 0.25 * a[i][j + 1];
+            for (int k = i + 1; k < n - 2; k++) a[j][k] += a[j][i] * b[i][k];
+            a[i][j] = s;
+        }
+    }";
+    check_under(source, Options::new().estimate("n", 400), &[23]);
+}
+
+#[test]
+fn a_jam_keeps_a_statement_whole_that_has_a_loop_of_its_own() {
+    let source = "static int ones(unsigned x) {
+        x -= x >> 1 & 0x55555555;
+        x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+        return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    }
+    void f(int n, const unsigned a[n * 16], long t[n]) {
+        for (int u = 0; u < n; u++) {
+            long s = 0;
+            for (int v = 0; v < n; v++) {
+                if (v == u || !(a[u * 16 + v / 32] >> v % 32 & 1)) continue;
+                for (int w = 0; w < 16; w++) s += ones(a[u * 16 + w] & a[v * 16 + w]);
+            }
+            t[u] = s / 2;
+        }
+    }";
+    for rank in 2..5 {
+        check_under(source, Options::new().estimate("n", 512).candidate(rank), &[70]);
+    }
+}

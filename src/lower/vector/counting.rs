@@ -190,7 +190,8 @@ impl Lowering<'_> {
         counting.advance(&trips, &mut after);
         map_all(&mut body, known);
         map_all(&mut after.stmts, known);
-        let in_order = For::new(counting.number, (Expr::int(0), trips), 1, body);
+        let mut in_order = For::new(counting.number, (Expr::int(0), trips), 1, body);
+        in_order.facts.is_opaque = true;
         Some(Counted { counting, in_order, starts: folded(test), before, after: after.stmts })
     }
 

@@ -547,7 +547,8 @@ impl<'a> Walker<'a> {
         if !size.is_modest() {
             return self.refuse(Cause::beyond_bounds(&declared.name, &size));
         }
-        let claim = Claim::Within(size, (0, 1 << 31), "a local array is too large");
+        // If it could be empty, no loop over it would be known to write its first and last elements.
+        let claim = Claim::Within(size, (1, 1 << 31), "a local array is empty or too large");
         shape.needs.push(self.oblige(DomainId::ROOT, claim, false));
         let mut builder = self.draft.builder(self.function);
         declared.rows = shape.rows.as_ref().map(|rows| builder.exact(rows));

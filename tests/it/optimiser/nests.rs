@@ -111,7 +111,22 @@ impl Generator {
         }
     }
 
+    /// A loop that data may skip or end, which the model takes as one statement.
+    fn opaque_loop(&mut self, depth: usize) -> String {
+        let (test, term) = (Reads::of(&self.place(depth)), Reads::of(&self.place(depth)));
+        let place = if self.chance(40) { "s".to_owned() } else { self.target(depth) };
+        let trips = self.pick(&["3", "12", "40", "steps"]);
+        let header = match self.chance(70) {
+            true => format!("if ({test} > 2) for (int q = 0; q < {trips}; q++)"),
+            false => format!("for (int q = 0; q < {trips} && q < {test}; q++)"),
+        };
+        format!("{header} {place} = 3 * {} + {term} + (q & 3);\n", Reads::of(&place))
+    }
+
     fn statement(&mut self, depth: usize) -> String {
+        if depth < 3 && self.chance(8) {
+            return self.opaque_loop(depth);
+        }
         if depth == 3 && self.chance(60) {
             let mut dims = COUNTERS;
             self.random.shuffle(&mut dims);
