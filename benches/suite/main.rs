@@ -107,7 +107,7 @@ struct Arguments {
     bench: bool,
 }
 
-const SETS: [&str; 13] = [
+const SETS: [&str; 14] = [
     "polybench",
     "apps",
     "pipelines",
@@ -121,6 +121,7 @@ const SETS: [&str; 13] = [
     "fields-5",
     "fields-6",
     "fields-7",
+    "fields-8",
 ];
 
 /// Under `strict`, results are also checked on these counts of threads.

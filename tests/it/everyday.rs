@@ -65,5 +65,5 @@ fn fourth_fields() {
 
 #[test]
 fn later_fields() {
-    ["fields-5", "fields-6", "fields-7"].into_iter().for_each(equal_the_interpreter);
+    ["fields-5", "fields-6", "fields-7", "fields-8"].into_iter().for_each(equal_the_interpreter);
 }

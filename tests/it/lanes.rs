@@ -52,7 +52,7 @@ fn an_operation_in_place_touches_each_element_once() {
             let (function, kernel) = compile(&source, bits);
             let on = Vec::from_iter((0..n).map(|i| i % 5));
             let (mut expected, mut found) = (Vec::from_iter(0..n), Vec::from_iter(0..n));
-            let n = i32::from(n as u8);
+            let n = i32::from(n);
             function
                 .interpret(args![n, &mut expected[..], Argument::alias(1, 0), &on[..]])
                 .unwrap();
