@@ -10,7 +10,7 @@ use crate::presburger::Allowance;
 use crate::transform::{Model, Step, Transformation};
 
 /// More threads than any machine has cores.
-const MOST_THREADS: usize = 1024;
+pub(super) const MOST_THREADS: usize = 1024;
 
 /// How much a compilation tries. Each level compiles for longer than the one before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -18,6 +18,8 @@ use crate::tree::Tree;
 
 /// A region's statements, accesses and order after optimisation, which the checker has accepted.
 pub(super) struct Scheduled {
+    /// What the origins in `scop` refer to. It may have merged some of the region's statements.
+    pub original: Scop,
     pub scop: Scop,
     pub tree: Tree,
     /// What was done, which counts only if the loops can be generated.
@@ -266,6 +268,7 @@ impl Pipeline<'_> {
         self.check(&original, (&scop, &tree), budget)?;
         Ok(Scheduled {
             is_as_written: has_own_loops(&original, (&scop, &tree)),
+            original,
             scop,
             tree,
             remarks,
@@ -292,7 +295,7 @@ impl Pipeline<'_> {
             self.check(&original, (&scop, &tree), budget)?;
         }
         scop.context = wider;
-        Ok(Scheduled { scop, tree, remarks, is_as_written })
+        Ok(Scheduled { original, scop, tree, remarks, is_as_written })
     }
 
     fn check(

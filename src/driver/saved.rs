@@ -1,5 +1,6 @@
 //! A kernel as bytes, for a cache.
 
+use super::options::MOST_THREADS;
 use super::{Error, ErrorKind, Kernel, Report};
 use crate::backend::cpu;
 use crate::ir::Signature;
@@ -81,6 +82,9 @@ impl Kernel {
         }
         let (made_for, image, signature, report): (&str, cpu::Image, Signature, Report) =
             postcard::from_bytes(body).map_err(|_| damaged())?;
+        if !image.is_consistent(MOST_THREADS) {
+            return Err(damaged());
+        }
         if made_for != processor(image.uses_cranelift)? {
             return Err(refuse(ErrorKind::Unsupported, "is for another processor"));
         }

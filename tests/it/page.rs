@@ -57,6 +57,23 @@ fn tiles_are_shrunk_and_overlap_is_grey() {
 }
 
 #[test]
+fn tiles_are_drawn_on_their_own_nest_after_a_scalar_is_merged() {
+    let tiles = |first: &str| {
+        let source = format!(
+            "void f(int n, float c[n], float a[n][n], float b[n][n]) {{
+                for (int i = 0; i < n; i++) {{ {first} }}
+                for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
+                    for (int k = 0; k < n; k++) a[i][j] += b[i][k] * b[k][j]; }}"
+        );
+        let page = page(&source, &Options::new());
+        Vec::from_iter(parts(&page, "<svg", "</svg>").map(|svg| svg.matches("\"tile ").count()))
+    };
+    let merged = tiles("float d = c[i] - 1; c[i] = d * d;");
+    assert_eq!(merged.last(), Some(&9));
+    assert_eq!(merged, tiles("c[i] = (c[i] - 1) * (c[i] - 1);"));
+}
+
+#[test]
 fn the_generated_loops_stand_without_those_as_written() {
     let copy = "void f(int n, int a[n], int b[n]) { for (int i = 0; i < n; i++) a[i] = b[i]; }";
     let page = page(copy, &Options::new().threads(1));

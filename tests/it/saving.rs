@@ -7,7 +7,7 @@ use polylift::{Error, ErrorKind, Kernel, Options, args, compile};
 use crate::random_c::generate;
 
 fn load(bytes: &[u8]) -> Result<Kernel, Error> {
-    // SAFETY: the tests' own bytes; those that they change have a wrong sum, version or processor.
+    // SAFETY: the tests' own bytes. A kernel from bytes that they change is never called.
     unsafe { Kernel::load(bytes) }
 }
 
@@ -65,6 +65,22 @@ fn damaged_bytes_are_refused() {
         for damaged in [&flipped, &bytes[..at]] {
             assert_eq!(load(damaged).unwrap_err().kind(), ErrorKind::Malformed);
         }
+    }
+}
+
+#[test]
+fn a_wrong_unit_or_count_of_threads_is_refused_though_the_sum_fits() {
+    let source = "void f(int n, int a[n]) { for (int i = 0; i < n; i++) a[i] /= i + 1; }";
+    let options = Options::new().threads(2).estimate("n", 1 << 20);
+    let bytes = compile(&c::parse(source, None).unwrap(), &options).unwrap().save().unwrap();
+    // Both are small numbers.
+    let places = (0..bytes.len() - 4).filter(|&at| matches!(bytes[at], 1 | 2));
+    for (at, value) in places.flat_map(|at| [(at, 0), (at, 9)]) {
+        let mut changed = bytes[..bytes.len() - 4].to_vec();
+        changed[at] = value;
+        changed.extend(crc32fast::hash(&changed).to_le_bytes());
+        let kind = load(&changed).err().map(|error| error.kind());
+        assert!(matches!(kind, None | Some(ErrorKind::Malformed | ErrorKind::Unsupported)));
     }
 }
 

@@ -54,6 +54,16 @@ impl Image {
         })
     }
 
+    /// Whether it has the units that it names, and at most this many `threads`.
+    pub fn is_consistent(&self, threads: usize) -> bool {
+        let units = self.imports.iter().filter_map(|import| match import {
+            Import::Unit(unit) => Some(*unit as usize),
+            _ => None,
+        });
+        units.max().unwrap_or(0) < self.objects.len()
+            && self.threads.is_none_or(|own| (1..=threads).contains(&own))
+    }
+
     /// The first function that it calls outside itself and the maths library.
     pub fn callee(&self) -> Option<&str> {
         self.imports.iter().find_map(|import| match import {

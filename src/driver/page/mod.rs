@@ -89,7 +89,8 @@ fn draw_regions(pipeline: &mut Pipeline) -> Result<Vec<Drawn>, Error> {
             let operations = &mut { pipeline.options.allowance.operations };
             pipeline.with_best_schedule((k, &region), operations, |_, new, _| Ok(new))?.ok()
         };
-        let pictures = picture::draw(&region.scop, scheduled.as_ref(), room, budget);
+        let scop = scheduled.as_ref().map_or(&region.scop, |new| &new.original);
+        let pictures = picture::draw(scop, scheduled.as_ref(), room, budget);
         room -= pictures.as_ref().map_or(1, Vec::len);
         drawn.push((region.scop.span.line(), pictures));
     }

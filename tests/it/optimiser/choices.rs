@@ -157,6 +157,20 @@ fn a_work_array_that_a_recurrence_fills_is_privatised() {
 }
 
 #[test]
+fn a_local_array_of_variable_length_is_privatised_though_its_ends_are_read() {
+    let body = "for (int i = 0; i < n; i++) {
+        unsigned t[steps];
+        for (int j = 0; j < steps; j++) t[j] = 0;
+        for (int k = 0; k < n; k++) {
+            t[0] += A[i][k];
+            for (int j = 1; j < steps; j++) t[j] = t[j] * 3 + t[j - 1] + A[i][k];
+        }
+        x[i] = t[steps - 1];
+    }";
+    expect("unsigned", body, &[(Privatized, "`t`"), (Threaded, "`i`")]);
+}
+
+#[test]
 fn a_count_under_a_condition_is_a_product() {
     let body = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { unsigned count = 0;
         for (int k = 0; k < n; k++) if (A[i][k] % 3 != B[j][k] % 3) count++;
