@@ -251,6 +251,12 @@ impl<'f> Unroller<'f> {
             ExprKind::Var(var) => {
                 return Some(known.get(var).map_or(e.clone(), |value| Expr::constant(*value)));
             }
+            // The other arm may name an element that does not exist.
+            ExprKind::Select(test, a, b)
+                if let Some(holds) = eval::expr(test, &|var| known.get(&var).copied()) =>
+            {
+                return self.expr(if holds.bits() != 0 { a } else { b }, known);
+            }
             _ => {}
         }
         let (mut is_possible, mut is_constant) = (true, !e.ty().is_float());

@@ -315,3 +315,20 @@ fn a_jam_keeps_a_statement_whole_that_has_a_loop_of_its_own() {
         check_under(source, Options::new().estimate("n", 512).candidate(rank), &[70]);
     }
 }
+
+#[test]
+fn an_access_under_a_test_that_is_never_true_need_not_be_in_bounds() {
+    for value in ["j <= 1 ? a[3 * i + 1 - j] : a[3 * i + 4 - j]", "i > i ? a[i - 1] : a[i + j]"] {
+        let source = format!(
+            "void f(int n, const int a[3 * n], int b[n]) {{
+                for (int i = 0; i < n; i++) {{
+                    int d[3];
+                    for (int j = 0; j < 3; j++) d[j] = {value};
+                    b[i] = d[0] ^ d[1] & d[2];
+                }}
+            }}"
+        );
+        let function = polylift::frontend::c::parse(&source, None).unwrap();
+        assert!(agrees(&function, &check(&source, &[1]), &[37]), "{value}");
+    }
+}

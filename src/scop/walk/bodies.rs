@@ -309,7 +309,8 @@ impl Walker<'_> {
             |row: &Poly| !symbols.atoms.is_static(row) || symbols.atoms.level(row) > depth;
         let guards = symbols.ancestry(self.state.domain);
         let mut guards = guards.take_while(|&(domain, _)| domain != statement);
-        let affine = guards.find(|(_, guard)| !guard.every(&mut { is_foreign }));
+        let affine =
+            guards.find(|(_, guard)| **guard == Cond::FALSE || !guard.every(&mut { is_foreign }));
         affine.map_or(statement, |(domain, _)| domain)
     }
 
