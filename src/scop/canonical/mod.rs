@@ -6,6 +6,7 @@
 
 mod carried;
 mod counters;
+mod flags;
 mod searches;
 mod subscripts;
 
@@ -84,6 +85,8 @@ impl Rewriter<'_> {
                 stmts.extend(branches);
                 continue;
             }
+            let [before, after] = self.accumulate_flags(&mut stmt, &at_entry);
+            stmts.extend(before);
             let in_loop = in_loop || stmt.kind.is_loop();
             stmt.bodies_mut().for_each(|body| self.list(body, &mut Known::new(), in_loop));
             match stmt.kind {
@@ -101,6 +104,7 @@ impl Rewriter<'_> {
                             own.stmt(StmtKind::While(own.test.clone(), own.body.clone()))
                         });
                     stmts.extend(own.before.into_iter().chain([whole]).chain(own.after));
+                    stmts.extend(after);
                 }
                 _ => {
                     if let StmtKind::Assign(var, value) = &stmt.kind {

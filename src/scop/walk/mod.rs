@@ -18,6 +18,7 @@ mod draft;
 mod exits;
 mod loops;
 mod runs;
+mod sums;
 mod values;
 
 use std::collections::BTreeMap;

@@ -171,6 +171,33 @@ fn a_local_array_of_variable_length_is_privatised_though_its_ends_are_read() {
 }
 
 #[test]
+fn a_count_beside_a_store_under_a_branch_is_a_reduction() {
+    for branch in [
+        "if (x[i] > 1u << 31) { y[i] = 7; s++; } else y[i] = x[i];",
+        "if (x[i] > 1u << 31) { x[i] = 7; s++; }",
+        "if (x[i] & 1) { y[i] = w[i] * 3; s += y[i]; } else { y[i] = 0; s++; }",
+        "if (x[i] & 1) continue; unsigned v = w[i] * w[i]; y[i] = v; s += v;",
+    ] {
+        let body = format!("for (int i = 0; i < n; i++) {{ {branch} }} w[0] = s;");
+        expect("unsigned", &body, &[(Vectorized, "`i`")]);
+    }
+}
+
+#[test]
+fn a_flag_that_changes_at_most_once_is_a_reduction() {
+    for (flag, update) in [
+        ("int is = 0", "if (A[i][j] < 1u << 23) is = 1;"),
+        ("_Bool is = 1", "is &= A[i][j] > 1u << 23;"),
+        ("_Bool is = 0", "is = A[i][j] < 1u << 23 || is;"),
+        ("int is = 5", "if (A[i][j] < B[i][j] >> 9) { B[i][j] = A[i][j]; is = -1; }"),
+    ] {
+        let nest = format!("for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {update}");
+        let body = format!("{flag}; {nest} x[0] = is;");
+        expect("unsigned", &body, &[(Vectorized, "`j`"), (Threaded, "`i`")]);
+    }
+}
+
+#[test]
 fn a_count_under_a_condition_is_a_product() {
     let body = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) { unsigned count = 0;
         for (int k = 0; k < n; k++) if (A[i][k] % 3 != B[j][k] % 3) count++;

@@ -11,7 +11,8 @@ use super::trial::{Oracle, Setting, Trial};
 use super::{Input, PRELUDE, Passed, c_type};
 
 /// `$E` is a term of `i`, `$C` a condition, `$I` an index below `m`, `$K` a count from 2 to 4 (the
-/// same throughout), `$L` one from 5 to 20, `$<` an order, `$U` an update, and `$T` the type of `a` and `b`.
+/// same throughout), `$L` one from 5 to 20, `$<` an order, `$U` an update, `$B` a statement
+/// for a branch, `$F` one that sets a flag, and `$T` the type of `a` and `b`.
 const SHAPES: &[&str] = &[
     // Subscripts and bounds from data.
     "$FOR out[i] = b[$I] + $E;",
@@ -77,6 +78,13 @@ const SHAPES: &[&str] = &[
     "$FOR { out[i] = $E; other[i] = out[i] - out[i + 1]; }",
     "$T low = 9, high = 0; $FOR if ($C) { $T v = $E; if (v < low) low = v; high = MAX(high, v); last++; } sum = high - low;",
     "$FOR if ($C) { $T v = b[$I]; if (v $< 3) sum += v; else { last++; other[1] $U $E; } }",
+    "$FOR if ($C) { $B $B } else { $B }",
+    "$FOR { if ($C) continue; $B if ($C) { $B $B } $B }",
+    "last = $K; $FOR if (out[i] $< $E) { out[i] = $E; $B }",
+    "$FOR for (int c = 0; c < s; c++) if (a[i + c] > 4) last = 1;",
+    "_Bool is = $K & 1; $FOR { $F if (i == m) { $F } } last = is;",
+    "$T is = $K & 1; $FOR if ($C) { $B $F } sum += is;",
+    "$FOR { _Bool is = $K & 1; for (int c = 0; c < s; c++) if (b[i + c] > 3) { $F } out[i] = is; }",
     "$FOR { $T top = a[i]; for (int j = MAX(i - $L, 0); j < MIN(i + s, n); j++) top = MAX(top, b[j]); out[i] = top; }",
     "for (int g = 0; g < n / 8; g++) for (int i = 8 * g; i < 8 * g + 8; i++) out[i] = $E + b[g];",
     // Narrow and interleaved data.
@@ -131,6 +139,38 @@ const HOLES: &[(&str, &[&str])] = &[
             "for (int i = 0; i < n; i++)",
             "for (long i = 0; i < n; i++)",
             "for (int i = 1; i + 1 < n; i++)",
+        ],
+    ),
+    (
+        "$B",
+        &[
+            "out[i] = $E;",
+            "out[i] = $E;",
+            "other[i + 1] = $E;",
+            "out[$I] = $E;",
+            "out[i] = last;",
+            "other[1] $U $E;",
+            "sum += $E;",
+            "sum += out[i] > 3;",
+            "last++;",
+            "last = 1;",
+            "last = 0;",
+            "if (out[i] > 2) last++;",
+            "{ $T v = $E; out[i] = v; sum += v; }",
+            "{ $T v = $E; out[i] = v; v = $E; sum += v; }",
+        ],
+    ),
+    (
+        "$F",
+        &[
+            "is = 1;",
+            "if ($C) is = 0;",
+            "is = (int)is | ($C);",
+            "is = (int)is & ($C);",
+            "is = (int)is ^ ($C);",
+            "is = $C && is;",
+            "is = is || $C;",
+            "is = $C ? 2 : is;",
         ],
     ),
     ("$E", TERMS),
