@@ -1,7 +1,7 @@
 //! Flags that a loop can change only once, as in "any" and "all", become reductions.
 
 use super::{Known, Rewriter, has_jump};
-use crate::ir::analysis::{Usage, changed, visit_all};
+use crate::ir::analysis::{Usage, any_stmt, changed, visit_all};
 use crate::ir::{
     BinaryOp, CompareOp, Expr, ExprKind, Stmt, StmtKind, Type, UnaryOp, Value, VarId, eval,
 };
@@ -16,6 +16,11 @@ impl Rewriter<'_> {
         let assigned = changed(std::slice::from_ref(whole));
         for &(var, first) in known.iter().filter(|own| assigned.contains(own.0)) {
             let Some(last) = last_value(whole, var, first) else { continue };
+            let waits = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(_, e) if guards_a_fault(e, var));
+            if any_stmt(std::slice::from_ref(whole), &mut { waits }) {
+                self.set_in_branches(whole, var, [first, last]);
+                continue;
+            }
             let seen = self.function.add_var(self.function.var(var).name.clone(), Type::I32, 1);
             let [first, last, zero] = [first, last, 0i32.into()].map(Expr::constant);
             let read = self.function.read(seen);
@@ -23,13 +28,9 @@ impl Rewriter<'_> {
                 if let StmtKind::Assign(own, value) = &stmt.kind
                     && *own == var
                 {
-                    let value = value.with_values(&|own| (own == var).then(|| first.clone()));
-                    let changes = match (value.ty(), first.as_int()) {
-                        (Type::Bool, Some(0)) => value,
-                        (Type::Bool, _) => Expr::unary(UnaryOp::Not, value),
-                        _ => Expr::compare(CompareOp::Ne, value, first.clone()),
-                    };
-                    let term = eval::folded(changes.cast(Type::I32));
+                    let term = eval::folded(
+                        changes(&starting_from(value, var, &first), &first).cast(Type::I32),
+                    );
                     stmt.kind =
                         StmtKind::Assign(seen, Expr::binary(BinaryOp::Or, read.clone(), term));
                 }
@@ -39,6 +40,40 @@ impl Rewriter<'_> {
             after.push(Stmt::new(StmtKind::Assign(var, value), span));
         }
         [before, after]
+    }
+
+    /// A flag that saves loads, as in `all = all && a[i]`, must be tested first. As a branch that
+    /// is seldom taken, its update can still be skipped in vectors.
+    fn set_in_branches(&self, whole: &mut Stmt, var: VarId, values: [Value; 2]) {
+        let [first, last] = values.map(Expr::constant);
+        let is_first = Expr::unary(UnaryOp::Not, changes(&self.function.read(var), &first));
+        whole.visit_mut(&mut |stmt| {
+            if let StmtKind::Assign(own, value) = &stmt.kind
+                && *own == var
+                && value.uses(var)
+                && eval::expr(value, &|own| (own == var).then_some(values[1])).is_some()
+            {
+                let test = Expr::all([
+                    is_first.clone(),
+                    changes(&starting_from(value, var, &first), &first),
+                ]);
+                let update = Stmt::new(StmtKind::Assign(var, last.clone()), stmt.span);
+                stmt.kind = StmtKind::If(test, vec![update], Vec::new());
+            }
+        });
+    }
+}
+
+fn starting_from(update: &Expr, var: VarId, first: &Expr) -> Expr {
+    update.with_values(&|own| (own == var).then(|| first.clone()))
+}
+
+/// Whether `value` differs from the constant `first`.
+fn changes(value: &Expr, first: &Expr) -> Expr {
+    match (value.ty(), first.as_int()) {
+        (Type::Bool, Some(0)) => value.clone(),
+        (Type::Bool, _) => Expr::unary(UnaryOp::Not, value.clone()),
+        _ => Expr::compare(CompareOp::Ne, value.clone(), first.clone()),
     }
 }
 
@@ -58,7 +93,7 @@ fn last_value(whole: &Stmt, var: VarId, first: Value) -> Option<Value> {
     }
     let is_fit = |e: &Expr| {
         let is_reduction = e.ty() != Type::Bool && matches!(e.kind(), ExprKind::Binary(..));
-        e.size() <= LARGEST_UPDATE && !is_reduction && !guards_a_fault(e, var)
+        e.size() <= LARGEST_UPDATE && !is_reduction
     };
     if is_used || updates.is_empty() || !updates.iter().all(is_fit) || has_jump(body) {
         return None;

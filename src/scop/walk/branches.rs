@@ -220,12 +220,15 @@ impl Walker<'_> {
         let is_branch = |inner: &Stmt| matches!(inner.kind, StmtKind::If(..));
         let atoms = &self.draft.symbols.atoms;
         let has_load = |e: &Expr| e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_)));
+        // An inner test may bound a subscript that moves.
+        let may_move = !stmt.bodies().flatten().any(is_branch);
         self.function.is_private(to.array)
-            && !stmt.bodies().flatten().any(is_branch)
             && condition.every(&mut |row| !atoms.is_static(row))
             && !to.index.iter().any(has_load)
             && self.subscripts(to).is_ok_and(|(values, _)| {
-                values.iter().all(|v| v.single().is_some() && self.is_static(v))
+                values.iter().all(|v| {
+                    v.single().is_some() && self.is_static(v) && (may_move || v.is_invariant())
+                })
             })
     }
 }

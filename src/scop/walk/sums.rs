@@ -1,13 +1,13 @@
 //! Takes the sums and extremes out of a branch on data, each under its own copy of the
 //! conditions. They can then be recognised as reductions.
 //!
-//! What only prepares their terms runs without a condition, and plain stores stay in the branch.
+//! What only prepares their terms runs without a condition, and other stores, to elements or variables, stay in the branch.
 //! No access passes a store, since that would hide from the model which arrays may be one.
 
 use super::Walker;
 use super::bodies::may_trap;
-use crate::ir::analysis::{any_stmt, visit_all};
-use crate::ir::{BinaryOp, Expr, ExprKind, MathFn, Stmt, StmtKind, Value};
+use crate::ir::analysis::{Usage, any_stmt, has_load};
+use crate::ir::{Access, BinaryOp, Expr, ExprKind, MathFn, Stmt, StmtKind, Value, VarId};
 use crate::scop::usage::{self, Fate};
 
 /// A branch with more conditions is not taken apart.
@@ -41,6 +41,8 @@ struct Splitter<'s, 'w> {
     /// What is updated, and each assignment that only prepares a term.
     updated: Vec<Expr>,
     prepared: Vec<(Expr, &'s Expr)>,
+    /// What the statements that stay assign.
+    stored: Vec<Expr>,
 }
 
 impl Walker<'_> {
@@ -64,6 +66,7 @@ impl Walker<'_> {
             after: Vec::new(),
             updated: Vec::new(),
             prepared: Vec::new(),
+            stored: Vec::new(),
         };
         let stores = splitter.list(std::slice::from_ref(branch), &mut Stage::BeforeStores)?;
         let is_useful = match stores.is_empty() {
@@ -115,18 +118,19 @@ impl<'s> Splitter<'s, '_> {
             let moved = if (own_test.is_some() || is_update(value, &target)) && !is_tested {
                 self.updated.push(target);
                 self.under_conditions(stmt)
-            } else if let Some(var) = stmt.assignee() {
-                is_fresh(var).then_some(())?;
+            } else if let Some(var) = stmt.assignee().filter(|&var| is_fresh(var)) {
                 self.prepared.push((target, value));
                 Stmt::new(StmtKind::Assign(var, self.harmless(value)), stmt.span)
             } else {
-                (*stage != Stage::AfterStores).then_some(())?;
+                let is_carried = stmt.assignee().is_some_and(|var| self.is_carried(var));
+                (*stage != Stage::AfterStores && !is_carried).then_some(())?;
                 *stage = Stage::AmongStores;
+                self.stored.push(target);
                 kept.push(stmt.clone());
                 continue;
             };
             let sees_stores = stmt.assignee().is_none()
-                || may_trap(value)
+                || self.may_see_stores(value)
                 || self.path.iter().any(|own| own.follows_store);
             if *stage == Stage::AmongStores && sees_stores {
                 *stage = Stage::AfterStores;
@@ -145,11 +149,30 @@ impl<'s> Splitter<'s, '_> {
         stmts: &'s [Stmt],
         stage: &mut Stage,
     ) -> Option<Vec<Stmt>> {
-        let follows_store = *stage != Stage::BeforeStores && may_trap(test);
+        let follows_store = *stage != Stage::BeforeStores && self.may_see_stores(test);
         self.path.push(Condition { test, holds, follows_store });
         let kept = self.list(stmts, stage);
         self.path.pop();
         kept
+    }
+
+    fn may_see_stores(&self, e: &Expr) -> bool {
+        may_trap(e) || self.stored.iter().any(|place| mentions(e, place))
+    }
+
+    /// Whether a loop passes `var` from one iteration to the next, so that splitting would gain nothing.
+    fn is_carried(&self, var: VarId) -> bool {
+        let Walker { facts, state, .. } = self.walker;
+        let mut carries = |stmt: &Stmt| match &stmt.kind {
+            StmtKind::While(_, body) => {
+                let usage = Usage::of(body);
+                usage.assigned.contains(var)
+                    && (usage.exposed.contains(var)
+                        || !usage.definite.contains(var) && !body.iter().any(Stmt::has_loop))
+            }
+            _ => false,
+        };
+        !self.walker.spend(4 * facts.size * state.depth) || any_stmt(facts.stmts, &mut carries)
     }
 
     fn under_conditions(&self, stmt: &Stmt) -> Stmt {
@@ -170,14 +193,16 @@ impl<'s> Splitter<'s, '_> {
         })
     }
 
-    /// Whether a variable gains from leaving `stores`, and they and the repeated tests see the values that they saw.
+    /// Whether a scalar gains from leaving `stores`, and they and the repeated tests see the values that they saw.
     fn may_stand_apart(&self, stores: &[Stmt]) -> bool {
-        let mut stored = Vec::new();
-        visit_all(stores, |stmt| {
-            if let StmtKind::Store(to, _) = &stmt.kind {
-                stored.push(self.walker.function.load(to.clone()));
-            }
-        });
+        let stored = &self.stored;
+        let is_scalar = |place: &Expr| match place.kind() {
+            ExprKind::Load(from) => !from
+                .index
+                .iter()
+                .any(|at| has_load(at) || self.walker.facts.assigned.occurs_in(at)),
+            _ => true,
+        };
         let is_tested = |place: &Expr| self.tests.iter().any(|test| mentions(test, place));
         let is_used = |place: &Expr| {
             let mut found = stored.iter().any(|own| mentions(own, place));
@@ -187,10 +212,11 @@ impl<'s> Splitter<'s, '_> {
             })
         };
         let is_copied = |place: &Expr| self.prepared.iter().any(|own| mentions(own.1, place));
-        let is_set_once =
-            |var: &Expr| self.prepared.iter().filter(|own| own.0 == *var).count() == 1;
+        let is_set_once = |var: &Expr| {
+            !stored.contains(var) && self.prepared.iter().filter(|own| own.0 == *var).count() == 1
+        };
         self.walker.spend(40 * (stored.len() + self.prepared.len() + self.updated.len()).pow(2))
-            && self.updated.iter().any(|place| matches!(place.kind(), ExprKind::Var(_)))
+            && self.updated.iter().any(is_scalar)
             && !self.updated.iter().any(|place| is_used(place) || is_copied(place))
             && self
                 .prepared
@@ -200,11 +226,19 @@ impl<'s> Splitter<'s, '_> {
     }
 }
 
-/// Whether `e` reads the variable `place`, or the array that it is an element of.
+/// Whether `e` may read `place`, a variable or an element.
 fn mentions(e: &Expr, place: &Expr) -> bool {
     e.any(&mut |node| match (node.kind(), place.kind()) {
-        (ExprKind::Load(a), ExprKind::Load(b)) => a.array == b.array,
+        (ExprKind::Load(a), ExprKind::Load(b)) => a.array == b.array && !are_apart(a, b),
         _ => node == place,
+    })
+}
+
+/// Whether two accesses to one array have constant subscripts, of which only the last differs.
+fn are_apart(a: &Access, b: &Access) -> bool {
+    let constants = |of: &Access| of.index.iter().map(Expr::as_int).collect::<Option<Vec<_>>>();
+    constants(a).zip(constants(b)).is_some_and(|(a, b)| {
+        a.split_last().zip(b.split_last()).is_some_and(|(a, b)| a.0 != b.0 && a.1 == b.1)
     })
 }
 

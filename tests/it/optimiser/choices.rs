@@ -176,6 +176,9 @@ fn a_count_beside_a_store_under_a_branch_is_a_reduction() {
         "if (x[i] > 1u << 31) { y[i] = 7; s++; } else y[i] = x[i];",
         "if (x[i] > 1u << 31) { x[i] = 7; s++; }",
         "if (x[i] & 1) { y[i] = w[i] * 3; s += y[i]; } else { y[i] = 0; s++; }",
+        "unsigned v = x[i]; if (v > 1u << 31) { v = 9; s++; } else if (v < 99999) { v = 0; s++; } y[i] = v;",
+        "if (x[i] & 1) { y[i] = 7; w[1]++; } else if (x[i] & 2) w[2]++;",
+        "if (x[i] & 1) { w[1] += y[i]; if (y[i] > w[2]) w[2] = y[i]; }",
         "if (x[i] & 1) continue; unsigned v = w[i] * w[i]; y[i] = v; s += v;",
     ] {
         let body = format!("for (int i = 0; i < n; i++) {{ {branch} }} w[0] = s;");
@@ -195,6 +198,8 @@ fn a_flag_that_changes_at_most_once_is_a_reduction() {
         let body = format!("{flag}; {nest} x[0] = is;");
         expect("unsigned", &body, &[(Vectorized, "`j`"), (Threaded, "`i`")]);
     }
+    let body = "_Bool is = 1; for (int i = 0; i < n; i++) is = is && y[i] > 1u << 26; x[0] = is;";
+    expect("unsigned", body, &[(Vectorized, "skips")]);
 }
 
 #[test]

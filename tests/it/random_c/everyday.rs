@@ -11,7 +11,7 @@ use super::trial::{Oracle, Setting, Trial};
 use super::{Input, PRELUDE, Passed, c_type};
 
 /// `$E` is a term of `i`, `$C` a condition, `$I` an index below `m`, `$K` a count from 2 to 4 (the
-/// same throughout), `$L` one from 5 to 20, `$<` an order, `$U` an update, `$B` a statement
+/// same throughout), `$L` one from 5 to 20, `$<` an order, `$U` an update, `$B` and `$V` statements
 /// for a branch, `$F` one that sets a flag, and `$T` the type of `a` and `b`.
 const SHAPES: &[&str] = &[
     // Subscripts and bounds from data.
@@ -80,6 +80,7 @@ const SHAPES: &[&str] = &[
     "$FOR if ($C) { $T v = b[$I]; if (v $< 3) sum += v; else { last++; other[1] $U $E; } }",
     "$FOR if ($C) { $B $B } else { $B }",
     "$FOR { if ($C) continue; $B if ($C) { $B $B } $B }",
+    "$FOR { int v = $E; if (v $< 4) { $V $B } else if ($C) { $B $V $V } out[i] = v; }",
     "last = $K; $FOR if (out[i] $< $E) { out[i] = $E; $B }",
     "$FOR for (int c = 0; c < s; c++) if (a[i + c] > 4) last = 1;",
     "_Bool is = $K & 1; $FOR { $F if (i == m) { $F } } last = is;",
@@ -142,6 +143,10 @@ const HOLES: &[(&str, &[&str])] = &[
         ],
     ),
     (
+        "$V",
+        &["v = 3;", "v = v / 2;", "sum += v;", "last++;", "if (v > 1) last++;", "other[2] += v;"],
+    ),
+    (
         "$B",
         &[
             "out[i] = $E;",
@@ -150,6 +155,7 @@ const HOLES: &[(&str, &[&str])] = &[
             "out[$I] = $E;",
             "out[i] = last;",
             "other[1] $U $E;",
+            "if (a[i] > other[2]) other[2] = 5;",
             "sum += $E;",
             "sum += out[i] > 3;",
             "last++;",
