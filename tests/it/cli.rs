@@ -282,6 +282,14 @@ fn bad_source_is_shown() {
 }
 
 #[test]
+fn a_check_of_a_run_that_fails_both_ways_shows_the_failure() {
+    let source = "void f(int n, int x[n], int y[n]) {
+        for (int i = 0; i < n; i++) if (y[i] & 1) x[i] = 100 / (x[i] & 3);\n}";
+    let shown = ["k.c:2:", ": an integer is divided by zero\n"];
+    Sandbox::new(source).refuses("run k.c --set n=203 --check", &shown);
+}
+
+#[test]
 fn wrong_calls_have_status_2() {
     let sandbox = Sandbox::new(TRANSPOSE);
     for option in ["--set n", "--threads 0", "--repeat 0", "--float fast", "--alias a=b+-1"] {

@@ -332,3 +332,24 @@ fn an_access_under_a_test_that_is_never_true_need_not_be_in_bounds() {
         assert!(agrees(&function, &check(&source, &[1]), &[37]), "{value}");
     }
 }
+
+#[test]
+fn a_variable_that_a_copied_test_reads_leaves_its_run_of_assignments() {
+    for store in ["", "y[i] = g;"] {
+        let source = format!(
+            "int f(int n, const int x[n], int y[n], const int z[n], const int w[n]) {{
+                int s = 0;
+                for (int i = 0; i < n; i++) if (x[i] & 1) {{
+                    int a = z[i];
+                    if (a & 2) {{
+                        int b = w[i], c = b + 1, d = c ^ b, e = d + c, g = e + d;
+                        s += g;
+                        {store}
+                    }}
+                }}
+                return s;
+            }}"
+        );
+        check(&source, &[200]);
+    }
+}

@@ -231,6 +231,10 @@ impl Arguments {
         self.no_opt || self.effort == Effort::AsWritten
     }
 
+    pub fn may_reorder(&self) -> bool {
+        !self.no_opt && self.effort == Effort::Full
+    }
+
     pub fn options(&self) -> Result<Options, Failure> {
         let mut options = Options::new()
             .float(match self.float {

@@ -183,6 +183,10 @@ fn compare(
         false => Engine::cpu(program, &Options::new().optimize(false), None)?,
     };
     let reference = Run::new(program, &engine, inputs);
+    // The arrays are then unspecified, and the run's own error says more.
+    if run.result.is_err() && reference.result.is_err() && arguments.program.may_reorder() {
+        return Ok(None);
+    }
     match difference(program, run, &reference, run.promise(arguments.program.float)) {
         Some(difference) => {
             Err(program.source.error(None, format!("--check failed: {difference}")))

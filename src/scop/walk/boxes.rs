@@ -74,19 +74,19 @@ impl Walker<'_> {
         Ok(())
     }
 
+    /// Statements that the walk has made up are no part of the region, so every reader lies outside them.
     pub(super) fn is_read_outside(&self, var: VarId, inside: &[Stmt]) -> bool {
         self.spend(2 * self.facts.size);
-        let readers = |stmts: &[Stmt]| {
-            let mut count = 0;
-            let mut note = |stmt: &Stmt| {
-                usage::for_each_evaluated(self.function, stmt, |e| {
-                    count += usize::from(e.uses(var))
-                });
-            };
-            stmts.iter().for_each(|stmt| stmt.visit(&mut note));
-            count
-        };
-        self.facts.around.live_after.contains(var) || readers(self.facts.stmts) != readers(inside)
+        self.facts.around.live_after.contains(var) || self.reads(self.facts.stmts, var, inside)
+    }
+
+    fn reads(&self, stmts: &[Stmt], var: VarId, except: &[Stmt]) -> bool {
+        let is_excepted = |stmt: &Stmt| except.as_ptr_range().contains(&std::ptr::from_ref(stmt));
+        stmts.iter().filter(|stmt| !is_excepted(stmt)).any(|stmt| {
+            let mut found = false;
+            usage::for_each_evaluated(self.function, stmt, |e| found |= e.uses(var));
+            found || stmt.bodies().any(|body| self.reads(body, var, except))
+        })
     }
 
     fn boxed_list(&mut self, stmts: &[Stmt]) -> Walk<Vec<Stmt>> {

@@ -79,6 +79,7 @@ const SHAPES: &[&str] = &[
     "$T low = 9, high = 0; $FOR if ($C) { $T v = $E; if (v < low) low = v; high = MAX(high, v); last++; } sum = high - low;",
     "$FOR if ($C) { $T v = b[$I]; if (v $< 3) sum += v; else { last++; other[1] $U $E; } }",
     "$FOR if ($C) { $B $B } else { $B }",
+    "$FOR if ($C) { int u = $E; if (u $< 3) { int p = $E, q = p + 1, r = q ^ p, t = r + q, v = t & 63; $V $B } }",
     "$FOR { if ($C) continue; $B if ($C) { $B $B } $B }",
     "$FOR { int v = $E; if (v $< 4) { $V $B } else if ($C) { $B $V $V } out[i] = v; }",
     "last = $K; $FOR if (out[i] $< $E) { out[i] = $E; $B }",
