@@ -6,7 +6,7 @@
 
 use super::Walker;
 use super::bodies::may_trap;
-use crate::ir::analysis::{Usage, any_stmt, has_load};
+use crate::ir::analysis::{Usage, any_stmt, changed, has_load};
 use crate::ir::{Access, BinaryOp, Expr, ExprKind, MathFn, Stmt, StmtKind, Value, VarId};
 use crate::scop::usage::{self, Fate};
 
@@ -47,7 +47,7 @@ struct Splitter<'s, 'w> {
 
 impl Walker<'_> {
     /// Statements that do what `branch` does, if it holds an update beside something else.
-    pub(super) fn sums_apart(&self, branch: &Stmt) -> Option<Vec<Stmt>> {
+    pub(super) fn sums_apart(&mut self, branch: &Stmt) -> Option<Vec<Stmt>> {
         let mut tests = Vec::new();
         branch.visit(&mut |inner| {
             if let StmtKind::If(test, ..) = &inner.kind {
@@ -73,7 +73,18 @@ impl Walker<'_> {
             true => splitter.before.len() > 1 && !splitter.updated.is_empty(),
             false => splitter.may_stand_apart(&stores),
         };
-        is_useful.then(|| [splitter.before, stores, splitter.after].concat())
+        let Splitter { before, after, stored, .. } = splitter;
+        // A scatter keeps its loop scalar, where repeating the tests only costs.
+        (is_useful && stored.iter().all(|place| self.is_regular(place, branch)))
+            .then(|| [before, stores, after].concat())
+    }
+
+    /// Whether counters and parameters say which element `place` is, before `branch` runs.
+    fn is_regular(&mut self, place: &Expr, branch: &Stmt) -> bool {
+        let ExprKind::Load(access) = place.kind() else { return true };
+        let assigned = changed(std::slice::from_ref(branch));
+        !access.index.iter().any(|at| has_load(at) || assigned.occurs_in(at))
+            && self.subscripts(access).is_ok_and(|(all, _)| all.iter().all(|at| self.is_static(at)))
     }
 }
 
