@@ -1,6 +1,6 @@
 //! Saved kernels: whole ones run as before, and changed ones are refused or load without a panic.
 
-use polylift::{Kernel, Options, compile};
+use polylift::{ErrorKind, Kernel, Options, compile};
 
 use crate::parsers::accepted;
 use crate::{Rng, random_c, tape};
@@ -12,7 +12,11 @@ pub fn check(bytes: &[u8]) {
     println!("{trial}");
     let options = Options::new().threads(2).max_vector_bits([512, 128][seed as usize % 2]);
     let kernel = compile(&trial.function().unwrap(), &options).unwrap();
-    let saved = kernel.save().unwrap();
+    let saved = match kernel.save() {
+        // It calls the C library.
+        Err(error) if error.kind() == ErrorKind::Unsupported => return,
+        saved => saved.unwrap(),
+    };
     // SAFETY: the bytes are this process's own.
     let loaded = unsafe { Kernel::load(&saved) }.unwrap();
     for input in &trial.inputs {
