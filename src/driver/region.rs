@@ -19,6 +19,7 @@ use crate::tree::Tree;
 /// A region's statements, accesses and order after optimisation, which the checker has accepted.
 pub(super) struct Scheduled {
     /// What the origins in `scop` refer to. It may have merged some of the region's statements.
+    #[cfg_attr(not(feature = "formats"), expect(dead_code, reason = "only pictures need it"))]
     pub original: Scop,
     pub scop: Scop,
     pub tree: Tree,

@@ -13,13 +13,13 @@ use crate::scop::usage::{self, Fate};
 /// A branch with more conditions is not taken apart.
 const MOST_TESTS: usize = 6;
 
-/// How far one way through the branch has come.
+/// Where one way through the branch stands to its stores.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stage {
-    BeforeStores,
-    AmongStores,
+    Before,
+    Among,
     /// Something has had to follow them.
-    AfterStores,
+    After,
 }
 
 struct Condition<'s> {
@@ -68,7 +68,7 @@ impl Walker<'_> {
             prepared: Vec::new(),
             stored: Vec::new(),
         };
-        let stores = splitter.list(std::slice::from_ref(branch), &mut Stage::BeforeStores)?;
+        let stores = splitter.list(std::slice::from_ref(branch), &mut Stage::Before)?;
         let is_useful = match stores.is_empty() {
             true => splitter.before.len() > 1 && !splitter.updated.is_empty(),
             false => splitter.may_stand_apart(&stores),
@@ -134,8 +134,8 @@ impl<'s> Splitter<'s, '_> {
                 Stmt::new(StmtKind::Assign(var, self.harmless(value)), stmt.span)
             } else {
                 let is_carried = stmt.assignee().is_some_and(|var| self.is_carried(var));
-                (*stage != Stage::AfterStores && !is_carried).then_some(())?;
-                *stage = Stage::AmongStores;
+                (*stage != Stage::After && !is_carried).then_some(())?;
+                *stage = Stage::Among;
                 self.stored.push(target);
                 kept.push(stmt.clone());
                 continue;
@@ -143,11 +143,11 @@ impl<'s> Splitter<'s, '_> {
             let sees_stores = stmt.assignee().is_none()
                 || self.may_see_stores(value)
                 || self.path.iter().any(|own| own.follows_store);
-            if *stage == Stage::AmongStores && sees_stores {
-                *stage = Stage::AfterStores;
+            if *stage == Stage::Among && sees_stores {
+                *stage = Stage::After;
             }
             match *stage {
-                Stage::AfterStores => self.after.push(moved),
+                Stage::After => self.after.push(moved),
                 _ => self.before.push(moved),
             }
         }
@@ -160,7 +160,7 @@ impl<'s> Splitter<'s, '_> {
         stmts: &'s [Stmt],
         stage: &mut Stage,
     ) -> Option<Vec<Stmt>> {
-        let follows_store = *stage != Stage::BeforeStores && self.may_see_stores(test);
+        let follows_store = *stage != Stage::Before && self.may_see_stores(test);
         self.path.push(Condition { test, holds, follows_store });
         let kept = self.list(stmts, stage);
         self.path.pop();
