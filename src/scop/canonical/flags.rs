@@ -1,7 +1,7 @@
 //! Flags that a loop can change only once, as in "any" and "all", become reductions.
 
 use super::{Known, Rewriter, has_jump};
-use crate::ir::analysis::{Usage, any_stmt, changed, visit_all};
+use crate::ir::analysis::{Usage, any_stmt, visit_all};
 use crate::ir::{
     BinaryOp, CompareOp, Expr, ExprKind, Stmt, StmtKind, Type, UnaryOp, Value, VarId, eval,
 };
@@ -10,11 +10,10 @@ use crate::ir::{
 const LARGEST_UPDATE: usize = 64;
 
 impl Rewriter<'_> {
-    /// Rewrites the loop `whole`, and gives what must run before and after it.
+    /// Rewrites the loop `whole`, and gives what must run before and after it. It assigns each of `known`.
     pub(super) fn accumulate_flags(&mut self, whole: &mut Stmt, known: &Known) -> [Vec<Stmt>; 2] {
         let (mut before, mut after, span) = (Vec::new(), Vec::new(), whole.span);
-        let assigned = changed(std::slice::from_ref(whole));
-        for &(var, first) in known.iter().filter(|own| assigned.contains(own.0)) {
+        for &(var, first) in known {
             let Some(last) = last_value(whole, var, first) else { continue };
             let waits = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(_, e) if guards_a_fault(e, var));
             if any_stmt(std::slice::from_ref(whole), &mut { waits }) {
@@ -102,19 +101,20 @@ fn last_value(whole: &Stmt, var: VarId, first: Value) -> Option<Value> {
         let each = updates.iter().map(|update| outcomes(update, (var, value)));
         each.collect::<Option<Vec<_>>>().map(|each| each.concat())
     };
-    let last = after(first)?.into_iter().find(|&own| own != first)?;
-    let has_one_change = after(first)?.iter().all(|own| [first, last].contains(own));
+    let reached = after(first)?;
+    let last = *reached.iter().find(|&&own| own != first)?;
+    let has_one_change = reached.iter().all(|own| [first, last].contains(own));
     let is_carried = updates.iter().any(|e| e.uses(var)) || !Usage::of(body).definite.contains(var);
     (is_carried && has_one_change && after(last)?.iter().all(|&own| own == last)).then_some(last)
 }
 
-/// Whether `var` decides if a part of `e` that can fail is evaluated.
+/// Whether `var` decides if a part of `e` that loads or can fail is evaluated.
 fn guards_a_fault(e: &Expr, var: VarId) -> bool {
     e.any(&mut |node| match node.kind() {
         ExprKind::Binary(BinaryOp::And | BinaryOp::Or, a, b) if node.ty() == Type::Bool => {
-            a.uses(var) && b.may_trap()
+            a.uses(var) && !b.is_plain()
         }
-        ExprKind::Select(test, a, b) => test.uses(var) && (a.may_trap() || b.may_trap()),
+        ExprKind::Select(test, a, b) => test.uses(var) && !(a.is_plain() && b.is_plain()),
         ExprKind::Load(_) | ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => node.uses(var),
         _ => false,
     })

@@ -80,12 +80,12 @@ impl Rewriter<'_> {
         for mut stmt in std::mem::take(stmts) {
             let assigned = changed(std::slice::from_ref(&stmt));
             let at_entry = known.clone();
-            known.retain(|own| !assigned.contains(own.0));
+            let outdated = Known::from_iter(known.extract_if(.., |own| assigned.contains(own.0)));
             if in_loop && let Some(branches) = self.written_out(&stmt, &at_entry) {
                 stmts.extend(branches);
                 continue;
             }
-            let [before, after] = self.accumulate_flags(&mut stmt, &at_entry);
+            let [before, after] = self.accumulate_flags(&mut stmt, &outdated);
             stmts.extend(before);
             let in_loop = in_loop || stmt.kind.is_loop();
             stmt.bodies_mut().for_each(|body| self.list(body, &mut Known::new(), in_loop));

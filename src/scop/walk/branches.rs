@@ -2,7 +2,7 @@
 
 use super::values::MOST_PIECES;
 use super::{Bindings, Integer, Known, Need, Walk, Walker};
-use crate::ir::analysis::VarSet;
+use crate::ir::analysis::{VarSet, has_load};
 use crate::ir::{Access, Expr, ExprKind, Span, Stmt, StmtKind, VarId};
 use crate::scop::normalize::ends_in_jump;
 use crate::scop::refusal::Cause;
@@ -219,7 +219,6 @@ impl Walker<'_> {
     fn may_rewrite(&mut self, stmt: &Stmt, condition: &Cond, to: &Access) -> bool {
         let is_branch = |inner: &Stmt| matches!(inner.kind, StmtKind::If(..));
         let atoms = &self.draft.symbols.atoms;
-        let has_load = |e: &Expr| e.any(&mut |node| matches!(node.kind(), ExprKind::Load(_)));
         // An inner test may bound a subscript that moves.
         let may_move = !stmt.bodies().flatten().any(is_branch);
         self.function.is_private(to.array)

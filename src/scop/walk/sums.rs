@@ -6,7 +6,7 @@
 
 use super::Walker;
 use super::bodies::may_trap;
-use crate::ir::analysis::{Usage, any_stmt, changed, has_load};
+use crate::ir::analysis::{Usage, VarSet, any_stmt, changed, has_load};
 use crate::ir::{Access, BinaryOp, Expr, ExprKind, MathFn, Stmt, StmtKind, Value, VarId};
 use crate::scop::usage::{self, Fate};
 
@@ -74,15 +74,15 @@ impl Walker<'_> {
             false => splitter.may_stand_apart(&stores),
         };
         let Splitter { before, after, stored, .. } = splitter;
+        let assigned = changed(std::slice::from_ref(branch));
         // A scatter keeps its loop scalar, where repeating the tests only costs.
-        (is_useful && stored.iter().all(|place| self.is_regular(place, branch)))
+        (is_useful && stored.iter().all(|place| self.is_regular(place, &assigned)))
             .then(|| [before, stores, after].concat())
     }
 
-    /// Whether counters and parameters say which element `place` is, before `branch` runs.
-    fn is_regular(&mut self, place: &Expr, branch: &Stmt) -> bool {
+    /// Whether counters and parameters say which element `place` is, without the variables `assigned` later.
+    fn is_regular(&mut self, place: &Expr, assigned: &VarSet) -> bool {
         let ExprKind::Load(access) = place.kind() else { return true };
-        let assigned = changed(std::slice::from_ref(branch));
         !access.index.iter().any(|at| has_load(at) || assigned.occurs_in(at))
             && self.subscripts(access).is_ok_and(|(all, _)| all.iter().all(|at| self.is_static(at)))
     }
