@@ -109,6 +109,19 @@ pub(super) fn is_straight(stmts: &[Stmt]) -> bool {
     })
 }
 
+/// About how many instructions `stmts` come to, once the loops among them are unrolled as planned.
+fn unrolled_size(stmts: &[Stmt]) -> usize {
+    let growth = |stmt: &Stmt| {
+        let copies = match &stmt.kind {
+            StmtKind::For(For { plan: Plan::Unroll(copies), .. }) => usize::from(*copies),
+            _ => 1,
+        };
+        let grown = |body: &Vec<Stmt>| (copies.max(1) * unrolled_size(body)) - size(body);
+        stmt.bodies().map(grown).sum::<usize>()
+    };
+    size(stmts) + stmts.iter().map(growth).sum::<usize>()
+}
+
 /// Refuses a loop whose bounds could not be evaluated a second time, or whose body cannot be copied.
 pub(super) fn check_copyable(counted: &For, usage: &Usage) -> Result<(), Refusal> {
     let changes = |bound: &Expr| has_load(bound) || usage.assigned.occurs_in(bound);
@@ -151,7 +164,7 @@ impl Lowering<'_> {
                 "its iterations depend on each other, around a loop that runs as written".into()
             );
         }
-        let count = usize::from(count).min(LARGEST_UNROLLED / size(&counted.body).max(1));
+        let count = usize::from(count).min(LARGEST_UNROLLED / unrolled_size(&counted.body).max(1));
         if count < 2 {
             return Err("its body is too large to copy".into());
         }

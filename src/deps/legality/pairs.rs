@@ -33,6 +33,12 @@ pub(super) fn matching((a, f): (&Set, &[Aff]), (b, g): (&Set, &[Aff])) -> Result
     tied(&pairs, &distances(f, g, &pairs))
 }
 
+/// False if the references have different constants for one subscript.
+pub(super) fn may_meet(a: &Reference, b: &Reference) -> bool {
+    let mut subscripts = a.element.iter().zip(&b.element);
+    subscripts.all(|(a, b)| a.as_constant().zip(b.as_constant()).is_none_or(|(a, b)| a == b))
+}
+
 /// The pairs of touches of one element.
 pub(super) fn same_element(a: &Reference, b: &Reference) -> Result<Map> {
     matching((&a.touches, &a.element), (&b.touches, &b.element))

@@ -1,6 +1,6 @@
 //! Which write each read of one program sees.
 
-use super::pairs::{distances, forward, forward_by_row, negated, same_element};
+use super::pairs::{distances, forward, forward_by_row, may_meet, negated, same_element};
 use super::program::{Program, Reference};
 use crate::presburger::{Aff, Budget, Map, Result, Set, Space, Tuple};
 use crate::scop::MemoryId;
@@ -56,7 +56,7 @@ pub(super) fn last_writes<'a>(
 ) -> Result<(Sources<'a>, Map)> {
     let (read, budget, read_time) = (&reader.reference, program.budget, reader.stamp());
     let mut by_row = vec![Vec::new(); read_time.len()];
-    for &write in writes {
+    for &write in writes.iter().filter(|write| may_meet(read, write)) {
         let (pairs, time) = (same_element(read, write)?, stamped(false, program.time(write)));
         let earlier = negated(&distances(&read_time, &time, &pairs));
         for (row, candidates) in forward_by_row(&pairs, &earlier, budget)? {

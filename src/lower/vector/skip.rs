@@ -220,33 +220,29 @@ impl Lowering<'_> {
             stretch,
             choose(less(&skipped, &Expr::int(WORTH_A_SEARCH)), doubled, Expr::int(2)),
         );
-        // Many loops end at once, and then a search would only cost.
         code.assign(stretch, Expr::int(FIRST_STRETCH));
-        let mut turn = code.nested();
+        let mut untested = code.nested();
         let goes_on = match (counted, test) {
             (Some(counted), _) => {
-                let stop = turn.bind(
-                    self.function,
-                    "stop",
-                    now.plus(&Expr::counter(stretch)).least(&counted.end),
-                );
-                turn.counted(For { start: now.clone(), end: stop.clone(), ..counted.clone() });
-                turn.assign(position, stop);
+                let stop = now.plus(&Expr::counter(stretch)).least(&counted.end);
+                let stop = untested.bind(self.function, "stop", stop);
+                untested.counted(For { start: now.clone(), end: stop.clone(), ..counted.clone() });
+                untested.assign(position, stop);
                 less(&now, &counted.end)
             }
             (_, test) => {
                 let (test, mut body) = (test.expect("it is a `While`"), body.clone());
-                turn.assign(position, Expr::counter(stretch));
+                untested.assign(position, Expr::counter(stretch));
                 body.push(Stmt::new(StmtKind::Assign(position, add(&now, -1)), stmt.span));
-                turn.push(StmtKind::While(
-                    Expr::all([less(&Expr::int(0), &now), test.clone()]),
-                    body,
-                ));
-                test.clone()
+                let is_due = less(&Expr::int(0), &now);
+                untested.push(StmtKind::While(Expr::all([is_due, test.clone()]), body));
+                // If the stretch is not used up, the test has just failed.
+                Expr::all([now.at_most(&Expr::int(0)), test.clone()])
             }
         };
-        turn.when(goes_on.clone(), search.stmts);
-        code.push(StmtKind::While(goes_on, turn.stmts));
+        // The first stretch stands apart, so that a loop which ends in it prepares no search.
+        code.stmts.extend(untested.stmts.iter().cloned());
+        code.push(StmtKind::While(goes_on, [search.stmts, untested.stmts].concat()));
         if let Some(counted) = counted {
             let long = std::mem::take(&mut code.stmts);
             code.branch(

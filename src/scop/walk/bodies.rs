@@ -9,15 +9,6 @@ use crate::scop::{AccessKind, Statement};
 /// The most cases that the subscripts of one access may have.
 const MOST_VARIANTS: usize = 81;
 
-pub(super) fn may_trap(e: &Expr) -> bool {
-    e.any(&mut |node| match node.kind() {
-        ExprKind::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => {
-            node.ty().is_integer() && divisor.as_int().is_none_or(|d| d == 0)
-        }
-        kind => matches!(kind, ExprKind::Load(_)),
-    })
-}
-
 fn is_ring(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::Add(_) | BinaryOp::Sub(_) | BinaryOp::Mul(_))
 }
@@ -34,7 +25,7 @@ fn widened(e: &Expr) -> Expr {
 impl Walker<'_> {
     /// Makes the run-time check cover the traps of an expression that no statement keeps.
     pub(super) fn check_evaluation(&mut self, e: &Expr) -> Walk<()> {
-        if may_trap(e) {
+        if !e.is_plain() {
             self.as_statement(|w| w.translate(e))?;
         }
         Ok(())
@@ -94,14 +85,14 @@ impl Walker<'_> {
             {
                 return self.refuse(Cause::Unsupported);
             }
-            ExprKind::Select(test, a, b) if may_trap(a) || may_trap(b) => {
+            ExprKind::Select(test, a, b) if !a.is_plain() || !b.is_plain() => {
                 let guard = self.collect(false, |w| w.condition(test));
                 let test = self.translate(test)?;
                 let a = self.guarded(&guard.0, &guard.1, a)?;
                 ExprKind::Select(test, a, self.guarded(&guard.0.negated(), &guard.1, b)?)
             }
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b)
-                if e.ty() == Type::Bool && may_trap(b) =>
+                if e.ty() == Type::Bool && !b.is_plain() =>
             {
                 let (holds, needs) = self.collect(false, |w| w.condition(a));
                 let guard = if *op == BinaryOp::And { holds } else { holds.negated() };
@@ -266,7 +257,7 @@ impl Walker<'_> {
         let Some(subscripts) = values.iter().map(exact).collect::<Option<Vec<_>>>() else {
             return self.inexact_access(access, kind, &values, &needs);
         };
-        for subscript in access.index.iter().filter(|e| may_trap(e)) {
+        for subscript in access.index.iter().filter(|e| !e.is_plain()) {
             // Its loads compute parameters; they are accesses of no statement.
             let first = self.draft.sites.len();
             self.translate(subscript)?;
@@ -356,7 +347,7 @@ impl Walker<'_> {
         let (atoms, depth) = (&self.draft.symbols.atoms, self.state.loops.len());
         let is_fixed = |poly: &&Poly| atoms.is_static(poly) && atoms.level(poly) <= depth;
         match (integer.value.single().filter(is_fixed), e.kind()) {
-            (Some(poly), _) if !may_trap(e) => {
+            (Some(poly), _) if e.is_plain() => {
                 self.rely_on(&needs);
                 Ok(self.draft.builder(self.function).exact(poly))
             }

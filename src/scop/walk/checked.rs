@@ -5,7 +5,6 @@
 //! tested where it runs. The same goes for a write that nothing bounds, which then stands for the
 //! whole array.
 
-use super::bodies::may_trap;
 use super::{Memory, Walk, Walker};
 use crate::ir::{Access, ArrayId, BinaryOp, Expr, ExprKind, Overflow, Type};
 use crate::scop::symbolic::{Atom, Class, Piecewise, Poly};
@@ -137,7 +136,7 @@ impl Walker<'_> {
         let (atoms, depth) = (&self.draft.symbols.atoms, self.state.loops.len());
         let poly = value
             .single()
-            .filter(|poly| atoms.is_static(poly) && atoms.level(poly) <= depth && !may_trap(e))?;
+            .filter(|poly| atoms.is_static(poly) && atoms.level(poly) <= depth && e.is_plain())?;
         self.commit(&needs, false);
         Some(self.draft.builder(self.function).exact(poly))
     }

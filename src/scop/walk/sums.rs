@@ -5,7 +5,6 @@
 //! No access passes a store, since that would hide from the model which arrays may be one.
 
 use super::Walker;
-use super::bodies::may_trap;
 use crate::ir::analysis::{Usage, VarSet, any_stmt, changed, has_load};
 use crate::ir::{Access, BinaryOp, Expr, ExprKind, MathFn, Stmt, StmtKind, Value, VarId};
 use crate::scop::usage::{self, Fate};
@@ -107,7 +106,7 @@ impl<'s> Splitter<'s, '_> {
                     if !then.is_empty() || !otherwise.is_empty() {
                         let kind = StmtKind::If(test.clone(), then, otherwise);
                         kept.push(Stmt::new(kind, stmt.span));
-                    } else if self.updated.len() == updates && may_trap(test) {
+                    } else if self.updated.len() == updates && !test.is_plain() {
                         // Nothing would be left to fail where the test does.
                         return None;
                     }
@@ -168,7 +167,7 @@ impl<'s> Splitter<'s, '_> {
     }
 
     fn may_see_stores(&self, e: &Expr) -> bool {
-        may_trap(e) || self.stored.iter().any(|place| mentions(e, place))
+        !e.is_plain() || self.stored.iter().any(|place| mentions(e, place))
     }
 
     /// Whether a loop passes `var` from one iteration to the next, so that splitting would gain nothing.
@@ -197,7 +196,7 @@ impl<'s> Splitter<'s, '_> {
     /// `value` where the conditions hold, in a form that cannot fail elsewhere.
     fn harmless(&self, value: &Expr) -> Expr {
         let nothing = Expr::constant(Value::from_int(value.ty(), 0));
-        let path = self.path.iter().rev().filter(|_| may_trap(value));
+        let path = self.path.iter().rev().filter(|_| !value.is_plain());
         path.fold(value.clone(), |value, own| match own.holds {
             true => Expr::choose(own.test.clone(), value, nothing.clone()),
             false => Expr::choose(own.test.clone(), nothing.clone(), value),
