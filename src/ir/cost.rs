@@ -2,7 +2,7 @@
 //!
 //! The optimiser's price is built from these, and lowering weighs with them what only it can see.
 
-use super::{BinaryOp, Expr, ExprKind, FloatMode, Machine, MathFn, Type};
+use super::{BinaryOp, Expr, ExprKind, FloatMode, Machine, MathFn, Type, UnaryOp};
 
 /// One simple instruction.
 pub(crate) const SIMPLE: f64 = 0.35;
@@ -141,6 +141,10 @@ impl Machine {
                 lanes
             }
             ExprKind::Binary(Mul(_), ..) if is_vector && is_long && node.ty().is_integer() => 2.0,
+            ExprKind::Unary(UnaryOp::LeadingZeros, _) if is_vector && is_long => 20.0 * SIMPLE,
+            ExprKind::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, _) if is_vector => {
+                8.0 * SIMPLE
+            }
             ExprKind::Cast(a) if a.ty().is_float() != node.ty().is_float() => {
                 let integer = if a.ty().is_float() { node.ty() } else { a.ty() };
                 let is_emulated = is_vector && integer.bytes() == 8 && !self.can.long_conversions;

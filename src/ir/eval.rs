@@ -45,6 +45,8 @@ pub(crate) fn unary(op: UnaryOp, a: Value) -> Value {
         UnaryOp::Abs => bits,
         UnaryOp::Not if ty == Type::Bool => bits ^ 1,
         UnaryOp::Not => !bits,
+        UnaryOp::CountOnes => bits.count_ones().into(),
+        UnaryOp::LeadingZeros => (bits.leading_zeros() + ty.bits() - 64).into(),
     };
     Value::from_bits(ty, result)
 }

@@ -104,6 +104,10 @@ pub(crate) enum UnaryOp {
     Not,
     /// Wraps for integers.
     Abs,
+    /// For unsigned integers.
+    CountOnes,
+    /// For `U32` and `U64`. For 0 it is the width.
+    LeadingZeros,
 }
 
 /// What integer overflow means. Either way the machine wraps, and memory stays safe.

@@ -77,6 +77,8 @@ pub(crate) struct Capabilities {
     pub saturate: bool,
     /// Sums of the products, or of the distances, of neighbouring lanes.
     pub sum_lanes: bool,
+    /// Counting the ones in each byte of a vector.
+    pub count_bytes: bool,
     /// Adding a scaled index and a constant to the base of any address.
     pub scale_index: bool,
 }
@@ -98,6 +100,7 @@ impl Capabilities {
         high_products: true,
         every_comparison: false,
         saturate: true,
+        count_bytes: true,
         sum_lanes: true,
         scale_index: true,
     };
@@ -129,6 +132,7 @@ impl Capabilities {
         high_products: false,
         every_comparison: false,
         saturate: false,
+        count_bytes: false,
         sum_lanes: true,
         scale_index: true,
     };

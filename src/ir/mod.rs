@@ -15,6 +15,7 @@
 //! ```
 
 pub(crate) mod analysis;
+mod bits;
 mod buffer;
 pub mod build;
 mod call;

@@ -52,6 +52,11 @@ impl Type {
         !self.is_float() && self != Type::Bool
     }
 
+    /// The unsigned integer of the same size.
+    pub(crate) fn unsigned(self) -> Type {
+        [Type::U8, Type::U16, Type::U32, Type::U64][self.bytes().ilog2() as usize]
+    }
+
     /// Whether this is a signed integer.
     pub fn is_signed(self) -> bool {
         matches!(self, Type::I8 | Type::I16 | Type::I32 | Type::I64)

@@ -469,7 +469,12 @@ impl<'f> Verifier<'f> {
             ExprKind::Load(access) => self.access(access, lanes)? == ty,
             ExprKind::Unary(op, a) => {
                 like(a)?;
-                if *op == UnaryOp::Not { !ty.is_float() } else { ty != Type::Bool }
+                match op {
+                    UnaryOp::Not => !ty.is_float(),
+                    UnaryOp::Neg | UnaryOp::Abs => ty != Type::Bool,
+                    UnaryOp::CountOnes => ty.is_integer() && !ty.is_signed(),
+                    UnaryOp::LeadingZeros => matches!(ty, Type::U32 | Type::U64),
+                }
             }
             ExprKind::Binary(op, a, b) => {
                 like(a).and(like(b))?;

@@ -161,7 +161,7 @@ fn loops_come_out_plain() {
     if i != 3 {
       j = 0
       while j < n {
-        a[i64(i)][i64(j)] = a[i64(i)][i64(j)] + (b[i64(i * n + j)] > b[i64(j)] ? b[i64(i * n + j)] : b[i64(j)])
+        a[i64(i)][i64(j)] = a[i64(i)][i64(j)] + max(b[i64(i * n + j)], b[i64(j)])
         j = j + 1
       }
     }

@@ -1,5 +1,6 @@
 //! Tests through the public API and the command line.
 mod architecture;
+mod bits;
 mod builder;
 mod c_standard;
 mod c_subset;

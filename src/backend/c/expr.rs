@@ -258,6 +258,8 @@ impl Printer<'_> {
             }
             UnaryOp::Abs if ty.is_signed() => self.call_helper(Helper::Abs, ty, [a]),
             UnaryOp::Abs => self.expr(a),
+            UnaryOp::CountOnes => self.call_helper(Helper::CountOnes, ty, [a]),
+            UnaryOp::LeadingZeros => self.call_helper(Helper::LeadingZeros, ty, [a]),
         }
     }
 

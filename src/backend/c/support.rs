@@ -30,6 +30,8 @@ pub(super) enum Helper {
     Min,
     Max,
     Abs,
+    CountOnes,
+    LeadingZeros,
     FloorDiv,
     FloorMod,
     /// From `double`, to the nearest value that the type has.
@@ -79,6 +81,7 @@ impl Printer<'_> {
     pub(super) fn helper(&mut self, helper: Helper, ty: Type) -> String {
         let t = type_name(ty);
         let two = format!("{t} a, {t} b");
+        let long = if ty.bytes() == 8 { "ll" } else { "" };
         let (stem, takes, body) = match helper {
             Helper::Min => ("min".into(), two, "return a < b ? a : b;".into()),
             Helper::Max => ("max".into(), two, "return a > b ? a : b;".into()),
@@ -89,6 +92,15 @@ impl Printer<'_> {
                 let least = literal(Value::from_bits(ty, ty.range().0 as u64));
                 let body = format!("return a == {least} ? a : a < 0 ? -a : a;");
                 ("absolute".into(), format!("{t} a"), body)
+            }
+            Helper::CountOnes => (
+                "count_ones".into(),
+                format!("{t} a"),
+                format!("return __builtin_popcount{long}(a);"),
+            ),
+            Helper::LeadingZeros => {
+                let body = format!("return a ? __builtin_clz{long}(a) : {};", ty.bits());
+                ("leading_zeros".into(), format!("{t} a"), body)
             }
             Helper::Saturate => {
                 let (least, greatest) = ty.range();

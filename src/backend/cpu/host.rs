@@ -27,6 +27,7 @@ pub(crate) fn within(machine: Machine, isa: &dyn TargetIsa) -> Machine {
         flags.iter().find(is_named).and_then(settings::Value::as_bool) == Some(true)
     };
     let sse4 = ["ssse3", "sse41"].into_iter().all(has);
+    // Every processor with BMI2 has POPCNT and LZCNT.
     let avx2 = sse4 && ["avx", "avx2", "fma", "bmi2"].into_iter().all(has);
     // Cranelift has no flag for BW, which every processor with VL and DQ has.
     let avx512 = avx2 && ["avx512f", "avx512vl", "avx512dq"].into_iter().all(has);
@@ -53,7 +54,7 @@ fn processor() -> Machine {
     use raw_cpuid::{CacheType, CpuId};
     use std::arch::is_x86_feature_detected as has;
 
-    let avx2 = has!("avx2") && has!("fma") && has!("bmi2");
+    let avx2 = has!("avx2") && has!("fma") && has!("bmi2") && has!("popcnt") && has!("lzcnt");
     let avx512 =
         avx2 && has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
     let mut machine = Machine::with_vectors(match () {

@@ -35,6 +35,8 @@ pub(crate) fn operation(at: &mut FuncCursor, e: &Expr, operands: &[Value]) -> Op
             (UnaryOp::Abs, _) => a,
             (UnaryOp::Not, _) if ty == Type::Bool => at.ins().bxor_imm_u(a, 1),
             (UnaryOp::Not, _) => at.ins().bnot(a),
+            (UnaryOp::CountOnes, _) => at.ins().popcnt(a),
+            (UnaryOp::LeadingZeros, _) => at.ins().clz(a),
         },
         (ExprKind::Binary(op, ..), &[a, b]) => binary(at, *op, ty, a, b)?,
         (ExprKind::Compare(op, left, _), &[a, b]) => compare(at, *op, left.ty(), a, b),

@@ -51,7 +51,7 @@ pub fn reinterpret(e: Expr, ty: Type) -> Expr {
 }
 
 pub fn unsigned(e: Expr) -> Expr {
-    let ty = [Type::U8, Type::U16, Type::U32, Type::U64][e.ty().bytes().ilog2() as usize];
+    let ty = e.ty().unsigned();
     cast(e, ty)
 }
 

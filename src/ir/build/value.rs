@@ -225,6 +225,21 @@ impl<'b, T: Integer> Val<'b, T> {
     pub fn wrapping_mul(self, other: impl IntoVal<'b, T>) -> Self {
         self.binary(BinaryOp::Mul(Overflow::Wraps), other)
     }
+
+    /// The number of bits that are set.
+    pub fn count_ones(self) -> Val<'b, u32> {
+        Val::new(self.builder, self.expr().count_ones())
+    }
+
+    /// The number of zeros above the highest one; for 0, the width.
+    pub fn leading_zeros(self) -> Val<'b, u32> {
+        Val::new(self.builder, self.expr().leading_zeros())
+    }
+
+    /// The number of zeros below the lowest one; for 0, the width.
+    pub fn trailing_zeros(self) -> Val<'b, u32> {
+        Val::new(self.builder, self.expr().trailing_zeros())
+    }
 }
 
 macro_rules! math {

@@ -187,6 +187,9 @@ impl Narrower<'_> {
                 (UnaryOp::Neg, (least, greatest)) => (-greatest, -least),
                 (_, (least, greatest)) => (0, greatest.max(-least)),
             },
+            ExprKind::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, _) => {
+                (0, e.ty().bits().into())
+            }
             ExprKind::Binary(op, a, b) => {
                 let (a, b) = (self.range(a), self.range(b));
                 let shift = (b.0 == b.1 && (0..i128::from(e.ty().bits().min(32))).contains(&b.0))
@@ -265,7 +268,13 @@ impl Narrower<'_> {
                 };
                 Expr::unary(UnaryOp::Abs, self.low(a, wide))
             }
-            ExprKind::Unary(op, a) => Expr::unary(*op, self.low(a, ty)),
+            ExprKind::Unary(UnaryOp::CountOnes, a) => {
+                let narrow = self.fit(self.range(a), e.ty(), false);
+                Expr::unary(UnaryOp::CountOnes, self.low(a, narrow))
+            }
+            ExprKind::Unary(op @ (UnaryOp::Neg | UnaryOp::Not), a) => {
+                Expr::unary(*op, self.low(a, ty))
+            }
             ExprKind::Binary(Shr | Div, ..) if let Some(average) = self.average(e) => average,
             ExprKind::Binary(Min | Max, ..)
                 if let Some(saturated) = self.saturated(e, self.range(e)) =>

@@ -6,8 +6,9 @@ use crate::ir::{BinaryOp, Expr, Overflow, Type, UnaryOp};
 use crate::scop::symbolic::{Cond, Definition, Piecewise, Poly, multiply};
 
 impl Walker<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, a: &Expr) -> Integer {
+    pub(super) fn unary(&mut self, op: UnaryOp, a: &Expr) -> Option<Integer> {
         let value = match op {
+            UnaryOp::CountOnes | UnaryOp::LeadingZeros => return None,
             UnaryOp::Neg => self.value(a).value.scaled(-1),
             UnaryOp::Not => self.value(a).value.scaled(-1).offset(-1),
             UnaryOp::Abs => {
@@ -16,7 +17,7 @@ impl Walker<'_> {
             }
         };
         let fit = Fit::Wrapped;
-        Integer { value, fit }
+        Some(Integer { value, fit })
     }
 
     /// The value of `e`, which is `a op b`.

@@ -169,7 +169,7 @@ impl Walker<'_> {
             ExprKind::Cast(from) | ExprKind::Bitcast(from) if !from.ty().is_float() => {
                 Some(self.convert(from, e.ty()))
             }
-            ExprKind::Unary(op, a) => Some(self.unary(*op, a)),
+            ExprKind::Unary(op, a) => self.unary(*op, a),
             ExprKind::Binary(op, a, b) => self.binary(e, *op, a, b),
             ExprKind::Select(test, a, b) => {
                 let condition = self.condition(test);

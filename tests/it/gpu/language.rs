@@ -95,6 +95,7 @@ fn integers_of_every_width_wrap_divide_shift_and_convert() {
             check::<$ty>(|x, y| vec![
                 x.wrapping_add(y), x.wrapping_mul(y), x / 7, x % 7, x / 4, x % 4, x << y, x >> y,
                 x << 5, x & y, x | y, x ^ y, !x, -x, x.abs(), x.min(y), x.max(y),
+                x.count_ones().cast(), x.leading_zeros().cast(), x.trailing_zeros().cast(),
             ]);
         )*};
     }

@@ -87,3 +87,17 @@ fn the_frame_does_not_grow_with_the_calls() {
     let kernel = polylift::compile(&function, &Options::new().optimize(false)).unwrap();
     assert_eq!(kernel.call(args![5]).unwrap().value(), Some(13_005.into()));
 }
+
+/// Each loop is short enough to be unrolled, but not all of them together.
+#[test]
+fn the_copies_of_nested_short_loops_do_not_multiply() {
+    let body = "float sum = 0;
+        for (int u = 0; u < 7; u++) for (int v = 0; v < 7; v++) for (int w = 0; w < 7; w++) for (int x = 0; x < 7; x++)
+            sum = sum * 0.5f + a[u][v][w][i + x];
+        b[i] = sum;";
+    let optimized = optimized("const float a[7][7][7][n + 6], float b[n]", body, 200_000_000);
+    let mut remarks = optimized.report().remarks().iter();
+    assert!(remarks.any(|remark| remark.kind() == RemarkKind::Unrolled));
+    let lines = optimized.function().to_string().lines().count();
+    assert!(lines < 2500, "{lines}");
+}

@@ -266,6 +266,13 @@ impl Generator {
             6 => Term::new(format!("((unsigned){x} << {})", self.random.u8(..32)), Type::U32, 0.0),
             7 => Term::new(format!("(~{x})"), a.ty, a.bound + 1.0),
             8 => Term::new(format!("clamp({}, -3, 50)", a.small()), Type::I32, 50.0),
+            9 if self.chance(50) => {
+                let (count, long) =
+                    (self.pick(&["popcount", "clz", "ctz"]), self.pick(&["", "ll"]));
+                // C leaves the zeros of 0 undefined.
+                let bit = 1 << self.random.u8(..31);
+                Term::new(format!("__builtin_{count}{long}({x} | {bit})"), Type::I32, 64.0)
+            }
             9 if self.wild => Term::new(format!("ones((uint8_t){x})"), Type::U32, 0.0),
             9 => Term::new(format!("abs({})", a.small()), Type::I32, SMALL),
             _ => {

@@ -82,6 +82,8 @@ impl Translator<'_> {
             Op::Shr => ins.ushr(x[0], x[1]),
             Op::Rotate => ins.rotl(x[0], x[1]),
             Op::Abs => ins.iabs(x[0]),
+            Op::CountOnes => ins.popcnt(x[0]),
+            Op::LeadingZeros => ins.clz(x[0]),
             Op::Packed(PackedOp::SaturatingAdd) if signed => ins.sadd_sat(x[0], x[1]),
             Op::Packed(PackedOp::SaturatingAdd) => ins.uadd_sat(x[0], x[1]),
             Op::Packed(PackedOp::SaturatingSub) if signed => ins.ssub_sat(x[0], x[1]),

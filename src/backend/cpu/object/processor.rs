@@ -27,6 +27,7 @@ impl Needs {
             ("avx", has_avx, 0, 3 << 27),
             ("fma", has_avx, 0, 1 << 12),
             ("avx2", has_avx2, 1, 1 << 5),
+            // Every processor with it has POPCNT and LZCNT.
             ("bmi2", has_avx2, 1, 1 << 8),
             ("avx512f", has_avx512, 1, 1 << 16),
             ("avx512dq", has_avx512, 1, 1 << 17),

@@ -65,6 +65,8 @@ impl Builder<'_> {
         }
         match op {
             UnaryOp::Not => self.not(a),
+            UnaryOp::CountOnes => self.count_ones(a),
+            UnaryOp::LeadingZeros => self.leading_zeros(a),
             UnaryOp::Neg if ty.element.is_float() => self.op(Op::Neg, ty, &[a]),
             UnaryOp::Abs if ty.element.is_float() => self.op(Op::Abs, ty, &[a]),
             UnaryOp::Neg => {
@@ -123,6 +125,7 @@ impl Builder<'_> {
             {
                 return self.op(Op::Rotate, ty, &x);
             }
+            (And | Or, _) if let Some(test) = self.as_interval(op == And, [a, b]) => return test,
             (Add(_), _) => Op::Add,
             (Sub(_), _) => Op::Sub,
             (Min, _) => Op::Min,
@@ -132,6 +135,32 @@ impl Builder<'_> {
             (Xor, _) => Op::Xor,
         };
         self.op(simple, ty, &[a, b])
+    }
+
+    /// One comparison for two that place a scalar between two constants, or else outside them.
+    fn as_interval(&mut self, is_inside: bool, tests: [Reg; 2]) -> Option<Reg> {
+        let bound = |test: Reg| {
+            let Def::Op(Op::Compare(op), sides) = self.program.def(test) else { return None };
+            let limit =
+                self.known(sides[1]).filter(|_| !self.ty(test).is_vector())?.as_integer()?;
+            let (least, greatest) = self.ty(sides[0]).element.range();
+            Some(match if is_inside { op } else { op.opposite() } {
+                CompareOp::Lt => (sides[0], least, limit - 1),
+                CompareOp::Le => (sides[0], least, limit),
+                CompareOp::Gt => (sides[0], limit + 1, greatest),
+                CompareOp::Ge => (sides[0], limit, greatest),
+                CompareOp::Eq | CompareOp::Ne => return None,
+            })
+        };
+        let (a, b) = (bound(tests[0])?, bound(tests[1])?);
+        let (least, greatest) = (a.1.max(b.1), a.2.min(b.2));
+        if a.0 != b.0 || least > greatest {
+            return None;
+        }
+        let above = self.by(BinaryOp::Sub(Overflow::Wraps), a.0, least as u64);
+        let above = self.view(above, self.ty(above).element.unsigned());
+        let op = if is_inside { CompareOp::Le } else { CompareOp::Gt };
+        Some(self.compare_with(op, above, (greatest - least) as u64))
     }
 
     /// The value and the count, if two shifts are the halves of a rotation that the unit can do.
@@ -432,9 +461,16 @@ impl Builder<'_> {
             if self.program.constant(a) == Some(1) {
                 return self.or(condition, b);
             }
+            if self.program.constant(b) == Some(0) {
+                return self.and(condition, a);
+            }
             let differ = self.xor(a, b);
             let flip = self.and(condition, differ);
             return self.xor(flip, b);
+        }
+        let sides = [a, b].map(|side| self.program.constant(side));
+        if !ty.is_vector() && ty.element.is_integer() && sides == [Some(1), Some(0)] {
+            return self.truth_to_number(condition, ty.element);
         }
         let condition = self.mask_for(condition, ty);
         if ty.is_vector() && !self.machine.can.mask_registers && self.program.constant(b) == Some(0)

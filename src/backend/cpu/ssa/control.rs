@@ -5,7 +5,7 @@ use super::builder::{Binding, Builder, Origin, ScopeKind};
 use super::polynomial::Polynomial;
 use super::reach::Fork;
 use super::{Carried, Control, If, Loop, Merged, Node, Reg, Regs, Ty};
-use crate::ir::analysis::{Touch, touches};
+use crate::ir::analysis::{Touch, certain_loads, touches};
 use crate::ir::{BinaryOp, Expr, ExprKind, Label, Span, Stmt, StmtKind, UnaryOp, VarId};
 
 /// The blocks that the tests of one condition leave. No function has so many labels of its own.
@@ -21,11 +21,23 @@ fn tests_of(condition: &Expr, wanted: bool, gets_a_branch: bool) -> Vec<Test> {
     let joining = if wanted { BinaryOp::And } else { BinaryOp::Or };
     match condition.kind() {
         ExprKind::Unary(UnaryOp::Not, a) => tests_of(a, !wanted, gets_a_branch),
-        ExprKind::Binary(op, a, b) if *op == joining && (gets_a_branch || !b.is_plain()) => {
+        ExprKind::Binary(op, a, b)
+            if *op == joining && (gets_a_branch || !is_safe_after(b, &certain_loads(a))) =>
+        {
             [a, b].map(|part| tests_of(part, wanted, gets_a_branch)).concat()
         }
         _ => vec![(condition.clone(), wanted)],
     }
+}
+
+/// Whether `e` cannot trap, and reads no memory but what is already `loaded`.
+fn is_safe_after(e: &Expr, loaded: &[Touch]) -> bool {
+    if let ExprKind::Load(access) = e.kind() {
+        return !access.volatile && loaded.iter().any(|touch| touch.access == access);
+    }
+    let mut is_safe = !e.traps_here();
+    e.for_each_operand(|operand| is_safe = is_safe && is_safe_after(operand, loaded));
+    is_safe
 }
 
 /// For a statement that does nothing but leave a block under a condition: the block, and the tests for staying.

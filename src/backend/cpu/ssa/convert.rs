@@ -169,6 +169,7 @@ impl Builder<'_> {
         let from = self.ty(a);
         let ty = from.with(to);
         let half_range = 2f64.powi(to.bits() as i32 - 1);
+        let clamped = self.clamped_range(a, 2);
         match to {
             Type::I64 | Type::U64 if self.lacks_long_conversions(ty) => {
                 self.by_lane(ty, &[a], |this, x| this.convert(x[0], to))
@@ -180,6 +181,9 @@ impl Builder<'_> {
             Type::I32 | Type::I64 if self.can().saturate => self.op(Op::Convert, ty, &[a]),
             Type::U32 | Type::U64 if self.can().unsigned_conversions => {
                 self.op(Op::Convert, ty, &[a])
+            }
+            Type::I32 | Type::I64 if clamped.is_some_and(|(_, high)| high < half_range) => {
+                self.op(Op::TruncateOrLeast, ty, &[a])
             }
             // The greatest is a `double`, and what lies below the least gives the least.
             Type::I32 if from.element == Type::F64 => {
@@ -208,14 +212,40 @@ impl Builder<'_> {
                 let high = self.by(BinaryOp::Or, low, 1 << (to.bits() - 1));
                 self.select(large, high, low)
             }
-            _ => {
-                let (least, greatest) = to.range();
-                let wide = self.convert(a, Type::I32);
-                let wide = self.by(BinaryOp::Max, wide, least as u64);
-                let wide = self.by(BinaryOp::Min, wide, greatest as u64);
-                self.convert(wide, to)
-            }
+            _ => self.float_to_short(a, to, clamped),
         }
+    }
+
+    /// To an integer of 8 or 16 bits.
+    fn float_to_short(&mut self, mut a: Reg, to: Type, clamped: Option<(f64, f64)>) -> Reg {
+        let (least, greatest) = to.range();
+        let fits =
+            clamped.is_some_and(|(low, high)| low >= least as f64 && high <= greatest as f64);
+        if !fits && (self.can().saturate || to.is_signed() && clamped.is_none()) {
+            let wide = self.convert(a, Type::I32);
+            let wide = self.by(BinaryOp::Max, wide, least as u64);
+            let wide = self.by(BinaryOp::Min, wide, greatest as u64);
+            return self.convert(wide, to);
+        }
+        // A NaN would become the least, so that is 0 here or there is none.
+        for (op, end) in
+            [(BinaryOp::Max, least), (BinaryOp::Min, greatest)].into_iter().filter(|_| !fits)
+        {
+            let end = self.float(self.ty(a), end as f64);
+            a = self.binary(op, a, end);
+        }
+        let wide = self.convert(a, Type::I32);
+        self.convert(wide, to)
+    }
+
+    /// The ends of a float that the last `depth` minima and maxima with constants give it. It is then no NaN.
+    fn clamped_range(&self, a: Reg, depth: u8) -> Option<(f64, f64)> {
+        let Def::Op(op @ (Op::Min | Op::Max), sides) = self.program.def(a) else { return None };
+        let limit = self.known(sides[1])?.as_float().filter(|limit| !limit.is_nan())?;
+        let inner = (depth > 1).then(|| self.clamped_range(sides[0], depth - 1)).flatten();
+        let (low, high) = inner.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        let pick = if op == Op::Min { f64::min } else { f64::max };
+        Some((pick(low, limit), pick(high, limit)))
     }
 
     /// A truth value or a mask as the numbers 0 and 1.

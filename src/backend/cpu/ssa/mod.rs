@@ -10,6 +10,7 @@ mod bounds;
 mod builder;
 mod control;
 mod convert;
+mod counts;
 mod divide;
 mod effects;
 mod expr;
@@ -142,6 +143,12 @@ pub(super) enum Op {
     Shr,
     /// To the left by a constant scalar, for 32 and 64 bits.
     Rotate,
+    /// For scalars of 32 or 64 bits, and for vectors of bytes.
+    CountOnes,
+    /// For scalars of 32 or 64 bits.
+    LeadingZeros,
+    /// Each lane of the second vector of bytes, which is under 16, picks among the 16 of the first around it.
+    LookUp,
     /// For floats.
     Neg,
     /// For floats and vectors.

@@ -158,6 +158,10 @@ impl Generator {
         }
     }
 
+    fn edge(&mut self, ty: Type, lanes: u8) -> Expr {
+        Self::splat(Expr::constant(edge_value(&mut self.rng, ty)), lanes)
+    }
+
     fn expr(&mut self, ty: Type, lanes: u8, depth: u32) -> Expr {
         let Some(depth) = depth.checked_sub(1) else {
             return self.leaf(ty, lanes);
@@ -165,6 +169,15 @@ impl Generator {
         let other = self.ty(lanes);
         match self.rng.u8(..16) {
             0 => self.load(ty, lanes, false, depth.max(u32::from(ty != Type::Bool))),
+            1 if other.is_float() => {
+                // A clamp can spare a conversion its tests.
+                let mut clamped = self.expr(other, lanes, depth);
+                for _ in 0..self.rng.u8(1..4) {
+                    let op = self.pick(&[BinaryOp::Min, BinaryOp::Max]);
+                    clamped = Expr::binary(op, clamped, self.edge(other, lanes));
+                }
+                clamped.cast(ty)
+            }
             1 | 2 => self.expr(other, lanes, depth).cast(ty),
             3 => {
                 let chooser = self.pick(&[1, lanes, lanes]);
@@ -184,14 +197,22 @@ impl Generator {
                 let op = match ty {
                     Type::Bool => UnaryOp::Not,
                     Type::F32 | Type::F64 => self.pick(&[UnaryOp::Neg, UnaryOp::Abs]),
+                    Type::U32 | Type::U64 if self.rng.u8(..3) == 0 => UnaryOp::LeadingZeros,
+                    _ if !ty.is_signed() && self.rng.bool() => UnaryOp::CountOnes,
                     _ => self.pick(&[UnaryOp::Neg, UnaryOp::Abs, UnaryOp::Not]),
                 };
                 Expr::unary(op, self.expr(ty, lanes, depth))
             }
             8..=12 if ty == Type::Bool => {
                 use CompareOp::*;
-                let op = self.pick(&[Eq, Ne, Lt, Le, Gt, Ge]);
-                Expr::compare(op, self.expr(other, lanes, depth), self.expr(other, lanes, depth))
+                let (ops, a) = ([Eq, Ne, Lt, Le, Gt, Ge], self.expr(other, lanes, depth));
+                if self.rng.u8(..3) > 0 {
+                    return Expr::compare(self.pick(&ops), a, self.expr(other, lanes, depth));
+                }
+                // Often an interval.
+                let [b, c] = [(); 2]
+                    .map(|()| Expr::compare(self.pick(&ops), a.clone(), self.edge(other, lanes)));
+                Expr::binary(self.pick(&[BinaryOp::And, BinaryOp::Or]), b, c)
             }
             8..=11 if ty.is_float() => self.math(ty, lanes, depth),
             _ => self.binary(ty, lanes, depth),

@@ -20,15 +20,22 @@ impl Selector<'_> {
             }
             _ => {}
         }
+        // An empty arm goes second, where no jump has to pass over the other.
+        let (condition, order) = if branch.arms[0].is_empty() {
+            (condition.opposite(), [1, 0])
+        } else {
+            (condition, [0, 1])
+        };
         let index = self.unit.branches.len();
         self.unit.branches.push(Branch { condition, middle: 0, end: 0, merged: Vec::new() });
         self.unit.items.push(Item::If(index));
         let [middle, end] = [(0, Item::Else(index)), (1, Item::Join(index))].map(|(arm, item)| {
-            self.nodes(&branch.arms[arm]);
+            self.nodes(&branch.arms[order[arm]]);
             self.unit.items.push(item);
             self.unit.items.len() - 1
         });
-        let merge = |m: &ssa::Merged| (self.define(m.result), m.from.map(|reg| self.get(reg)));
+        let merge =
+            |m: &ssa::Merged| (self.define(m.result), order.map(|arm| self.get(m.from[arm])));
         self.unit.branches[index] =
             Branch { condition, middle, end, merged: branch.merged.iter().map(merge).collect() };
     }

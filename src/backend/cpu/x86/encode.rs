@@ -92,6 +92,9 @@ impl Assembler {
         if instruction.size == 2 {
             self.bytes.push(0x66);
         }
+        if instruction.form.prefix == 2 {
+            self.bytes.push(0xf3);
+        }
         let rex = u8::from(instruction.size == 8) << 3
             | (fields.reg >> 3) << 2
             | fields.x << 1

@@ -161,6 +161,12 @@ impl Form {
         }
     }
 
+    /// Whether it is one of the moves and sums between general registers that leave the flags alone.
+    pub fn only_moves(&self) -> bool {
+        let is_conditional = Form { opcode: self.opcode & 0xf0, ..*self } == CMOV;
+        is_conditional || [MOV, LEA].iter().chain(&MOVZX).chain(&MOVSX).any(|form| form == self)
+    }
+
     pub fn element_bytes(&self) -> u8 {
         if self.evex_w { 8 } else { 4 }
     }
@@ -293,6 +299,8 @@ table! {
         SET = general(0x0f_90, Digit(0)).bytes(1).byte_register();
         NEG = general(0xf7, Digit(3));
         ROL = general(0xc1, Digit(0)).immediate(1);
+        POPCNT = general(0xf3_0f_b8, Rm);
+        LZCNT = general(0xf3_0f_bd, Rm);
         MUL = general(0xf7, Digit(4));
         DIV = general(0xf7, Digit(6));
         IDIV = general(0xf7, Digit(7));

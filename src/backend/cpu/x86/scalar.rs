@@ -1,13 +1,22 @@
 //! Instructions for scalars. The bits of a register above a narrow integer are unspecified.
 
 use super::forms::{self, Form};
-use super::instruction::{Base, Class, Condition, Freedom, Instruction, Memory, Register};
+use super::instruction::{Base, Class, Condition, Freedom, Instruction, Item, Memory, Register};
 use super::select::{Selector, long, size_of, storage, width};
 use crate::backend::cpu::ssa::{Def, Op, Reg, Ty};
 use crate::ir::{CompareOp, Type};
 
 const GENERAL: (Class, u8) = (Class::General, 8);
 const XMM: (Class, u8) = (Class::Vector, 16);
+
+/// The last truth value that was tested.
+#[derive(Clone, Copy)]
+pub(super) struct Flags {
+    truth: Reg,
+    tested: Condition,
+    /// The position of the first item after the test.
+    since: usize,
+}
 
 impl Selector<'_> {
     pub fn scalar(&mut self, op: Op, ty: Ty, x: &[Reg]) -> Register {
@@ -72,6 +81,8 @@ impl Selector<'_> {
             Op::Rotate => Instruction::new(forms::ROL, size)
                 .tied(self.get(x[0]))
                 .immediate(self.rotation(x[1])),
+            Op::CountOnes => self.with_last(forms::POPCNT, size, x[0]),
+            Op::LeadingZeros => self.with_last(forms::LZCNT, size, x[0]),
             Op::Min | Op::Max => {
                 let (a, b) = (self.extended(x[0]), self.extended(x[1]));
                 self.effect(Instruction::new(forms::CMP[0], size).first(a).last(b));
@@ -141,6 +152,19 @@ impl Selector<'_> {
 
     /// Sets the flags from a truth value.
     pub fn test(&mut self, condition: Reg) -> Condition {
+        let tested = self.in_flags(condition).unwrap_or_else(|| self.test_afresh(condition));
+        self.flags = Some(Flags { truth: condition, tested, since: self.unit.items.len() });
+        tested
+    }
+
+    /// The test of `truth` that the flags still answer.
+    fn in_flags(&self, truth: Reg) -> Option<Condition> {
+        let flags = self.flags.filter(|flags| flags.truth == truth)?;
+        let keeps_them = |item: &Item| matches!(item, Item::Plain(own) if own.form.only_moves());
+        self.unit.items[flags.since..].iter().all(keeps_them).then_some(flags.tested)
+    }
+
+    fn test_afresh(&mut self, condition: Reg) -> Condition {
         match self.program.def(condition) {
             Def::Op(Op::Compare(op), x) if self.deferred.contains(&condition) => {
                 self.compare(op, x[0], x[1])

@@ -10,6 +10,7 @@ use super::instruction::{
     Base, Class, Freedom, Instruction, Item, Location, Memory, Operand, RESERVED_FRAME, Register,
     Selected, Virtual,
 };
+use super::scalar::Flags;
 use crate::backend::cpu::ssa::{self, Address, Control, Def, Node, Op, Program, Reg, Ty, Unit};
 use crate::ir::Type;
 
@@ -28,6 +29,7 @@ pub(super) struct Selector<'a> {
     uses: FxHashMap<Reg, u32>,
     /// The scalar comparisons that serve only as conditions, and are made where they are tested.
     pub deferred: FxHashSet<Reg>,
+    pub flags: Option<Flags>,
     pub pending: FxHashMap<Reg, Pending>,
     pending_order: Vec<Reg>,
     /// The block of each label.
@@ -51,6 +53,7 @@ pub(super) fn select(program: &Program, unit: &Unit) -> Selected {
         registers: FxHashMap::default(),
         uses: FxHashMap::default(),
         deferred: FxHashSet::default(),
+        flags: None,
         pending: FxHashMap::default(),
         pending_order: Vec::new(),
         blocks: FxHashMap::default(),

@@ -60,6 +60,7 @@ impl Selector<'_> {
                 .with_last(forms::VPROL[long(ty)], size_of(ty), x[0])
                 .immediate(self.rotation(x[1])),
             Op::Abs => self.with_last(forms::VPABS[width(ty)], size_of(ty), x[0]),
+            Op::LookUp => self.with_two(forms::VPSHUFB, size_of(ty), x[0], x[1]),
             Op::Sub => self.with_two(forms::VPSUB[width(ty)], size_of(ty), x[0], x[1]),
             _ => {
                 let form = match (op, ty.element.is_signed()) {

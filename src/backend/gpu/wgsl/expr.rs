@@ -194,6 +194,8 @@ impl Printer<'_> {
             UnaryOp::Neg => a.prefixed("-"),
             UnaryOp::Abs if is_unsigned => return a,
             UnaryOp::Abs => call("abs", [a]),
+            UnaryOp::CountOnes => return self.helper("count_ones", ty, [a]),
+            UnaryOp::LeadingZeros => return self.helper("leading_zeros", ty, [a]),
         };
         wrapped(result, ty)
     }

@@ -51,7 +51,7 @@ impl Printer<'_> {
             (UnaryOp::Neg, false) => operand.prefixed("-"),
             (UnaryOp::Abs, true) => self.helper("strict_abs", a.ty(), [operand]),
             (UnaryOp::Abs, false) => call("abs", [operand]),
-            (UnaryOp::Not, _) => unreachable!("the verifier admits no `!` of a float"),
+            _ => unreachable!("the verifier admits no other operation on a float"),
         }
     }
 

@@ -1,4 +1,4 @@
-// What depends on the format of a float. See library.rs for the rules of this file.
+// What depends on the format of a number. See library.rs for the rules of this file.
 
 fn from_bits_f32(bits: u32) -> f32 {
     return bitcast<f32>(bits);
@@ -134,4 +134,22 @@ fn two_over_pi_f64(word: u32) -> u32 {
         0x3d0739f7u, 0x8a5292eau, 0x6bfb5fb1u, 0x1f8d5d08u, 0x56033046u, 0xfc7b6babu, 0xf0cfbc20u,
     );
     return words[word];
+}
+
+fn count_ones_u32(x: u32) -> u32 {
+    return countOneBits(x);
+}
+
+// Devices count in 32 bits only.
+fn count_ones_u64(x: u64) -> u64 {
+    return u64(countOneBits(u32(x >> 32u)) + countOneBits(u32(x)));
+}
+
+fn leading_zeros_u32(x: u32) -> u32 {
+    return countLeadingZeros(x);
+}
+
+fn leading_zeros_u64(x: u64) -> u64 {
+    let high = countLeadingZeros(u32(x >> 32u));
+    return u64(high + select(0u, countLeadingZeros(u32(x)), high == 32u));
 }

@@ -1,10 +1,10 @@
-//! gcc's built-in functions on the bits of an integer, as arithmetic that vectors have too.
+//! gcc's built-in functions on the bits of an integer.
 
 use super::Lowering;
 use super::arithmetic::{compare, convert, folded, number, select};
 use crate::frontend::c::error::Result;
 use crate::frontend::c::syntax::Call;
-use crate::ir::{BinaryOp, CompareOp, Expr, Overflow, Span, Type, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Expr, Overflow, Span, Type, eval};
 
 const ADD: BinaryOp = BinaryOp::Add(Overflow::Wraps);
 
@@ -40,28 +40,20 @@ impl<'a> Lowering<'a, '_> {
         };
         let argument = self.numbers(call, 1, Some(ty), span)?.remove(0);
         let mut x = self.spill("bits", argument);
-        let inverted = |x: &Expr| folded(Expr::unary(UnaryOp::Not, x.clone()));
-        let widths = |first: u64| {
-            std::iter::successors(Some(first), |width| Some(2 * width))
-                .take_while(move |width| *width < ty.bits().into())
+        let int = |count: Expr| {
+            convert(eval::expr(&count, &|_| None).map_or(count, Expr::constant), Type::I32)
         };
-        let below_lowest = join(BinaryOp::And, inverted(&x), with(ADD, &x, u64::MAX));
         Ok(Some(match stem {
-            "popcount" => self.count_ones(x),
-            "parity" => with(BinaryOp::And, &self.count_ones(x), 1),
-            "ctz" => self.count_ones(below_lowest),
+            "popcount" => int(x.count_ones()),
+            "parity" => with(BinaryOp::And, &int(x.count_ones()), 1),
+            "clz" => int(x.leading_zeros()),
+            "ctz" => int(x.trailing_zeros()),
             "ffs" => {
-                let position = with(ADD, &self.count_ones(below_lowest), 1);
+                let position = with(ADD, &int(x.clone().trailing_zeros()), 1);
                 select(compare(CompareOp::Eq, x, number(ty, 0)), number(Type::I32, 0), position)
             }
-            "clz" => {
-                for width in widths(1) {
-                    x = self.spill("bits", join(BinaryOp::Or, with(BinaryOp::Shr, &x, width), x));
-                }
-                self.count_ones(inverted(&x))
-            }
             _ => {
-                for width in widths(8) {
+                for width in [8, 16, 32].into_iter().filter(|width| *width < ty.bits().into()) {
                     let up =
                         with(BinaryOp::Shl, &with(BinaryOp::And, &x, low_halves(width)), width);
                     let down =
@@ -71,22 +63,5 @@ impl<'a> Lowering<'a, '_> {
                 x
             }
         }))
-    }
-
-    /// Sums the bits in ever wider groups.
-    fn count_ones(&mut self, mut x: Expr) -> Expr {
-        let masked = |x: &Expr, width| with(BinaryOp::And, x, low_halves(width));
-        let down = |x: &Expr, width| with(BinaryOp::Shr, x, width);
-        x = self.spill(
-            "ones",
-            join(BinaryOp::Sub(Overflow::Wraps), x.clone(), masked(&down(&x, 1), 1)),
-        );
-        x = self.spill("ones", join(ADD, masked(&x, 2), masked(&down(&x, 2), 2)));
-        x = masked(&join(ADD, x.clone(), down(&x, 4)), 4);
-        if x.ty() == Type::U64 {
-            x = self.spill("ones", x);
-            x = convert(join(ADD, x.clone(), down(&x, 32)), Type::U32);
-        }
-        convert(down(&with(BinaryOp::Mul(Overflow::Wraps), &x, 0x0101_0101), 24), Type::I32)
     }
 }

@@ -180,7 +180,7 @@ impl<'a> Lowering<'a, '_> {
                 *e = self.spill("t", e.clone());
             }
         }
-        let (size, bits) = (to.pointee.unit(), unsigned(element(&to)));
+        let (size, bits) = (to.pointee.unit(), element(&to).unsigned());
         let count = bytes.floor_div(size);
         let rest = folded(Expr::binary(BinaryOp::FloorMod, bytes, Expr::int(size)));
         let has_rest = compare(CompareOp::Ne, rest.clone(), Expr::int(0));
@@ -217,13 +217,9 @@ fn advanced(pointer: &Pointer, count: &Expr) -> Pointer {
     pointer
 }
 
-fn unsigned(element: Type) -> Type {
-    [Type::U8, Type::U16, Type::U32, Type::U64][element.bytes().ilog2() as usize]
-}
-
 /// The element whose every byte is the low byte of `byte`.
 fn repeated_byte(byte: Expr, element: Type) -> Expr {
-    let (byte, bits) = (convert(convert(byte, Type::I32), Type::U8), unsigned(element));
+    let (byte, bits) = (convert(convert(byte, Type::I32), Type::U8), element.unsigned());
     if bits == Type::U8 {
         return convert(byte, element);
     }

@@ -22,15 +22,7 @@ pub(super) fn is_needed(function: &Function, inst: Inst) -> bool {
         data => {
             matches!(
                 data.opcode(),
-                Umulhi
-                    | Smulhi
-                    | Popcnt
-                    | Clz
-                    | Ctz
-                    | Bswap
-                    | FcvtToSint
-                    | FcvtToUint
-                    | SelectSpectreGuard
+                Umulhi | Smulhi | Bswap | FcvtToSint | FcvtToUint | SelectSpectreGuard
             ) && dfg
                 .inst_args(inst)
                 .iter()
@@ -68,21 +60,7 @@ impl View {
             Opcode::Umulhi | Opcode::Smulhi => {
                 high_product(at, [x, operands[1]], opcode == Opcode::Smulhi)
             }
-            Opcode::Bswap => swapped(at, x),
-            Opcode::Clz => {
-                let smeared = (0..ty.bits().ilog2()).fold(x, |x, step| {
-                    let lower = at.ins().ushr_imm_u(x, 1 << step);
-                    at.ins().bor(x, lower)
-                });
-                let leading = at.ins().bnot(smeared);
-                ones(at, leading)
-            }
-            Opcode::Ctz => {
-                let (less, zeros) = (at.ins().iadd_imm_s(x, -1), at.ins().bnot(x));
-                let trailing = at.ins().band(less, zeros);
-                ones(at, trailing)
-            }
-            _ => ones(at, x),
+            _ => swapped(at, x),
         };
         self.notes.has_spectre_guards |= opcode == Opcode::SelectSpectreGuard;
         if !matches!(opcode, Opcode::SelectSpectreGuard | Opcode::FcvtToSint | Opcode::FcvtToUint) {
@@ -120,23 +98,6 @@ impl View {
 fn masked(at: &mut FuncCursor, x: Value, mask: u64) -> Value {
     let unused = 64 - at.func.dfg.value_type(x).bits();
     at.ins().band_imm_u(x, (mask << unused >> unused) as i64)
-}
-
-/// The number of ones, summed in ever wider fields.
-fn ones(at: &mut FuncCursor, mut x: Value) -> Value {
-    for (width, mask) in [(1, 0x5555_5555_5555_5555), (2, 0x3333_3333_3333_3333)] {
-        let high = at.ins().ushr_imm_u(x, width);
-        let [low, high] = [x, high].map(|half| masked(at, half, mask));
-        x = at.ins().iadd(low, high);
-    }
-    for step in 2..at.func.dfg.value_type(x).bits().ilog2() {
-        let high = at.ins().ushr_imm_u(x, 1 << step);
-        x = at.ins().iadd(x, high);
-        if step == 2 {
-            x = masked(at, x, 0x0f0f_0f0f_0f0f_0f0f);
-        }
-    }
-    masked(at, x, 0x7f)
 }
 
 fn swapped(at: &mut FuncCursor, mut x: Value) -> Value {
