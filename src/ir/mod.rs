@@ -24,6 +24,7 @@ pub(crate) mod cost;
 pub(crate) mod device;
 pub(crate) mod eval;
 mod expr;
+mod extremum;
 mod function;
 mod host;
 mod index;

@@ -2,7 +2,7 @@
 
 use super::{AccessKind, MemoryAccess, Reduction, Statement};
 use crate::ir::{
-    BinaryOp, CompareOp, Expr, ExprKind, FloatMode, Fold, MathFn, Overflow, Stmt, StmtKind, Value,
+    BinaryOp, Expr, ExprKind, FloatMode, Fold, MathFn, Overflow, Stmt, StmtKind, Value,
 };
 
 const ADD: BinaryOp = BinaryOp::Add(Overflow::Wraps);
@@ -180,43 +180,7 @@ impl Statement {
 
     fn with_extrema(&self, e: &Expr) -> Expr {
         let e = e.map_operands(|operand| self.with_extrema(operand));
-        self.as_extremum(&e).unwrap_or(e)
-    }
-
-    fn as_extremum(&self, e: &Expr) -> Option<Expr> {
-        let ExprKind::Select(test, then, otherwise) = e.kind() else {
-            return None;
-        };
-        let ExprKind::Compare(op, a, b) = test.kind() else {
-            return None;
-        };
-        // With floats, only a strict comparison treats NaN and zeros as `Min` and `Max` do.
-        let picks_less = match op {
-            CompareOp::Lt => true,
-            CompareOp::Gt => false,
-            CompareOp::Le | CompareOp::Ge if !e.ty().is_float() => *op == CompareOp::Le,
-            _ => return None,
-        };
-        // C compares narrow integers as `int`, which keeps their order.
-        let narrowed = |operand: &Expr| match operand.kind() {
-            ExprKind::Cast(narrow) if narrow.ty() == e.ty() && e.ty().is_integer() => {
-                let (wide, own) = (operand.ty(), e.ty().range());
-                let keeps = wide.is_integer() && wide.range().0 <= own.0 && own.1 <= wide.range().1;
-                if keeps { narrow } else { operand }.clone()
-            }
-            _ => operand.clone(),
-        };
-        let (a, b) = (narrowed(a), narrowed(b));
-        let (first, second, picks_less) =
-            if self.are_equal(&a, then) && self.are_equal(&b, otherwise) {
-                (a, b, picks_less)
-            } else if self.are_equal(&b, then) && self.are_equal(&a, otherwise) {
-                (b, a, !picks_less)
-            } else {
-                return None;
-            };
-        let op = if picks_less { BinaryOp::Min } else { BinaryOp::Max };
-        (e.ty() != crate::ir::Type::Bool).then(|| Expr::binary(op, first, second))
+        e.as_extremum(|a, b| self.are_equal(a, b)).unwrap_or(e)
     }
 
     /// `op`, `x` and `e`, if `value` can be written `x op e` with `x` the element written.

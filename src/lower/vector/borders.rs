@@ -103,10 +103,29 @@ impl Interior<'_> {
             (false, Le | Gt) => (Ordering::Less, Le),
             (false, _) => (Ordering::Less, Lt),
         };
-        let border = Border { rising: rising.clone(), op: own, limit: limit.clone() };
+        self.add_border(rising, own, limit);
+        Expr::bool(eval::compare(op, Value::from(side as i64), Value::from(0i64)))
+    }
+
+    fn add_border(&mut self, rising: &Expr, op: CompareOp, limit: &Expr) {
+        let border = Border { rising: rising.clone(), op, limit: limit.clone() };
         self.borders.extend((!self.borders.contains(&border)).then_some(border));
         self.keep_from_wrapping(rising);
-        Expr::bool(eval::compare(op, Value::from(side as i64), Value::from(0i64)))
+    }
+
+    /// What rises in `e`, if that is all but for clamps to fixed limits. Those become borders.
+    fn unclamped<'e>(&mut self, e: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Binary(op @ (BinaryOp::Min | BinaryOp::Max), a, b) = e.kind() else {
+            return self.rises(e).then_some(e);
+        };
+        let (inner, limit) = [(a, b), (b, a)].into_iter().find(|own| self.is_fixed(own.1))?;
+        let rising = self.unclamped(inner)?;
+        self.add_border(
+            rising,
+            if *op == BinaryOp::Min { CompareOp::Le } else { CompareOp::Ge },
+            limit,
+        );
+        Some(rising)
     }
 
     fn keep_from_wrapping(&mut self, rising: &Expr) {
@@ -121,6 +140,11 @@ impl Interior<'_> {
             }
             ExprKind::Compare(op, a, b) if self.is_fixed(a) && self.rises(b) => {
                 return self.outcome(b, op.mirrored(), a);
+            }
+            ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, ..)
+                if let Some(rising) = self.unclamped(e) =>
+            {
+                return self.expr(rising);
             }
             _ => {}
         }
@@ -209,8 +233,11 @@ impl Lowering<'_> {
     ) -> Option<Vec<Stmt>> {
         let (own, mut compares) = (counted.counter, false);
         visit_nodes(&counted.body, |node| {
-            compares |=
-                matches!(node.kind(), ExprKind::Compare(..)) && node.is_plain() && node.uses(own)
+            let is_test = matches!(
+                node.kind(),
+                ExprKind::Compare(..) | ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, ..)
+            );
+            compares |= is_test && node.is_plain() && node.uses(own)
         });
         (compares && !has_counted_loop(&counted.body)).then_some(())?;
         let [first, stop, side] =

@@ -250,6 +250,8 @@ fn borders_that_data_place_are_split_off() {
         "if (x != d[y] && 2 < x) b[y][x] = a[y * m + x - 3];",
         "b[y][x] += a[(x == 0 ? m - 1 : x - 1) + (d[y] & 1)] + a[x >= m - 1 ? 0 : x + 1];",
         "if (x + (unsigned)d[y] + 4294967290u > 5u) b[y][x] = a[x];",
+        "{ int at = x + d[y]; b[y][x] = a[at < 0 ? 0 : at > m - 1 ? m - 1 : at]; }",
+        "{ unsigned at = x + d[y]; b[y][x] = a[at < m ? at : m]; }",
     ] {
         let body = format!("{each} {statement}");
         runs_in_vectors_from(256, "int d[n], int *a, int b[n][m]", &body, "`x`", "a#3000");

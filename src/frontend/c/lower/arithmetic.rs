@@ -88,21 +88,14 @@ pub(super) fn select(condition: Expr, a: Expr, b: Expr) -> Expr {
         Some(0) => b,
         Some(_) => a,
         None if a == b && condition.is_plain() => a,
-        None => extremum(&condition, &a, &b).unwrap_or_else(|| Expr::choose(condition, a, b)),
+        None => {
+            // In a minimum each operand stands once, so nested ones do not double at each level.
+            let is_volatile =
+                |node: &Expr| matches!(node.kind(), ExprKind::Load(at) if at.volatile);
+            let choice = Expr::choose(condition, a, b);
+            choice.as_extremum(|x, y| x == y && !x.any(&mut { is_volatile })).unwrap_or(choice)
+        }
     }
-}
-
-/// `a < b ? a : b` as `Min`, which is defined so, and likewise `Max`. Each operand then stands once,
-/// so that nested calls of a `min` do not double it at each level.
-fn extremum(condition: &Expr, a: &Expr, b: &Expr) -> Option<Expr> {
-    let (op, x, y) = match condition.kind() {
-        ExprKind::Compare(CompareOp::Lt, x, y) => (BinaryOp::Min, x, y),
-        ExprKind::Compare(CompareOp::Gt, x, y) => (BinaryOp::Max, x, y),
-        _ => return None,
-    };
-    let is_volatile = &mut |node: &Expr| matches!(node.kind(), ExprKind::Load(at) if at.volatile);
-    (x == a && y == b && a.ty() != Type::Bool && !condition.any(is_volatile))
-        .then(|| Expr::binary(op, a.clone(), b.clone()))
 }
 
 pub(super) fn binary(op: BinaryOp, a: Expr, b: Expr, span: Span) -> Result<Expr> {
