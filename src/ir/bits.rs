@@ -8,28 +8,28 @@ impl Expr {
         Expr::binary(BinaryOp::Sub(Overflow::Wraps), self, amount)
     }
 
-    fn as_unsigned(self) -> Expr {
+    fn unsigned(self) -> Expr {
         let ty = self.ty().unsigned();
         self.cast(ty)
     }
 
     /// As a `U32`, like the counts below.
     pub(crate) fn count_ones(self) -> Expr {
-        Expr::unary(UnaryOp::CountOnes, self.as_unsigned()).cast(Type::U32)
+        Expr::unary(UnaryOp::CountOnes, self.unsigned()).cast(Type::U32)
     }
 
     /// For 0 it is the width.
     pub(crate) fn leading_zeros(self) -> Expr {
         let count = |x: Expr| Expr::unary(UnaryOp::LeadingZeros, x).cast(Type::U32);
         match self.ty().bits() {
-            32.. => count(self.as_unsigned()),
-            bits => count(self.as_unsigned().cast(Type::U32)).less_by(32 - bits),
+            32.. => count(self.unsigned()),
+            bits => count(self.unsigned().cast(Type::U32)).less_by(32 - bits),
         }
     }
 
     /// For 0 it is the width.
     pub(crate) fn trailing_zeros(self) -> Expr {
-        let x = self.as_unsigned();
+        let x = self.unsigned();
         let zeros = Expr::unary(UnaryOp::Not, x.clone());
         Expr::binary(BinaryOp::And, zeros, x.less_by(1)).count_ones()
     }

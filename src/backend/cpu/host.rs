@@ -27,8 +27,7 @@ pub(crate) fn within(machine: Machine, isa: &dyn TargetIsa) -> Machine {
         flags.iter().find(is_named).and_then(settings::Value::as_bool) == Some(true)
     };
     let sse4 = ["ssse3", "sse41"].into_iter().all(has);
-    // Every processor with BMI2 has POPCNT and LZCNT.
-    let avx2 = sse4 && ["avx", "avx2", "fma", "bmi2"].into_iter().all(has);
+    let avx2 = sse4 && ["avx", "avx2", "fma", "bmi2", "popcnt", "lzcnt"].into_iter().all(has);
     // Cranelift has no flag for BW, which every processor with VL and DQ has.
     let avx512 = avx2 && ["avx512f", "avx512vl", "avx512dq"].into_iter().all(has);
     let mut machine = machine.narrowed(match () {

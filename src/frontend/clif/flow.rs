@@ -127,9 +127,10 @@ impl<'f> Flow<'f> {
             let is_integer = |result: &&Value| dfg.value_type(**result).is_int();
             let weight = 1 + dfg.inst_args(inst).iter().map(|&v| weights[v].max(1)).sum::<u32>();
             // These name an operand more than once.
-            let repeats = opcode == Opcode::Bitselect || dfg.inst_results(inst).len() > 1;
-            let rotates = matches!(opcode, Opcode::Rotl | Opcode::Rotr);
-            let weight = weight * if repeats || rotates { 4 } else { 1 };
+            let repeats =
+                matches!(opcode, Opcode::Bitselect | Opcode::Rotl | Opcode::Rotr | Opcode::Ctz)
+                    || dfg.inst_results(inst).len() > 1;
+            let weight = weight * if repeats { 4 } else { 1 };
             for &result in dfg.inst_results(inst).iter().filter(is_integer) {
                 if !opcode.can_load() && !opcode.is_call() {
                     self.is_heavy[result] = weight > HEAVIEST;

@@ -54,3 +54,46 @@ pub fn define(
 pub fn has(report: &Report, kind: RemarkKind) -> bool {
     report.remarks().iter().any(|remark| remark.kind() == kind)
 }
+
+/// As an expression, each of these names its operand twice.
+#[test]
+fn long_chains_do_not_double_at_each_step() {
+    type Step = (&'static str, fn(u32) -> u32);
+    let steps: [Step; 2] = [("ctz $", u32::trailing_zeros), ("rotl $, $", |x| x.rotate_left(x))];
+    for (text, step) in steps {
+        let link = |k: u32| format!("v{} = {}\n", k + 1, text.replace('$', &format!("v{k}")));
+        let function = parse(&format!(
+            "function %f(i64, i64) {{
+            block0(v0: i64, v1: i64):
+                v2 = iconst.i64 0
+                v3 = iconst.i64 4
+                jump block1(v2)
+            block1(v4: i64):
+                v5 = icmp slt v4, v0
+                brif v5, block2, block3
+            block2:
+                v6 = imul v4, v3
+                v7 = iadd v1, v6
+                v100 = load.i32 notrap v7
+                {}
+                store notrap v140, v7
+                v8 = iconst.i64 1
+                v9 = iadd v4, v8
+                jump block1(v9)
+            block3:
+                return
+            }}",
+            String::from_iter((100..140).map(link))
+        ));
+        let embedder = Embedder::new(Options::new().verify(true));
+        let (code, report) = define(&mut JITModule::new(native_builder()), &embedder, function);
+        assert!(has(&report, RemarkKind::Vectorized), "{text}: {report:?}");
+        let mut words = Vec::from_iter(0..100u32);
+        // SAFETY: the function has this signature, and touches as many words as it is told.
+        unsafe {
+            let call: unsafe extern "C" fn(usize, *mut u32) = std::mem::transmute(code);
+            call(words.len(), words.as_mut_ptr());
+        }
+        assert_eq!(words, Vec::from_iter((0..100).map(|x| (0..40).fold(x, |x, _| step(x)))));
+    }
+}

@@ -9,8 +9,8 @@ use crate::ir::{InstructionSet, Machine};
 #[derive(Default)]
 pub(super) struct Needs {
     names: Vec<&'static str>,
-    /// Of ECX in leaf 1 of `cpuid`, of EBX and ECX in leaf 7, and of XCR0.
-    pub bits: [u32; 4],
+    /// Of ECX in leaf 1 of `cpuid`, of EBX and ECX in leaf 7, of XCR0, and of ECX in the first extended leaf.
+    pub bits: [u32; 5],
 }
 
 impl Needs {
@@ -27,7 +27,8 @@ impl Needs {
             ("avx", has_avx, 0, 3 << 27),
             ("fma", has_avx, 0, 1 << 12),
             ("avx2", has_avx2, 1, 1 << 5),
-            // Every processor with it has POPCNT and LZCNT.
+            ("popcnt", has_avx2, 0, 1 << 23),
+            ("lzcnt", has_avx2, 4, 1 << 5),
             ("bmi2", has_avx2, 1, 1 << 8),
             ("avx512f", has_avx512, 1, 1 << 16),
             ("avx512dq", has_avx512, 1, 1 << 17),

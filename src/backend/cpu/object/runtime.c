@@ -24,16 +24,18 @@ void polylift_stop(const char *message)
     abort();
 }
 
-/* `needs` has the bits of ECX in leaf 1, of EBX and ECX in leaf 7, and of XCR0. */
+/* `needs` has the bits of ECX in leaf 1, of EBX and ECX in leaf 7, of XCR0, and of ECX in the
+ * first extended leaf, which every x86-64 has. */
 void polylift_require(const unsigned *needs, const char *message, word *has_passed)
 {
-    unsigned most[4], first[4], seventh[4] = { 0 };
+    unsigned most[4], first[4], extended[4], seventh[4] = { 0 };
     polylift_cpuid(0, most);
     polylift_cpuid(1, first);
+    polylift_cpuid(0x80000001, extended);
     if (most[0] >= 7)
         polylift_cpuid(7, seventh);
     if (needs[0] & ~first[2] || needs[1] & ~seventh[1] || needs[2] & ~seventh[2]
-        || (needs[3] && needs[3] & ~polylift_enabled_state()))
+        || needs[4] & ~extended[2] || (needs[3] && needs[3] & ~polylift_enabled_state()))
         polylift_stop(message);
     *has_passed = 1;
 }

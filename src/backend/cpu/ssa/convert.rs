@@ -227,12 +227,11 @@ impl Builder<'_> {
             let wide = self.by(BinaryOp::Min, wide, greatest as u64);
             return self.convert(wide, to);
         }
-        // A NaN would become the least, so that is 0 here or there is none.
-        for (op, end) in
-            [(BinaryOp::Max, least), (BinaryOp::Min, greatest)].into_iter().filter(|_| !fits)
-        {
-            let end = self.float(self.ty(a), end as f64);
-            a = self.binary(op, a, end);
+        if !fits {
+            // A NaN becomes `least`, which is 0 unless a clamp has ruled NaNs out.
+            let [least, greatest] = [least, greatest].map(|end| self.float(self.ty(a), end as f64));
+            let raised = self.binary(BinaryOp::Max, a, least);
+            a = self.binary(BinaryOp::Min, raised, greatest);
         }
         let wide = self.convert(a, Type::I32);
         self.convert(wide, to)

@@ -163,6 +163,7 @@ impl Form {
 
     /// Whether it is one of the moves and sums between general registers that leave the flags alone.
     pub fn only_moves(&self) -> bool {
+        // The low four bits of its opcode are the condition.
         let is_conditional = Form { opcode: self.opcode & 0xf0, ..*self } == CMOV;
         is_conditional || [MOV, LEA].iter().chain(&MOVZX).chain(&MOVSX).any(|form| form == self)
     }

@@ -157,7 +157,7 @@ impl Selector<'_> {
         tested
     }
 
-    /// The test of `truth` that the flags still answer.
+    /// The test of `truth` that the flags still answer. The allocator's copies leave them alone.
     fn in_flags(&self, truth: Reg) -> Option<Condition> {
         let flags = self.flags.filter(|flags| flags.truth == truth)?;
         let keeps_them = |item: &Item| matches!(item, Item::Plain(own) if own.form.only_moves());
