@@ -8,6 +8,7 @@ mod address;
 mod arithmetic;
 mod bounds;
 mod builder;
+mod choice;
 mod control;
 mod convert;
 mod counts;

@@ -183,7 +183,20 @@ impl Generator {
                 let chooser = self.pick(&[1, lanes, lanes]);
                 let condition =
                     self.expr(Type::Bool, chooser, depth.max(u32::from(ty != Type::Bool)));
-                Expr::choose(condition, self.expr(ty, lanes, depth), self.expr(ty, lanes, depth))
+                let mut sides = [(); 2].map(|()| self.expr(ty, lanes, depth));
+                if ty != Type::Bool && self.rng.u8(..3) == 0 {
+                    // One side uses an earlier choice on the same condition.
+                    let earlier =
+                        Expr::choose(condition.clone(), sides[0].clone(), self.leaf(ty, lanes));
+                    let op = self.pick(&[
+                        BinaryOp::Sub(Overflow::Wraps),
+                        BinaryOp::Mul(Overflow::Wraps),
+                        BinaryOp::Max,
+                    ]);
+                    sides[self.rng.usize(..2)] = Expr::binary(op, earlier, self.leaf(ty, lanes));
+                }
+                let [a, b] = sides;
+                Expr::choose(condition, a, b)
             }
             4 | 5 if lanes > 1 => self.shuffle(ty, lanes, depth),
             4 if self.lanes > 1 && ty.bits() * u32::from(self.lanes) <= self.bits.into() => {
