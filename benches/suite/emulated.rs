@@ -86,15 +86,19 @@ impl Emulator<'_> {
         Ok((u64::from_le_bytes(*count), compiler::decode(printed, case.source, &case.inputs).1))
     }
 
-    /// polylift's instructions and gcc's, if the results agree.
-    fn counts(&self, source: &Source) -> Result<[u64; 2]> {
+    /// polylift's instructions and gcc's, if the results agree. None if gcc fails at `-O3`; the
+    /// result is then held against that of `-O1`.
+    fn counts(&self, source: &Source) -> Result<Option<[u64; 2]>> {
         let size = &self.bench.arguments.size;
         // An emulator is too slow for the large size of a set that has a medium one.
         let is_long = size == "large" && source.header("medium").next().is_some();
         let case = Case::new(source, if is_long { "medium" } else { size });
         let is_strict = self.bench.float == FloatMode::Strict;
-        let (theirs, expected) = self
-            .by_gcc(&case, if is_strict { "-O3 -ffp-contract=off" } else { "-O3 -ffast-math" })?;
+        let flags = if is_strict { "-O3 -ffp-contract=off" } else { "-O3 -ffast-math" };
+        let (theirs, expected) = match self.by_gcc(&case, flags) {
+            Ok((count, expected)) => (Some(count), expected),
+            Err(_) => (None, self.by_gcc(&case, "-O1 -ffp-contract=off")?.1),
+        };
 
         let options = source
             .estimates(&case.sizes)
@@ -107,7 +111,7 @@ impl Emulator<'_> {
             &expected,
             is_strict,
         )?;
-        Ok([ours, theirs])
+        Ok(theirs.map(|theirs| [ours, theirs]))
     }
 }
 
@@ -129,7 +133,8 @@ pub fn main(sets: &[Vec<Source>], bench: &Bench) -> Result<ExitCode> {
             (all.len(), Vec::from_par_iter(set.par_iter().map(|source| emulator.counts(source))));
         for (source, counts) in set.iter().zip(counts) {
             match counts {
-                Ok([ours, theirs]) => {
+                Ok(None) => print(&source.name, ["", "error", ""].map(String::from)),
+                Ok(Some([ours, theirs])) => {
                     all.push(ours as f64 / theirs as f64);
                     print(
                         &source.name,
